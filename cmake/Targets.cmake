@@ -1,0 +1,67 @@
+# How the project's libraries and programs are declared.
+
+# Gives a target the project's compiler options and the sources of FOLDERS (relative, not
+# recursive). The options are private, so none reaches a game that links the target.
+function(syncscope_configure target)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "FOLDERS")
+  foreach(folder IN LISTS arg_FOLDERS)
+    cmake_path(ABSOLUTE_PATH folder NORMALIZE)
+    file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp ${folder}/*.hpp ${folder}/*.c)
+    target_sources(${target} PRIVATE ${sources})
+  endforeach()
+  # Fused multiply-add would make prediction differ between processors.
+  target_compile_options(${target} PRIVATE -ffp-contract=off -fPIC
+    -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
+    -Wno-missing-field-initializers
+    $<$<COMPILE_LANGUAGE:CXX>:-Wnon-virtual-dtor -Woverloaded-virtual>)
+  # GCC 12 reports these falsely inside std::string and std::optional.
+  target_compile_options(${target} PRIVATE
+    $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-restrict -Wno-maybe-uninitialized>)
+  target_compile_definitions(${target} PRIVATE SYNCSCOPE_VERSION="${PROJECT_VERSION}")
+endfunction()
+
+# Parsing the standard library is half the cost of a small file, so optimised targets share one
+# precompiled copy of it. It is valid only under equal options, so programs take -fPIC too.
+set(SYNCSCOPE_STANDARD_HEADERS <algorithm> <array> <chrono> <cmath> <deque> <filesystem>
+    <functional> <map> <memory> <mutex> <optional> <set> <span> <string> <unordered_map> <variant>
+    <vector>)
+file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/empty.cpp CONTENT "")
+add_library(syncscope_standard_headers OBJECT ${PROJECT_BINARY_DIR}/empty.cpp)
+syncscope_configure(syncscope_standard_headers)
+list(TRANSFORM SYNCSCOPE_STANDARD_HEADERS REPLACE "<(.*)>"
+     "$<$<COMPILE_LANGUAGE:CXX>:<\\1$<ANGLE-R>>" OUTPUT_VARIABLE cxx_only)
+target_precompile_headers(syncscope_standard_headers PRIVATE ${cxx_only})
+
+# Declares the static library syncscope_<name>, also known as Syncscope::<name>. Its public
+# headers are under include/; its private ones are included by their path from this folder.
+function(syncscope_library name)
+  add_library(syncscope_${name} STATIC)
+  add_library(Syncscope::${name} ALIAS syncscope_${name})
+  syncscope_configure(syncscope_${name} ${ARGN})
+  target_precompile_headers(syncscope_${name} REUSE_FROM syncscope_standard_headers)
+  target_compile_features(syncscope_${name} PUBLIC cxx_std_20)
+  target_include_directories(syncscope_${name}
+    PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
+    PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+endfunction()
+
+# Compiles .capnp files of this folder into a target. `prefix` is the path under which their
+# headers are included, such as syncscope/schema.
+function(syncscope_capnp target prefix)
+  set(root ${CMAKE_CURRENT_BINARY_DIR}/generated)
+  set(CAPNPC_OUTPUT_DIR ${root}/${prefix})
+  file(MAKE_DIRECTORY ${CAPNPC_OUTPUT_DIR})
+  capnp_generate_cpp(sources headers ${ARGN})
+  target_sources(${target} PRIVATE ${sources} ${headers})
+  target_include_directories(${target} SYSTEM PUBLIC $<BUILD_INTERFACE:${root}>)
+  target_link_libraries(${target} PUBLIC CapnProto::capnp)
+endfunction()
+
+# Declares a program for build/bin/ from the sources of FOLDERS. `./dev build` builds them all.
+add_custom_target(programs)
+function(syncscope_program name)
+  add_executable(${name})
+  syncscope_configure(${name} ${ARGN})
+  target_precompile_headers(${name} REUSE_FROM syncscope_standard_headers)
+  add_dependencies(programs ${name})
+endfunction()

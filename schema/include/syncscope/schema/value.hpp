@@ -1,0 +1,30 @@
+#pragma once
+
+#include <syncscope/schema/ids.hpp>
+
+#include <bit>
+#include <cstdint>
+
+namespace syncscope {
+
+/// One slot of a row. It carries no type: the field's description says how to read it. Real and
+/// angle fields hold a double in the field's unit, references an entity id, the rest an integer.
+struct Value {
+    std::uint64_t bits = 0;
+
+    static constexpr Value real(double number) { return {std::bit_cast<std::uint64_t>(number)}; }
+    static constexpr Value integer(std::int64_t number) {
+        return {static_cast<std::uint64_t>(number)};
+    }
+    static constexpr Value entity(EntityId id) { return {id.value}; }
+
+    [[nodiscard]] constexpr double asReal() const { return std::bit_cast<double>(bits); }
+    [[nodiscard]] constexpr std::int64_t asInteger() const {
+        return static_cast<std::int64_t>(bits);
+    }
+    [[nodiscard]] constexpr EntityId asEntity() const { return {bits}; }
+
+    friend constexpr bool operator==(Value, Value) = default;
+};
+
+} // namespace syncscope

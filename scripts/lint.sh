@@ -1,0 +1,54 @@
+#!/usr/bin/env bash
+# Checks the given folders, or the whole tree. With --format, formats the tree instead.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+# Lists the files under the chosen folders whose path matches a pattern.
+list() {
+    git ls-files --cached --others --exclude-standard -- "${folders[@]}" | { grep -E "$1" || true; } |
+        while read -r file; do [[ ! -f $file ]] || echo "$file"; done
+}
+
+# Most of clang-tidy's time goes into library headers, so the files of one folder are checked as
+# one translation unit. Where their private names clash, they are checked one by one.
+tidy_folder() {
+    local files=("$1"/*.cpp) others=() file report status=0
+    local tidy=(clang-tidy-19 --quiet -p build/lint --extra-arg=-Wno-unknown-warning-option
+        --extra-arg=-Wno-error)
+    for file in "${files[@]:1}"; do
+        others+=(--extra-arg=-include "--extra-arg=$PWD/$file")
+    done
+    report=$("${tidy[@]}" "${others[@]}" "${files[0]}" 2>&1) || status=1
+    if [[ $report == *clang-diagnostic-error* ]]; then
+        echo "note: checking $1 file by file, which is slower: $(grep -m1 'error:' <<<"$report")"
+        status=0
+        report=$("${tidy[@]}" "${files[@]}" 2>&1) || status=1
+    fi
+    ((status == 0)) || grep -v 'warnings\? generated' <<<"$report"
+    return "$status"
+}
+export -f tidy_folder
+
+sources='\.(c|h|cpp|hpp)$'
+scripts='\.sh$|^dev$|^\.ci/run$'
+
+if [[ ${1:-} == --format ]]; then
+    folders=(.)
+    list "$sources" | xargs -r clang-format-19 -i
+    list "$scripts" | xargs -r shfmt -i 4 -w
+    exit
+fi
+
+folders=("${@:-.}")
+list "$sources" | xargs -r clang-format-19 --dry-run --Werror
+list "$scripts" | xargs -r shfmt -i 4 -d
+list "$scripts" | xargs -r shellcheck -x
+
+# clang cannot read GCC's precompiled headers.
+mkdir -p build/lint
+sed -E 's/ -Winvalid-pch -include [^ ]*cmake_pch\.hxx//' build/compile_commands.json \
+    >build/lint/compile_commands.json
+list '\.c$' | xargs -r clang-tidy-19 --quiet -p build/lint
+# shellcheck disable=SC2016
+list '\.cpp$' | xargs -r dirname | sort -u | xargs -r -n 1 -P "$(nproc)" bash -c 'tidy_folder "$1"' _
+echo "Lint passed."

@@ -1,0 +1,41 @@
+# shellcheck shell=bash disable=SC2034
+# The Debian 12 packages that ./dev needs, and their installation.
+
+build_packages=(
+    g++ cmake ninja-build pkg-config ccache mold
+    capnproto libcapnp-dev libsqlite3-dev libzstd-dev libfmt-dev libcli11-dev
+    libasio-dev libsodium-dev nlohmann-json3-dev librapidcheck-dev
+    qt6-base-dev qt6-svg-dev qt6-qpa-plugins libgl-dev libqcustomplot-dev fonts-dejavu-core
+)
+test_packages=(sqlite3)
+lint_packages=(git clang-format-19 clang-tidy-19 shellcheck shfmt)
+
+is_debian_12() {
+    grep -qsx 'ID=debian' /etc/os-release && grep -qsx 'VERSION_ID="12"' /etc/os-release
+}
+
+need_packages() {
+    if ! is_debian_12; then
+        echo "This is not Debian 12, so nothing is installed. It needs the equivalents of: $*" >&2
+        return
+    fi
+
+    local package missing=() as_root=()
+    for package in "$@"; do
+        [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] ||
+            missing+=("$package")
+    done
+    ((${#missing[@]} > 0)) || return 0
+
+    if ((EUID != 0)); then
+        if ! command -v sudo >/dev/null; then
+            echo "dev: there is no sudo. As root, run: apt-get install ${missing[*]}" >&2
+            exit 1
+        fi
+        as_root=(sudo)
+    fi
+    echo "Installing${as_root[*]:+ with sudo}: ${missing[*]}" >&2
+    "${as_root[@]}" apt-get update -qq
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+        apt-get install -y -qq --no-install-recommends "${missing[@]}"
+}

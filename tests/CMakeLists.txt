@@ -1,0 +1,55 @@
+find_package(Qt6 6.4 REQUIRED COMPONENTS Core Test)
+find_package(rapidcheck REQUIRED)
+
+set(SYNCSCOPE_DATA_DIR ${PROJECT_SOURCE_DIR}/../shared/data CACHE PATH
+    "Real matches and network traces; the tests that use them skip without it")
+
+add_library(syncscope_test_support STATIC)
+syncscope_configure(syncscope_test_support FOLDERS support)
+target_include_directories(syncscope_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_compile_options(syncscope_test_support PRIVATE -O0)
+target_precompile_headers(syncscope_test_support PRIVATE <QTest> ${SYNCSCOPE_STANDARD_HEADERS})
+set_source_files_properties(support/files.cpp support/program.cpp PROPERTIES COMPILE_DEFINITIONS
+  "SYNCSCOPE_DATA_DIR=\"${SYNCSCOPE_DATA_DIR}\";SYNCSCOPE_BIN_DIR=\"${CMAKE_RUNTIME_OUTPUT_DIRECTORY}\"")
+target_link_libraries(syncscope_test_support PUBLIC Syncscope::schema Qt6::Test rapidcheck)
+
+# Builds the sources of the calling folder and its subfolders into build/tests/bin/<name>-tests,
+# and gives CTest one test, <name>/<stem>, for each <stem>_test.cpp.
+#   LINK   libraries under test; with Qt6::Widgets among them the tests get a QApplication
+#   NEEDS  programs that the tests run
+# Tests compile unoptimised, which is three times faster; what they exercise is optimised.
+function(syncscope_tests name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "LINK;NEEDS")
+  set(target ${name}-tests)
+  add_executable(${target} ${PROJECT_SOURCE_DIR}/tests/main/main.cpp)
+  file(GLOB_RECURSE files CONFIGURE_DEPENDS *.cpp *.hpp)
+  target_sources(${target} PRIVATE ${files})
+  syncscope_configure(${target})
+  set_target_properties(${target} PROPERTIES
+    AUTOMOC ON RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+  target_compile_options(${target} PRIVATE -O0)
+  if(Qt6::Widgets IN_LIST arg_LINK)
+    target_precompile_headers(${target} PRIVATE <QTest> <QtWidgets> ${SYNCSCOPE_STANDARD_HEADERS})
+  else()
+    target_precompile_headers(${target} REUSE_FROM syncscope_test_support)
+  endif()
+  target_link_libraries(${target} PRIVATE syncscope_test_support ${arg_LINK})
+  if(arg_NEEDS)
+    add_dependencies(${target} ${arg_NEEDS})
+  endif()
+
+  list(FILTER files INCLUDE REGEX "_test[.]cpp$")
+  foreach(file IN LISTS files)
+    cmake_path(GET file STEM stem)
+    string(REGEX REPLACE "_test$" "" stem ${stem})
+    add_test(NAME ${name}/${stem} COMMAND ${target} ${stem})
+    set_tests_properties(${name}/${stem} PROPERTIES TIMEOUT 300
+      ENVIRONMENT "QT_QPA_PLATFORM=offscreen;RC_PARAMS=seed=1")
+  endforeach()
+endfunction()
+
+file(GLOB folders CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(folder IN LISTS folders)
+  cmake_path(GET folder PARENT_PATH folder)
+  add_subdirectory(${folder})
+endforeach()
