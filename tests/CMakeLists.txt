@@ -1,6 +1,10 @@
 find_package(Qt6 6.4 REQUIRED COMPONENTS Core Test)
 find_package(rapidcheck REQUIRED)
 
+# Qt defines each test's own folders as macros, which would keep tests from sharing one
+# precompiled header.
+set_property(TARGET Qt6::Test PROPERTY INTERFACE_COMPILE_DEFINITIONS QT_TESTLIB_LIB)
+
 set(SYNCSCOPE_DATA_DIR ${PROJECT_SOURCE_DIR}/../shared/data CACHE PATH
     "Real matches and network traces; the tests that use them skip without it")
 
@@ -13,8 +17,8 @@ set_source_files_properties(support/files.cpp support/program.cpp PROPERTIES COM
   "SYNCSCOPE_DATA_DIR=\"${SYNCSCOPE_DATA_DIR}\";SYNCSCOPE_BIN_DIR=\"${CMAKE_RUNTIME_OUTPUT_DIRECTORY}\"")
 target_link_libraries(syncscope_test_support PUBLIC Syncscope::schema Qt6::Test rapidcheck)
 
-# Builds the sources of the calling folder and its subfolders into build/tests/bin/<name>-tests,
-# and gives CTest one test, <name>/<stem>, for each <stem>_test.cpp.
+# Builds the sources of the calling folder into build/tests/bin/<name>-tests, and gives CTest one
+# test, <name>/<stem>, for each <stem>_test.cpp.
 #   LINK   libraries under test; with Qt6::Widgets among them the tests get a QApplication
 #   NEEDS  programs that the tests run
 # Tests compile unoptimised, which is three times faster; what they exercise is optimised.
@@ -22,9 +26,7 @@ function(syncscope_tests name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "LINK;NEEDS")
   set(target ${name}-tests)
   add_executable(${target} ${PROJECT_SOURCE_DIR}/tests/main/main.cpp)
-  file(GLOB_RECURSE files CONFIGURE_DEPENDS *.cpp *.hpp)
-  target_sources(${target} PRIVATE ${files})
-  syncscope_configure(${target})
+  syncscope_configure(${target} FOLDERS .)
   set_target_properties(${target} PROPERTIES
     AUTOMOC ON RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
   target_compile_options(${target} PRIVATE -O0)
@@ -38,7 +40,7 @@ function(syncscope_tests name)
     add_dependencies(${target} ${arg_NEEDS})
   endif()
 
-  list(FILTER files INCLUDE REGEX "_test[.]cpp$")
+  file(GLOB files CONFIGURE_DEPENDS *_test.cpp)
   foreach(file IN LISTS files)
     cmake_path(GET file STEM stem)
     string(REGEX REPLACE "_test$" "" stem ${stem})
@@ -48,7 +50,7 @@ function(syncscope_tests name)
   endforeach()
 endfunction()
 
-file(GLOB folders CONFIGURE_DEPENDS */CMakeLists.txt)
+file(GLOB folders CONFIGURE_DEPENDS */CMakeLists.txt */*/CMakeLists.txt)
 foreach(folder IN LISTS folders)
   cmake_path(GET folder PARENT_PATH folder)
   add_subdirectory(${folder})
