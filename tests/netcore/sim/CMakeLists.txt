@@ -1,0 +1,1 @@
+syncscope_tests(sim LINK Syncscope::netcore)
