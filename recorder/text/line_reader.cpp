@@ -1,0 +1,230 @@
+#include <syncscope/recorder/text/line_reader.hpp>
+
+#include "text/byte_source.hpp"
+
+#include <syncscope/schema/error.hpp>
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace syncscope::recorder {
+namespace {
+
+using namespace std::string_view_literals;
+
+enum class Encoding : std::uint8_t { Bytes, Utf16Little, Utf16Big };
+
+constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+constexpr char kDosEndOfFile = '\x1A';
+
+/// What to say of a file that starts like something other than text.
+std::string_view otherFormat(std::string_view start) {
+    if (start.starts_with("\x1F\x8B")) {
+        return "it is gzip data; unpack it, or pipe it in through zcat";
+    }
+    if (start.starts_with("PK\x03\x04") || start.starts_with("\xD0\xCF\x11\xE0")) {
+        return "it is a spreadsheet or an archive, not text; save it as CSV";
+    }
+    if (start.starts_with("SQLite format 3")) {
+        return "it is a database or a recording, not text";
+    }
+    if (start.starts_with("\xFF\xFE\0\0"sv) || start.starts_with("\0\0\xFE\xFF"sv)) {
+        return "it is UTF-32; save it as UTF-8";
+    }
+    return {};
+}
+
+Encoding encodingOf(std::string_view start) {
+    if (start.starts_with("\xFF\xFE")) {
+        return Encoding::Utf16Little;
+    }
+    if (start.starts_with("\xFE\xFF")) {
+        return Encoding::Utf16Big;
+    }
+    // Without a mark, UTF-16 shows by the zero half of each ASCII character.
+    start = start.substr(0, 256);
+    std::array<std::size_t, 2> zeros{};
+    for (std::size_t at = 0; at < start.size(); ++at) {
+        zeros[at % 2] += start[at] == '\0' ? 1 : 0;
+    }
+    if (std::max(zeros[0], zeros[1]) <= start.size() / 4 + 4 * std::min(zeros[0], zeros[1])) {
+        return Encoding::Bytes;
+    }
+    return zeros[1] > zeros[0] ? Encoding::Utf16Little : Encoding::Utf16Big;
+}
+
+void appendUtf8(std::string& text, char32_t point) {
+    if (point < 0x80) {
+        text += static_cast<char>(point);
+        return;
+    }
+    const int following = point < 0x800 ? 1 : point < 0x10000 ? 2 : 3;
+    text += static_cast<char>((0xFF80U >> following) | (point >> (6 * following)));
+    for (int shift = 6 * (following - 1); shift >= 0; shift -= 6) {
+        text += static_cast<char>(0x80U | ((point >> shift) & 0x3FU));
+    }
+}
+
+} // namespace
+
+struct LineReader::Impl {
+    ByteSource source;
+    Encoding encoding = Encoding::Bytes;
+    std::string undecoded;
+    std::string text; ///< UTF-8 with LF alone, of which the first `used` bytes have been returned.
+    std::size_t used = 0;
+    std::size_t line = 0;
+    bool afterReturn = false; ///< The last byte read was a CR, so an LF that follows is its own.
+
+    [[noreturn]] void failAhead(std::size_t end, std::string_view cause) const {
+        const auto ahead = std::count(text.data() + used, text.data() + end, '\n');
+        throw Error(fmt::format("{}, line {}: {}", source.name(), line + 1 + ahead, cause));
+    }
+
+    bool readUtf16() {
+        if (!source.readInto(undecoded)) {
+            if (!undecoded.empty()) {
+                failAhead(text.size(), "the UTF-16 text ends in the middle of a character");
+            }
+            return false;
+        }
+        const auto unit = [&](std::size_t at) {
+            const std::size_t high = encoding == Encoding::Utf16Little ? 1 : 0;
+            return static_cast<char32_t>(static_cast<unsigned char>(undecoded[at + high]) << 8 |
+                                         static_cast<unsigned char>(undecoded[at + 1 - high]));
+        };
+        std::size_t at = 0;
+        for (; at + 2 <= undecoded.size(); at += 2) {
+            char32_t point = unit(at);
+            if (point >= 0xD800 && point < 0xE000) {
+                if (at + 4 > undecoded.size()) {
+                    break;
+                }
+                at += 2;
+                if (point >= 0xDC00 || unit(at) < 0xDC00 || unit(at) >= 0xE000) {
+                    failAhead(text.size(), "this is not valid UTF-16");
+                }
+                point = 0x10000 + ((point - 0xD800) << 10) + (unit(at) - 0xDC00);
+            }
+            appendUtf8(text, point);
+        }
+        undecoded.erase(0, at);
+        return true;
+    }
+
+    void unifyEndings(std::size_t from) {
+        if (!afterReturn && text.find('\r', from) == std::string::npos) {
+            return;
+        }
+        std::size_t kept = from;
+        for (const char byte : std::string_view(text).substr(from)) {
+            if (byte != '\n' || !afterReturn) {
+                text[kept++] = byte == '\r' ? '\n' : byte;
+            }
+            afterReturn = byte == '\r';
+        }
+        text.resize(kept);
+    }
+
+    bool readMore() {
+        text.erase(0, used);
+        used = 0;
+        const std::size_t before = text.size();
+        if (!(encoding == Encoding::Bytes ? source.readInto(text) : readUtf16())) {
+            return false;
+        }
+        unifyEndings(before);
+        if (const std::size_t zero = text.find('\0', before); zero != std::string::npos) {
+            failAhead(zero, "it holds a zero byte, so this is not a text file, or a damaged one");
+        }
+        return true;
+    }
+};
+
+LineReader::LineReader(ByteSource source) : impl_(std::make_unique<Impl>(Impl{std::move(source)})) {
+    const std::string_view start = impl_->source.peek(256);
+    if (const std::string_view cause = otherFormat(start); !cause.empty()) {
+        throw Error(fmt::format("{}: {}", name(), cause));
+    }
+    impl_->encoding = encodingOf(start);
+    if (peek(kByteOrderMark.size()).starts_with(kByteOrderMark)) {
+        impl_->used = kByteOrderMark.size();
+    }
+}
+
+LineReader::LineReader(const std::filesystem::path& file) : LineReader(ByteSource(file)) {}
+
+LineReader LineReader::ofText(std::string name, std::string text) {
+    return LineReader(ByteSource(std::move(name), std::move(text)));
+}
+
+LineReader::LineReader(LineReader&&) noexcept = default;
+LineReader& LineReader::operator=(LineReader&&) noexcept = default;
+LineReader::~LineReader() = default;
+
+std::optional<std::string_view> LineReader::next() {
+    Impl& self = *impl_;
+    std::size_t end = self.text.find('\n', self.used);
+    while (end == std::string::npos) {
+        const std::size_t searched = self.text.size() - self.used;
+        if (searched > kMaxLineBytes) {
+            failAt(self.line + 1,
+                   fmt::format("it is longer than the limit of {} MB", kMaxLineBytes / 1'000'000));
+        }
+        if (self.readMore()) {
+            end = self.text.find('\n', searched);
+            continue;
+        }
+        if (self.text.ends_with(kDosEndOfFile)) {
+            self.text.pop_back();
+        }
+        if (self.text.empty()) {
+            return std::nullopt;
+        }
+        end = self.text.size();
+        self.text += '\n';
+    }
+    std::string_view line(self.text.data() + self.used, end - self.used);
+    self.used = end + 1;
+    ++self.line;
+    // Files that were joined have a mark at the start of each.
+    line.remove_prefix(line.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0);
+    return line;
+}
+
+std::string_view LineReader::peek(std::size_t bytes) {
+    while (impl_->text.size() - impl_->used < bytes && impl_->readMore()) {
+    }
+    return std::string_view(impl_->text).substr(impl_->used);
+}
+
+std::string LineReader::rest(std::size_t maxBytes) {
+    std::string text;
+    while (const auto line = next()) {
+        if (text.size() + line->size() > maxBytes) {
+            throw Error(
+                fmt::format("{}: it is longer than the limit of {} bytes", name(), maxBytes));
+        }
+        text.append(*line).push_back('\n');
+    }
+    return text;
+}
+
+const std::string& LineReader::name() const {
+    return impl_->source.name();
+}
+
+std::size_t LineReader::lineNumber() const {
+    return impl_->line;
+}
+
+std::optional<double> LineReader::progress() const {
+    return impl_->source.progress();
+}
+
+void LineReader::failAt(std::size_t line, std::string_view cause) const {
+    throw Error(fmt::format("{}, line {}: {}", name(), line, cause));
+}
+
+} // namespace syncscope::recorder

@@ -1,0 +1,2 @@
+find_package(zstd REQUIRED)
+syncscope_tests(text LINK Syncscope::recorder zstd::libzstd_shared)
