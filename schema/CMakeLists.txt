@@ -1,3 +1,9 @@
 syncscope_library(schema FOLDERS .)
 syncscope_capnp(syncscope_schema syncscope/schema description.capnp records.capnp recording.capnp)
 target_link_libraries(syncscope_schema PUBLIC fmt::fmt)
+
+file(READ tables.sql tables)
+file(READ views.sql views)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS tables.sql views.sql)
+configure_file(sql.cpp.in sql.cpp @ONLY)
+target_sources(syncscope_schema PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/sql.cpp)

@@ -2,8 +2,16 @@
 #include <syncscope/schema/record_log.hpp>
 
 #include <algorithm>
+#include <array>
 
 namespace syncscope {
+
+Record blankRecord(RecordKind kind) {
+    static const auto blanks = []<std::size_t... Kinds>(std::index_sequence<Kinds...>) {
+        return std::array{Record(std::in_place_index<Kinds>)...};
+    }(std::make_index_sequence<kRecordKinds>());
+    return blanks.at(static_cast<std::size_t>(kind));
+}
 
 void setOrder(Record& record, std::uint64_t order) {
     std::visit([&](auto& each) { each.order = order; }, record);

@@ -22,6 +22,8 @@ struct StoredSlice {
     std::int64_t id = 0;
     std::size_t piece = 0;
     SliceSummary summary;
+    /// Unreadable slices lie between this one and its piece's last, so records may be missing.
+    bool followsDamage = false;
 };
 
 /// One file as it was when opened, piece by piece: for tools that convert. Analysis and views

@@ -27,7 +27,7 @@ struct Piece {
     SideInfo info;
     std::uint64_t sideUid = 0; ///< Equal in all pieces of one side; the writer picks one if 0.
     std::string writerVersion; ///< The writer fills it in if empty.
-    /// The time of the side's first record, which clips keep; the writer sets it if absent.
+    /// The time of the side's first record, which clips keep; readers fill it in if absent.
     std::optional<Time> origin;
     std::optional<Micros> startedUnix; ///< The wall clock when the side began.
     /// In a clip, where it starts. Earlier records are its *lead-in*: what was in force then.
@@ -79,9 +79,9 @@ struct SliceSummary {
     std::optional<Tick> leastTick; ///< Over all records that have a `tick`.
     std::optional<Tick> greatestTick;
     std::span<const std::uint32_t> counts; ///< Of records, by kind.
-    std::span<const TickMark> ticks;       ///< Ascending.
+    std::span<const TickMark> ticks; ///< Ascending. A client keeps its first, promptest and last.
     std::span<const FlowSummary> flows;
-    std::span<const PlaySummary> play;
+    std::span<const PlaySummary> play; ///< One for each client that any record concerns.
 
     [[nodiscard]] std::uint32_t count(RecordKind kind) const {
         const auto index = static_cast<std::size_t>(kind);

@@ -7,6 +7,9 @@
 
 namespace syncscope {
 
+/// A record of a kind with every member at its default, for `std::visit` to dispatch on.
+Record blankRecord(RecordKind kind);
+
 void setOrder(Record& record, std::uint64_t order);
 
 /// A copy of a record whose spans and strings live in `arena`.

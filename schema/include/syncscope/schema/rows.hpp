@@ -42,6 +42,7 @@ class RowReader {
 public:
     explicit RowReader(const Description& description);
 
+    [[nodiscard]] std::size_t kindCount() const { return kinds_.size(); }
     [[nodiscard]] std::size_t width(std::uint16_t kind) const {
         return kinds_[kind].slotList.size();
     }
