@@ -1,0 +1,71 @@
+#include <syncscope/recorder/analysis/client_side.hpp>
+
+namespace syncscope::recorder {
+namespace {
+
+/// The summaries lead straight to the few slices that hold such a record.
+Held<Control> controlInForce(const Match& match, SideId id, ClientId client, MatchTime time) {
+    const Side& side = match.side(id);
+    for (std::size_t end = match.slicesIn(id, TimeRange{kAllTime.first, time}).second; end > 0;
+         --end) {
+        if (side.slices[end - 1].count(RecordKind::Control) == 0) {
+            continue;
+        }
+        const auto block = match.block<Control>(id, end - 1);
+        for (auto each = block->records.rbegin(); each != block->records.rend(); ++each) {
+            if (each->client == client && side.clock.toMatch(each->time) <= time) {
+                return {block, &*each};
+            }
+        }
+    }
+    return nullptr;
+}
+
+} // namespace
+
+std::span<const SideId> ownSides(const Match& match, ClientId client) {
+    for (const ClientInfo& each : match.clients()) {
+        if (each.id == client) {
+            return each.sides;
+        }
+    }
+    return {};
+}
+
+bool anySupplies(const Match& match, std::span<const SideId> sides, RecordKind kind) {
+    return std::ranges::any_of(sides,
+                               [&](SideId id) { return match.side(id).info.supplies.has(kind); });
+}
+
+std::vector<SideId> serverSides(const Match& match) {
+    if (const auto server = match.server()) {
+        return {*server};
+    }
+    return {};
+}
+
+bool covers(const Side& side, MatchTime time) {
+    return std::ranges::any_of(side.coverage, [&](TimeRange span) { return span.contains(time); });
+}
+
+std::vector<EntityId> controlledBy(const Match& match, ClientId client, MatchTime time) {
+    for (const auto side : {match.sideOf(client, time), match.server()}) {
+        if (const auto control = side ? controlInForce(match, *side, client, time) : nullptr) {
+            return {control->entities.begin(), control->entities.end()};
+        }
+    }
+    return {};
+}
+
+std::string positionUnitOf(const Description& description) {
+    for (const Layout& kind : description.kinds) {
+        for (const Field& field : kind.fields) {
+            if (field.role == Role::PositionX) {
+                return field.unit;
+            }
+        }
+    }
+    return {};
+}
+
+} // namespace syncscope::recorder

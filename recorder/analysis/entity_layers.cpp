@@ -1,0 +1,277 @@
+#include <syncscope/recorder/analysis/client_side.hpp>
+#include <syncscope/recorder/analysis/entity_layers.hpp>
+#include <syncscope/recorder/analysis/server_path.hpp>
+
+#include <cmath>
+#include <map>
+
+namespace syncscope::recorder {
+namespace {
+
+/// How far from its tick's time a client's record of that tick is looked for.
+constexpr Micros kTrackReach = std::chrono::seconds(1);
+/// Intents that have been pending for longer are not listed.
+constexpr Micros kLongestPending = std::chrono::seconds(10);
+
+bool isCoordinate(const Field& field) {
+    return field.role == Role::PositionX || field.role == Role::PositionY ||
+           field.role == Role::PositionZ;
+}
+
+bool clientMaySee(const Match& match, const Scene& scene, const SceneEntity& entity,
+                  const Field& field) {
+    if (field.visibility == Visibility::Everyone || field.visibility == Visibility::Server) {
+        return field.visibility == Visibility::Everyone;
+    }
+    if (scene.controls(entity.row.id)) {
+        return true;
+    }
+    const SceneEntity* own = scene.controlled.empty() ? nullptr : scene.find(scene.controlled[0]);
+    if (field.visibility == Visibility::Owner || own == nullptr) {
+        return false;
+    }
+    const auto team = match.rows().number(own->row.kind, own->values, Role::Team);
+    return team && team == match.rows().number(entity.row.kind, entity.values, Role::Team);
+}
+
+/// Games blend positions between ticks, but may hold any other field at either end.
+double errorAgainst(const ServerPath::Between& server, std::size_t slot, const Field& field,
+                    Value value) {
+    const Value from = server.from.values[slot];
+    const Value to = server.to.values[slot];
+    const double sinceFrom = field.difference(from, value);
+    const double blended = sinceFrom - field.difference(from, to) * server.share;
+    if (isCoordinate(field)) {
+        return blended;
+    }
+    return std::min({sinceFrom, field.difference(to, value), field.isReal() ? blended : sinceFrom},
+                    [](double a, double b) { return std::abs(a) < std::abs(b); });
+}
+
+/// The server's rows that a layer's entity is to be held against. `held` keeps them alive.
+std::optional<ServerPath::Between> counterpartOf(const Match& match, const Scene& scene,
+                                                 Layer layer, const SceneEntity& entity,
+                                                 ServerPath& path, Held<ReceivedState>& held) {
+    if (layer == Layer::Server || !entity.tick ||
+        (layer == Layer::Predicted && !scene.layers[layer].paired)) {
+        return std::nullopt;
+    }
+    if (suppliesLayer(match, scene.client, Layer::Server) || layer != Layer::Predicted) {
+        return path.between(entity.row.id, *entity.tick);
+    }
+    const Tick tick = wholeTick(*entity.tick);
+    held =
+        match.last<ReceivedState>(*match.sideOf(scene.client, scene.time), TickRange{tick, tick});
+    const auto received = held ? match.rows().find(*held, entity.row.id) : std::nullopt;
+    if (!received || received->row->age != 0) {
+        return std::nullopt;
+    }
+    return ServerPath::Between{*received, *received};
+}
+
+void fillLayer(const Match& match, const Scene& scene, Layer layer, const SceneEntity& entity,
+               ServerPath& path, EntityLayers& into) {
+    Held<ReceivedState> held;
+    auto server = counterpartOf(match, scene, layer, entity, path, held);
+    if (server && server->from.row->kind != into.kind) {
+        server.reset();
+    }
+    const std::vector<Slot>& slotList = match.rows().slotsOfKind(into.kind);
+    const bool declares =
+        std::ranges::any_of(slotList, [](const Slot& slot) { return slot.field.predicted; });
+    // On screen, an entity's predicted position runs ahead of its other fields.
+    const bool onlyPosition = layer == Layer::Displayed && scene.controls(entity.row.id);
+    std::optional<double> squares;
+    for (std::size_t slot = 0; slot < slotList.size(); ++slot) {
+        const Field& field = slotList[slot].field;
+        if ((layer != Layer::Server && !clientMaySee(match, scene, entity, field)) ||
+            (layer == Layer::Predicted && declares && !field.predicted)) {
+            continue;
+        }
+        LayerValue& cell = into.values[slot][layer];
+        cell.value = entity.values[slot];
+        if (server && (isCoordinate(field) || !onlyPosition)) {
+            cell.error = errorAgainst(*server, slot, field, *cell.value);
+            if (isCoordinate(field)) {
+                squares = squares.value_or(0) + *cell.error * *cell.error;
+            }
+        }
+    }
+    if (squares) {
+        into.positionError[layer] = std::sqrt(*squares);
+    }
+}
+
+std::vector<bool> differingValues(const Match& match, ClientId client, EntityId entity, Tick tick,
+                                  double scale) {
+    const Scene scene = sceneAt(match, client, match.timeOfTick(tick), Alignment::SameTick);
+    std::vector<bool> differing;
+    if (const auto layers = compareLayers(match, scene, entity)) {
+        const std::vector<Slot>& slotList = match.rows().slotsOfKind(layers->kind);
+        for (std::size_t slot = 0; slot < slotList.size(); ++slot) {
+            for (const LayerValue& value : layers->values[slot].items) {
+                differing.push_back(differs(slotList[slot].field, value, scale));
+            }
+        }
+    }
+    return differing;
+}
+
+using TrackVisitor = std::function<void(MatchTime, EntityView)>;
+
+/// `tickOf(batch, row)` gives the server time that a row stands for, or nothing.
+template <class Batch, class TickOf>
+void followBatches(const Match& match, std::span<const SideId> sides, const Track& track,
+                   TimeRange range, const TrackVisitor& visit, TickOf tickOf) {
+    const bool byTick = track.alignment == Alignment::SameTick;
+    const TimeRange read = byTick ? widened(range, kTrackReach, kTrackReach) : range;
+    forEachCovered<Batch>(match, sides, read, [&](const Batch& batch, MatchTime time) {
+        if (const auto entity = match.rows().find(batch, track.entity)) {
+            const std::optional<double> tick = byTick ? tickOf(batch, *entity->row) : std::nullopt;
+            const MatchTime shown = tick ? match.timeOfTick(*tick) : time;
+            if (range.contains(shown)) {
+                visit(shown, *entity);
+            }
+        }
+    });
+}
+
+/// By tick, a replay supersedes what was predicted; by moment, only the newest intent is current.
+void followPredictions(const Match& match, const Track& track, TimeRange range,
+                       const TrackVisitor& visit) {
+    const bool byTick = track.alignment == Alignment::SameTick;
+    for (const SideId side : ownSides(match, track.client)) {
+        const auto states =
+            match.select<PredictedState>(side, widened(range, kTrackReach, kTrackReach));
+        std::map<MatchTime, const PredictedState*> shown;
+        const PredictedState* newest = nullptr;
+        for (const PredictedState& state : states) {
+            const PredictedState*& rival = byTick ? shown[match.timeOfTick(state.tick)] : newest;
+            if (rival == nullptr || rival->epoch != state.epoch || state.intent >= rival->intent) {
+                rival = &state;
+                if (!byTick) {
+                    shown[match.side(side).clock.toMatch(state.time)] = &state;
+                }
+            }
+        }
+        for (const auto& [time, state] : shown) {
+            const auto entity = match.rows().find(*state, track.entity);
+            if (entity && range.contains(time)) {
+                visit(time, *entity);
+            }
+        }
+    }
+}
+
+} // namespace
+
+std::optional<EntityLayers> compareLayers(const Match& match, const Scene& scene, EntityId entity) {
+    const SceneEntity* any = scene.find(entity);
+    if (any == nullptr) {
+        return std::nullopt;
+    }
+    EntityLayers layers{.kind = any->row.kind};
+    layers.values.resize(match.rows().width(layers.kind));
+    ServerPath path(match);
+    for (const Layer layer : kLayers) {
+        const SceneEntity* found = scene.layers[layer].find(entity);
+        if (found != nullptr && found->row.kind == layers.kind) {
+            fillLayer(match, scene, layer, *found, path, layers);
+        }
+    }
+    return layers;
+}
+
+double allowedError(const Field& field) {
+    return std::max(field.tolerance, field.isReal() ? field.step : 0);
+}
+
+bool differs(const Field& field, const LayerValue& value, double scale) {
+    constexpr double kRounding = 1e-9;
+    return value.error && !(std::abs(*value.error) <= allowedError(field) * scale + kRounding);
+}
+
+std::optional<Tick> nextDifference(const Match& match, ClientId client, EntityId entity, Tick from,
+                                   double scale, const Progress& progress) {
+    std::vector<bool> before = differingValues(match, client, entity, from, scale);
+    for (const SideId side : ownSides(match, client)) {
+        for (const TimeRange span : match.side(side).coverage) {
+            const Tick first = std::max(from + 1, wholeTick(match.tickAt(span.first)));
+            const Tick last = wholeTick(match.tickAt(span.last));
+            for (Tick tick = first; tick <= last; ++tick) {
+                if (progress && !progress(static_cast<double>(tick - first) /
+                                          static_cast<double>(last - first + 1))) {
+                    throw Cancelled();
+                }
+                std::vector<bool> now = differingValues(match, client, entity, tick, scale);
+                for (std::size_t index = 0; index < now.size(); ++index) {
+                    if (now[index] && (before.size() != now.size() || !before[index])) {
+                        return tick;
+                    }
+                }
+                before = std::move(now);
+            }
+        }
+    }
+    return std::nullopt;
+}
+
+void followTrack(const Match& match, const Track& track, TimeRange range,
+                 const TrackVisitor& visit) {
+    const auto own = ownSides(match, track.client);
+    switch (track.layer) {
+    case Layer::Server:
+        followBatches<ServerState>(match, serverSides(match), track, range, visit,
+                                   [](const ServerState& state, const EntityRow&) {
+                                       return std::optional(static_cast<double>(state.tick.value));
+                                   });
+        break;
+    case Layer::Received:
+        followBatches<ReceivedState>(
+            match, own, track, range, visit, [](const ReceivedState& state, const EntityRow& row) {
+                return std::optional(static_cast<double>(state.tick.value - row.age));
+            });
+        break;
+    case Layer::Predicted:
+        followPredictions(match, track, range, visit);
+        break;
+    case Layer::Displayed:
+        const bool controlled =
+            std::ranges::count(controlledBy(match, track.client, range.last), track.entity) > 0;
+        followBatches<Frame>(
+            match, own, track, range, visit, [&](const Frame& frame, const EntityRow& row) {
+                const bool ahead = row.mode == DisplayMode::Predicted ||
+                                   (row.mode == DisplayMode::Smoothed && controlled);
+                return ahead ? frame.predictedTick : frame.renderTick;
+            });
+        break;
+    }
+}
+
+Selection<Intent> pendingIntents(const Match& match, ClientId client, MatchTime time) {
+    Selection<Intent> pending;
+    const auto own = match.sideOf(client, time);
+    if (!own) {
+        return pending;
+    }
+    const TimeRange recent{time - kLongestPending, time};
+    const auto held = match.last<Snapshot>(*own, recent, [](const Snapshot& snapshot) {
+        return snapshot.outcome == SnapshotOutcome::Applied;
+    });
+    const auto included = [&](const Intent& intent) {
+        return held && (intent.epoch < held->epoch ||
+                        (intent.epoch == held->epoch && intent.sequence <= held->lastIntent));
+    };
+    const ClockMap& clock = match.side(*own).clock;
+    const auto lastIncluded = match.last<Intent>(*own, recent, included);
+    const TimeRange since{lastIncluded ? clock.toMatch(lastIncluded->time) : recent.first, time};
+    const auto [from, to] = match.slicesIn(*own, since);
+    for (std::size_t slice = from; slice < to; ++slice) {
+        pending.add(match.block<Intent>(*own, slice), [&](const Intent& intent) {
+            return since.contains(clock.toMatch(intent.time)) && !included(intent);
+        });
+    }
+    return pending;
+}
+
+} // namespace syncscope::recorder

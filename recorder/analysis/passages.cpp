@@ -1,0 +1,266 @@
+#include <syncscope/recorder/analysis/client_side.hpp>
+#include <syncscope/recorder/analysis/passages.hpp>
+
+#include <bit>
+#include <map>
+
+namespace syncscope::recorder {
+namespace {
+
+using PassageKey = std::pair<Epoch, PacketSeq>;
+
+/// How long after its sending a missing packet or ack is waited for, before silence counts.
+constexpr Micros kSettling = std::chrono::seconds(2);
+/// A longer hole in a sequence is a jump of the counter rather than loss.
+constexpr std::int64_t kLongestHole = 10'000;
+
+Passage passageFrom(const Packet& packet, MatchTime time) {
+    return {.time = time,
+            .direction = packet.direction,
+            .epoch = packet.epoch,
+            .sequence = packet.sequence,
+            .purpose = packet.purpose,
+            .bytes = packet.bytes,
+            .snapshotTick = packet.snapshotTick};
+}
+
+void noteArrival(Passage& passage, Fate fate, MatchTime time) {
+    if (!passage.arrived) {
+        passage.arrived = time;
+        passage.delivery = Delivery::Late;
+    }
+    if (fate == Fate::Accepted) {
+        passage.delivery = Delivery::Arrived;
+    }
+}
+
+/// Joins the two ends of one client's traffic in one direction.
+class PassageJoin {
+public:
+    PassageJoin(const Match& match, ClientId client, Direction direction, TimeRange range)
+        : match_(match), client_(client), direction_(direction), range_(range),
+          senders_(serverSides(match)) {
+        const auto own = ownSides(match, client);
+        receivers_.assign(own.begin(), own.end());
+        if (direction == Direction::Up) {
+            senders_.swap(receivers_);
+        }
+    }
+
+    std::vector<Passage> run() && {
+        readSent();
+        readArrivals();
+        judgeMissing();
+        if (!recordedBy(senders_, RecordKind::Packet, widened(range_, kSettling, Micros(0)))) {
+            addReceiversOwn();
+        }
+        std::ranges::stable_sort(passages_, {}, &Passage::time);
+        return std::move(passages_);
+    }
+
+private:
+    template <class Flow>
+    [[nodiscard]] bool ours(const Flow& flow) const {
+        return flow.client == client_ && flow.direction == direction_;
+    }
+
+    [[nodiscard]] bool recordedBy(std::span<const SideId> sides, RecordKind kind,
+                                  TimeRange range) const {
+        return std::ranges::any_of(
+            sides, [&](SideId side) { return match_.recorded(side, kind, range, client_); });
+    }
+
+    void readSent() {
+        forEachCovered<Packet>(match_, senders_, range_, [&](const Packet& packet, MatchTime time) {
+            if (ours(packet)) {
+                if (packet.sequence) {
+                    sent_.emplace(PassageKey{packet.epoch, *packet.sequence}, passages_.size());
+                }
+                passages_.push_back(passageFrom(packet, time));
+                passages_.back().sent = time;
+            }
+        });
+    }
+
+    [[nodiscard]] bool maySpeakOfSent(const FlowSummary& flow) const {
+        if (!ours(flow) || !flow.firstSequence || !flow.lastSequence) {
+            return false;
+        }
+        const auto next = sent_.lower_bound({flow.epoch, *flow.firstSequence});
+        return next != sent_.end() && next->first <= PassageKey{flow.epoch, *flow.lastSequence};
+    }
+
+    void readArrivals() {
+        for (const SideId id : receivers_) {
+            const Side& side = match_.side(id);
+            const auto [from, to] =
+                match_.slicesIn(id, widened(range_, kSettling, kLongestTransit));
+            for (std::size_t slice = from; slice < to; ++slice) {
+                if (std::ranges::none_of(side.slices[slice].flows,
+                                         [&](const auto& flow) { return maySpeakOfSent(flow); })) {
+                    continue;
+                }
+                const auto block = match_.block<Packet>(id, slice);
+                for (const Packet& packet : block->records) {
+                    if (Passage* passage =
+                            ours(packet) ? sentAs(packet.epoch, packet.sequence) : nullptr) {
+                        noteArrival(*passage, packet.fate, side.clock.toMatch(packet.time));
+                    }
+                }
+            }
+        }
+    }
+
+    Passage* sentAs(Epoch epoch, std::optional<PacketSeq> sequence) {
+        const auto found = sequence ? sent_.find({epoch, *sequence}) : sent_.end();
+        return found == sent_.end() ? nullptr : &passages_[found->second];
+    }
+
+    void judgeMissing() {
+        bool undecided = false;
+        for (const auto& [key, index] : sent_) {
+            Passage& passage = passages_[index];
+            if (passage.arrived) {
+                continue;
+            }
+            if (recordedBy(receivers_, RecordKind::Packet, settling(passage))) {
+                passage.delivery = Delivery::Lost;
+            } else {
+                undecided = true;
+            }
+        }
+        if (undecided) {
+            judgeByAcks();
+        }
+    }
+
+    static TimeRange settling(const Passage& passage) {
+        return {passage.time, passage.time + kSettling};
+    }
+
+    /// An ack's bits do not state their width, so only those below its highest set bit deny.
+    void judgeByAcks() {
+        const auto tell = [&](Epoch epoch, PacketSeq sequence, bool arrived) {
+            Passage* passage = sentAs(epoch, sequence);
+            if (passage == nullptr || passage->arrived) {
+                return;
+            }
+            if (arrived) {
+                passage->delivery = Delivery::Arrived;
+            } else if (passage->delivery == Delivery::Unknown &&
+                       recordedBy(senders_, RecordKind::Ack, settling(*passage))) {
+                passage->delivery = Delivery::Lost;
+            }
+        };
+        forEachCovered<Ack>(
+            match_, senders_, widened(range_, Micros(0), kSettling),
+            [&](const Ack& ack, MatchTime) {
+                if (ack.client != client_ || ack.direction == direction_ || !ack.ackedPacket) {
+                    return;
+                }
+                tell(ack.epoch, *ack.ackedPacket, true);
+                for (int bit = 0; bit < static_cast<int>(std::bit_width(ack.ackedBefore)); ++bit) {
+                    tell(ack.epoch, *ack.ackedPacket - 1 - bit, (ack.ackedBefore >> bit & 1) != 0);
+                }
+            });
+    }
+
+    /// The sequence numbers for which a sender has records around the range.
+    [[nodiscard]] std::vector<Range<PassageKey>> sendersSpans() const {
+        std::vector<Range<PassageKey>> spans;
+        for (const SideId id : senders_) {
+            const auto [from, to] =
+                match_.slicesIn(id, widened(range_, kLongestTransit, kSettling));
+            for (std::size_t slice = from; slice < to; ++slice) {
+                for (const FlowSummary& flow : match_.side(id).slices[slice].flows) {
+                    if (ours(flow) && flow.firstSequence && flow.lastSequence) {
+                        spans.push_back(
+                            {{flow.epoch, *flow.firstSequence}, {flow.epoch, *flow.lastSequence}});
+                    }
+                }
+            }
+        }
+        return spans;
+    }
+
+    [[nodiscard]] std::map<PassageKey, Passage> numberedArrivals(Micros margin) const {
+        std::map<PassageKey, Passage> arrivals;
+        forEachCovered<Packet>(
+            match_, receivers_, widened(range_, margin, margin),
+            [&](const Packet& packet, MatchTime time) {
+                if (ours(packet) && packet.sequence) {
+                    const PassageKey key{packet.epoch, *packet.sequence};
+                    noteArrival(arrivals.try_emplace(key, passageFrom(packet, time)).first->second,
+                                packet.fate, time);
+                }
+            });
+        return arrivals;
+    }
+
+    /// Adds the packets that only the receiver knows of, and the holes between them.
+    void addReceiversOwn() {
+        forEachCovered<Packet>(match_, receivers_, range_, [&](const Packet& each, MatchTime time) {
+            if (ours(each) && !each.sequence &&
+                !recordedBy(senders_, RecordKind::Packet, {time, time})) {
+                noteArrival(passages_.emplace_back(passageFrom(each, time)), each.fate, time);
+            }
+        });
+
+        auto arrivals = numberedArrivals(kSettling);
+        if (arrivals.empty() || arrivals.begin()->second.time > range_.first ||
+            arrivals.rbegin()->second.time < range_.last) {
+            arrivals = numberedArrivals(kLongestTransit);
+        }
+        const auto spans = sendersSpans();
+        const auto keep = [&](const Passage& passage) {
+            const PassageKey key{passage.epoch, *passage.sequence};
+            if (range_.contains(passage.time) &&
+                std::ranges::none_of(spans, [&](auto span) { return span.contains(key); })) {
+                passages_.push_back(passage);
+            }
+        };
+        const Passage* before = nullptr;
+        for (const auto& [key, passage] : arrivals) {
+            if (before != nullptr) {
+                std::ranges::for_each(holesBetween(*before, passage), keep);
+            }
+            keep(passage);
+            before = &passage;
+        }
+    }
+
+    [[nodiscard]] std::vector<Passage> holesBetween(const Passage& a, const Passage& b) const {
+        std::vector<Passage> holes;
+        const std::int64_t apart = *b.sequence - *a.sequence;
+        if (a.epoch == b.epoch && apart > 1 && apart <= kLongestHole &&
+            recordedBy(receivers_, RecordKind::Packet,
+                       {std::min(a.time, b.time), std::max(a.time, b.time)})) {
+            for (std::int64_t step = 1; step < apart; ++step) {
+                holes.push_back({.time = a.time + (b.time - a.time) / apart * step,
+                                 .direction = direction_,
+                                 .epoch = a.epoch,
+                                 .sequence = *a.sequence + step,
+                                 .delivery = Delivery::Lost});
+            }
+        }
+        return holes;
+    }
+
+    const Match& match_;
+    ClientId client_;
+    Direction direction_;
+    TimeRange range_;
+    std::vector<SideId> senders_;
+    std::vector<SideId> receivers_;
+    std::vector<Passage> passages_;
+    std::map<PassageKey, std::size_t> sent_; ///< Indices into `passages_`.
+};
+
+} // namespace
+
+std::vector<Passage> passagesOf(const Match& match, ClientId client, Direction direction,
+                                TimeRange range) {
+    return PassageJoin(match, client, direction, range).run();
+}
+
+} // namespace syncscope::recorder
