@@ -1,0 +1,40 @@
+#pragma once
+
+#include "snapshot/picture.hpp"
+
+#include <syncscope/netcore/snapshot/decoder.hpp>
+
+namespace syncscope::netcore {
+
+/// The newest that a client has heard of each entity. It can be ahead of any one picture, as a
+/// picture knows only what its baseline knew of the entities that it holds back.
+class ClientView {
+public:
+    explicit ClientView(const WireFormat& format) : format_(format) {}
+
+    void apply(const Picture& picture);
+
+    [[nodiscard]] std::span<const ViewEntity> entities() const { return now_.entities; }
+    [[nodiscard]] std::span<const Departure> departures() const { return departures_; }
+    [[nodiscard]] ViewBatch batch();
+
+private:
+    struct Contents {
+        std::vector<ViewEntity> entities;
+        std::vector<std::uint8_t> flags; ///< Of EntityRow, for each entity.
+        std::vector<Value> values;
+    };
+
+    void keep(const ViewEntity& entity);
+    void update(const Picture& picture, const PictureEntity& entity, std::uint8_t flags);
+
+    const WireFormat& format_;
+    Tick tick_;
+    Contents now_;
+    Contents before_; ///< Departures borrow their values from it.
+    std::vector<Departure> departures_;
+    std::vector<EntityRow> batchRows_;
+    std::vector<Value> batchValues_;
+};
+
+} // namespace syncscope::netcore

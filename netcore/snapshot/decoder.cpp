@@ -1,0 +1,135 @@
+#include "snapshot/client_view.hpp"
+#include "snapshot/picture_coder.hpp"
+
+#include <syncscope/schema/view_hash.hpp>
+
+namespace syncscope::netcore {
+
+class SnapshotDecoder::State {
+public:
+    explicit State(SnapshotFormat format)
+        : format_(std::move(format)), wire_(format_.wire()), view_(wire_) {}
+
+    Decoded decode(Tick tick, std::span<const std::byte> payload) {
+        Decoded decoded;
+        if (payload.size() > kSplitHeaderBytes && payload[0] == kReservedFirstByte) {
+            const auto part = std::to_integer<std::uint16_t>(payload[1]);
+            const auto parts = std::to_integer<std::uint16_t>(payload[2]);
+            if (part >= parts) {
+                return decoded;
+            }
+            decoded.part = part;
+            decoded.parts = parts;
+            payload = payload.subspan(kSplitHeaderBytes);
+        }
+        // Differences of ticks must not overflow.
+        if (magnitudeOf(tick.value) > INT64_MAX / 4) {
+            return decoded;
+        }
+        auto picture = album_.take();
+        picture->tick = tick;
+        picture->part = decoded.part;
+        const std::optional<Tick> oldestBaseline = read(payload, *picture, decoded);
+        if (decoded.outcome != DecodeOutcome::Applied) {
+            album_.recycle(std::move(picture));
+            return decoded;
+        }
+
+        tick_ = tick;
+        view_.apply(*picture);
+        Tick horizon = album_.horizon(tick - wire_.maxBaselineTicks, kMaxBaselines + kMaxParts);
+        if (oldestBaseline && decoded.parts == 1) {
+            horizon = std::max(horizon, *oldestBaseline); // The server never steps back from it.
+        }
+        album_.keep(std::move(picture));
+        album_.dropBefore(horizon);
+        return decoded;
+    }
+
+    [[nodiscard]] std::optional<Tick> tick() const { return tick_; }
+    [[nodiscard]] ClientView& view() { return view_; }
+
+private:
+    /// Sets the outcome and the baseline. Returns the oldest baseline, if every id had one.
+    std::optional<Tick> read(std::span<const std::byte> bytes, Picture& picture,
+                             Decoded& decoded) const {
+        RangeReader reader(bytes, wire_.settings.entropyCoding);
+        PictureCoder coder(reader, wire_, album_, picture, nullptr);
+        coder.start(nullptr);
+        if (tick_ && picture.tick < *tick_) {
+            decoded.outcome = DecodeOutcome::Stale;
+        } else if (album_.find(picture.tick, picture.part) != nullptr) {
+            decoded.outcome = DecodeOutcome::Duplicate;
+        } else {
+            const Step unknown;
+            while (!reader.failed() && coder.code(unknown)) {
+                reader.require(!picture.isOverfull());
+            }
+            if (reader.finish() && hasRoomFor(picture)) {
+                decoded.outcome = DecodeOutcome::Applied;
+            }
+        }
+        decoded.baseline = coder.newestBaseline();
+        return coder.oldestBaseline();
+    }
+
+    /// While parts are lost, the view holds entities that are gone, so it may outgrow a world.
+    [[nodiscard]] bool hasRoomFor(const Picture& picture) const {
+        const std::span<const ViewEntity> entities = view_.entities();
+        const auto place = [&](EntityId id) {
+            return std::ranges::lower_bound(entities, id, {}, &ViewEntity::id);
+        };
+        const auto replaced = static_cast<std::size_t>(place(picture.end) - place(picture.first));
+        return entities.size() - replaced + picture.entities.size() <= 4 * kMaxEntities;
+    }
+
+    SnapshotFormat format_;
+    const WireFormat& wire_;
+    Album album_;
+    ClientView view_;
+    std::optional<Tick> tick_;
+};
+
+SnapshotDecoder::SnapshotDecoder(SnapshotFormat format)
+    : state_(std::make_unique<State>(std::move(format))) {}
+SnapshotDecoder::SnapshotDecoder(SnapshotDecoder&&) noexcept = default;
+SnapshotDecoder& SnapshotDecoder::operator=(SnapshotDecoder&&) noexcept = default;
+SnapshotDecoder::~SnapshotDecoder() = default;
+
+Decoded SnapshotDecoder::decode(Tick tick, std::span<const std::byte> payload) {
+    return state_->decode(tick, payload);
+}
+
+std::optional<Tick> SnapshotDecoder::tick() const {
+    return state_->tick();
+}
+
+std::span<const ViewEntity> SnapshotDecoder::entities() const {
+    return state_->view().entities();
+}
+
+const ViewEntity* SnapshotDecoder::find(EntityId id) const {
+    const std::span<const ViewEntity> all = entities();
+    const auto found = std::ranges::lower_bound(all, id, {}, &ViewEntity::id);
+    return found != all.end() && found->id == id ? &*found : nullptr;
+}
+
+std::span<const Departure> SnapshotDecoder::departures() const {
+    return state_->view().departures();
+}
+
+std::uint32_t SnapshotDecoder::viewHash() const {
+    ViewHash hash;
+    for (const ViewEntity& entity : entities()) {
+        if (entity.updated) {
+            hash.add(entity.id, entity.kind, entity.values);
+        }
+    }
+    return hash.value();
+}
+
+ViewBatch SnapshotDecoder::batch() {
+    return state_->view().batch();
+}
+
+} // namespace syncscope::netcore

@@ -1,0 +1,293 @@
+#pragma once
+
+// The payload of one datagram:
+//
+//     [0xFF, part, parts]   three bytes, only if the snapshot is split
+//     first id              only after part 0; from here on, all is range coded
+//     baseline              its age and part, or none; the model starts from it
+//     step ...              a walk through the ids in order, beside the baseline's entities
+//     End | Cut id          the range of ids that the datagram speaks for ends here
+//
+// An entity of the baseline is named by its place in the walk, so its id travels only once.
+
+#include "snapshot/row_coder.hpp"
+
+namespace syncscope::netcore {
+
+inline constexpr std::size_t kSplitHeaderBytes = 3;
+
+enum class Op : std::uint8_t {
+    // These take the baseline's next entity.
+    Same,    ///< It is as it was.
+    Changed, ///< Its changes follow.
+    Held,    ///< It is still in view, and nothing is said of its values.
+    Jumped,  ///< The tick of a teleport follows, then its changes.
+    Dropped, ///< It left the view, unless the next step brings it in afresh.
+    Removed,
+    // These name an id before the baseline's next entity.
+    Enter,   ///< Its stay and all its values follow.
+    Mention, ///< Its stay follows, and its values must wait.
+    Bury,    ///< It was removed, and the client may know it from another datagram.
+    Rebase,  ///< From this id on there is another baseline.
+    Cut,
+    End,
+};
+
+/// What a writer passes in, and a reader gets back. Each Op uses only what it needs.
+struct Step {
+    Op op = Op::End;
+    Stay stay;
+    const Code* codes = nullptr;
+    const Picture* baseline = nullptr;
+};
+
+/// Builds a picture step by step while writing or reading those steps.
+template <class Coder>
+class PictureCoder {
+public:
+    /// `picture` has its tick and part set, and for a writer its first id.
+    PictureCoder(Coder& coder, const WireFormat& format, const Album& album, Picture& picture,
+                 CostSheet* sheet)
+        : coder_(coder), format_(format), album_(album), picture_(picture), sheet_(sheet),
+          list_(picture.model.list), rows_(coder, picture.model, sheet) {}
+
+    void start(const Picture* baseline) {
+        picture_.first = {picture_.part == 0 ? 0 : codeOpenNumber(coder_, picture_.first.value)};
+        picture_.end = kNoEntity;
+        picture_.entities.clear();
+        picture_.cells.clear();
+        picture_.removed.clear();
+        coder_.require(picture_.first != kNoEntity);
+        floor_ = picture_.first;
+        codeBaseline(baseline);
+        picture_.model = baseline_ != nullptr ? baseline_->model : format_.freshModel;
+        charge(coder_, sheet_, kProtocolAccount);
+    }
+
+    /// The baseline's entity that the walk has reached, or none.
+    [[nodiscard]] const PictureEntity* next() const {
+        return ahead_.empty() ? nullptr : &ahead_[0];
+    }
+    [[nodiscard]] const Cell* nextCells() const {
+        return baseline_->cells.data() + ahead_[0].firstCell;
+    }
+
+    /// Of the baselines named so far. The oldest is none if any range went without.
+    [[nodiscard]] std::optional<Tick> newestBaseline() const { return newest_; }
+    [[nodiscard]] std::optional<Tick> oldestBaseline() const {
+        return gapless_ ? std::optional(oldest_) : std::nullopt;
+    }
+
+    /// Returns whether more steps follow.
+    bool code(const Step& step) {
+        const std::uint16_t kind =
+            !ahead_.empty() && step.op <= Op::Removed ? ahead_[0].stay.kind : step.stay.kind;
+        const Op op = codeOp(step.op);
+        const bool known = !ahead_.empty() && ahead_[0].hasValues();
+        const bool valid = op > Op::Removed                      ? op <= Op::End
+                           : op == Op::Held || op >= Op::Dropped ? !ahead_.empty()
+                                                                 : known;
+        coder_.require(valid && (op != Op::End || ahead_.empty()));
+        if (!valid) {
+            return false;
+        }
+        if (op <= Op::Removed) {
+            advance(op, step);
+        } else if (op != Op::End) {
+            insert(op, step);
+        }
+        if (sheet_ != nullptr) {
+            charge(coder_, sheet_,
+                   kind == kUnknownKind ? kProtocolAccount : format_.kinds[kind].account);
+        }
+        return op < Op::Cut;
+    }
+
+private:
+    void codeBaseline(const Picture* wanted) {
+        constexpr std::uint32_t kNearlyAlways = Odds::kCertain / 32 * 31;
+        const bool unusual = coder_.fixedBit(kNearlyAlways, wanted == nullptr || wanted->part != 0);
+        baseline_ = nullptr;
+        ahead_ = {};
+        if (unusual && coder_.chunk(1, wanted == nullptr ? 1 : 0) != 0) {
+            gapless_ = false;
+            return;
+        }
+        const auto part = static_cast<std::uint16_t>(
+            unusual ? coder_.chunk(8, wanted != nullptr ? wanted->part : 0) : 0);
+        const std::int64_t skipped = wanted != nullptr ? picture_.tick - wanted->tick - 1 : 0;
+        const Tick tick = before(1 + codeSmallNumber(coder_, static_cast<std::uint64_t>(skipped)));
+        oldest_ = newest_ ? std::min(oldest_, tick) : tick;
+        newest_ = std::max(newest_.value_or(tick), tick);
+
+        baseline_ = Coder::kWrites ? wanted : album_.find(tick, part);
+        coder_.require(baseline_ != nullptr);
+        if (baseline_ != nullptr) {
+            const auto idOf = [](const PictureEntity& entity) { return entity.stay.id; };
+            ahead_ = {std::ranges::lower_bound(baseline_->entities, floor_, {}, idOf),
+                      baseline_->entities.end()};
+        }
+    }
+
+    Op codeOp(Op op) {
+        if (ahead_.empty()) {
+            if (coder_.bit(list_.end, op == Op::End)) {
+                return Op::End;
+            }
+        } else if (const PictureEntity& entity = ahead_[0]; entity.hasValues()) {
+            KindOdds& odds = picture_.model.kinds[entity.stay.kind];
+            const std::size_t context = rhythmOf(entity.history) + (entity.held ? kRhythms : 0);
+            if (coder_.bit(odds.same[context], op == Op::Same)) {
+                return Op::Same;
+            }
+            if (coder_.bit(odds.changed[context], op == Op::Changed)) {
+                return Op::Changed;
+            }
+            if (coder_.bit(odds.held, op == Op::Held)) {
+                return Op::Held;
+            }
+        } else if (coder_.bit(list_.stillUnknown, op == Op::Held)) {
+            return Op::Held;
+        }
+        return static_cast<Op>(
+            codeSymbol(coder_, list_.rareStep[ahead_.empty() ? 0 : 1], static_cast<unsigned>(op)));
+    }
+
+    void advance(Op op, const Step& step) {
+        const PictureEntity& old = ahead_[0];
+        const Cell* oldCells = nextCells();
+        ahead_ = ahead_.subspan(1);
+        floor_ = {old.stay.id.value + (op == Op::Dropped ? 0 : 1)};
+        if (op == Op::Removed) {
+            picture_.removed.push_back(old.stay.id);
+        }
+        if (op >= Op::Dropped) {
+            return;
+        }
+
+        PictureEntity& entity = picture_.entities.emplace_back(old);
+        entity.firstCell = static_cast<std::uint32_t>(picture_.cells.size());
+        entity.held = op == Op::Held;
+        if (!old.hasValues()) {
+            return;
+        }
+        const WireKind& kind = format_.kinds[old.stay.kind];
+        picture_.cells.insert(picture_.cells.end(), oldCells,
+                              oldCells + kind.slotsFor(old.stay.access).size());
+        if (op == Op::Held) {
+            return;
+        }
+        entity.sampled = picture_.tick;
+        entity.interval = static_cast<std::uint16_t>(
+            std::clamp<std::int64_t>(picture_.tick - old.sampled, 1, UINT16_MAX));
+        entity.history = static_cast<std::uint8_t>(old.history << 1U | (op == Op::Same ? 0 : 1));
+        if (op == Op::Same) {
+            return;
+        }
+        if (op == Op::Jumped) {
+            entity.stay.jumped = codePastTick(list_.jumpAge, step.stay.jumped);
+        }
+        const std::span cells = std::span(picture_.cells).subspan(entity.firstCell);
+        rows_.codeChanges(kind, old, entity.interval, step.codes, cells.data());
+        if (op == Op::Jumped) {
+            // A jump is no velocity.
+            for (Cell& cell : cells) {
+                cell.delta = 0;
+            }
+        }
+    }
+
+    void insert(Op op, const Step& step) {
+        const std::uint64_t gap =
+            codeNumber(coder_, list_.idGap, step.stay.id.value - floor_.value);
+        const EntityId id{floor_.value + gap};
+        const EntityId limit = ahead_.empty() ? kNoEntity : ahead_[0].stay.id;
+        coder_.require(id >= floor_ && id != kNoEntity &&
+                       (op >= Op::Rebase ? id <= limit : id < limit));
+        floor_ = {id.value + (op >= Op::Rebase ? 0 : 1)};
+        if (op == Op::Cut) {
+            picture_.end = id;
+        } else if (op == Op::Rebase) {
+            codeBaseline(step.baseline);
+        } else if (op == Op::Bury) {
+            picture_.removed.push_back(id);
+        } else {
+            Stay stay{.id = id, .since = codePastTick(list_.stayAge, step.stay.since)};
+            stay.jumped = stay.since;
+            stay.spawned = coder_.bit(list_.spawned, step.stay.spawned);
+            if (op == Op::Enter) {
+                enter(stay, step);
+            } else {
+                picture_.entities.push_back({.stay = stay, .held = true});
+            }
+        }
+    }
+
+    void enter(Stay stay, const Step& step) {
+        if (coder_.bit(list_.jumped, step.stay.jumped != step.stay.since)) {
+            stay.jumped = codePastTick(list_.jumpAge, step.stay.jumped);
+        }
+        const std::uint64_t kindIndex = codeNumber(coder_, list_.kind, step.stay.kind);
+        const unsigned access =
+            codeSymbol(coder_, list_.access, static_cast<unsigned>(step.stay.access));
+        if (kindIndex >= format_.kinds.size() || access > static_cast<unsigned>(Access::Owner)) {
+            coder_.require(false);
+            return;
+        }
+        stay.kind = static_cast<std::uint16_t>(kindIndex);
+        stay.access = static_cast<Access>(access);
+        const WireKind& kind = format_.kinds[stay.kind];
+        charge(coder_, sheet_, kind.account);
+
+        const std::size_t firstCell = picture_.cells.size();
+        picture_.cells.resize(firstCell + kind.slotsFor(stay.access).size());
+        rows_.codeWhole(kind.slotsFor(stay.access), siblingOf(stay.kind), step.codes,
+                        picture_.cells.data() + firstCell);
+        picture_.entities.push_back({.stay = stay,
+                                     .sampled = picture_.tick,
+                                     .firstCell = static_cast<std::uint32_t>(firstCell),
+                                     .history = 1});
+    }
+
+    /// The cells of a recent entity of this kind, if there is one.
+    [[nodiscard]] std::span<const Cell> siblingOf(std::uint16_t kind) const {
+        constexpr std::size_t kReach = 16;
+        const std::size_t count = format_.settings.deltas ? picture_.entities.size() : 0;
+        for (std::size_t back = 1; back <= std::min(count, kReach); ++back) {
+            const PictureEntity& entity = picture_.entities[count - back];
+            if (entity.stay.kind == kind) {
+                return {picture_.cells.data() + entity.firstCell,
+                        format_.kinds[kind].slotsFor(entity.stay.access).size()};
+            }
+        }
+        return {};
+    }
+
+    Tick codePastTick(WidthOdds& odds, Tick tick) {
+        const auto age = static_cast<std::uint64_t>(picture_.tick - tick);
+        return before(codeNumber(coder_, odds, age));
+    }
+
+    Tick before(std::uint64_t ticks) {
+        constexpr std::uint64_t kMaxAge = std::uint64_t{1} << 48U;
+        coder_.require(ticks <= kMaxAge);
+        return picture_.tick - static_cast<std::int64_t>(std::min(ticks, kMaxAge));
+    }
+
+    Coder& coder_;
+    const WireFormat& format_;
+    const Album& album_;
+    Picture& picture_;
+    CostSheet* sheet_;
+    ListOdds& list_;
+    RowCoder<Coder> rows_;
+
+    const Picture* baseline_ = nullptr;
+    std::span<const PictureEntity> ahead_; ///< What the walk has yet to reach of the baseline.
+    EntityId floor_;                       ///< The least id that a step may still name.
+    std::optional<Tick> newest_;
+    Tick oldest_;
+    bool gapless_ = true;
+};
+
+} // namespace syncscope::netcore

@@ -1,0 +1,78 @@
+#pragma once
+
+// Guesses at a slot's next value. Both ends must guess alike, so only integers and the basic
+// operations of IEEE 754 appear here.
+
+#include "snapshot/picture.hpp"
+
+namespace syncscope::netcore {
+
+/// Sorts a history of changes into kRhythms classes: for how long it has changed, or has not.
+constexpr std::size_t rhythmOf(std::uint8_t history) {
+    if ((history & 1U) != 0) {
+        return (history & 2U) == 0 ? 0 : (history & 12U) != 12 ? 1 : 2;
+    }
+    constexpr std::array<std::size_t, 9> kByQuietSamples{0, 3, 4, 5, 6, 6, 6, 6, 7};
+    return kByQuietSamples[static_cast<std::size_t>(std::countr_zero(history))];
+}
+
+/// The slot's code that `code` stands for: itself, or for an angle the one within the turn.
+inline Code intoTurn(const WireSlot& slot, Code code) {
+    const Code offset = wrappingDifference(code, slot.low);
+    if (!slot.wraps || static_cast<std::uint64_t>(offset) <= slot.span) {
+        return code;
+    }
+    const auto turn = static_cast<Code>(slot.span + 1);
+    const Code rest = offset % turn;
+    return slot.low + (rest < 0 ? rest + turn : rest);
+}
+
+/// `to` less `from`, both codes of the slot; the short way round for an angle.
+inline Code codeDistance(const WireSlot& slot, Code from, Code to) {
+    const Code straight = wrappingDifference(to, from);
+    if (!slot.wraps || magnitudeOf(straight) <= slot.span / 2) {
+        return straight;
+    }
+    const auto turn = static_cast<Code>(slot.span + 1);
+    return straight < 0 ? straight + turn : straight - turn;
+}
+
+/// The direction of a vector other than zero, in turns from -0.5 to 0.5, to within 0.0003.
+inline double turnsOf(double x, double y) {
+    const double across = std::max(x, -x);
+    const double along = std::max(y, -y);
+    const double slope = std::min(across, along) / std::max(across, along);
+    double turns = slope * (0.125 + (1 - slope) * (0.03895 + 0.01055 * slope));
+    turns = along > across ? 0.25 - turns : turns;
+    turns = x < 0 ? 0.5 - turns : turns;
+    return y < 0 ? -turns : turns;
+}
+
+/// The code of a facing that points along a movement; `otherwise` if there is none.
+inline Code headingOf(const WireSlot& facing, const Cell& x, const Cell& y, Code otherwise) {
+    const std::int32_t dx = (x.history & 1U) != 0 ? x.delta : 0;
+    const std::int32_t dy = (y.history & 1U) != 0 ? y.delta : 0;
+    if (dx == 0 && dy == 0) {
+        return otherwise;
+    }
+    const double turns = turnsOf(dx, dy);
+    const double steps = (turns < 0 ? turns + 1 : turns) * static_cast<double>(facing.span + 1);
+    return intoTurn(facing, static_cast<Code>(2 * steps + 1) / 2);
+}
+
+/// Scales a change over one interval to the next.
+class Stretch {
+public:
+    Stretch(std::uint16_t fromTicks, std::uint16_t toTicks)
+        : factor_(fromTicks == toTicks ? kOne : kOne * toTicks / fromTicks) {}
+
+    Code operator()(std::int32_t delta) const { return (delta * factor_ + kOne / 2) >> kShift; }
+
+private:
+    static constexpr int kShift = 12;
+    static constexpr Code kOne = 1 << kShift;
+
+    Code factor_;
+};
+
+} // namespace syncscope::netcore
