@@ -1,0 +1,2 @@
+find_package(zstd REQUIRED)
+target_link_libraries(syncscope-bench PRIVATE zstd::libzstd_shared)
