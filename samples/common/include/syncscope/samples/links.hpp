@@ -1,0 +1,26 @@
+#pragma once
+
+// LINK, as the sample programs take it. docs/links.md has the whole syntax.
+
+#include <syncscope/netcore/sim/link_model.hpp>
+
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace syncscope::samples {
+
+/// What `--link` takes, for a program's help.
+inline constexpr const char* kLinkHelp =
+    "A profile (perfect, broadband, wifi, mobile, awful), a description such as "
+    "rtt=120,jitter=20,loss=3, or a trace file; several are dealt to the clients in turn";
+
+/// Reads one LINK. Throws a UsageError for a wrong description, and an Error for a wrong file.
+netcore::DuplexModel parseLink(std::string_view link);
+
+/// A link for each client, dealt in turn; `broadband` if none is given. Clients that share a trace
+/// start at even distances along it, so that they do not all suffer at the same moment.
+std::vector<netcore::DuplexModel> dealLinks(std::span<const std::string> links,
+                                            std::size_t clients);
+
+} // namespace syncscope::samples

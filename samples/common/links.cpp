@@ -1,0 +1,243 @@
+#include <syncscope/samples/links.hpp>
+#include <syncscope/samples/trace_file.hpp>
+#include <syncscope/schema/error.hpp>
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+
+namespace syncscope::samples {
+namespace {
+
+namespace fs = std::filesystem;
+using netcore::DuplexModel;
+using netcore::LinkModel;
+
+constexpr std::pair<std::string_view, std::string_view> kProfiles[] = {
+    {"perfect", "rtt=0"},
+    {"broadband", "rtt=50,jitter=5,loss=0.5"},
+    {"wifi", "rtt=70,jitter=15,loss=2,burst=2"},
+    {"mobile", "rtt=130,jitter=25,loss=3,burst=3,reorder=1"},
+    {"awful", "rtt=350,jitter=60,loss=12,burst=4,reorder=4,duplicate=2,outage=20+2/45"},
+};
+
+constexpr double kLongestDelaySeconds = 60;
+constexpr double kDaySeconds = 86'400;
+
+std::string_view withoutSpaces(std::string_view text) {
+    const std::size_t first = text.find_first_not_of(" \t");
+    return first == text.npos ? "" : text.substr(first, text.find_last_not_of(" \t") - first + 1);
+}
+
+/// One `key=value` of a description, and the ways to read its value.
+struct Setting {
+    std::string_view key;
+    std::string_view value;
+
+    [[noreturn]] void refuse(std::string_view wanted) const {
+        throw UsageError(fmt::format("link: {} must be {}, not \"{}\"", key, wanted, value));
+    }
+
+    /// The leading number, or NaN, and what follows it.
+    [[nodiscard]] std::pair<double, std::string_view> numberAndUnit() const {
+        double number = NAN;
+        const char* end = std::from_chars(value.begin(), value.end(), number).ptr;
+        return {number, withoutSpaces({end, value.end()})};
+    }
+
+    [[nodiscard]] Micros time(std::string_view usualUnit, double mostSeconds) const {
+        const auto [number, givenUnit] = numberAndUnit();
+        const std::string_view unit = givenUnit.empty() ? usualUnit : givenUnit;
+        const double seconds = unit == "s" ? number : unit == "ms" ? number / 1000 : NAN;
+        if (!(seconds >= 0 && seconds <= mostSeconds)) {
+            refuse(fmt::format("a time in {}, from 0 to {} s", usualUnit, mostSeconds));
+        }
+        return fromSeconds(seconds);
+    }
+
+    [[nodiscard]] Micros delay() const { return time("ms", kLongestDelaySeconds); }
+
+    [[nodiscard]] double probability() const {
+        const auto [percent, unit] = numberAndUnit();
+        if (!(percent >= 0 && percent <= 100) || !(unit.empty() || unit == "%")) {
+            refuse("a percentage from 0 to 100");
+        }
+        return percent / 100;
+    }
+
+    [[nodiscard]] double burst() const {
+        const auto [count, unit] = numberAndUnit();
+        if (!(count >= 1 && count <= 1000) || !unit.empty()) {
+            refuse("a number of packets from 1 to 1000");
+        }
+        return count;
+    }
+
+    [[nodiscard]] netcore::Outage outage() const {
+        const std::size_t plus = value.find('+');
+        const std::size_t slash = value.find('/');
+        if (plus == value.npos || slash < plus) {
+            refuse("START+LENGTH or START+LENGTH/PERIOD in seconds, such as 20+2/45");
+        }
+        const auto seconds = [this](std::size_t from, std::size_t to) {
+            return Setting{key, withoutSpaces(value.substr(from, to - from))}.time("s",
+                                                                                   kDaySeconds);
+        };
+        return {seconds(0, plus), seconds(plus + 1, slash),
+                slash == value.npos ? Micros{0} : seconds(slash + 1, value.npos)};
+    }
+};
+
+void useTrace(LinkModel& model, const Trace& trace) {
+    if (trace.delay) {
+        model.delayTrace = trace.delay;
+    } else {
+        model.capacityTrace = trace.capacity;
+    }
+}
+
+void applySetting(LinkModel& model, const Setting& setting) {
+    const std::string_view key = setting.key;
+    if (key == "rtt") {
+        model.delay = setting.delay() / 2;
+    } else if (key == "delay") {
+        model.delay = setting.delay();
+    } else if (key == "jitter") {
+        model.jitter = setting.delay();
+    } else if (key == "loss") {
+        model.loss = setting.probability();
+    } else if (key == "burst") {
+        model.burst = setting.burst();
+    } else if (key == "reorder") {
+        model.reorder = setting.probability();
+    } else if (key == "hold") {
+        model.reorderDelay = setting.delay();
+    } else if (key == "duplicate") {
+        model.duplicate = setting.probability();
+    } else if (key == "outage") {
+        model.outages.push_back(setting.outage());
+    } else if (key == "trace") {
+        useTrace(model, readTrace(setting.value));
+    } else if (key == "start") {
+        model.traceStart = setting.time("s", kDaySeconds);
+    } else {
+        throw UsageError(fmt::format("link: \"{}\" is not a key; use rtt, delay, jitter, loss, "
+                                     "burst, reorder, hold, duplicate, outage, trace or start",
+                                     key));
+    }
+}
+
+void applyToDirections(DuplexModel& link, std::string_view key, std::string_view value) {
+    if (key == "up.rtt" || key == "down.rtt") {
+        throw UsageError("link: one direction has no round trip; use up.delay or down.delay");
+    }
+    if (key.starts_with("up.")) {
+        applySetting(link.up, {key.substr(3), value});
+    } else if (key.starts_with("down.")) {
+        applySetting(link.down, {key.substr(5), value});
+    } else {
+        applySetting(link.up, {key, value});
+        applySetting(link.down, {key, value});
+    }
+}
+
+bool isPresent(const fs::path& file) {
+    std::error_code ignored;
+    return fs::exists(file, ignored);
+}
+
+/// The file beside `file` whose name has the word `other` in place of `word`.
+std::optional<fs::path> partnerOf(const fs::path& file, std::string_view word,
+                                  std::string_view other) {
+    const std::string name = "." + file.filename().string() + ".";
+    const auto divides = [](char c) { return c == '.' || c == '-' || c == '_'; };
+    for (std::size_t at = name.find(word); at != name.npos; at = name.find(word, at + 1)) {
+        if (divides(name[at - 1]) && divides(name[at + word.size()])) {
+            const std::string swapped = std::string(name).replace(at, word.size(), other);
+            const fs::path partner = file.parent_path() / swapped.substr(1, swapped.size() - 2);
+            if (isPresent(partner)) {
+                return partner;
+            }
+        }
+    }
+    return std::nullopt;
+}
+
+void applyFile(DuplexModel& link, const fs::path& file) {
+    const Trace trace = readTrace(file);
+    const auto up = partnerOf(file, "down", "up");
+    const auto down = up ? std::nullopt : partnerOf(file, "up", "down");
+    useTrace(link.up, up ? readTrace(*up) : trace);
+    useTrace(link.down, down ? readTrace(*down) : trace);
+}
+
+void applyDescription(DuplexModel& link, std::string_view description);
+
+void applyItem(DuplexModel& link, std::string_view item) {
+    const auto* profile = std::ranges::find(kProfiles, item, [](auto& p) { return p.first; });
+    if (profile != std::end(kProfiles)) {
+        applyDescription(link, profile->second);
+    } else if (isPresent(item)) {
+        applyFile(link, item);
+    } else if (const std::size_t equals = item.find('='); equals != item.npos) {
+        applyToDirections(link, withoutSpaces(item.substr(0, equals)),
+                          withoutSpaces(item.substr(equals + 1)));
+    } else if (item.find_first_of("./") != item.npos) {
+        throw Error(fmt::format("{}: there is no such trace file", item));
+    } else {
+        throw UsageError(fmt::format("link: \"{}\" is not a profile (perfect, broadband, wifi, "
+                                     "mobile, awful), a key=value or a file",
+                                     item));
+    }
+}
+
+void applyDescription(DuplexModel& link, std::string_view description) {
+    // A file's name may hold commas.
+    const std::size_t comma = isPresent(description) ? description.npos : description.find(',');
+    applyItem(link, withoutSpaces(description.substr(0, comma)));
+    if (comma != description.npos) {
+        applyDescription(link, description.substr(comma + 1));
+    }
+}
+
+Micros traceLength(const LinkModel& model) {
+    return std::max(model.delayTrace ? model.delayTrace->length : Micros{0},
+                    model.capacityTrace ? model.capacityTrace->moments.back() : Micros{0});
+}
+
+} // namespace
+
+DuplexModel parseLink(std::string_view link) {
+    constexpr std::size_t kLongestLink = 8192;
+    if (link.size() > kLongestLink) {
+        throw UsageError(fmt::format("link: longer than {} characters", kLongestLink));
+    }
+    DuplexModel model;
+    applyDescription(model, link);
+    return model;
+}
+
+std::vector<DuplexModel> dealLinks(std::span<const std::string> links, std::size_t clients) {
+    std::vector<DuplexModel> deck;
+    for (const std::string& link : links) {
+        deck.push_back(parseLink(link));
+    }
+    if (deck.empty()) {
+        deck.push_back(parseLink("broadband"));
+    }
+    const auto rounds = static_cast<std::int64_t>((clients + deck.size() - 1) / deck.size());
+    std::vector<DuplexModel> dealt;
+    for (std::size_t client = 0; client < clients; ++client) {
+        DuplexModel link = deck[client % deck.size()];
+        const auto round = static_cast<std::int64_t>(client / deck.size());
+        const Micros ahead =
+            std::max(traceLength(link.up), traceLength(link.down)) * round / rounds;
+        link.up.traceStart += ahead;
+        link.down.traceStart += ahead;
+        dealt.push_back(std::move(link));
+    }
+    return dealt;
+}
+
+} // namespace syncscope::samples

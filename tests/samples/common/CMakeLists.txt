@@ -1,0 +1,1 @@
+syncscope_tests(links LINK Syncscope::samples_common)
