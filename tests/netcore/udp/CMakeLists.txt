@@ -1,0 +1,1 @@
+syncscope_tests(udp LINK Syncscope::netcore)
