@@ -1,0 +1,55 @@
+#pragma once
+
+#include <syncscope/recorder/selection.hpp>
+#include <syncscope/recorder/slice.hpp>
+
+#include <list>
+#include <map>
+#include <mutex>
+
+namespace syncscope::recorder {
+
+/// Names a block by what it holds, so that the name stays good while a live match grows.
+struct BlockKey {
+    std::uint64_t sideUid = 0;
+    std::uint64_t firstOrder = 0;
+    std::uint64_t lastOrder = 0;
+    std::uint32_t records = 0;
+    RecordKind kind = RecordKind::Connection;
+
+    BlockKey(std::uint64_t uid, const SliceSummary& slice, RecordKind recordKind)
+        : sideUid(uid), firstOrder(slice.firstOrder), lastOrder(slice.lastOrder),
+          records(slice.count(recordKind)), kind(recordKind) {}
+
+    friend auto operator<=>(const BlockKey&, const BlockKey&) = default;
+};
+
+/// The blocks used last, up to a size, and those found damaged. Any thread may use it.
+class BlockCache {
+public:
+    explicit BlockCache(std::size_t maxBytes) : maxBytes_(maxBytes) {}
+
+    [[nodiscard]] std::shared_ptr<const AnyBlock> find(const BlockKey& key);
+    void put(const BlockKey& key, std::shared_ptr<const AnyBlock> block, std::size_t bytes);
+
+    void noteDamage(const BlockKey& key, std::string message);
+    [[nodiscard]] bool isDamaged(const BlockKey& key) const;
+    [[nodiscard]] bool anyDamage() const;
+    [[nodiscard]] std::vector<std::string> damageMessages() const;
+
+private:
+    struct Entry {
+        BlockKey key;
+        std::shared_ptr<const AnyBlock> block;
+        std::size_t bytes = 0;
+    };
+
+    const std::size_t maxBytes_;
+    mutable std::mutex mutex_;
+    std::list<Entry> entries_; ///< The latest used is first.
+    std::map<BlockKey, std::list<Entry>::iterator> places_;
+    std::size_t bytes_ = 0;
+    std::map<BlockKey, std::string> damage_;
+};
+
+} // namespace syncscope::recorder

@@ -1,0 +1,195 @@
+#include "read/file_index.hpp"
+
+#include "store/chunk.hpp"
+#include "store/headers.hpp"
+
+#include <syncscope/schema/error.hpp>
+
+#include <fmt/core.h>
+
+namespace syncscope::recorder {
+namespace {
+
+/// Slices in one read. Small enough that a live file's writer hardly waits.
+constexpr std::int64_t kSlicesPerRead = 2000;
+/// A summary in memory is at most this many times its stored size, with room to spare.
+constexpr std::size_t kMostSummaryGrowth = 200;
+
+} // namespace
+
+FileIndex::FileIndex(const std::filesystem::path& file, OnDamage onDamage)
+    : source(std::make_shared<FileSource>(file, onDamage == OnDamage::Skip)), onDamage_(onDamage) {}
+
+std::string FileIndex::name() const {
+    return source->path().string();
+}
+
+void FileIndex::damaged(const std::string& what) {
+    constexpr std::size_t kMostProblems = 100;
+    if (onDamage_ == OnDamage::Refuse) {
+        throw Error(fmt::format("{}: {}; {}", name(), what, kRecoverAdvice));
+    }
+    if (problems.size() < kMostProblems) {
+        problems.push_back(fmt::format("{}: {}", name(), what));
+    }
+}
+
+// The end marker comes first: if it is there, so is all that it counts.
+void FileIndex::load() {
+    const std::optional<std::int64_t> total = readEndMarker();
+    finished = total.has_value();
+    if (finished) {
+        source->settle();
+    }
+    readPieces();
+    readSlices(total);
+    if (total && lastId_ != *total) {
+        lastDamagedId_ = *total;
+        damaged(fmt::format("it should have {} slices, and ends after {}", *total, lastId_));
+    }
+    for (Piece& piece : pieces) {
+        piece.ended = piece.ended && finished && lastDamagedId_ == 0;
+    }
+}
+
+std::optional<std::int64_t> FileIndex::readEndMarker() {
+    std::optional<std::int64_t> total;
+    try {
+        source->use([&](FileSource::Connection& connection) {
+            Statement marker = connection.database.prepare("SELECT slices FROM end_marker");
+            if (marker.next()) {
+                total = marker.integer(0);
+            }
+        });
+    } catch (const Error&) {
+        if (onDamage_ == OnDamage::Refuse) {
+            throw;
+        }
+        damaged("its end marker is unreadable");
+    }
+    return total;
+}
+
+void FileIndex::readPieces() {
+    source->use([&](FileSource::Connection& connection) {
+        Statement rows =
+            connection.database.prepare("SELECT id, ended, header FROM pieces ORDER BY id");
+        for (std::size_t number = 0; rows.next(); ++number) {
+            if (number == kMaxPieces || rows.integer(0) != static_cast<std::int64_t>(number)) {
+                throw Error(fmt::format("{}: its sides are misnumbered, or over the limit of {}",
+                                        name(), kMaxPieces));
+            }
+            if (number == pieces.size()) {
+                addPiece(rows.blob(2));
+            }
+            pieces[number].ended = rows.integer(1) != 0;
+        }
+    });
+}
+
+void FileIndex::addPiece(std::span<const std::byte> header) {
+    constexpr std::size_t kMostDescribedSlots = 500'000;
+    try {
+        Piece piece = decodePiece(header);
+        for (const Layout& kind : piece.info.description.kinds) {
+            describedSlots_ += kind.width();
+        }
+        if (describedSlots_ > kMostDescribedSlots) {
+            throw Error(fmt::format("its sides describe over {} fields", kMostDescribedSlots));
+        }
+        const bool same =
+            !pieces.empty() && piece.info.description == pieces.back().info.description;
+        checks.push_back(same ? checks.back()
+                              : std::make_shared<RecordCheck>(piece.info.description));
+        pieces.push_back(std::move(piece));
+        lastOfPiece_.push_back(0);
+    } catch (const Error& error) {
+        throw Error(fmt::format("{}: side {}: {}", name(), pieces.size(), error.what()));
+    }
+}
+
+std::pair<std::vector<FileIndex::SliceRow>, bool> FileIndex::fetchSlices(std::int64_t after) {
+    std::vector<SliceRow> fetched;
+    try {
+        source->use([&](FileSource::Connection& connection) {
+            Statement rows = connection.database.prepare(
+                "SELECT id, piece, summary FROM slices WHERE id > ? ORDER BY id LIMIT ?");
+            rows.with(after, kSlicesPerRead);
+            for (std::size_t bytes = 0; bytes < kFullSliceBytes && rows.next();) {
+                const auto summary = rows.blob(2);
+                fetched.push_back(
+                    {rows.integer(0), rows.integer(1), {summary.begin(), summary.end()}});
+                bytes += summary.size();
+            }
+        });
+    } catch (const Error&) {
+        if (onDamage_ == OnDamage::Refuse) {
+            throw;
+        }
+        return {std::move(fetched), true};
+    }
+    return {std::move(fetched), false};
+}
+
+void FileIndex::readSlices(std::optional<std::int64_t> total) {
+    const auto arena = std::make_shared<Arena>();
+    std::size_t storedBytes = 0;
+    // Past a damaged page, try ever further on, up to the most that the file could hold.
+    const auto most = static_cast<std::int64_t>(kMaxSlices);
+    for (std::int64_t leap = 0; lastId_ + leap < total.value_or(most) && leap < most;) {
+        const std::int64_t before = lastId_;
+        const auto [rows, broken] = fetchSlices(lastId_ + leap);
+        for (const SliceRow& row : rows) {
+            storedBytes += row.summary.size();
+            addSlice(row, *arena);
+            if (arena->bytes() > kFullSliceBytes + storedBytes * kMostSummaryGrowth) {
+                throw Error(name() + ": its summaries are far larger than a recording's are");
+            }
+        }
+        if (lastId_ == before && !broken) {
+            break;
+        }
+        if (lastId_ == before && leap == 0) {
+            lastDamagedId_ = lastId_ + 1;
+            damaged(fmt::format("its list of slices is damaged after slice {}", lastId_));
+        }
+        leap = lastId_ == before ? leap + 1 + leap / 8 : 0;
+    }
+    if (arena->bytes() > 0) {
+        arenas_.push_back(arena);
+    }
+}
+
+void FileIndex::addSlice(const SliceRow& row, Arena& arena) {
+    if (row.id > static_cast<std::int64_t>(kMaxSlices) || row.id <= lastId_) {
+        damaged(fmt::format("a slice has the id {}; they count from 1 to at most {}", row.id,
+                            kMaxSlices));
+        return;
+    }
+    if (row.id > lastId_ + 1) {
+        lastDamagedId_ = row.id - 1;
+        damaged(fmt::format("slices {} to {} are missing", lastId_ + 1, row.id - 1));
+    }
+    lastId_ = row.id;
+    const auto piece = static_cast<std::size_t>(row.piece);
+    if (piece >= pieces.size() && piece < kMaxPieces && !finished) {
+        readPieces(); // The writer has added a side since.
+    }
+    try {
+        if (piece >= pieces.size()) {
+            throw Error("it belongs to no side");
+        }
+        slices.push_back({.id = row.id,
+                          .piece = piece,
+                          .summary = decodeSummary(row.summary, arena),
+                          .followsDamage = lastDamagedId_ > lastOfPiece_[piece]});
+    } catch (const Error& error) {
+        lastDamagedId_ = row.id;
+        damaged(fmt::format("slice {} is damaged: {}", row.id, error.what()));
+        return;
+    }
+    lastOfPiece_[piece] = row.id;
+    pieces[piece].origin = pieces[piece].origin.value_or(slices.back().summary.start);
+}
+
+} // namespace syncscope::recorder

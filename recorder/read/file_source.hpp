@@ -1,0 +1,44 @@
+#pragma once
+
+#include "store/database.hpp"
+
+#include <functional>
+#include <mutex>
+
+namespace syncscope::recorder {
+
+/// The way to a recording's tables, for any thread. While the file is being written, it connects
+/// for each use: a connection that stayed would keep the writer from finishing it as one file.
+class FileSource {
+public:
+    struct Connection {
+        Database database;
+        std::optional<Statement> chunkQuery;
+    };
+
+    /// Throws an Error unless the file is a recording of a format that this version reads.
+    FileSource(std::filesystem::path file, bool salvage);
+
+    [[nodiscard]] const std::filesystem::path& path() const { return file_; }
+    [[nodiscard]] int formatVersion() const { return formatVersion_; }
+
+    /// Keep `action` short: the writer's checkpoints wait for it.
+    void use(const std::function<void(Connection&)>& action);
+
+    /// The file will not change again, so a connection may stay.
+    void settle();
+
+private:
+    void connect();
+
+    const std::filesystem::path file_;
+    const bool salvage_;
+    int formatVersion_ = 0;
+
+    std::mutex mutex_;
+    std::optional<Connection> connection_;
+    bool settled_ = false;
+    std::int64_t firstSide_ = 0; ///< Tells this recording from one that has replaced it.
+};
+
+} // namespace syncscope::recorder

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <syncscope/recorder/recording_file.hpp>
+#include <syncscope/recorder/timeline.hpp>
+
+namespace syncscope::recorder {
+
+/// A slice in one of a match's files.
+struct SliceSource {
+    const RecordingFile* file = nullptr;
+    const StoredSlice* slice = nullptr;
+
+    [[nodiscard]] const Piece& piece() const { return file->pieces()[slice->piece]; }
+};
+
+/// A stretch of one side's clock for which a piece has every record.
+struct Stretch {
+    Range<Time> time;
+    const Piece* piece = nullptr;
+};
+
+/// The pieces of one side as one run of slices. It borrows from the files.
+struct JoinedSide {
+    std::vector<const Piece*> pieces;
+    std::vector<std::filesystem::path> files;
+    std::vector<Stretch> stretches;
+    std::vector<SliceSummary> slices; ///< Moves into the Side.
+    /// Where each slice's records are: in several places where clips overlap in part.
+    std::vector<std::vector<SliceSource>> sources;
+
+    /// A slice's records of some kinds, in order and each once.
+    [[nodiscard]] RecordLog read(std::size_t slice, RecordSet kinds) const;
+};
+
+/// The sides of some files: the server's first, then by client. New summaries borrow from `arena`.
+std::vector<JoinedSide> joinSides(const std::vector<RecordingFile>& files, Arena& arena);
+
+} // namespace syncscope::recorder

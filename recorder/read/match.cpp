@@ -1,0 +1,259 @@
+#include <syncscope/recorder/match.hpp>
+
+#include "read/match_parts.hpp"
+
+#include <syncscope/schema/error.hpp>
+
+#include <fmt/core.h>
+
+namespace syncscope::recorder {
+
+struct Match::Impl : MatchParts {
+    using MatchParts::MatchParts;
+
+    std::vector<std::filesystem::path> inputs;
+    std::vector<std::string> unreadable; ///< Why files were left out.
+};
+
+namespace {
+
+/// Whether the stretches, which ascend, of the pieces that have a client leave none of a range out.
+bool spans(const std::vector<Stretch>& stretches, const ClockMap& clock, TimeRange range,
+           ClientId client) {
+    for (const Stretch& stretch : stretches) {
+        const std::vector<ClientId>& only = stretch.piece->onlyClients;
+        const bool hasClient =
+            client == kNoClient || only.empty() || std::ranges::count(only, client) > 0;
+        const TimeRange covered{clock.toMatch(stretch.time.first),
+                                clock.toMatch(stretch.time.last)};
+        if (hasClient && covered.contains(range.first)) {
+            if (covered.contains(range.last)) {
+                return true;
+            }
+            range.first = covered.last + Micros(1);
+        }
+    }
+    return false;
+}
+
+void refuseSeveralMatches(const std::vector<RecordingFile>& files) {
+    std::map<std::string, std::string> fileOfMatch;
+    for (const RecordingFile& file : files) {
+        for (const Piece& piece : file.pieces()) {
+            fileOfMatch.try_emplace(piece.info.matchId, file.path().string());
+        }
+    }
+    if (fileOfMatch.size() > 1) {
+        const auto first = fileOfMatch.begin();
+        const auto second = std::next(first);
+        throw Error(fmt::format("the files are of {} different matches, such as {} in {} and {} in "
+                                "{}; name the files of one match",
+                                fileOfMatch.size(), first->first, first->second, second->first,
+                                second->second));
+    }
+}
+
+} // namespace
+
+Match::Match(std::shared_ptr<const Impl> impl) : impl_(std::move(impl)) {}
+
+Match Match::open(const std::filesystem::path& input, const OpenOptions& options) {
+    return open(std::span(&input, 1), options);
+}
+
+Match Match::open(std::span<const std::filesystem::path> inputs, const OpenOptions& options) {
+    std::vector<RecordingFile> files;
+    std::vector<std::string> unreadable;
+    for (const std::filesystem::path& file : findRecordings(inputs)) {
+        try {
+            files.push_back(RecordingFile::open(file, options.onDamage));
+        } catch (const Error& error) {
+            if (options.onDamage == OnDamage::Refuse) {
+                throw;
+            }
+            unreadable.emplace_back(error.what());
+        }
+    }
+    if (files.empty()) {
+        throw Error(unreadable.empty() ? "no recording was named" : unreadable.front());
+    }
+    refuseSeveralMatches(files);
+    auto impl = std::make_shared<Impl>(std::move(files), options,
+                                       std::make_shared<BlockCache>(options.cacheBytes));
+    impl->inputs.assign(inputs.begin(), inputs.end());
+    impl->unreadable = std::move(unreadable);
+    return Match(impl);
+}
+
+std::optional<Match> Match::refreshed() const {
+    std::vector<RecordingFile> now;
+    bool changed = false;
+    for (const RecordingFile& before : files()) {
+        const RecordingFile& file = now.emplace_back(before.reopened());
+        changed = changed || file.finished() != before.finished() ||
+                  file.slices().size() != before.slices().size() ||
+                  file.pieces().size() != before.pieces().size();
+    }
+    std::vector<std::filesystem::path> added = findRecordings(impl_->inputs);
+    std::erase_if(added, [&](const std::filesystem::path& file) {
+        return std::ranges::count(files(), file, &RecordingFile::path) > 0;
+    });
+    for (const MatchFiles& group : groupByMatch(added).matches) {
+        if (group.matchId != id()) {
+            continue;
+        }
+        for (const std::filesystem::path& file : group.files) {
+            now.push_back(RecordingFile::open(file, impl_->options.onDamage));
+            changed = true;
+        }
+    }
+    if (!changed) {
+        return std::nullopt;
+    }
+    auto impl = std::make_shared<Impl>(std::move(now), impl_->options, impl_->cache);
+    impl->inputs = impl_->inputs;
+    impl->unreadable = impl_->unreadable;
+    return Match(impl);
+}
+
+const std::string& Match::id() const {
+    return sides().front().info.matchId;
+}
+
+const Description& Match::description() const {
+    return sides().front().info.description;
+}
+
+const RowReader& Match::rows() const {
+    return *impl_->rows;
+}
+
+const std::vector<RecordingFile>& Match::files() const {
+    return impl_->files;
+}
+
+const std::vector<Side>& Match::sides() const {
+    return impl_->sides;
+}
+
+std::optional<SideId> Match::server() const {
+    return impl_->server;
+}
+
+const std::vector<ClientInfo>& Match::clients() const {
+    return impl_->clients;
+}
+
+std::optional<SideId> Match::sideOf(ClientId client, MatchTime when) const {
+    const auto info = std::ranges::lower_bound(clients(), client, {}, &ClientInfo::id);
+    if (info == clients().end() || info->id != client || info->sides.empty()) {
+        return std::nullopt;
+    }
+    return std::ranges::min(info->sides, {}, [&](SideId each) {
+        Micros nearest = Micros::max();
+        for (const TimeRange covered : side(each).coverage) {
+            nearest =
+                std::min(nearest, std::max({covered.first - when, when - covered.last, Micros(0)}));
+        }
+        return nearest;
+    });
+}
+
+bool Match::complete() const {
+    return std::ranges::all_of(sides(), &Side::complete) && impl_->unreadable.empty() &&
+           !impl_->cache->anyDamage();
+}
+
+std::uint64_t Match::droppedRecords() const {
+    std::uint64_t dropped = 0;
+    for (const Side& each : sides()) {
+        for (const Gap& gap : each.gaps) {
+            dropped += gap.dropped;
+        }
+    }
+    return dropped;
+}
+
+std::vector<std::string> Match::problems() const {
+    std::vector<std::string> all = impl_->unreadable;
+    for (const RecordingFile& file : files()) {
+        all.insert(all.end(), file.problems().begin(), file.problems().end());
+    }
+    std::ranges::move(impl_->cache->damageMessages(), std::back_inserter(all));
+    return all;
+}
+
+TimeRange Match::range() const {
+    return impl_->range;
+}
+
+std::optional<TickRange> Match::ticks() const {
+    return impl_->ticks;
+}
+
+double Match::tickAt(MatchTime time) const {
+    return impl_->tickLine.tickAt(time);
+}
+
+MatchTime Match::timeOfTick(double tick) const {
+    return impl_->tickLine.timeOf(tick);
+}
+
+bool Match::recorded(SideId id, RecordKind kind, TimeRange range, ClientId client) const {
+    const Side& own = side(id);
+    if (!own.info.supplies.has(kind) ||
+        !spans(impl_->indices[id.value].joined.stretches, own.clock, range, client)) {
+        return false;
+    }
+    for (const Gap& gap : own.gaps) {
+        if (RecordSet{gap.kinds}.has(kind) &&
+            range.overlaps({own.clock.toMatch(gap.time), own.clock.toMatch(gap.until)})) {
+            return false;
+        }
+    }
+    if (impl_->cache->anyDamage()) {
+        const auto [from, to] = slicesIn(id, range);
+        for (std::size_t slice = from; slice < to; ++slice) {
+            if (impl_->cache->isDamaged({own.uid, own.slices[slice], kind})) {
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
+std::pair<std::size_t, std::size_t> Match::slicesIn(SideId id, TimeRange range) const {
+    return impl_->indices[id.value].byTime.find(range);
+}
+
+std::pair<std::size_t, std::size_t> Match::slicesIn(SideId id, TickRange range) const {
+    return impl_->indices[id.value].byTick.find(range);
+}
+
+RecordLog Match::read(SideId id, std::size_t slice, RecordSet kinds) const {
+    const JoinedSide& joined = impl_->indices[id.value].joined;
+    try {
+        return joined.read(slice, kinds);
+    } catch (const Error&) {
+        if (impl_->options.onDamage == OnDamage::Refuse) {
+            throw;
+        }
+    }
+    RecordSet readable;
+    for (std::size_t index = 0; index < kRecordKinds; ++index) {
+        const auto kind = static_cast<RecordKind>(index);
+        // Asking for the block notes its damage.
+        if (kinds.has(kind) && anyBlock(id, slice, kind) &&
+            !impl_->cache->isDamaged({side(id).uid, side(id).slices[slice], kind})) {
+            readable.add(kind);
+        }
+    }
+    return joined.read(slice, readable);
+}
+
+std::shared_ptr<const AnyBlock> Match::anyBlock(SideId id, std::size_t slice,
+                                                RecordKind kind) const {
+    return impl_->anyBlock(id, slice, kind);
+}
+
+} // namespace syncscope::recorder

@@ -1,0 +1,259 @@
+#include "read/match_parts.hpp"
+
+#include "store/summary.hpp"
+#include "store/tables.hpp"
+
+#include <syncscope/schema/error.hpp>
+
+#include <fmt/core.h>
+
+namespace syncscope::recorder {
+namespace {
+
+template <class T>
+void extend(std::optional<Range<T>>& range, T first, T last) {
+    range = range ? Range<T>{std::min(range->first, first), std::max(range->last, last)}
+                  : Range<T>{first, last};
+}
+
+std::vector<TimeRange> unionOf(std::vector<TimeRange> ranges) {
+    std::ranges::sort(ranges, {}, &TimeRange::first);
+    std::vector<TimeRange> joined;
+    for (const TimeRange range : ranges) {
+        if (!joined.empty() && range.first <= joined.back().last + Micros(1)) {
+            joined.back().last = std::max(joined.back().last, range.last);
+        } else {
+            joined.push_back(range);
+        }
+    }
+    return joined;
+}
+
+bool covers(const Side& side, Time time) {
+    return std::ranges::any_of(
+        side.coverage, [&](TimeRange range) { return range.contains(side.clock.toMatch(time)); });
+}
+
+template <class R>
+std::pair<std::shared_ptr<const AnyBlock>, std::size_t>
+loadBlock(const JoinedSide& side, std::size_t slice, std::uint32_t count) {
+    auto block = std::make_shared<Block<R>>();
+    block->records.reserve(std::min(count, 100'000U));
+    if (const auto& sources = side.sources[slice]; sources.size() == 1) {
+        sources[0].file->read(
+            *sources[0].slice, kKindOf<R>, block->arena,
+            [&](const Record& record) { block->records.push_back(std::get<R>(record)); });
+    } else {
+        const RecordLog log = side.read(slice, RecordSet::of({kKindOf<R>}));
+        for (const Record& record : log.records()) {
+            block->records.push_back(std::get<R>(copyInto(block->arena, record)));
+        }
+    }
+    return {block, block->arena.bytes() * 5 / 4 + block->records.size() * sizeof(R)};
+}
+
+std::shared_ptr<const AnyBlock> emptyBlock(RecordKind kind) {
+    return std::visit(
+        []<class R>(const R&) -> std::shared_ptr<const AnyBlock> {
+            static const auto empty = std::make_shared<const Block<R>>();
+            return empty;
+        },
+        blankRecord(kind));
+}
+
+} // namespace
+
+MatchParts::MatchParts(std::vector<RecordingFile> recordings, const OpenOptions& openOptions,
+                       std::shared_ptr<BlockCache> blockCache)
+    : files(std::move(recordings)), options(openOptions), cache(std::move(blockCache)) {
+    addSides();
+    const SideId reference = chooseReference();
+    std::optional<Time> origin;
+    for (const Piece* piece : indices[reference.value].joined.pieces) {
+        origin = piece->origin ? std::min(origin.value_or(Time::max()), *piece->origin) : origin;
+    }
+    placeOnTimeline(reference, {.sideAnchor = origin.value_or(Time()), .uncertainty = Micros(0)});
+    drawTickLine(reference);
+    for (const Side& side : sides) {
+        if (side.id != reference) {
+            placeOnTimeline(side.id, estimateClock(*this, side.id, reference));
+        }
+    }
+    findRanges();
+    findClients();
+}
+
+void MatchParts::addSides() {
+    for (JoinedSide& joined : joinSides(files, arena)) {
+        const Piece& piece = *joined.pieces.front();
+        const SideId id{static_cast<std::uint32_t>(sides.size())};
+        if (!sides.empty()) {
+            const std::string names =
+                sides[0].files[0].string() + " and " + joined.files[0].string();
+            try {
+                checkSameMatch(sides[0].info, piece.info);
+            } catch (const Error& error) {
+                throw Error(names + ": " + error.what());
+            }
+            if (piece.info.role == SideRole::Server) {
+                throw Error(fmt::format("{}: two different servers recorded match {}; take one of "
+                                        "them at a time",
+                                        names, piece.info.matchId));
+            }
+        }
+        if (piece.info.role == SideRole::Server) {
+            server = id;
+        }
+        sides.push_back({.id = id,
+                         .uid = piece.sideUid,
+                         .info = piece.info,
+                         .writerVersion = piece.writerVersion,
+                         .startedUnix = piece.startedUnix,
+                         .files = joined.files,
+                         .complete = std::ranges::all_of(joined.pieces, &Piece::ended),
+                         .slices = std::move(joined.slices)});
+        indices.push_back({.joined = std::move(joined)});
+    }
+    if (sides.empty()) {
+        throw Error(files.front().path().string() + ": nothing was recorded in it");
+    }
+    rows.emplace(sides[0].info.description);
+}
+
+SideId MatchParts::chooseReference() const {
+    const auto firstTick = [](const Side& side) {
+        const auto slice = std::ranges::find_if(
+            side.slices, [](const SliceSummary& each) { return !each.ticks.empty(); });
+        return std::pair(slice == side.slices.end() ? Tick{INT64_MAX} : slice->ticks.front().tick,
+                         side.slices.empty());
+    };
+    return server.value_or(std::ranges::min_element(sides, {}, firstTick)->id);
+}
+
+void MatchParts::placeOnTimeline(SideId id, const ClockMap& clock) {
+    Side& side = sides[id.value];
+    SideIndex& index = indices[id.value];
+    side.clock = clock;
+    for (const Stretch& stretch : index.joined.stretches) {
+        side.coverage.push_back(
+            {clock.toMatch(stretch.time.first), clock.toMatch(stretch.time.last)});
+    }
+    side.coverage = unionOf(std::move(side.coverage));
+
+    std::vector<std::optional<TimeRange>> times;
+    std::vector<std::optional<TickRange>> tickRanges;
+    for (std::size_t slice = 0; slice < side.slices.size(); ++slice) {
+        const SliceSummary& summary = side.slices[slice];
+        times.emplace_back(TimeRange{clock.toMatch(summary.start), clock.toMatch(summary.end)});
+        tickRanges.push_back(
+            summary.leastTick ? std::optional(TickRange{*summary.leastTick, *summary.greatestTick})
+                              : std::nullopt);
+        if (summary.count(RecordKind::Gap) > 0) {
+            const auto gaps = block<Gap>(id, slice);
+            for (const Gap& gap : gaps->records) {
+                side.gaps.push_back(std::get<Gap>(copyInto(arena, gap)));
+            }
+        }
+    }
+    index.byTime = IntervalIndex(times);
+    index.byTick = IntervalIndex(tickRanges);
+}
+
+void MatchParts::drawTickLine(SideId reference) {
+    const Side& side = sides[reference.value];
+    const double tickRate = side.info.description.tickRate;
+    tickLine = TickLine(tickRate);
+    for (const SliceSummary& slice : side.slices) {
+        std::span<const TickMark> marks = slice.ticks;
+        if (!server && !marks.empty()) {
+            marks = {&promptestOf(marks, tickRate), 1};
+        }
+        for (const TickMark& mark : marks) {
+            tickLine.add(mark.tick, side.clock.toMatch(mark.time));
+        }
+    }
+}
+
+void MatchParts::findRanges() {
+    std::optional<TimeRange> all;
+    for (const Side& side : sides) {
+        for (const TimeRange covered : side.coverage) {
+            extend(all, covered.first, covered.last);
+        }
+        if (server && side.id != *server && ticks) {
+            continue;
+        }
+        for (const SliceSummary& slice : side.slices) {
+            for (const TickMark& mark : slice.ticks) {
+                if (covers(side, mark.time)) {
+                    extend(ticks, mark.tick, mark.tick);
+                }
+            }
+        }
+    }
+    range = all.value_or(TimeRange());
+}
+
+void MatchParts::findClients() {
+    std::map<ClientId, ClientInfo> found;
+    std::map<ClientId, MatchTime> namedAt;
+    for (const Side& side : sides) {
+        if (side.info.role == SideRole::Client) {
+            found[side.info.client].sides.push_back(side.id);
+        }
+        for (std::size_t slice = 0; slice < side.slices.size(); ++slice) {
+            for (const PlaySummary& play : side.slices[slice].play) {
+                found.try_emplace(play.client);
+            }
+            if (side.slices[slice].count(RecordKind::Connection) == 0) {
+                continue;
+            }
+            const auto connections = block<Connection>(side.id, slice);
+            for (const Connection& connection : connections->records) {
+                const MatchTime time = side.clock.toMatch(connection.time);
+                if (!connection.playerName.empty() && connection.client != kNoClient &&
+                    time >= namedAt.try_emplace(connection.client, time).first->second) {
+                    found[connection.client].name = connection.playerName;
+                    namedAt[connection.client] = time;
+                }
+            }
+        }
+    }
+    for (auto& [id, client] : found) {
+        client.id = id;
+        std::ranges::sort(client.sides, {}, [&](SideId each) {
+            const auto& coverage = sides[each.value].coverage;
+            return coverage.empty() ? MatchTime::max() : coverage.front().first;
+        });
+        clients.push_back(std::move(client));
+    }
+}
+
+std::shared_ptr<const AnyBlock> MatchParts::anyBlock(SideId id, std::size_t slice,
+                                                     RecordKind kind) const {
+    const Side& side = sides[id.value];
+    const BlockKey key(side.uid, side.slices[slice], kind);
+    if (key.records == 0) {
+        return emptyBlock(kind);
+    }
+    if (auto cached = cache->find(key)) {
+        return cached;
+    }
+    try {
+        const auto [block, bytes] = std::visit(
+            [&]<class R>(const R&) {
+                return loadBlock<R>(indices[id.value].joined, slice, key.records);
+            },
+            blankRecord(kind));
+        cache->put(key, block, bytes);
+        return block;
+    } catch (const Error& error) {
+        if (options.onDamage == OnDamage::Refuse) {
+            throw;
+        }
+        cache->noteDamage(key, error.what());
+        return emptyBlock(kind);
+    }
+}
+
+} // namespace syncscope::recorder

@@ -1,0 +1,60 @@
+#pragma once
+
+#include "read/block_cache.hpp"
+#include "read/interval_index.hpp"
+#include "read/joined_side.hpp"
+#include "read/tick_line.hpp"
+
+#include <syncscope/recorder/match.hpp>
+
+namespace syncscope::recorder {
+
+/// What a Match is made of. It does not change once built, apart from its cache.
+struct MatchParts {
+    /// What a Side does not show. `sides` and `indices` go together.
+    struct SideIndex {
+        JoinedSide joined;
+        IntervalIndex<MatchTime> byTime;
+        IntervalIndex<Tick> byTick;
+    };
+
+    /// Joins the files. Throws an Error unless they are of one match.
+    MatchParts(std::vector<RecordingFile> recordings, const OpenOptions& openOptions,
+               std::shared_ptr<BlockCache> blockCache);
+    MatchParts(const MatchParts&) = delete;
+    MatchParts& operator=(const MatchParts&) = delete;
+
+    [[nodiscard]] std::shared_ptr<const AnyBlock> anyBlock(SideId side, std::size_t slice,
+                                                           RecordKind kind) const;
+
+    template <class R>
+    [[nodiscard]] std::shared_ptr<const Block<R>> block(SideId side, std::size_t slice) const {
+        return std::static_pointer_cast<const Block<R>>(anyBlock(side, slice, kKindOf<R>));
+    }
+
+    std::vector<RecordingFile> files;
+    OpenOptions options;
+    std::shared_ptr<BlockCache> cache;
+    Arena arena; ///< What gaps and joined summaries borrow.
+    std::vector<Side> sides;
+    std::vector<SideIndex> indices;
+    std::optional<RowReader> rows;
+    std::optional<SideId> server;
+    std::vector<ClientInfo> clients;
+    TickLine tickLine;
+    std::optional<TickRange> ticks;
+    TimeRange range;
+
+private:
+    void addSides();
+    SideId chooseReference() const;
+    void placeOnTimeline(SideId id, const ClockMap& clock);
+    void drawTickLine(SideId reference);
+    void findRanges();
+    void findClients();
+};
+
+/// The clock of a side other than the reference, which must be on the timeline already.
+ClockMap estimateClock(const MatchParts& match, SideId side, SideId reference);
+
+} // namespace syncscope::recorder

@@ -1,0 +1,174 @@
+#include "store/headers.hpp"
+
+#include "store/chunk.hpp"
+#include "store/ranges.hpp"
+#include "store/struct_codec.hpp"
+
+#include <syncscope/schema/recording.capnp.h>
+
+namespace syncscope::recorder {
+
+constexpr void forEachMember(Of<TickMark>, auto&& visit) {
+    visit("tick", &TickMark::tick);
+    visit("time_us", &TickMark::time);
+}
+
+constexpr void forEachMember(Of<FlowSummary>, auto&& visit) {
+    visit("client", &FlowSummary::client);
+    visit("epoch", &FlowSummary::epoch);
+    visit("direction", &FlowSummary::direction);
+    visit("packets", &FlowSummary::packets);
+    visit("unusable", &FlowSummary::unusable);
+    visit("bytes", &FlowSummary::bytes);
+    visit("first_sequence", &FlowSummary::firstSequence);
+    visit("last_sequence", &FlowSummary::lastSequence);
+}
+
+constexpr void forEachMember(Of<PlaySummary>, auto&& visit) {
+    visit("client", &PlaySummary::client);
+    visit("stand_ins", &PlaySummary::standIns);
+    visit("corrections", &PlaySummary::corrections);
+    visit("largest_correction", &PlaySummary::largestCorrection);
+    visit("frames", &PlaySummary::frames);
+    visit("starved_frames", &PlaySummary::starvedFrames);
+    visit("least_buffer_depth_us", &PlaySummary::leastBufferDepth);
+}
+
+constexpr void forEachMember(Of<SliceSummary>, auto&& visit) {
+    visit("second", &SliceSummary::second);
+    visit("start_us", &SliceSummary::start);
+    visit("end_us", &SliceSummary::end);
+    visit("first_order", &SliceSummary::firstOrder);
+    visit("last_order", &SliceSummary::lastOrder);
+    visit("least_tick", &SliceSummary::leastTick);
+    visit("greatest_tick", &SliceSummary::greatestTick);
+    visit("counts", &SliceSummary::counts);
+    visit("ticks", &SliceSummary::ticks);
+    visit("flows", &SliceSummary::flows);
+    visit("play", &SliceSummary::play);
+}
+
+namespace {
+
+constexpr std::size_t kMaxPieceBytes = 20'000'000;
+
+const StructPlan& summaryPlan() {
+    static const StructPlan plan = [] {
+        StructPlan made(capnp::Schema::from<stored::SliceSummary>());
+        assert(agreesWith<SliceSummary>(made));
+        return made;
+    }();
+    return plan;
+}
+
+template <class T>
+std::int64_t microsOrAbsent(std::optional<T> time) {
+    return time ? static_cast<std::int64_t>(scalar::toBits(*time)) : stored::ABSENT;
+}
+
+template <class T>
+std::optional<T> unlessAbsent(std::int64_t micros) {
+    return micros == stored::ABSENT ? std::nullopt : std::optional(T(Micros(micros)));
+}
+
+} // namespace
+
+Bytes encodePiece(const Piece& piece) {
+    const SideInfo& info = piece.info;
+    const Bytes description = encodeDescription(info.description);
+    capnp::MallocMessageBuilder message;
+    auto out = message.initRoot<stored::Match>();
+    out.setMatchId(toText(info.matchId));
+    out.setRole(static_cast<stored::SideRole>(info.role));
+    out.setClient(info.client.value);
+    out.setDescription({reinterpret_cast<const kj::byte*>(description.data()), description.size()});
+    out.setSupplies(info.supplies.bits);
+    out.setByteCounting(static_cast<stored::ByteCounting>(info.byteCounting));
+    out.setBuildLabel(toText(info.buildLabel));
+    auto settings = out.initSettings(static_cast<capnp::uint>(info.settings.size()));
+    for (capnp::uint i = 0; const auto& [name, value] : info.settings) {
+        settings[i].setName(toText(name));
+        settings[i++].setValue(toText(value));
+    }
+    out.setSideUid(piece.sideUid);
+    out.setWriterVersion(toText(piece.writerVersion));
+    out.setOriginUs(microsOrAbsent(piece.origin));
+    out.setStartedUnixUs(microsOrAbsent(piece.startedUnix));
+    out.setWholeFromUs(microsOrAbsent(piece.wholeFrom));
+    auto clients = out.initOnlyClients(static_cast<capnp::uint>(piece.onlyClients.size()));
+    for (capnp::uint i = 0; i < clients.size(); ++i) {
+        clients.set(i, piece.onlyClients[i].value);
+    }
+    return compress(pack(message));
+}
+
+Piece decodePiece(std::span<const std::byte> bytes) {
+    constexpr std::string_view kWhat = "the match record";
+    Piece piece;
+    SideInfo& info = piece.info;
+    unpack(decompress(bytes, kWhat, kMaxPieceBytes), kWhat, kMaxPieceBytes, [&](auto& message) {
+        const stored::Match::Reader in = message.template getRoot<stored::Match>();
+        info.matchId = toString(in.getMatchId());
+        info.role = scalar::fromBits<SideRole>(scalar::toBits(in.getRole()));
+        info.client = {in.getClient()};
+        const auto description = in.getDescription();
+        info.description =
+            decodeDescription(std::as_bytes(std::span(description.begin(), description.size())));
+        info.supplies = {in.getSupplies()};
+        info.byteCounting = scalar::fromBits<ByteCounting>(scalar::toBits(in.getByteCounting()));
+        info.buildLabel = toString(in.getBuildLabel());
+        for (const auto setting : in.getSettings()) {
+            info.settings[toString(setting.getName())] = toString(setting.getValue());
+        }
+        piece.sideUid = in.getSideUid();
+        piece.writerVersion = toString(in.getWriterVersion());
+        piece.origin = unlessAbsent<Time>(in.getOriginUs());
+        piece.startedUnix = unlessAbsent<Micros>(in.getStartedUnixUs());
+        piece.wholeFrom = unlessAbsent<Time>(in.getWholeFromUs());
+        for (const std::uint32_t client : in.getOnlyClients()) {
+            piece.onlyClients.push_back({client});
+        }
+    });
+    checkPiece(piece);
+    return piece;
+}
+
+void checkPiece(const Piece& piece) {
+    const SideInfo& info = piece.info;
+    if (!isInRange(info.role) || !isInRange(info.byteCounting) || !isInRange(piece.origin) ||
+        !isInRange(piece.startedUnix) || !isInRange(piece.wholeFrom)) {
+        throw Error("the match record has a role, a way of counting bytes or a time out of range");
+    }
+    if (info.matchId.empty()) {
+        throw Error("a side needs a match id, the same on the server and on each client");
+    }
+    if (info.role == SideRole::Client && info.client == kNoClient) {
+        throw Error("a client's side needs its client id");
+    }
+    validate(info.description);
+}
+
+Bytes encodeSummary(const SliceSummary& summary) {
+    capnp::MallocMessageBuilder message;
+    const capnp::AnyStruct::Builder root(message.initRoot<stored::SliceSummary>());
+    storeWords(writeStruct(summary, summaryPlan(), root), root);
+    return compress(pack(message));
+}
+
+SliceSummary decodeSummary(std::span<const std::byte> bytes, Arena& arena) {
+    constexpr std::string_view kWhat = "its summary";
+    SliceSummary summary;
+    unpack(decompress(bytes, kWhat, kFullSliceBytes), kWhat, kFullSliceBytes,
+           [&](capnp::MessageReader& message) {
+               const capnp::AnyStruct::Reader root(message.getRoot<stored::SliceSummary>());
+               summary = StructReader(arena, kFullSliceBytes)
+                             .read<SliceSummary>(loadWords(root), summaryPlan(), root);
+           });
+    if (!isInRange(summary) || summary.start > summary.end ||
+        summary.leastTick.has_value() != summary.greatestTick.has_value()) {
+        throw Error("its summary is out of range");
+    }
+    return summary;
+}
+
+} // namespace syncscope::recorder

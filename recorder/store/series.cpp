@@ -1,0 +1,196 @@
+#include "store/series.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <limits>
+#include <optional>
+
+namespace syncscope::recorder {
+namespace {
+
+// How an integer n becomes a value.
+constexpr unsigned kBits = 0;         // n is the value's bits
+constexpr unsigned kFloat = 1;        // n is the bits of a 32-bit float
+constexpr unsigned kSteps = 2;        // n * step
+constexpr unsigned kStepsFromMin = 3; // min + n * step
+constexpr unsigned kDecimals = 4;     // and above: n / 10^(scale - kDecimals)
+constexpr std::array kPowersOfTen{1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6};
+constexpr unsigned kScales = kDecimals + kPowersOfTen.size();
+
+// What the body holds.
+constexpr unsigned kConstant = 0;    // nothing
+constexpr unsigned kChanges = 1;     // their number; for each, the samples skipped and the change
+constexpr unsigned kDifferences = 2; // each sample's difference from the one before
+constexpr unsigned kCurvature = 3;   // the differences of those differences
+constexpr unsigned kShapes = 4;
+
+Value valueAt(unsigned scale, const Field& field, std::uint64_t integer) {
+    const auto number = static_cast<double>(static_cast<std::int64_t>(integer));
+    switch (scale) {
+    case kBits:
+        return {integer};
+    case kFloat:
+        return Value::real(std::bit_cast<float>(static_cast<std::uint32_t>(integer)));
+    case kSteps:
+        return Value::real(number * field.step);
+    case kStepsFromMin:
+        return Value::real(field.min + number * field.step);
+    default:
+        return Value::real(number / kPowersOfTen[scale - kDecimals]);
+    }
+}
+
+/// The integer nearest to a real on a scale other than kBits.
+std::optional<std::uint64_t> nearestInteger(unsigned scale, const Field& field, double real) {
+    if (scale == kFloat) {
+        if (!(std::abs(real) <= std::numeric_limits<float>::max())) {
+            return std::nullopt;
+        }
+        return std::bit_cast<std::uint32_t>(static_cast<float>(real));
+    }
+    const double number = scale >= kDecimals ? real * kPowersOfTen[scale - kDecimals]
+                          : scale == kSteps  ? real / field.step
+                                             : (real - field.min) / field.step;
+    if (!(std::abs(number) < 0x1p50)) {
+        return std::nullopt;
+    }
+    // Adding this drops the fraction, rounding to nearest, at a fifth of the cost of llround().
+    constexpr double kNoFraction = 0x1.8p52;
+    return static_cast<std::uint64_t>(
+        static_cast<std::int64_t>((number + kNoFraction) - kNoFraction));
+}
+
+/// The scale on which a field's steps lie.
+unsigned stepScaleOf(const Field& field) {
+    const double steps = field.min / field.step;
+    return std::abs(steps - std::rint(steps)) < 1e-6 ? kSteps : kStepsFromMin;
+}
+
+bool fitsScale(unsigned scale, const Field& field, std::span<const Value> values,
+               Precision precision, std::vector<std::uint64_t>& integers) {
+    for (std::size_t i = 0; i < values.size(); ++i) {
+        const auto integer = nearestInteger(scale, field, values[i].asReal());
+        if (!integer ||
+            (precision == Precision::Exact && valueAt(scale, field, *integer) != values[i])) {
+            return false;
+        }
+        integers[i] = *integer;
+    }
+    return true;
+}
+
+} // namespace
+
+unsigned SeriesWriter::toIntegers(const Field& field, std::span<const Value> values) {
+    integers_.resize(values.size());
+    const auto fits = [&](unsigned scale, Precision precision) {
+        return fitsScale(scale, field, values, precision, integers_);
+    };
+    if (field.isReal()) {
+        if (field.step > 0) {
+            if (const unsigned scale = stepScaleOf(field); fits(scale, precision_)) {
+                return scale;
+            }
+            if (fits(kStepsFromMin, Precision::Exact)) {
+                return kStepsFromMin;
+            }
+        }
+        // Staying on the neighbour's scale keeps the first integers close.
+        if (&field == lastField_ && lastScale_ >= kDecimals && fits(lastScale_, Precision::Exact)) {
+            return lastScale_;
+        }
+        for (unsigned scale = kDecimals; scale < kScales; ++scale) {
+            if (fits(scale, Precision::Exact)) {
+                return scale;
+            }
+        }
+        if (fits(kFloat, Precision::Exact)) {
+            return kFloat;
+        }
+    }
+    std::ranges::transform(values, integers_.begin(), &Value::bits);
+    return kBits;
+}
+
+unsigned SeriesWriter::writeBody() {
+    std::size_t changes = 0;
+    std::uint64_t differenceBits = 0;
+    std::uint64_t curvatureBits = 0;
+    std::uint64_t slope = 0;
+    for (std::size_t i = 1; i < integers_.size(); ++i) {
+        const std::uint64_t difference = integers_[i] - integers_[i - 1];
+        changes += difference != 0 ? 1 : 0;
+        differenceBits += std::bit_width(zigzag(difference));
+        curvatureBits += std::bit_width(zigzag(difference - slope));
+        slope = difference;
+    }
+    if (changes == 0) {
+        return kConstant;
+    }
+    if (changes * 4 <= integers_.size()) {
+        putVarint(bodies_, changes);
+        for (std::size_t i = 1, from = 1; i < integers_.size(); ++i) {
+            if (integers_[i] != integers_[i - 1]) {
+                putVarint(bodies_, i - from);
+                putVarint(bodies_, zigzag(integers_[i] - integers_[i - 1]));
+                from = i + 1;
+            }
+        }
+        return kChanges;
+    }
+    const bool curved = curvatureBits < differenceBits;
+    slope = 0;
+    for (std::size_t i = 1; i < integers_.size(); ++i) {
+        const std::uint64_t difference = integers_[i] - integers_[i - 1];
+        putVarint(bodies_, zigzag(difference - slope));
+        slope = curved ? difference : 0;
+    }
+    return curved ? kCurvature : kDifferences;
+}
+
+void SeriesWriter::add(const Field& field, std::span<const Value> values) {
+    lastScale_ = toIntegers(field, values);
+    lastField_ = &field;
+    putVarint(heads_, lastScale_ * kShapes + writeBody());
+    putVarint(firsts_, zigzag(integers_[0] - lastFirst_));
+    lastFirst_ = integers_[0];
+}
+
+void SeriesWriter::appendTo(Bytes& out) const {
+    for (const Bytes* section : {&heads_, &firsts_, &bodies_}) {
+        putVarint(out, section->size());
+        out.insert(out.end(), section->begin(), section->end());
+    }
+}
+
+std::span<const Value> SeriesReader::next(const Field& field, std::size_t count) {
+    const auto head = static_cast<unsigned>(heads_.below(std::size_t{kScales} * kShapes));
+    const unsigned scale = head / kShapes;
+    const unsigned shape = head % kShapes;
+    lastFirst_ += unzigzag(firsts_.next());
+    std::uint64_t integer = lastFirst_;
+    values_.assign(shape == kConstant ? 1 : count, valueAt(scale, field, integer));
+
+    if (shape == kChanges) {
+        std::size_t at = 1;
+        for (std::size_t changes = bodies_.below(count); changes > 0; --changes) {
+            const std::size_t skipped = bodies_.below(count - at);
+            std::fill_n(&values_[at], skipped, values_[at - 1]);
+            at += skipped;
+            integer += unzigzag(bodies_.next());
+            values_[at++] = valueAt(scale, field, integer);
+        }
+        std::fill_n(values_.data() + at, count - at, values_[at - 1]);
+    } else if (shape != kConstant) {
+        std::uint64_t difference = 0;
+        for (std::size_t i = 1; i < count; ++i) {
+            difference = unzigzag(bodies_.next()) + (shape == kCurvature ? difference : 0);
+            integer += difference;
+            values_[i] = valueAt(scale, field, integer);
+        }
+    }
+    return values_;
+}
+
+} // namespace syncscope::recorder

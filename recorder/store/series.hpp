@@ -1,0 +1,64 @@
+#pragma once
+
+// A *series* is one slot of one entity through one slice. It is stored as integers (its *scale*
+// says how they become values again) in the cheapest of four *shapes*. Its parts go to three
+// sections, so that like bytes lie together for zstd:
+//
+//     heads    4 * scale + shape
+//     firsts   the first integer, less that of the series before it
+//     bodies   the rest, by shape
+
+#include "store/varint.hpp"
+
+#include <syncscope/schema/description.hpp>
+
+#include <span>
+#include <vector>
+
+namespace syncscope::recorder {
+
+enum class Precision : bool {
+    Exact,
+    AtStep, ///< Reals are rounded to their field's step, if it has one.
+};
+
+class SeriesWriter {
+public:
+    explicit SeriesWriter(Precision precision) : precision_(precision) {}
+
+    /// Takes one or more values. A series that never changes may be given as its first alone.
+    void add(const Field& field, std::span<const Value> values);
+    void appendTo(Bytes& out) const;
+
+private:
+    unsigned toIntegers(const Field& field, std::span<const Value> values);
+    unsigned writeBody();
+
+    Precision precision_;
+    Bytes heads_;
+    Bytes firsts_;
+    Bytes bodies_;
+    std::uint64_t lastFirst_ = 0;
+    unsigned lastScale_ = 0;
+    const Field* lastField_ = nullptr;
+    std::vector<std::uint64_t> integers_;
+};
+
+class SeriesReader {
+public:
+    explicit SeriesReader(VarintReader& in)
+        : heads_(in.section()), firsts_(in.section()), bodies_(in.section()) {}
+
+    /// The next series, which has `count` values: all of them, or only the first if they are
+    /// equal. The result is valid until the next call.
+    std::span<const Value> next(const Field& field, std::size_t count);
+
+private:
+    VarintReader heads_;
+    VarintReader firsts_;
+    VarintReader bodies_;
+    std::uint64_t lastFirst_ = 0;
+    std::vector<Value> values_;
+};
+
+} // namespace syncscope::recorder

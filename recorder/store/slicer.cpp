@@ -1,0 +1,85 @@
+#include "store/slicer.hpp"
+
+#include "store/headers.hpp"
+#include "store/summary.hpp"
+
+#include <syncscope/schema/names.hpp>
+
+#include <fmt/core.h>
+
+namespace syncscope::recorder {
+namespace {
+
+std::int64_t secondOf(const Record& record) {
+    return std::chrono::floor<std::chrono::seconds>(timeOf(record).time_since_epoch()).count();
+}
+
+} // namespace
+
+std::size_t EncodedSlice::bytes() const {
+    std::size_t total = summary.size();
+    for (const Bytes& chunk : chunks) {
+        total += chunk.size();
+    }
+    return total;
+}
+
+RecordLog EncodedSlice::decode(RecordSet kinds, const RecordCheck& check) const {
+    RecordLog log;
+    for (std::size_t index = 0; index < kRecordKinds; ++index) {
+        const auto kind = static_cast<RecordKind>(index);
+        if (kinds.has(kind) && !chunks[index].empty()) {
+            Arena arena;
+            for (const Record& record : decodeChunk(chunks[index], kind, check, arena)) {
+                log.add(record);
+            }
+        }
+    }
+    log.sortByOrder();
+    return log;
+}
+
+Slicer::Slicer(SideInfo side) : side_(std::move(side)), check_(side_.description) {}
+
+std::string Slicer::faultOf(const Record& record) const {
+    if (const std::size_t bytes = sizeOf(record); bytes > kMaxRecordBytes) {
+        return fmt::format("a {} record of {} bytes; the limit is {}", nameOf(kindOf(record)),
+                           bytes, kMaxRecordBytes);
+    }
+    return check_.faultOf(record);
+}
+
+bool Slicer::endsBefore(const Record& record) const {
+    return log_.bytes() >= kFullSliceBytes || (!onlyGaps_ && secondOf(record) > second_);
+}
+
+void Slicer::add(const Record& record) {
+    second_ = std::max(second_, secondOf(record));
+    onlyGaps_ = onlyGaps_ && kindOf(record) == RecordKind::Gap;
+    log_.add(record);
+}
+
+void Slicer::clear() {
+    log_.clear();
+    onlyGaps_ = true;
+}
+
+EncodedSlice Slicer::encode() const {
+    Arena arena;
+    const SliceSummary summary = summarise(records(), second_, side_, arena);
+    EncodedSlice slice{
+        .start = summary.start, .end = summary.end, .summary = encodeSummary(summary)};
+
+    std::array<std::vector<const Record*>, kRecordKinds> byKind;
+    for (const Record& record : records()) {
+        byKind[record.index()].push_back(&record);
+    }
+    for (std::size_t kind = 0; kind < kRecordKinds; ++kind) {
+        if (!byKind[kind].empty()) {
+            slice.chunks[kind] = encodeChunk(std::move(byKind[kind]), check_);
+        }
+    }
+    return slice;
+}
+
+} // namespace syncscope::recorder

@@ -1,0 +1,51 @@
+#pragma once
+
+#include "store/chunk.hpp"
+
+#include <syncscope/schema/record_log.hpp>
+
+#include <array>
+
+namespace syncscope::recorder {
+
+/// A slice as a file stores it.
+struct EncodedSlice {
+    Time start;
+    Time end;
+    Bytes summary;
+    std::array<Bytes, kRecordKinds> chunks; ///< Empty for a kind without records.
+
+    [[nodiscard]] std::size_t bytes() const;
+
+    /// Its records of some kinds, in order.
+    [[nodiscard]] RecordLog decode(RecordSet kinds, const RecordCheck& check) const;
+};
+
+/// Gathers one side's records into the slice that is next to be written.
+class Slicer {
+public:
+    /// Throws an Error for a faulty description.
+    explicit Slicer(SideInfo side);
+
+    /// Why a record cannot be stored; empty if it can.
+    [[nodiscard]] std::string faultOf(const Record& record) const;
+
+    /// Whether the slice must be written and cleared before it can take this record.
+    [[nodiscard]] bool endsBefore(const Record& record) const;
+    void add(const Record& record);
+    void clear();
+
+    [[nodiscard]] const RecordCheck& check() const { return check_; }
+    [[nodiscard]] bool empty() const { return log_.empty(); }
+    [[nodiscard]] std::span<const Record> records() const { return log_.records(); }
+    [[nodiscard]] EncodedSlice encode() const;
+
+private:
+    SideInfo side_;
+    RecordCheck check_;
+    RecordLog log_;
+    std::int64_t second_ = INT64_MIN; ///< The latest so far. A record from the past joins it.
+    bool onlyGaps_ = true;
+};
+
+} // namespace syncscope::recorder

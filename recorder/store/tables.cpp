@@ -1,0 +1,78 @@
+#include "store/tables.hpp"
+
+#include "store/headers.hpp"
+#include "store/system.hpp"
+
+#include <syncscope/schema/error.hpp>
+#include <syncscope/schema/names.hpp>
+#include <syncscope/schema/sql.hpp>
+
+#include <fmt/core.h>
+
+namespace syncscope::recorder {
+
+void checkSameMatch(const SideInfo& known, const SideInfo& added) {
+    if (added.matchId != known.matchId) {
+        throw Error(fmt::format("match {} is not match {}; take one match at a time", added.matchId,
+                                known.matchId));
+    }
+    if (wireHash(added.description) != wireHash(known.description)) {
+        throw Error(fmt::format("the sides of match {} have different game descriptions; were they "
+                                "recorded by different builds?",
+                                known.matchId));
+    }
+}
+
+void Tables::create(Database& database) {
+    // Chunks are a few kB each, and smaller pages would be left a quarter empty.
+    database.execute(
+        fmt::format("PRAGMA page_size = 8192; PRAGMA journal_mode = OFF;"
+                    "PRAGMA synchronous = OFF; BEGIN;"
+                    "PRAGMA application_id = {}; PRAGMA user_version = {}; {} {} COMMIT",
+                    kApplicationId, kFormatVersion, tablesSql(), viewsSql()));
+}
+
+Tables::Tables(Database& database)
+    : viewRows_(database),
+      insertPiece_(database.prepare("INSERT OR REPLACE INTO pieces VALUES (?, ?, ?, ?, 0, ?)")),
+      insertSlice_(database.prepare("INSERT INTO slices VALUES (?, ?, ?)")),
+      insertChunk_(database.prepare("INSERT INTO chunks VALUES (?, ?)")),
+      endPiece_(database.prepare("UPDATE pieces SET ended = 1 WHERE id = ?")),
+      endFile_(database.prepare("INSERT INTO end_marker VALUES (?)")) {}
+
+void Tables::putPiece(std::size_t number, Piece piece) {
+    if (piece.sideUid == 0) {
+        piece.sideUid = randomId();
+    }
+    if (piece.writerVersion.empty()) {
+        piece.writerVersion = SYNCSCOPE_VERSION;
+    }
+    insertPiece_.run(static_cast<std::int64_t>(number), piece.info.matchId,
+                     static_cast<std::int64_t>(piece.sideUid), nameOf(piece.info.role),
+                     encodePiece(piece));
+    viewRows_.describe(piece.info.description);
+}
+
+void Tables::putSlice(std::int64_t number, std::size_t piece, const EncodedSlice& slice,
+                      std::span<const Record> records) {
+    if (static_cast<std::size_t>(number) > kMaxSlices) {
+        throw Error(fmt::format("a recording holds at most {} slices", kMaxSlices));
+    }
+    insertSlice_.run(number, static_cast<std::int64_t>(piece), slice.summary);
+    for (std::size_t kind = 0; kind < kRecordKinds; ++kind) {
+        if (!slice.chunks[kind].empty()) {
+            insertChunk_.run(chunkId(number, static_cast<RecordKind>(kind)), slice.chunks[kind]);
+        }
+    }
+    viewRows_.write(static_cast<std::int64_t>(piece), records);
+}
+
+void Tables::endPiece(std::size_t piece) {
+    endPiece_.run(static_cast<std::int64_t>(piece));
+}
+
+void Tables::endFile(std::int64_t slices) {
+    endFile_.run(slices);
+}
+
+} // namespace syncscope::recorder

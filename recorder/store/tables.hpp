@@ -1,0 +1,44 @@
+#pragma once
+
+#include "store/slicer.hpp"
+#include "store/view_rows.hpp"
+
+namespace syncscope::recorder {
+
+/// The id in `chunks` of a slice's records of one kind.
+constexpr std::int64_t chunkId(std::int64_t slice, RecordKind kind) {
+    static_assert(kRecordKinds <= 32);
+    return slice * 32 + static_cast<int>(kind);
+}
+
+/// Throws an Error unless two sides can be of one match.
+void checkSameMatch(const SideInfo& known, const SideInfo& added);
+
+/// Writes the tables of a recording (tables.sql). Transactions are the caller's.
+class Tables {
+public:
+    /// Makes an empty database a recording.
+    static void create(Database& database);
+
+    explicit Tables(Database& database);
+
+    /// Pieces are numbered from 0. Writing one again replaces it.
+    void putPiece(std::size_t number, Piece piece);
+
+    /// Slices are numbered from 1. Of `records`, only ViewRows::kKinds need be there.
+    void putSlice(std::int64_t number, std::size_t piece, const EncodedSlice& slice,
+                  std::span<const Record> records);
+
+    void endPiece(std::size_t piece);
+    void endFile(std::int64_t slices);
+
+private:
+    ViewRows viewRows_;
+    Statement insertPiece_;
+    Statement insertSlice_;
+    Statement insertChunk_;
+    Statement endPiece_;
+    Statement endFile_;
+};
+
+} // namespace syncscope::recorder

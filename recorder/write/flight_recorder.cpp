@@ -1,0 +1,152 @@
+#include <syncscope/recorder/flight_recorder.hpp>
+
+#include "write/flight_log.hpp"
+#include "write/intake.hpp"
+#include "write/writer_thread.hpp"
+
+#include <syncscope/schema/error.hpp>
+
+#include <utility>
+
+namespace syncscope::recorder {
+namespace {
+
+constexpr std::size_t kWaitingClips = 4;
+
+const FlightOptions& checkedOptions(const FlightOptions& options) {
+    constexpr Micros kLongest = std::chrono::hours(24);
+    for (const Micros time : {options.keep, options.after, options.correctionPause}) {
+        if (time < Micros(0) || time > kLongest) {
+            throw UsageError("a flight recorder's times must be from 0 to 24 hours");
+        }
+    }
+    if (options.keep == Micros(0) || options.memoryBytes == 0 || options.clipBytes == 0) {
+        throw UsageError("a flight recorder needs a time to keep, memory and a size for its clips");
+    }
+    return options;
+}
+
+} // namespace
+
+struct FlightRecorder::Impl : Tap {
+    /// A clip that waits for the seconds after its mark.
+    struct Due {
+        Time mark;
+        std::chrono::steady_clock::time_point deadline; ///< In case the game's time stands still.
+    };
+
+    Impl(const SideInfo& side, const FlightOptions& flightOptions)
+        : options(checkedOptions(flightOptions)), log(side),
+          intake(side, options.queue, status, [this](const Slicer& slicer) { keep(slicer); }),
+          thread(options.queue, status, [this] { return work(); }, [this] { end(); }) {}
+
+    void record(const Record& record) noexcept override {
+        intake.record(record);
+        const Reconcile* reconcile = std::get_if<Reconcile>(&record);
+        if (reconcile == nullptr || !reconcile->isCorrection() || !options.correctionThreshold ||
+            !(reconcile->magnitude > *options.correctionThreshold) ||
+            reconcile->time < quietUntil) {
+            return;
+        }
+        quietUntil = reconcile->time + options.correctionPause;
+        correctionMark = Mark{.time = reconcile->time,
+                              .client = reconcile->client,
+                              .tick = reconcile->tick,
+                              .source = MarkSource::Correction,
+                              .text = "a correction above the threshold"};
+        intake.record(*correctionMark);
+    }
+
+    void keep(const Slicer& slicer) {
+        log.add(slicer);
+        for (const Record& record : slicer.records()) {
+            if (!due && kindOf(record) == RecordKind::Mark) {
+                due = Due{timeOf(record), std::chrono::steady_clock::now() + options.after +
+                                              std::chrono::seconds(3)};
+            }
+        }
+        log.trim((due ? due->mark : log.now()) - options.keep, options.memoryBytes);
+        if (due && log.now() >= due->mark + options.after) {
+            makeClip();
+        }
+    }
+
+    std::size_t work() {
+        const std::size_t bytes = intake.pump();
+        if (due && std::chrono::steady_clock::now() >= due->deadline) {
+            makeClip();
+        }
+        return bytes;
+    }
+
+    void end() {
+        intake.close();
+        if (due) {
+            makeClip();
+        }
+    }
+
+    void makeClip() {
+        try {
+            Clip clip{log.clip(std::exchange(due, std::nullopt)->mark, options.clipBytes)};
+            const std::scoped_lock lock(mutex);
+            if (clips.size() == kWaitingClips) {
+                throw Error("a clip was dropped: the game has not taken the last four");
+            }
+            status.bytesWritten += clip.bytes.size();
+            clips.push_back(std::move(clip));
+        } catch (const std::exception& error) {
+            status.report(error.what()); // The slices are kept, so this makes no gap.
+        }
+    }
+
+    const FlightOptions options;
+    StatusBoard status;
+
+    // The game's thread owns these.
+    std::optional<Mark> correctionMark;
+    Time quietUntil = Time::min();
+
+    std::mutex mutex; ///< Guards `clips`.
+    std::deque<Clip> clips;
+
+    // The writer's thread owns these.
+    FlightLog log;
+    std::optional<Due> due;
+
+    Intake intake;
+    WriterThread thread; ///< Last, so that it starts after the rest and ends before it.
+};
+
+FlightRecorder::FlightRecorder(const SideInfo& info, const FlightOptions& options)
+    : impl_(std::make_unique<Impl>(info, options)) {}
+
+FlightRecorder::~FlightRecorder() = default;
+
+Tap& FlightRecorder::tap() {
+    return *impl_;
+}
+
+std::optional<Mark> FlightRecorder::takeCorrectionMark() {
+    return std::exchange(impl_->correctionMark, std::nullopt);
+}
+
+std::optional<Clip> FlightRecorder::takeClip() {
+    const std::scoped_lock lock(impl_->mutex);
+    if (impl_->clips.empty()) {
+        return std::nullopt;
+    }
+    Clip clip = std::move(impl_->clips.front());
+    impl_->clips.pop_front();
+    return clip;
+}
+
+RecorderStatus FlightRecorder::status() const {
+    return impl_->status.read();
+}
+
+void FlightRecorder::finish() {
+    impl_->thread.stop();
+}
+
+} // namespace syncscope::recorder

@@ -1,0 +1,143 @@
+#include <syncscope/recorder/recording_folder.hpp>
+
+#include "store/compress.hpp"
+#include "store/draft_file.hpp"
+#include "store/headers.hpp"
+#include "write/disk_quota.hpp"
+
+#include <syncscope/recorder/recording_file.hpp>
+#include <syncscope/recorder/recording_writer.hpp>
+#include <syncscope/schema/error.hpp>
+
+#include <fmt/core.h>
+
+#include <fstream>
+
+namespace syncscope::recorder {
+namespace {
+
+constexpr std::size_t kMaxClipFileBytes = 64'000'000;
+/// Of a clip's records in memory: what bounds the time that a stranger's bytes can take.
+constexpr std::size_t kMaxClipRecordBytes = 1'000'000'000;
+
+/// Such as "7f3a-client3". Whatever the match id holds, the name stays inside the folder.
+std::string stemFor(const SideInfo& side) {
+    std::string stem;
+    for (const char letter : side.matchId) {
+        const auto code = static_cast<unsigned char>(letter);
+        const bool continues = (code & 0xC0U) == 0x80; // A character of UTF-8 is never cut.
+        if (stem.size() >= (continues ? 104 : 100)) {
+            break;
+        }
+        const bool plain =
+            code >= 0x80 || std::isalnum(code) != 0 || (letter == '-' && !stem.empty());
+        stem += plain ? letter : '_';
+    }
+    return stem + (side.role == SideRole::Server ? "-server"
+                                                 : fmt::format("-client{}", side.client.value));
+}
+
+/// Calls `create` with a name that is free: the stem, and if need be a number.
+template <class Create>
+auto withFreeName(const std::filesystem::path& folder, const std::string& stem, Create create) {
+    static std::mutex naming;
+    const std::scoped_lock lock(naming);
+    std::filesystem::path file = folder / (stem + std::string(kExtension));
+    for (int number = 2; std::filesystem::exists(file); ++number) {
+        file = folder / fmt::format("{}-{}{}", stem, number, kExtension);
+    }
+    return create(file);
+}
+
+void writeBytes(const std::filesystem::path& file, std::span<const std::byte> bytes) {
+    std::ofstream out(file, std::ios::binary);
+    out.write(reinterpret_cast<const char*>(bytes.data()),
+              static_cast<std::streamsize>(bytes.size()));
+    out.close();
+    if (!out) {
+        throw Error(file.parent_path().string() + ": cannot write a clip there; is the disk full?");
+    }
+}
+
+void checkClip(const RecordingFile& clip, const std::optional<ClipSender>& sender) {
+    if (clip.pieces().size() != 1 || !clip.pieces()[0].ended) {
+        throw Error("the clip is not one finished side");
+    }
+    const SideInfo& side = clip.pieces()[0].info;
+    if (sender && (side.role != SideRole::Client || side.client != sender->client ||
+                   side.matchId != sender->matchId)) {
+        throw Error(fmt::format("the clip from client {} is of another side or match",
+                                sender->client.value));
+    }
+}
+
+/// Writes the clip's records again, so that the folder holds no stranger's tables or views.
+void rewrite(const RecordingFile& clip, const std::filesystem::path& file) {
+    RecordingWriter writer(file);
+    writer.addPiece(clip.pieces()[0]);
+    std::size_t bytes = 0;
+    for (const StoredSlice& slice : clip.slices()) {
+        const RecordLog log = clip.read(slice);
+        bytes += log.bytes();
+        if (bytes > kMaxClipRecordBytes) {
+            throw Error(fmt::format("the clip's records take over {} bytes", kMaxClipRecordBytes));
+        }
+        for (const Record& record : log.records()) {
+            writer.append(0, record);
+        }
+    }
+    writer.finish();
+}
+
+} // namespace
+
+RecordingFolder::RecordingFolder(std::filesystem::path folder, const FolderOptions& options)
+    : folder_(std::move(folder)), options_(options) {
+    std::error_code failure;
+    std::filesystem::create_directories(folder_, failure);
+    if (failure) {
+        throw Error(folder_.string() + ": cannot make it a folder: " + failure.message());
+    }
+    if (options.quotaBytes > 0) {
+        quota_ = std::make_shared<DiskQuota>(folder_, options.quotaBytes, options.deleteOldest);
+    }
+}
+
+RecordingFolder::Started RecordingFolder::record(const SideInfo& info) {
+    checkPiece({.info = info});
+    auto recorder = withFreeName(folder_, stemFor(info), [&](const std::filesystem::path& file) {
+        return std::make_unique<Recorder>(file, RecorderOptions{.queue = options_.queue}, quota_);
+    });
+    Tap& tap = recorder->addSide(info);
+    return {std::move(recorder), &tap};
+}
+
+std::filesystem::path RecordingFolder::store(std::span<const std::byte> clip,
+                                             const std::optional<ClipSender>& sender) {
+    // These two are never published, so they remove themselves.
+    const DraftFile received(folder_ / "clip", true);
+    const DraftFile rewritten(folder_ / "clip", true);
+    writeBytes(received.path(), decompress(clip, "the clip", kMaxClipFileBytes));
+    const RecordingFile source = RecordingFile::open(received.path());
+    checkClip(source, sender);
+    rewrite(source, rewritten.path());
+
+    const std::string stem = stemFor(source.pieces()[0].info) + "-clip";
+    return withFreeName(folder_, stem, [&](const std::filesystem::path& file) {
+        if (quota_) {
+            quota_->claim(file, sizeOnDisk(rewritten.path()));
+        }
+        std::error_code failure;
+        removeCompanions(file);
+        std::filesystem::rename(rewritten.path(), file, failure);
+        if (quota_) {
+            quota_->release(file);
+        }
+        if (failure) {
+            throw Error(file.string() + ": cannot create it: " + failure.message());
+        }
+        return file;
+    });
+}
+
+} // namespace syncscope::recorder
