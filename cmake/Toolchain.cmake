@@ -26,3 +26,7 @@ if(PROJECT_IS_TOP_LEVEL)
     add_link_options(-fuse-ld=mold)
   endif()
 endif()
+
+# Qt 6.4's moc fails on two of GCC 12's headers in some orders of inclusion. Their include guards
+# keep it out of them.
+set(CMAKE_AUTOMOC_MOC_OPTIONS -D_COMPARE -D_GLIBCXX_CONCEPTS)
