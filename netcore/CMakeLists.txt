@@ -1,7 +1,7 @@
 pkg_check_modules(sodium REQUIRED IMPORTED_TARGET GLOBAL libsodium)
 
 syncscope_library(netcore FOLDERS wire snapshot server client sim udp)
-target_sources(syncscope_netcore PRIVATE ${PROJECT_BINARY_DIR}/empty.cpp)
+syncscope_capnp(syncscope_netcore syncscope/netcore wire/control.capnp)
 target_link_libraries(syncscope_netcore
   PUBLIC Syncscope::schema
   PRIVATE PkgConfig::sodium Threads::Threads)

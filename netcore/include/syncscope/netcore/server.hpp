@@ -75,6 +75,14 @@ struct ServerNews {
     std::vector<std::byte> bytes; ///< An upload.
 };
 
+/// Datagrams that the server dropped.
+struct Dropped {
+    std::uint64_t malformed = 0; ///< Not in the protocol's form.
+    std::uint64_t forged = 0;    ///< Not sealed with a key that is good for their address.
+    std::uint64_t replayed = 0;  ///< Seen before, or too old to tell.
+    std::uint64_t denied = 0;    ///< Requests to connect that got a refusal.
+};
+
 struct ServerSetup {
     std::string matchId;
     Key key{};                    ///< Shared with the matchmaker.
@@ -82,7 +90,8 @@ struct ServerSetup {
     ServerSettings settings;
     /// Without a policy, every offence is flagged.
     std::function<Sanction(ClientId, Offence)> policy;
-    /// Replaces `Exposure::seenBy` and `unseen`, for games whose vision is not by team.
+    /// Replaces `Exposure::seenBy` and `unseen`, for games whose vision is not by team. It is
+    /// also asked about an entity in the tick that removes it.
     std::function<Sight(ClientId, EntityId)> sight;
     Key entropy = randomKey(); ///< Must differ for every run.
 };
@@ -121,6 +130,7 @@ public:
     /// Marks this moment here, and asks the client to mark it too.
     void requestMark(Time now, ClientId client, std::string_view text);
     [[nodiscard]] bool isConnected(ClientId client) const;
+    [[nodiscard]] const Dropped& dropped() const;
 
     [[nodiscard]] Time nextTickTime() const;
     /// The step under way, or else the last one.

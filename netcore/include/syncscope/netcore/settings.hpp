@@ -53,6 +53,8 @@ struct Switches {
     bool prediction = true;
     bool reconciliation = true;
     Interpolation interpolation = Interpolation::Linear;
+
+    friend bool operator==(const Switches&, const Switches&) = default;
 };
 
 struct ClientSettings {

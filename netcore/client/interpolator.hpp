@@ -1,0 +1,70 @@
+#pragma once
+
+#include "wire/model.hpp"
+
+#include <syncscope/netcore/snapshot/decoder.hpp>
+
+namespace syncscope::netcore {
+
+/// The render buffer: each entity's recent samples, and its values at any time between them.
+class Interpolator {
+public:
+    Interpolator(const Model& model, const ClientSettings& settings);
+
+    /// Takes the part that the decoder has just applied.
+    void add(const SnapshotDecoder& decoder);
+    /// Drops what no frame from `renderTick` on can need.
+    void forgetBefore(double renderTick);
+
+    /// Appends all that is to be seen at `renderTick`, in order of id, except for `skipped`.
+    void show(double renderTick, EntityId skipped, std::vector<EntityRow>& rows,
+              std::vector<Value>& values);
+
+private:
+    struct Sample {
+        Tick tick;
+        Tick jumped; ///< Only samples that agree in this are blended.
+    };
+
+    /// One stay of an entity in the view.
+    struct Track {
+        EntityId id;
+        Tick since;
+        std::uint16_t kind = 0;
+        bool spawned = false;
+        std::optional<Tick> ended;
+        std::optional<Tick> shownJump; ///< `jumped` of the sample in the last frame.
+        std::vector<Sample> samples;
+        std::vector<Value> values;
+
+        [[nodiscard]] double tickOf(std::size_t sample) const {
+            return static_cast<double>(samples[sample].tick.value);
+        }
+        [[nodiscard]] ConstRow row(std::size_t sample) const {
+            const std::size_t width = values.size() / samples.size();
+            return ConstRow(values).subspan(sample * width, width);
+        }
+        /// Whether a path leads from this sample to a next one.
+        [[nodiscard]] bool continues(std::size_t sample) const {
+            return sample + 1 < samples.size() &&
+                   samples[sample].jumped == samples[sample + 1].jumped;
+        }
+        /// In units a tick, from this sample to the next.
+        [[nodiscard]] double slope(std::size_t sample, std::size_t slot) const {
+            return (row(sample + 1)[slot].asReal() - row(sample)[slot].asReal()) /
+                   (tickOf(sample + 1) - tickOf(sample));
+        }
+    };
+
+    std::vector<Track>::iterator placeOf(const ViewEntity& entity);
+    DisplayMode evaluate(const Track& track, std::size_t sample, double tick, Row result) const;
+    void bend(const Track& track, std::size_t sample, double share, Row result) const;
+    DisplayMode extrapolate(const Track& track, std::size_t sample, double tick, Row result) const;
+
+    const Model& model_;
+    const ClientSettings& settings_;
+    Tick newest_;
+    std::vector<Track> tracks_; ///< In order of id, then of `since`.
+};
+
+} // namespace syncscope::netcore

@@ -1,0 +1,66 @@
+#include "client/uploader.hpp"
+
+namespace syncscope::netcore {
+namespace {
+
+constexpr std::size_t kChunksInFlight = 16;
+/// A round trip this much above the best means that a queue is building, and play would suffer.
+constexpr Micros kQueueingDelay = std::chrono::milliseconds(60);
+constexpr Micros kUploadSilence = std::chrono::milliseconds(1500);
+/// Unused credit is kept for this long.
+constexpr double kCreditSeconds = 0.1;
+
+} // namespace
+
+Uploader::Uploader(ClientContext& context, const SessionSettings& terms, Session& session, Time now)
+    : context_(context), session_(session),
+      bytesPerSecond_(static_cast<double>(terms.uploadBytesPerSecond)), lastUpdate_(now) {}
+
+std::size_t Uploader::allowance(Time now) {
+    if (now - session_.lastHeard() > kUploadSilence) {
+        return 0;
+    }
+    return session_.roundTrip() - kQueueingDelay > bestRoundTrip_ ? 1 : kChunksInFlight;
+}
+
+void Uploader::feed() {
+    const Bytes rest = Bytes(context_.uploads.front()).subspan(fedBytes_);
+    const Bytes chunk = rest.first(std::min(rest.size(), kUploadChunkBytes));
+    fedBytes_ += chunk.size();
+    allFed_ = chunk.size() == rest.size();
+    BitWriter message;
+    message.flag(allFed_);
+    message.append(chunk);
+    chunks_.push(message, {.part = Part::Upload});
+}
+
+void Uploader::update(Time now) {
+    creditBytes_ = std::min(creditBytes_ + toSeconds(now - lastUpdate_) * bytesPerSecond_,
+                            bytesPerSecond_ * kCreditSeconds);
+    lastUpdate_ = now;
+    if (session_.roundTrip() > Micros{}) {
+        bestRoundTrip_ = std::min(bestRoundTrip_, session_.roundTrip());
+    }
+    if (allFed_ && chunks_.waiting() == 0) {
+        context_.uploads.pop_front();
+        context_.tell({ClientNews::What::UploadDone});
+        fedBytes_ = 0;
+        allFed_ = false;
+    }
+    while (!context_.uploads.empty() && creditBytes_ > 0 && allowance(now) > 0) {
+        const ResendRule rule = session_.resendRule(now);
+        if (!chunks_.hasDue(rule)) {
+            if (allFed_ || chunks_.waiting() >= allowance(now)) {
+                return;
+            }
+            feed();
+        }
+        PacketWriter& packet = session_.begin(now, Purpose::Upload);
+        const MessageSet sent = chunks_.write(packet, session_.nextSequence(), kMaxBodyBits, rule);
+        creditBytes_ -= static_cast<double>(session_.peer().headerBytes() + kSessionHeaderBytes +
+                                            packet.written().size() + kTagBytes);
+        session_.send(now, {.purpose = Purpose::Upload, .messages = sent});
+    }
+}
+
+} // namespace syncscope::netcore

@@ -1,0 +1,113 @@
+#include "server/downlink.hpp"
+
+#include <cmath>
+
+namespace syncscope::netcore {
+namespace {
+
+/// A backlog of messages drains through this many further packets for each snapshot.
+constexpr int kMaxMessagePackets = 2;
+
+} // namespace
+
+Downlink::Downlink(const ServerContext& context, Session& session)
+    : context_(context), session_(session), encoder_(context.format),
+      options_{.roomBytes = kSnapshotRoomBytes,
+               .budgetBytes = context.settings().snapshotBudgetBytes,
+               .lowRateTicks = std::max<std::int64_t>(
+                   1, std::llround(context.model.tickRate() / context.settings().lowRate)),
+               .maxHoldTicks = context.model.wholeTicksIn(std::chrono::seconds(1)),
+               .report = session.report().isOn()} {
+    verdict_.reason.reserve(kMaxVerdictBytes);
+    eventRow_.reserve(kMaxSlots);
+}
+
+void Downlink::pushEvent(const Event& event, bool withAction) {
+    EventHeader header{.id = event.id,
+                       .type = event.type,
+                       .ticksLater = event.tick - lastEventTick_,
+                       .action = withAction ? event.action : std::nullopt};
+    lastEventTick_ = event.tick;
+    header.serialise(startMessage(message_, MessageType::Event));
+    const RowType& type = context_.model.event(event.type);
+    eventRow_.assign(event.values.begin(), event.values.end());
+    type.snap(eventRow_);
+    type.serialise(message_, eventRow_, type.blank());
+    messages_.push(message_, {Part::Event, event.type, event.id});
+}
+
+void Downlink::pushVerdict(ActionId id, ActionPhase phase, Tick tick, std::string_view reason) {
+    verdict_.id = id;
+    verdict_.phase = phase;
+    verdict_.tick = tick;
+    verdict_.reason = shortened(reason, kMaxVerdictBytes);
+    verdict_.serialise(startMessage(message_, MessageType::Verdict), tick);
+    messages_.push(message_);
+}
+
+void Downlink::pushMark(Tick tick, std::string_view text) {
+    MarkMessage{tick, std::string(text)}.serialise(startMessage(message_, MessageType::Mark));
+    messages_.push(message_);
+}
+
+PacketWriter& Downlink::begin(Time now, DownHeader header, std::size_t payloadBytes, Cargo& cargo) {
+    if (controlChangesAcked_ != controlChanges_) {
+        header.control = control_;
+        cargo.announcement = controlChanges_;
+    }
+    PacketWriter& packet = session_.begin(now);
+    header.serialise(packet, header.tick);
+    cargo.messages = messages_.write(packet, session_.nextSequence(),
+                                     kMaxBodyBits - payloadBytes * 8, session_.resendRule(now));
+    return packet;
+}
+
+void Downlink::sendSnapshot(Time now, const SnapshotWorld& world, std::span<const Visible> visible,
+                            EntityId control, std::optional<IntentSeq> lastIntent) {
+    if (control != control_) {
+        control_ = control;
+        ++controlChanges_;
+    }
+    const Tick tick = world.tick();
+    DownHeader header{.tick = tick,
+                      .lateUnits = std::clamp<std::int64_t>(
+                          (now - context_.timeOf(tick)) / kTimeUnit, INT32_MIN, INT32_MAX),
+                      .hasSnapshot = true,
+                      .intentsRun = lastIntent.has_value()};
+    const auto parts = encoder_.encode(world, visible, options_);
+    for (std::size_t index = 0; index < parts.size(); ++index) {
+        const EncodedPart& part = parts[index];
+        Cargo cargo{.snapshot = tick, .part = static_cast<std::uint16_t>(index)};
+        begin(now, header, part.bytes.size(), cargo).appendPayload(part.bytes, part.costs);
+        session_.send(now, cargo);
+        session_.report()(Snapshot{.time = now,
+                                   .tick = tick,
+                                   .packet = session_.nextSequence() - 1,
+                                   .part = cargo.part,
+                                   .parts = static_cast<std::uint16_t>(parts.size()),
+                                   .full = !part.baseline,
+                                   .baseline = part.baseline,
+                                   .lastIntent = lastIntent,
+                                   .viewHash = part.viewHash,
+                                   .entities = part.leftOut});
+    }
+
+    header.hasSnapshot = false;
+    for (int extra = 0; extra < kMaxMessagePackets && messages_.hasDue(session_.resendRule(now));
+         ++extra) {
+        Cargo cargo;
+        begin(now, header, 0, cargo);
+        session_.send(now, cargo);
+    }
+}
+
+void Downlink::acknowledge(const Cargo& cargo) {
+    messages_.acknowledge(cargo.messages);
+    if (cargo.snapshot) {
+        encoder_.acknowledge(*cargo.snapshot, cargo.part);
+        // A client takes the announcement only with a snapshot.
+        controlChangesAcked_ = std::max(controlChangesAcked_, cargo.announcement);
+    }
+}
+
+} // namespace syncscope::netcore

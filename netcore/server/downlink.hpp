@@ -1,0 +1,46 @@
+#pragma once
+
+#include "server/context.hpp"
+#include "wire/play.hpp"
+
+#include <syncscope/netcore/snapshot/encoder.hpp>
+
+namespace syncscope::netcore {
+
+/// What the server sends one client in one epoch: snapshots, and messages beside them.
+class Downlink {
+public:
+    Downlink(const ServerContext& context, Session& session);
+
+    /// `withAction` if the event's action is this client's own.
+    void pushEvent(const Event& event, bool withAction);
+    void pushVerdict(ActionId id, ActionPhase phase, Tick tick, std::string_view reason);
+    void pushMark(Tick tick, std::string_view text);
+    [[nodiscard]] std::size_t waitingMessages() const { return messages_.waiting(); }
+
+    void sendSnapshot(Time now, const SnapshotWorld& world, std::span<const Visible> visible,
+                      EntityId control, std::optional<IntentSeq> lastIntent);
+    void acknowledge(const Cargo& cargo);
+
+private:
+    /// Starts a packet, and fills what the payload leaves with messages.
+    PacketWriter& begin(Time now, DownHeader header, std::size_t payloadBytes, Cargo& cargo);
+
+    const ServerContext& context_;
+    Session& session_;
+    SnapshotEncoder encoder_;
+    EncodeOptions options_;
+    ChannelSender messages_;
+    Tick lastEventTick_;
+
+    EntityId control_ = kNoEntity;
+    std::uint32_t controlChanges_ = 0;
+    std::uint32_t controlChangesAcked_ = 0;
+
+    // Kept to reuse their memory.
+    BitWriter message_;
+    ActionVerdict verdict_;
+    std::vector<Value> eventRow_;
+};
+
+} // namespace syncscope::netcore

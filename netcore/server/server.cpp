@@ -1,0 +1,351 @@
+#include <syncscope/netcore/server.hpp>
+
+#include "server/event_log.hpp"
+#include "server/seat.hpp"
+
+#include <syncscope/schema/error.hpp>
+
+#include <cmath>
+
+namespace syncscope::netcore {
+namespace {
+
+/// How long clients get to follow a moved schedule, beyond the length of the move.
+constexpr Micros kScheduleGrace = std::chrono::seconds(30);
+
+ServerContext makeContext(const Game& game, ServerSetup setup, Time now, Tap* tap) {
+    Model model(game);
+    validate(setup.settings, game.description());
+    SnapshotFormat format = snapshotFormat(game.description(), setup.settings.session);
+    format.requireRoom(kSnapshotRoomBytes);
+    return {std::move(model), std::move(setup), std::move(format), tap, now, now};
+}
+
+} // namespace
+
+class Server::Core {
+public:
+    Core(const Game& game, ServerSetup setup, Time start, Tap* tap)
+        : context(makeContext(game, std::move(setup), start, tap)),
+          gate(context, start, [this](ClientId client) { return obstacleFor(client); }),
+          history(context.model, context.settings().history),
+          events(context.model, context.settings().session.savings.eventMerging),
+          world(context.format), report{tap}, now(start), scratch(kMaxSlots) {}
+
+    Seat& seatOf(ClientId client) {
+        return seats.try_emplace(client, context, client).first->second;
+    }
+
+    Seat* connected(ClientId client) {
+        const auto found = seats.find(client);
+        return found != seats.end() && found->second.isConnected() ? &found->second : nullptr;
+    }
+
+    template <class Visit>
+    void forEachConnected(Visit visit) {
+        for (auto& [client, seat] : seats) {
+            if (seat.isConnected()) {
+                visit(seat);
+            }
+        }
+    }
+
+    std::string obstacleFor(ClientId client) {
+        if (closedBecause) {
+            return "the server has closed: " + *closedBecause;
+        }
+        std::size_t others = 0;
+        forEachConnected([&others](const Seat&) { ++others; });
+        others -= connected(client) != nullptr ? 1 : 0;
+        return others < context.settings().maxClients ? "" : "the server is full";
+    }
+
+    void admit(const Address& peer, const Admission& admission) {
+        Seat& seat = seatOf(admission.grant.client);
+        if (const auto other = byAddress.find(peer);
+            other != byAddress.end() && other->second != &seat) {
+            other->second->disconnect(now, tick, {"another client took its address"});
+        }
+        std::erase_if(byAddress, [&seat](const auto& entry) { return entry.second == &seat; });
+        byAddress[peer] = &seat;
+        seat.connect(now, tick, peer, admission);
+    }
+
+    void keepSchedule() {
+        const Micros late = now - context.timeOf(tick);
+        if (std::chrono::abs(late) <= context.settings().maxCatchUp) {
+            return;
+        }
+        context.tickZero += late;
+        context.unsureUntil = now + std::chrono::abs(late) + kScheduleGrace;
+        report(Notice{.time = now,
+                      .tick = tick,
+                      .topic = "schedule-moved",
+                      .text = "The server was too far off its schedule to catch up, and moved it.",
+                      .amount = toMillis(late)});
+    }
+
+    [[nodiscard]] bool isSnapshotDue() const {
+        const double tickRate = context.model.tickRate();
+        const double rate = rateOr(context.settings().session.snapshotRate, tickRate);
+        const auto count = [&](Tick upTo) {
+            return std::floor(static_cast<double>(upTo.value) * rate / tickRate + 1e-6);
+        };
+        return count(tick) != count(tick - 1);
+    }
+
+    void decide(const ActionRef& action, ActionPhase phase, std::string_view reason = {}) {
+        seatOf(action.client).decide(now, tick, action, phase, reason);
+    }
+
+    ServerContext context;
+    Gate gate;
+    History history;
+    EventLog events;
+    SnapshotWorld world;
+    Reporter report;
+    std::map<ClientId, Seat> seats;
+    std::map<Address, Seat*> byAddress;
+    std::optional<std::string> closedBecause;
+
+    Time now; ///< The latest that the game has told.
+    Tick tick;
+    std::optional<Time> tickStart; ///< While a tick is under way.
+    std::vector<TakenIntent> taken;
+    std::vector<QueueDepth> depths;
+    std::vector<Value> scratch;
+};
+
+Server::Server(const Game& game, ServerSetup setup, Time now, Tap* tap)
+    : core_(std::make_unique<Core>(game, std::move(setup), now, tap)) {}
+
+Server::~Server() = default;
+
+void Server::receive(Time now, const Datagram& datagram) {
+    Core& core = *core_;
+    core.now = now;
+    if (isHandshake(datagram.bytes)) {
+        if (const auto admission = core.gate.receive(now, datagram)) {
+            core.admit(datagram.peer, *admission);
+        }
+        return;
+    }
+    const auto found = core.byAddress.find(datagram.peer);
+    const bool known = found != core.byAddress.end();
+    if (!known || !found->second->receive(now, core.tick, datagram)) {
+        ++core.context.dropped.forged;
+        reportArrival(now, known ? found->second->session()->report() : core.report, Direction::Up,
+                      datagram, Fate::Refused);
+    }
+}
+
+std::optional<Datagram> Server::nextDatagram() {
+    return core_->context.outbox.next();
+}
+
+std::optional<ServerNews> Server::nextNews() {
+    auto& news = core_->context.news;
+    if (news.empty()) {
+        return std::nullopt;
+    }
+    ServerNews item = std::move(news.front());
+    news.pop_front();
+    return item;
+}
+
+void Server::control(ClientId client, EntityId entity, std::uint32_t team) {
+    core_->seatOf(client).control(core_->now, core_->history.newest() + 1, entity, team);
+}
+
+void Server::kick(Time now, ClientId client, std::string_view reason) {
+    core_->now = now;
+    if (Seat* seat = core_->connected(client)) {
+        seat->disconnect(now, tick(), {std::string(reason)});
+    }
+}
+
+void Server::close(Time now, std::string_view reason) {
+    core_->now = now;
+    core_->closedBecause = reason;
+    core_->forEachConnected(
+        [&](Seat& seat) { seat.disconnect(now, tick(), {std::string(reason)}); });
+}
+
+void Server::requestMark(Time now, ClientId client, std::string_view text) {
+    core_->now = now;
+    Reporter{core_->context.tap,
+             client}(Mark{.time = now, .tick = tick(), .source = MarkSource::Server, .text = text});
+    if (Seat* seat = core_->connected(client)) {
+        seat->requestMark(tick(), text);
+    }
+}
+
+bool Server::isConnected(ClientId client) const {
+    return core_->connected(client) != nullptr;
+}
+
+const Dropped& Server::dropped() const {
+    return core_->context.dropped;
+}
+
+Time Server::nextTickTime() const {
+    return core_->context.timeOf(core_->tick + 1);
+}
+
+Tick Server::tick() const {
+    return core_->tick;
+}
+
+std::span<const TakenIntent> Server::beginTick(Time now) {
+    Core& core = *core_;
+    if (core.tickStart) {
+        throw Error("beginTick was called again before endTick");
+    }
+    core.now = now;
+    core.tickStart = now;
+    ++core.tick;
+    core.keepSchedule();
+    core.taken.clear();
+    core.taken.reserve(core.seats.size() * 4);
+    core.depths.clear();
+    core.forEachConnected([&](Seat& seat) {
+        core.depths.push_back(
+            {seat.session()->report().client, seat.takeIntents(now, core.tick, core.taken)});
+    });
+    return core.taken;
+}
+
+std::span<Value> Server::scratchRow(std::size_t width) {
+    return Row(core_->scratch).first(width);
+}
+
+void Server::stepObject(const TakenIntent& intent, std::uint16_t kind,
+                        std::span<const Binding> bindings, void* state) {
+    if (intent.source == IntentSource::Late) {
+        return;
+    }
+    Core& core = *core_;
+    const Row values = scratchRow(intent.values.size());
+    if (values.data() != intent.values.data()) {
+        std::ranges::copy(intent.values, values.begin());
+    }
+    core.context.model.intent().snap(values);
+    Seat& seat = core.seatOf(intent.client);
+    const ConstRow sent = seat.sentIntent().empty() ? values : seat.sentIntent();
+    if (seat.own().step(core.tick, kind, bindings, state, values, sent)) {
+        core.history.markTeleported(intent.entity);
+    }
+}
+
+void Server::confirm(const ActionRef& action) {
+    core_->decide(action, ActionPhase::Confirmed);
+}
+
+void Server::refuse(const ActionRef& action, std::string_view reason) {
+    core_->decide(action, ActionPhase::Refused, reason);
+}
+
+void Server::interrupt(const ActionRef& action, std::string_view reason) {
+    core_->decide(action, ActionPhase::Interrupted, reason);
+}
+
+void Server::finish(const ActionRef& action) {
+    core_->decide(action, ActionPhase::Ended);
+}
+
+Rewound Server::rewind(const ActionRef& action) const {
+    Core& core = *core_;
+    const Model& model = core.context.model;
+    const auto present = static_cast<double>(core.tick.value);
+    const double claimed = action.viewTick + static_cast<double>(core.tick - action.tick);
+    Rewound moment{.action = action, .claimedTick = claimed, .usedTick = claimed};
+    const auto limit = [&moment](double earliest, Clamp clamp) {
+        if (moment.usedTick < earliest) {
+            moment.usedTick = earliest;
+            moment.clamp = clamp;
+        }
+    };
+    limit(present - model.ticksIn(core.context.settings().maxRewind), Clamp::Cap);
+    if (const Seat* seat = core.connected(action.client)) {
+        limit(present - model.ticksIn(seat->plausibleViewAge()), Clamp::RoundTrip);
+    }
+    limit(static_cast<double>(core.history.oldest().value), Clamp::History);
+    if (const auto newest = static_cast<double>(core.history.newest().value);
+        moment.usedTick > newest) {
+        moment.usedTick = newest;
+        moment.clamp = moment.clamp == Clamp::None ? Clamp::History : moment.clamp;
+    }
+    return moment;
+}
+
+std::optional<std::span<const Value>> Server::rowAt(double tick, EntityId id, std::uint16_t kind) {
+    return core_->history.rowAt(tick, id, kind);
+}
+
+void Server::judge(const Rewound& moment, EntityId target, bool hit, std::optional<double> margin) {
+    Core& core = *core_;
+    const ActionRef& action = moment.action;
+    const auto kind = core.history.kindAt(moment.usedTick, target);
+    Reporter{core.context.tap, action.client, action.epoch}(
+        Rewind{.time = core.now,
+               .action = action.id,
+               .intent = action.intent,
+               .tick = core.tick,
+               .claimedTick = moment.claimedTick,
+               .usedTick = moment.usedTick,
+               .clamp = moment.clamp,
+               .target = target,
+               .targetKind = kind.value_or(0),
+               .targetValues = kind ? *rowAt(moment.usedTick, target, *kind) : ConstRow(),
+               .hit = hit,
+               .margin = margin});
+}
+
+void Server::explain(EntityId entity, std::string_view reason, EntityId source) {
+    core_->forEachConnected([&](Seat& seat) {
+        if (seat.entity() == entity) {
+            seat.own().explain(reason, source);
+        }
+    });
+}
+
+void Server::emitRow(std::uint16_t type, std::span<const Value> row, const Audience& audience,
+                     const std::optional<ActionRef>& cause) {
+    core_->events.add(type, row, audience, cause);
+}
+
+std::span<Value> Server::publishRow(std::uint16_t kind, EntityId id, const Exposure& exposure) {
+    return core_->history.stage(kind, id, exposure);
+}
+
+void Server::endTick(Time now) {
+    Core& core = *core_;
+    if (!core.tickStart) {
+        throw Error("endTick was called without beginTick");
+    }
+    core.now = now;
+    const Tick tick = core.tick;
+    const WorldFrame& frame = core.history.commit();
+    core.world.publish(tick, frame.rows, frame.values);
+    core.forEachConnected([&](Seat& seat) { seat.settle(now, tick, frame); });
+    core.report(ServerState{.time = now, .tick = tick, .rows = frame.rows, .values = frame.values});
+
+    core.events.flush(now, tick, [&](const Event& event, const Audience& audience, Epoch epoch) {
+        Reporter{core.context.tap, kNoClient, epoch}(event);
+        core.forEachConnected([&](Seat& seat) { seat.offer(event, audience, epoch, frame); });
+    });
+    core.forEachConnected([&](Seat& seat) { seat.checkHealth(now, tick); });
+    if (core.isSnapshotDue()) {
+        core.forEachConnected([&](Seat& seat) { seat.sendSnapshot(now, frame, core.world); });
+    }
+    for (auto& [client, seat] : core.seats) {
+        seat.tidy();
+    }
+    core.report(TickTiming{.time = *core.tickStart,
+                           .tick = tick,
+                           .duration = now - *core.tickStart,
+                           .queues = core.depths});
+    core.tickStart.reset();
+}
+
+} // namespace syncscope::netcore

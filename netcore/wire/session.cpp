@@ -1,0 +1,254 @@
+#include "wire/session.hpp"
+
+#include <bit>
+
+namespace syncscope::netcore {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr int kSequenceBits = 15;
+constexpr int kAckMaskBits = 32;
+/// A sequence may lie this far behind the newest; the rest of its range is for outages.
+constexpr std::int64_t kSequenceLookBack = 2048;
+constexpr int kFarewellCopies = 3;
+constexpr Micros kMaxHeld = 1h;
+
+template <class Stream>
+void serialisePurpose(Stream& stream, Purpose& purpose) {
+    bool play = purpose == Purpose::Play;
+    bool upload = purpose == Purpose::Upload;
+    stream.flag(play);
+    if (!play) {
+        stream.flag(upload);
+    }
+    purpose = play ? Purpose::Play : upload ? Purpose::Upload : Purpose::Disconnect;
+}
+
+/// `unsent` is the reader's own next sequence: an ack is of a packet before it.
+template <class Stream>
+void serialiseAcks(Stream& stream, std::optional<AckHeader>& acks, PacketSeq unsent) {
+    if (!present(stream, acks)) {
+        return;
+    }
+    wrapping(stream, acks->newest.value, unsent.value - (1 << (kSequenceBits - 1)), kSequenceBits);
+    stream.require(acks->newest.value >= 0);
+    const std::int64_t earlier = std::clamp<std::int64_t>(acks->newest.value, 0, kAckMaskBits);
+    const auto all = static_cast<std::uint32_t>((std::uint64_t{1} << earlier) - 1);
+    bool holes = acks->before != all;
+    stream.flag(holes);
+    if (holes) {
+        stream.fixed(acks->before, kAckMaskBits);
+    }
+    acks->before = holes ? acks->before & all : all;
+    stream.varying(acks->heldUnits, 7);
+    stream.require(acks->heldUnits <= kMaxHeld / kTimeUnit);
+}
+
+template <class Carrier>
+std::optional<IntentSeq> lastIntentIn(const Carrier& carrier) {
+    return carrier.firstIntent ? std::optional(*carrier.firstIntent + (carrier.intentCount - 1))
+                               : std::nullopt;
+}
+
+} // namespace
+
+Session::Session(Time now, Reporter report, Direction outgoing, const Address& peer,
+                 const SessionKeys& keys, Outbox& outbox)
+    : report_(report), outgoing_(outgoing), peer_(peer),
+      sendKey_(outgoing == Direction::Up ? keys.up : keys.down),
+      receiveKey_(outgoing == Direction::Up ? keys.down : keys.up), outbox_(outbox), lastSent_(now),
+      sent_(kRemembered), lastHeard_(now) {}
+
+PacketWriter& Session::begin(Time now, Purpose purpose) {
+    writer_.restart();
+    writer_.book(Part::IpUdp, 0, std::size_t{peer_.headerBytes()} * 8);
+    writer_.book(Part::Protocol, 0, (kSessionHeaderBytes + kTagBytes) * 8);
+    serialisePurpose(writer_, purpose);
+    writer_.charge(Part::Protocol);
+    if (purpose == Purpose::Play) {
+        std::optional<AckHeader> acks;
+        if (newestAccepted_) {
+            const Micros held = std::clamp(now - newestAccepted_->time, Micros{}, kMaxHeld);
+            acks = {*newestAccepted_->sequence, acceptedBefore_, held / kTimeUnit};
+        }
+        serialiseAcks(writer_, acks, {});
+        writer_.charge(Part::Acks);
+        acceptedSinceSend_ = 0;
+    }
+    return writer_;
+}
+
+void Session::send(Time now, Cargo cargo) {
+    writer_.finish();
+    const Bytes body = writer_.written();
+    const auto datagram = outbox_.add(peer_, kSessionHeaderBytes + body.size() + kTagBytes);
+    const auto raw = static_cast<std::uint32_t>(next_.value) & ((1U << kSequenceBits) - 1);
+    datagram[0] = static_cast<std::byte>(raw << 1 | 1);
+    datagram[1] = static_cast<std::byte>(raw >> 7);
+    seal(sendKey_, next_.value, datagram.first(kSessionHeaderBytes), body,
+         datagram.subspan(kSessionHeaderBytes));
+
+    report_(Packet{.time = now,
+                   .direction = outgoing_,
+                   .sequence = next_,
+                   .rawSequence = raw,
+                   .sequenceBits = kSequenceBits,
+                   .bytes = static_cast<std::uint32_t>(peer_.headerBytes() + datagram.size()),
+                   .purpose = cargo.purpose,
+                   .firstIntent = cargo.firstIntent,
+                   .intentCount = cargo.intentCount,
+                   .snapshotTick = cargo.snapshot,
+                   .events = writer_.events(),
+                   .costs = writer_.costs()});
+    if (cargo.purpose == Purpose::Play) {
+        lastSent_ = now;
+        if (newestAccepted_) {
+            report_(Ack{.time = now,
+                        .direction = outgoing_,
+                        .packet = next_,
+                        .ackedPacket = newestAccepted_->sequence,
+                        .ackedBefore = acceptedBefore_,
+                        .ackedSnapshot = newestAccepted_->snapshotTick,
+                        .ackedIntent = lastIntentIn(*newestAccepted_)});
+        }
+    }
+    sent_[next_.value % kRemembered] = {.sequence = next_, .time = now, .cargo = cargo};
+    ++next_;
+}
+
+void Session::sayFarewell(Time now, const Farewell& farewell) {
+    for (int copy = 0; copy < kFarewellCopies; ++copy) {
+        PacketWriter& packet = begin(now, Purpose::Disconnect);
+        packet.flag(farewell.mayReturn);
+        packet.text(farewell.reason, kMaxReasonBytes);
+        send(now, {.purpose = Purpose::Disconnect});
+    }
+    close();
+}
+
+Farewell Session::readFarewell(Incoming& packet) {
+    Farewell farewell;
+    packet.body.flag(farewell.mayReturn);
+    packet.body.text(farewell.reason, kMaxReasonBytes);
+    return farewell;
+}
+
+std::optional<Incoming> Session::open(Time now, const Datagram& datagram) {
+    const Bytes bytes = datagram.bytes;
+    if (bytes.size() <= kSessionHeaderBytes + kTagBytes || bytes.size() > kMaxDatagramBytes) {
+        return std::nullopt;
+    }
+    const std::uint32_t raw = std::to_integer<std::uint32_t>(bytes[0]) >> 1 |
+                              std::to_integer<std::uint32_t>(bytes[1]) << 7;
+    const PacketSeq sequence{unwrapFrom(
+        std::max<std::int64_t>(newestSeen_.value - kSequenceLookBack, 0), raw, kSequenceBits)};
+    const auto plain = std::span(plain_).first(bytes.size() - kSessionHeaderBytes - kTagBytes);
+    if (!unseal(receiveKey_, sequence.value, bytes.first(kSessionHeaderBytes),
+                bytes.subspan(kSessionHeaderBytes), plain)) {
+        return std::nullopt;
+    }
+
+    Incoming packet{
+        .record = {.time = now,
+                   .direction = outgoing_ == Direction::Up ? Direction::Down : Direction::Up,
+                   .sequence = sequence,
+                   .rawSequence = raw,
+                   .sequenceBits = kSequenceBits,
+                   .bytes = static_cast<std::uint32_t>(datagram.peer.headerBytes() + bytes.size())},
+        .body = BitReader(plain),
+        .newest = sequence > newestSeen_};
+    packet.record.fate = markSeen(sequence);
+    if (packet.record.fate == Fate::Accepted) {
+        lastHeard_ = now;
+    }
+    serialisePurpose(packet.body, packet.record.purpose);
+    if (packet.record.purpose == Purpose::Play) {
+        serialiseAcks(packet.body, packet.acks, next_);
+    }
+    return packet;
+}
+
+Fate Session::markSeen(PacketSeq sequence) {
+    if (sequence > newestSeen_) {
+        seen_ <<= static_cast<std::size_t>(sequence - newestSeen_);
+        newestSeen_ = sequence;
+    }
+    const auto behind = static_cast<std::size_t>(newestSeen_ - sequence);
+    if (behind >= kReplayWindow) {
+        return Fate::Stale;
+    }
+    if (seen_[behind]) {
+        return Fate::Duplicate;
+    }
+    seen_[behind] = true;
+    return closed_ ? Fate::Stale : Fate::Accepted;
+}
+
+void Session::settle(const Incoming& packet) {
+    report_(packet.record);
+    if (packet.record.fate != Fate::Accepted) {
+        return;
+    }
+    ++acceptedSinceSend_;
+    const std::int64_t ahead =
+        newestAccepted_ ? *packet.record.sequence - *newestAccepted_->sequence : INT64_MAX;
+    if (ahead > 0) {
+        const std::uint64_t known = std::uint64_t{acceptedBefore_} << 1 | 1;
+        acceptedBefore_ =
+            ahead > kAckMaskBits ? 0 : static_cast<std::uint32_t>(known << (ahead - 1));
+        newestAccepted_ = packet.record;
+        newestAccepted_->events = {};
+    } else if (-ahead <= kAckMaskBits) {
+        acceptedBefore_ |= 1U << (-ahead - 1);
+    }
+}
+
+Session::Sent* Session::findSent(PacketSeq sequence) {
+    Sent& sent = sent_[static_cast<std::size_t>(sequence.value) % kRemembered];
+    return sent.sequence == sequence ? &sent : nullptr;
+}
+
+std::optional<Echo> Session::noteAcks(const Incoming& packet) {
+    const AckHeader& acks = *packet.acks;
+    const Sent* sent = findSent(acks.newest);
+    report_(Ack{.time = packet.record.time,
+                .direction = packet.record.direction,
+                .packet = packet.record.sequence,
+                .ackedPacket = acks.newest,
+                .ackedBefore = acks.before,
+                .ackedSnapshot = sent != nullptr ? sent->cargo.snapshot : std::nullopt,
+                .ackedIntent = sent != nullptr ? lastIntentIn(sent->cargo) : std::nullopt});
+    if (acks.newest <= newestAcked_) {
+        return std::nullopt;
+    }
+    newestAcked_ = acks.newest;
+    if (acks.newest.value >= kAckMaskBits) {
+        const double lost = 1 - std::popcount(acks.before) / double{kAckMaskBits};
+        outgoingLoss_ += (lost - outgoingLoss_) / 64;
+    }
+    if (sent == nullptr) {
+        return std::nullopt;
+    }
+    const Micros held = acks.heldUnits * kTimeUnit;
+    const Micros sample = std::max(packet.record.time - sent->time - held, Micros{});
+    roundTrip_ = roundTrip_ ? *roundTrip_ + (sample - *roundTrip_) / 8 : sample;
+    return Echo{.sent = sent->time, .held = held, .roundTrip = sample};
+}
+
+ResendRule Session::resendRule(Time now) const {
+    // Acks of later packets reveal most losses. The timer is for when nothing gets through.
+    return {now, std::min<Micros>(roundTrip() * 3 / 2, 2s) + 250ms, newestAcked_};
+}
+
+bool Session::owesAcks() const {
+    return acceptedSinceSend_ >= kAckMaskBits / 2;
+}
+
+double Session::incomingLoss() const {
+    const std::int64_t expected = std::min<std::int64_t>(newestSeen_.value + 1, kReplayWindow);
+    return expected == 0 ? 0
+                         : 1 - static_cast<double>(seen_.count()) / static_cast<double>(expected);
+}
+
+} // namespace syncscope::netcore
