@@ -104,7 +104,7 @@ void fillLayer(const Match& match, const Scene& scene, Layer layer, const SceneE
 
 std::vector<bool> differingValues(const Match& match, ClientId client, EntityId entity, Tick tick,
                                   double scale) {
-    const Scene scene = sceneAt(match, client, match.timeOfTick(tick), Alignment::SameTick);
+    const Scene scene = sceneAt(match, client, momentOfTick(match, tick), Alignment::SameTick);
     std::vector<bool> differing;
     if (const auto layers = compareLayers(match, scene, entity)) {
         const std::vector<Slot>& slotList = match.rows().slotsOfKind(layers->kind);

@@ -240,6 +240,11 @@ Scene sceneAt(const Match& match, ClientId client, MatchTime time, Alignment ali
     return scene;
 }
 
+MatchTime momentOfTick(const Match& match, Tick tick) {
+    const MatchTime time = match.timeOfTick(tick);
+    return wholeTick(match.tickAt(time)) < tick ? time + Micros(1) : time;
+}
+
 bool suppliesLayer(const Match& match, ClientId client, Layer layer) {
     return layer == Layer::Server
                ? anySupplies(match, serverSides(match), RecordKind::ServerState)

@@ -64,6 +64,9 @@ struct Scene {
 /// the frame whose time is nearest. With kNoClient there is only the server's layer.
 Scene sceneAt(const Match& match, ClientId client, MatchTime time, Alignment alignment);
 
+/// The first moment whose scene is of a tick: when it began, rounded up.
+MatchTime momentOfTick(const Match& match, Tick tick);
+
 /// Whether the side that a layer comes from is there and records it at all.
 bool suppliesLayer(const Match& match, ClientId client, Layer layer);
 
