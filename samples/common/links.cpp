@@ -218,13 +218,14 @@ DuplexModel parseLink(std::string_view link) {
     return model;
 }
 
+std::string linkOf(std::span<const std::string> links, std::size_t client) {
+    return links.empty() ? "broadband" : links[client % links.size()];
+}
+
 std::vector<DuplexModel> dealLinks(std::span<const std::string> links, std::size_t clients) {
     std::vector<DuplexModel> deck;
-    for (const std::string& link : links) {
-        deck.push_back(parseLink(link));
-    }
-    if (deck.empty()) {
-        deck.push_back(parseLink("broadband"));
+    while (deck.empty() || deck.size() < links.size()) {
+        deck.push_back(parseLink(linkOf(links, deck.size())));
     }
     const auto rounds = static_cast<std::int64_t>((clients + deck.size() - 1) / deck.size());
     std::vector<DuplexModel> dealt;

@@ -18,8 +18,11 @@ inline constexpr const char* kLinkHelp =
 /// Reads one LINK. Throws a UsageError for a wrong description, and an Error for a wrong file.
 netcore::DuplexModel parseLink(std::string_view link);
 
-/// A link for each client, dealt in turn; `broadband` if none is given. Clients that share a trace
-/// start at even distances along it, so that they do not all suffer at the same moment.
+/// The LINK that falls to a client, counted from 0; `broadband` if none is given.
+std::string linkOf(std::span<const std::string> links, std::size_t client);
+
+/// A link for each client, dealt in turn. Clients that share a trace start at even distances along
+/// it, so that they do not all suffer at the same moment.
 std::vector<netcore::DuplexModel> dealLinks(std::span<const std::string> links,
                                             std::size_t clients);
 

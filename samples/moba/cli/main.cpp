@@ -1,0 +1,52 @@
+#include "cli/commands.hpp"
+#include "programs/guests.hpp"
+
+#include <syncscope/moba/bot.hpp>
+#include <syncscope/schema/error.hpp>
+
+#include <unistd.h>
+
+namespace syncscope::moba {
+namespace {
+
+Exit runBots(const Arguments& args) {
+    Guests guests(args, makeBot);
+    while (!guests.isTimeToStop() && !guests.stage().isOver()) {
+        guests.stage().run(kChoreInterval);
+        guests.tend();
+    }
+    return guests.finish();
+}
+
+/// The window is a program of its own, so that this one runs on a server without Qt.
+[[noreturn]] void handOverToWindow(char** argv) {
+    constexpr const char* kWindow = "syncscope-moba-play";
+    std::error_code ignored;
+    const auto self = std::filesystem::read_symlink("/proc/self/exe", ignored);
+    if (!self.empty()) {
+        execv((self.parent_path() / kWindow).c_str(), argv);
+    }
+    execvp(kWindow, argv);
+    throw Error(std::string(kWindow) + " is neither beside this program nor on the PATH; build "
+                                       "with Qt to have it");
+}
+
+} // namespace
+} // namespace syncscope::moba
+
+int main(int argc, char** argv) {
+    using namespace syncscope::moba;
+    return runProgram(argc, argv, [argv](const Arguments& args) {
+        switch (args.program) {
+        case Program::Match:
+            return runMatch(args);
+        case Program::Server:
+            return runServer(args);
+        case Program::Bots:
+            return runBots(args);
+        case Program::Play:
+            break;
+        }
+        handOverToWindow(argv);
+    });
+}

@@ -1,0 +1,122 @@
+#include "cli/clip_folder.hpp"
+#include "cli/commands.hpp"
+#include "programs/console.hpp"
+#include "programs/recording.hpp"
+#include "programs/tickets.hpp"
+
+#include <syncscope/moba/rules.hpp>
+#include <syncscope/schema/error.hpp>
+
+#include <fmt/core.h>
+
+#include <ctime>
+
+namespace syncscope::moba {
+namespace {
+
+using netcore::ServerNews;
+
+constexpr std::int64_t kTicketSeconds = 86'400;
+
+HostSetup hostSetupOf(const Arguments& args) {
+    HostSetup setup{
+        .server = {.matchId = randomMatchId(),
+                   .key = netcore::randomKey(),
+                   .unixSeconds = std::time(nullptr),
+                   .settings = args.match.server,
+                   .policy = [&args](ClientId, netcore::Offence) { return args.sanction; }},
+        .world = args.match.world};
+    if (args.match.seconds > 0) {
+        setup.lastTick = {ticksIn(args.match.seconds)};
+    }
+    return setup;
+}
+
+std::vector<netcore::ConnectToken> tokensFor(const HostSetup& setup, netcore::Address address) {
+    std::vector<netcore::ConnectToken> tokens;
+    for (int player = 1; player <= setup.world.players; ++player) {
+        tokens.push_back(netcore::makeToken(
+            setup.server.key, {.matchId = setup.server.matchId,
+                               .client = {static_cast<std::uint32_t>(player)},
+                               .playerName = fmt::format("player {}", player),
+                               .server = address,
+                               .expiresUnixSeconds = setup.server.unixSeconds + kTicketSeconds}));
+    }
+    return tokens;
+}
+
+void hearOfPlayer(ServerNews news, Host& host, std::optional<ClipFolder>& clips) {
+    const std::uint32_t player = news.client.value;
+    switch (news.what) {
+    case ServerNews::What::Connected:
+        tell(fmt::format("player {} joined", player));
+        break;
+    case ServerNews::What::Disconnected:
+        tell(fmt::format("player {} is disconnected: {}", player, news.text));
+        break;
+    case ServerNews::What::Marked:
+        tell(fmt::format("player {} marked tick {}: {}", player, host.world().tick.value,
+                         news.text));
+        break;
+    case ServerNews::What::Flagged:
+        tell(fmt::format("player {} is flagged: {}", player, news.text));
+        break;
+    case ServerNews::What::Uploaded:
+        if (clips) {
+            clips->save(std::move(news.bytes), news.client);
+        } else {
+            tell(fmt::format("dropped a clip of player {}: give --clips to keep them", player));
+        }
+        break;
+    }
+}
+
+} // namespace
+
+Exit runServer(const Arguments& args) {
+    Recording recording(args);
+    std::optional<ClipFolder> clips;
+    Stage stage(makeRealNetwork());
+
+    const netcore::Address local = netcore::parseAddress(args.listen, args.match.port);
+    const bool hasPublic = !args.publicAddress.empty();
+    if (isWildcard(hasPublic ? netcore::parseAddress(args.publicAddress) : local)) {
+        throw UsageError("tickets need an address that players can reach; give it with --public");
+    }
+    const netcore::SocketId socket = stage.network().open(local);
+    const netcore::Address bound = stage.network().localAddress(socket);
+    const HostSetup setup = hostSetupOf(args);
+    const IssuedTickets tickets(
+        args.ticketFolder,
+        tokensFor(setup, hasPublic ? netcore::parseAddress(args.publicAddress, bound.port) : bound),
+        args.force);
+
+    if (!args.clipFolder.empty()) {
+        clips.emplace(args.clipFolder, setup.server.matchId);
+    }
+    const SideInfo side = sideInfo(game(), setup.server);
+    Tap* tap = recording.addSide(side);
+    // A full recording already holds the server's half of every moment.
+    Host& host = stage.addHost(socket, setup, tap == nullptr && clips ? &clips->fly(side) : tap);
+    host.onNews = [&](ServerNews&& news) { hearOfPlayer(std::move(news), host, clips); };
+    tell(fmt::format("listening on {}; the tickets are in {}", bound.text(),
+                     args.ticketFolder.string()));
+
+    while (!stage.isOver() && !stopRequested()) {
+        stage.run(kChoreInterval);
+        if (takeMarkRequest()) {
+            host.requestMarks("the server asked");
+        }
+        recording.tend();
+        if (clips) {
+            clips->tend();
+        }
+    }
+    stage.finish();
+    if (clips) {
+        clips->finish();
+    }
+    return recording.finish();
+}
+
+} // namespace syncscope::moba

@@ -1,0 +1,61 @@
+#include "programs/recording.hpp"
+
+#include "programs/console.hpp"
+
+#include <syncscope/schema/error.hpp>
+
+#include <fmt/core.h>
+
+namespace syncscope::moba {
+
+Recording::Recording(const Arguments& args) : file_(args.record) {
+    refuseToOverwrite(file_, args.force);
+    options_.overwrite = args.force;
+    options_.queue.waitWhenFull = args.program == Program::Match && !args.match.live;
+}
+
+Tap* Recording::addSide(const SideInfo& side) {
+    if (file_.empty()) {
+        return nullptr;
+    }
+    if (!recorder_) {
+        recorder_.emplace(file_, options_);
+    }
+    return &recorder_->addSide(side);
+}
+
+void Recording::tend() {
+    if (recorder_) {
+        report(recorder_->status());
+    }
+}
+
+Exit Recording::finish() {
+    if (!recorder_) {
+        return Exit::Done;
+    }
+    const recorder::RecorderStatus status = recorder_->finish();
+    report(status);
+    if (status.failing || status.droppedRecords > 0) {
+        tell(fmt::format("{} is incomplete: {} records were dropped", file_.string(),
+                         status.droppedRecords));
+        return Exit::Incomplete;
+    }
+    return Exit::Done;
+}
+
+void Recording::report(const recorder::RecorderStatus& status) {
+    if (!status.problem.empty() && status.problem != toldProblem_) {
+        toldProblem_ = status.problem;
+        tell(status.problem);
+    }
+}
+
+void refuseToOverwrite(const std::filesystem::path& file, bool force) {
+    std::error_code ignored;
+    if (!force && exists(symlink_status(file, ignored))) {
+        throw Error(file.string() + " exists; give --force to overwrite it");
+    }
+}
+
+} // namespace syncscope::moba
