@@ -1,0 +1,62 @@
+#include "boundary.hpp"
+
+#include <syncscope/schema/view_hash.hpp>
+
+namespace syncscope::capi {
+namespace {
+
+thread_local std::array<char, 1024> lastError{};
+
+std::vector<std::size_t> widthsOf(const std::vector<Layout>& layouts) {
+    std::vector<std::size_t> widths;
+    for (const Layout& layout : layouts) {
+        widths.push_back(layout.width());
+    }
+    return widths;
+}
+
+} // namespace
+
+void copyText(std::string_view text, std::span<char> into) noexcept {
+    if (into.empty()) {
+        return;
+    }
+    std::size_t size = std::min(text.size(), into.size() - 1);
+    while (size > 0 && size < text.size() && (text[size] & 0xC0) == 0x80) {
+        --size;
+    }
+    text.copy(into.data(), size);
+    into[size] = '\0';
+}
+
+syncscope_status fail(syncscope_status status, std::string_view message) noexcept {
+    copyText(message, lastError);
+    return status;
+}
+
+} // namespace syncscope::capi
+
+syncscope_tap::syncscope_tap(syncscope::Tap& to, const syncscope::Description& description)
+    : sink(to), rows(description), intentWidths(syncscope::capi::widthsOf(description.intents)),
+      eventWidths(syncscope::capi::widthsOf(description.events)),
+      kindWidths(syncscope::capi::widthsOf(description.kinds)) {}
+
+const char* syncscope_version() {
+    return SYNCSCOPE_VERSION;
+}
+
+const char* syncscope_last_error() {
+    return syncscope::capi::lastError.data();
+}
+
+syncscope_text syncscope_text_of(const char* string) {
+    return {string, string == nullptr ? 0 : std::strlen(string)};
+}
+
+uint32_t syncscope_entity_hash(uint64_t id, uint16_t kind, syncscope_values values) {
+    syncscope::ViewHash hash;
+    hash.add({id}, kind,
+             {reinterpret_cast<const syncscope::Value*>(values.data),
+              values.data == nullptr ? 0 : values.count});
+    return hash.value();
+}

@@ -1,0 +1,101 @@
+#pragma once
+
+// What every function of the C interface does at the border: checking, converting and catching.
+
+#include <syncscope/schema/error.hpp>
+#include <syncscope/schema/rows.hpp>
+#include <syncscope/schema/tap.hpp>
+#include <syncscope/syncscope.h>
+
+#include <algorithm>
+#include <cstring>
+#include <new>
+
+struct syncscope_tap {
+    syncscope_tap(syncscope::Tap& to, const syncscope::Description& description);
+
+    syncscope::Tap& sink;
+    syncscope::RowReader rows;
+    std::vector<std::size_t> intentWidths;
+    std::vector<std::size_t> eventWidths;
+    std::vector<std::size_t> kindWidths;
+};
+
+namespace syncscope::capi {
+
+/// Keeps a message for syncscope_last_error(), and returns `status`.
+syncscope_status fail(syncscope_status status, std::string_view message) noexcept;
+
+/// Copies as many whole characters as fit before a NUL.
+void copyText(std::string_view text, std::span<char> into) noexcept;
+
+/// Runs `work`, which returns a status, and turns what it throws into one.
+template <class Work>
+syncscope_status guarded(Work work) noexcept {
+    try {
+        return work();
+    } catch (const UsageError& error) {
+        return fail(SYNCSCOPE_INVALID_ARGUMENT, error.what());
+    } catch (const std::bad_alloc&) {
+        return fail(SYNCSCOPE_OUT_OF_MEMORY, "out of memory");
+    } catch (const std::exception& error) {
+        return fail(SYNCSCOPE_FAILED, error.what());
+    } catch (...) {
+        return fail(SYNCSCOPE_FAILED, "an unknown failure");
+    }
+}
+
+template <class T>
+T& required(T* pointer, std::string_view name) {
+    if (pointer == nullptr) {
+        throw UsageError(std::string(name) + " is NULL");
+    }
+    return *pointer;
+}
+
+/// Clears a result that is passed by pointer, so that a failed call leaves NULL in it.
+template <class T>
+T*& cleared(T** result, std::string_view name) {
+    return required(result, name) = nullptr;
+}
+
+template <class T>
+std::span<const T> arrayOf(const T* data, std::size_t count, std::string_view name) {
+    if (data == nullptr && count != 0) {
+        throw UsageError(std::string(name) + " is NULL, but its count is not 0");
+    }
+    return {data, count};
+}
+
+inline std::string stringOf(syncscope_text text, std::string_view name) {
+    const auto characters = arrayOf(text.data, text.size, name);
+    return {characters.begin(), characters.end()};
+}
+
+/// Reads a struct that begins with its size. What an older header lacks counts as zero, and what a
+/// newer one adds must be zero, as this library could not honour it.
+template <class T>
+T sized(const T* given, std::string_view name) {
+    T known{};
+    if (given == nullptr) {
+        return known;
+    }
+    constexpr std::size_t kLargest = 4096;
+    const std::size_t size = given->size;
+    if (size < sizeof(given->size) || size > kLargest) {
+        throw UsageError(std::string(name) + ": set `size` to the struct's sizeof");
+    }
+    const std::span bytes(reinterpret_cast<const unsigned char*>(given), size);
+    const auto added = bytes.subspan(std::min(size, sizeof(T)));
+    if (std::ranges::any_of(added, [](unsigned char byte) { return byte != 0; })) {
+        throw UsageError(std::string(name) +
+                         " sets a member that this version of the library lacks");
+    }
+    std::memcpy(&known, given, size - added.size());
+    return known;
+}
+
+/// Throws a UsageError that names what is wrong with it.
+SideInfo sideInfoOf(const syncscope_side_info* pointer);
+
+} // namespace syncscope::capi
