@@ -1,0 +1,11 @@
+# The game is a library too, so that the tests and benchmarks can play it.
+add_library(syncscope_c_game STATIC)
+add_library(Syncscope::c_game ALIAS syncscope_c_game)
+syncscope_configure(syncscope_c_game FOLDERS .)
+target_include_directories(syncscope_c_game PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}/..)
+target_link_libraries(syncscope_c_game PUBLIC Syncscope::c PRIVATE Syncscope::samples_common m)
+
+add_executable(syncscope-c-game)
+syncscope_configure(syncscope-c-game FOLDERS program)
+target_link_libraries(syncscope-c-game PRIVATE Syncscope::c_game)
+add_dependencies(programs syncscope-c-game)

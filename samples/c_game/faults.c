@@ -1,0 +1,80 @@
+#include "faults.h"
+
+#include <string.h>
+
+static const FaultInfo kFaults[FAULT_COUNT] = {
+    [FAULT_NONE] = {"none", "", "a sound game"},
+    [FAULT_ACK_AHEAD] = {"ack-ahead", "ack-mismatch", "the server acks the intent it expects"},
+    [FAULT_ACK_BEHIND] = {"ack-behind", "ack-mismatch", "the server acks the intent before last"},
+    [FAULT_REPLAY_ACKED] = {"replay-acked", "ack-mismatch", "replays include the acked intent"},
+    [FAULT_OTHER_DRAG] = {"other-drag", "rules-diverge", "the server's air is thicker"},
+    [FAULT_WEAK_CLIMB] = {"weak-climb", "rules-diverge", "the server halves upward thrust"},
+    [FAULT_FIXED_DURATION] = {"fixed-duration", "rules-diverge",
+                              "the server gives every intent 16 ms"},
+    [FAULT_SKIP_SMALL] = {"skip-small", "correction-skipped", "errors under 3 m are left"},
+    [FAULT_NO_RECONCILE] = {"no-reconcile", "correction-skipped", "the client stops comparing"},
+    [FAULT_COMPARE_STUN] = {"compare-stun", "correction-skipped", "only one field is compared"},
+    [FAULT_OLDER_BASELINE] = {"older-baseline", "baseline-mismatch",
+                              "deltas go onto the view before their baseline"},
+    [FAULT_SWAPPED_AXES] = {"swapped-axes", "baseline-mismatch",
+                            "the client reads an orb's x as its z"},
+    [FAULT_SLOW_FIELDS_ONCE] = {"slow-fields-once", "change-never-repaired",
+                                "shield and score are sent once as they change"},
+    [FAULT_REMOVALS_ONCE] = {"removals-once", "change-never-repaired", "a removal is sent once"},
+    [FAULT_KEEP_BASELINE] = {"keep-baseline", "bad-rejoin", "baselines outlive a reconnect"},
+    [FAULT_KEEP_ENTITIES] = {"keep-entities", "bad-rejoin", "entities outlive a reconnect"},
+    [FAULT_KEEP_INTENTS] = {"keep-intents", "bad-rejoin", "pending intents outlive a reconnect"},
+    [FAULT_OLD_SNAPSHOTS] = {"old-snapshots", "stale-update-applied",
+                             "the client applies a snapshot that was overtaken"},
+    [FAULT_LATE_INTENTS] = {"late-intents", "stale-update-applied",
+                            "the server runs an intent that was overtaken"},
+    [FAULT_BLEND_JUMPS] = {"blend-jumps", "teleport-blended", "the display ignores teleports"},
+    [FAULT_BLEND_LIVES] = {"blend-lives", "teleport-blended",
+                           "the display takes a reused id for the same orb"},
+    [FAULT_VIEW_WITHOUT_BUFFER] = {"view-without-buffer", "rewind-mismatch",
+                                   "view times leave out the render buffer"},
+    [FAULT_HISTORY_SHIFTED] = {"history-shifted", "rewind-mismatch",
+                               "the server's history is three ticks off"},
+    [FAULT_NO_REWIND] = {"no-rewind", "rewind-mismatch", "shots are judged in the present"},
+    [FAULT_RESENT_TAGS] = {"resent-tags", "event-doubled", "a resent tag is shown again"},
+    [FAULT_PREDICTED_TAGS] = {"predicted-tags", "event-doubled",
+                              "a tag is shown as predicted and again as confirmed"},
+    [FAULT_IGNORE_INTERRUPT] = {"ignore-interrupt", "action-orphaned",
+                                "an interrupted scan plays to its end"},
+    [FAULT_IGNORE_REFUSAL] = {"ignore-refusal", "action-orphaned", "a refused scan never ends"},
+    [FAULT_PACKET_WRAP] = {"packet-wrap", "counter-wrap",
+                           "the client compares 16-bit packet numbers plainly"},
+    [FAULT_INTENT_WRAP] = {"intent-wrap", "counter-wrap",
+                           "the server compares 16-bit intent numbers plainly"},
+    [FAULT_SPEED_HACK] = {"speed-hack", "implausible-client", "intents claim 60% more time"},
+    [FAULT_FORGED_POSITION] = {"forged-position", "implausible-client",
+                               "the client claims to be somewhere else"},
+    [FAULT_BACKDATED_SHOTS] = {"backdated-shots", "implausible-client",
+                               "shots claim an earlier view time"},
+};
+
+const FaultInfo* fault_info(Fault fault) {
+    return &kFaults[fault];
+}
+
+Fault fault_named(const char* name) {
+    int fault = 0;
+    while (fault < FAULT_COUNT && strcmp(kFaults[fault].name, name) != 0) {
+        ++fault;
+    }
+    return (Fault)fault;
+}
+
+bool planted_at(const Plant* plant, Fault fault, int player, int64_t tick) {
+    return plant->fault == fault && plant->player == player && tick >= plant->from_tick;
+}
+
+bool planted(const Plant* plant, Fault fault, int player) {
+    return planted_at(plant, fault, player, plant->tick);
+}
+
+void struck(Plant* plant, int64_t tick) {
+    if (plant->first_effect < 0 || tick < plant->first_effect) {
+        plant->first_effect = tick;
+    }
+}

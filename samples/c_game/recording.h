@@ -1,0 +1,22 @@
+/* Opens and closes the recorders of a match. */
+
+#ifndef C_GAME_RECORDING_H
+#define C_GAME_RECORDING_H
+
+#include "match.h"
+
+typedef struct Recording {
+    char match_id[40];
+    syncscope_folder* folder;
+    syncscope_recorder* recorder;
+    syncscope_flight* flight;
+    syncscope_tap* server;
+    syncscope_tap* clients[MAX_PLAYERS];
+} Recording;
+
+/* After a failure of either, syncscope_last_error() has the reason. */
+syncscope_status recording_open(Recording* recording, const DroneMatch* options);
+syncscope_status recording_finish(Recording* recording, const DroneMatch* options);
+void recording_close(Recording* recording);
+
+#endif
