@@ -1,0 +1,1 @@
+syncscope_tests(snapshot LINK Syncscope::netcore)
