@@ -14,8 +14,8 @@ namespace {
 constexpr std::uint64_t kCodecVersion = 1;
 /// The model is copied for each datagram, so in a huge description fields share their odds.
 constexpr std::size_t kMaxFieldOdds = 256;
-constexpr std::size_t kMaxWidthOdds = 1024;
-constexpr std::size_t kMotionWidths = kMissClasses * kLeadClasses;
+constexpr std::size_t kMaxSymbolOdds = 1024;
+constexpr std::size_t kMotionSymbols = kMissContexts + 2;
 /// A datagram's header and one entity's id, kind and ticks, at their longest.
 constexpr std::size_t kLeadInBytes = 48;
 /// Longer than any silence that a connection survives.
@@ -23,6 +23,10 @@ constexpr double kRemovalNoticeSeconds = 30;
 
 bool isPosition(Role role) {
     return role == Role::PositionX || role == Role::PositionY || role == Role::PositionZ;
+}
+
+bool isPose(Role role) {
+    return isPosition(role) || role == Role::Facing;
 }
 
 Style styleOf(const Field& field) {
@@ -53,6 +57,7 @@ WireSlot slotOf(const Field& field, const CodecSettings& settings) {
         .style = styleOf(field),
         .slow = field.layer == SyncLayer::Slow,
         .wraps = quantiser.wraps(),
+        .whole = field.type == FieldType::Integer || field.type == FieldType::Enum,
         .threshold = field.threshold};
     if (!settings.quantising && fitsFloat(field, quantiser)) {
         slot.asFloat = true;
@@ -125,7 +130,7 @@ public:
         Model& model = format_.freshModel;
         model.kinds.emplace_back();
         model.fields.resize(std::min(fieldOdds_, kMaxFieldOdds));
-        model.widths.resize(std::min(widthOdds_, kMaxWidthOdds + kMotionWidths));
+        model.symbols.resize(std::min(symbolOdds_, kMaxSymbolOdds + kMotionSymbols));
     }
 
 private:
@@ -136,8 +141,8 @@ private:
         slot.rowSlot = static_cast<std::uint16_t>(kind.layout.firstSlot(fieldIndex));
         slot.account = addAccount({.part = Part::Field, .index = kindIndex, .field = fieldIndex});
         slot.fieldOdds = static_cast<std::uint16_t>(fieldOdds_++ % kMaxFieldOdds);
-        slot.firstWidth = static_cast<std::uint16_t>(widthOdds_ % kMaxWidthOdds);
-        widthOdds_ += slot.style == Style::Motion ? kMotionWidths : 2;
+        slot.firstSymbols = static_cast<std::uint16_t>(symbolOdds_ % kMaxSymbolOdds);
+        symbolOdds_ += slot.style == Style::Motion ? kMotionSymbols : 2;
 
         for (int element = 0; element < field.count; ++element, ++slot.rowSlot) {
             const auto place = static_cast<std::uint16_t>(kind.slots.size());
@@ -146,6 +151,10 @@ private:
             }
             if (slot.slow) {
                 kind.firstSlow = std::min(kind.firstSlow, place);
+            }
+            if (place == kind.poseSlots && isPose(field.role) && !slot.slow &&
+                field.visibility == Visibility::Everyone) {
+                ++kind.poseSlots;
             }
             kind.slots.push_back(slot);
         }
@@ -162,7 +171,7 @@ private:
 
     WireFormat& format_;
     std::size_t fieldOdds_ = 0;
-    std::size_t widthOdds_ = 0;
+    std::size_t symbolOdds_ = 0;
 };
 
 } // namespace
@@ -198,9 +207,7 @@ SnapshotFormat::SnapshotFormat(const Description& description, const CodecSettin
     stir(static_cast<std::uint64_t>(description.map.up));
     for (const Layout& layout : description.kinds) {
         for (const Field& field : layout.fields) {
-            stir(isPosition(field.role) || field.role == Role::Facing
-                     ? static_cast<std::uint64_t>(field.role)
-                     : 0);
+            stir(isPose(field.role) ? static_cast<std::uint64_t>(field.role) : 0);
         }
     }
     wire_ = std::move(format);

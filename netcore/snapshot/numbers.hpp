@@ -1,6 +1,6 @@
 #pragma once
 
-// Numbers as binary decisions, for a RangeWriter or a RangeReader.
+// Numbers for a RangeWriter or a RangeReader.
 
 #include "snapshot/range_coder.hpp"
 
@@ -34,32 +34,19 @@ std::uint64_t codeBits(Coder& coder, int count, std::uint64_t value) {
     return result;
 }
 
-/// A value below `Size`, a power of two, whose every outcome is learnt.
-template <class Coder, std::size_t Size>
-unsigned codeSymbol(Coder& coder, std::array<Odds, Size>& tree, unsigned value) {
-    unsigned node = 1;
-    for (unsigned mask = Size / 2; mask != 0; mask /= 2) {
-        node = node * 2 + (coder.bit(tree[node], (value & mask) != 0) ? 1 : 0);
-    }
-    return node - static_cast<unsigned>(Size);
+/// A value below 4, whose every outcome is learnt.
+template <class Coder>
+unsigned codeTwoBits(Coder& coder, std::array<Odds, 3>& tree, unsigned value) {
+    const unsigned high = coder.bit(tree[0], (value & 2U) != 0) ? 1 : 0;
+    return high * 2 + (coder.bit(tree[1 + high], (value & 1U) != 0) ? 1 : 0);
 }
 
-/// What has been learnt of how many bits some numbers have.
-struct WidthOdds {
-    Odds wide; ///< More than 1.
-    Odds one;
-    std::array<Odds, 16> tree; ///< From 2; the last stands for all beyond.
-};
-
-/// A width from 0 to 64. The two commonest take two decisions.
+/// A width from 0 to 64.
 template <class Coder>
-int codeWidth(Coder& coder, WidthOdds& odds, int width) {
-    constexpr int kEscape = 17;
-    if (!coder.bit(odds.wide, width > 1)) {
-        return coder.bit(odds.one, width == 1) ? 1 : 0;
-    }
-    const auto symbol = static_cast<unsigned>(std::min(width, kEscape) - 2);
-    const int found = static_cast<int>(codeSymbol(coder, odds.tree, symbol)) + 2;
+int codeWidth(Coder& coder, SymbolOdds& odds, int width) {
+    constexpr int kEscape = SymbolOdds::kSymbols - 1;
+    const auto found =
+        static_cast<int>(coder.symbol(odds, static_cast<unsigned>(std::min(width, kEscape))));
     if (found < kEscape) {
         return found;
     }
@@ -79,7 +66,7 @@ std::uint64_t codeRest(Coder& coder, int width, std::uint64_t value) {
 
 /// A number whose size is learnt.
 template <class Coder>
-std::uint64_t codeNumber(Coder& coder, WidthOdds& odds, std::uint64_t value) {
+std::uint64_t codeNumber(Coder& coder, SymbolOdds& odds, std::uint64_t value) {
     return codeRest(coder, codeWidth(coder, odds, widthOf(value)), value);
 }
 

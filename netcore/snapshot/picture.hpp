@@ -14,7 +14,7 @@ struct Cell {
     Code code = 0;
     std::int32_t delta = 0;   ///< Its latest change; 0 if that was too large to keep.
     std::int16_t miss = 0;    ///< By how much that change was mispredicted, clamped.
-    std::uint8_t history = 0; ///< Bit n: it changed n samples ago, idle samples aside.
+    std::uint8_t history = 0; ///< Bit n: it changed n samples ago, of those that told of it.
     std::uint8_t predictor = 0;
 };
 
@@ -35,9 +35,10 @@ struct PictureEntity {
     Stay stay;
     Tick sampled;
     std::uint32_t firstCell = 0;
-    std::uint16_t interval = 1; ///< Ticks between its last two samples.
-    std::uint8_t history = 0;   ///< Bit n: it changed n samples ago.
-    bool held = false;          ///< It was not sampled at the picture's tick.
+    std::uint16_t interval = 1;   ///< Ticks between its last two samples.
+    std::uint8_t history = 0;     ///< Bit n: it changed n samples ago.
+    std::uint8_t restHistory = 0; ///< The same, for the slots after its pose.
+    bool held = false;            ///< It was not sampled at the picture's tick.
 
     [[nodiscard]] bool hasValues() const { return stay.kind != kUnknownKind; }
 };

@@ -150,7 +150,7 @@ private:
             return Op::Held;
         }
         return static_cast<Op>(
-            codeSymbol(coder_, list_.rareStep[ahead_.empty() ? 0 : 1], static_cast<unsigned>(op)));
+            coder_.symbol(list_.rareStep[ahead_.empty() ? 0 : 1], static_cast<unsigned>(op)));
     }
 
     void advance(Op op, const Step& step) {
@@ -181,6 +181,7 @@ private:
         entity.interval = static_cast<std::uint16_t>(
             std::clamp<std::int64_t>(picture_.tick - old.sampled, 1, UINT16_MAX));
         entity.history = static_cast<std::uint8_t>(old.history << 1U | (op == Op::Same ? 0 : 1));
+        entity.restHistory = static_cast<std::uint8_t>(old.restHistory << 1U);
         if (op == Op::Same) {
             return;
         }
@@ -188,7 +189,9 @@ private:
             entity.stay.jumped = codePastTick(list_.jumpAge, step.stay.jumped);
         }
         const std::span cells = std::span(picture_.cells).subspan(entity.firstCell);
-        rows_.codeChanges(kind, old, entity.interval, step.codes, cells.data());
+        if (rows_.codeChanges(kind, old, entity.interval, step.codes, cells.data())) {
+            entity.restHistory |= 1U;
+        }
         if (op == Op::Jumped) {
             // A jump is no velocity.
             for (Cell& cell : cells) {
@@ -229,7 +232,7 @@ private:
         }
         const std::uint64_t kindIndex = codeNumber(coder_, list_.kind, step.stay.kind);
         const unsigned access =
-            codeSymbol(coder_, list_.access, static_cast<unsigned>(step.stay.access));
+            codeTwoBits(coder_, list_.access, static_cast<unsigned>(step.stay.access));
         if (kindIndex >= format_.kinds.size() || access > static_cast<unsigned>(Access::Owner)) {
             coder_.require(false);
             return;
@@ -263,7 +266,7 @@ private:
         return {};
     }
 
-    Tick codePastTick(WidthOdds& odds, Tick tick) {
+    Tick codePastTick(SymbolOdds& odds, Tick tick) {
         const auto age = static_cast<std::uint64_t>(picture_.tick - tick);
         return before(codeNumber(coder_, odds, age));
     }

@@ -75,6 +75,7 @@ void Planner::keepIfRemoved(Track track, const SnapshotWorld& world, const Basel
             return;
         }
         track.removed = tick_;
+        track.savableEighths = 0;
     }
     const Picture* baseline = baselines.rangesFrom(track.stay.id).front().picture;
     const bool heard = baseline != nullptr && baseline->tick >= *track.removed;

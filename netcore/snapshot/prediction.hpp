@@ -8,12 +8,19 @@
 namespace syncscope::netcore {
 
 /// Sorts a history of changes into kRhythms classes: for how long it has changed, or has not.
-constexpr std::size_t rhythmOf(std::uint8_t history) {
-    if ((history & 1U) != 0) {
-        return (history & 2U) == 0 ? 0 : (history & 12U) != 12 ? 1 : 2;
-    }
-    constexpr std::array<std::size_t, 9> kByQuietSamples{0, 3, 4, 5, 6, 6, 6, 6, 7};
-    return kByQuietSamples[static_cast<std::size_t>(std::countr_zero(history))];
+inline std::size_t rhythmOf(std::uint8_t history) {
+    static constexpr auto kByHistory = [] {
+        constexpr std::array<std::uint8_t, 9> kByQuietSamples{0, 3, 4, 5, 6, 6, 6, 6, 7};
+        constexpr std::array<std::uint8_t, 9> kByBusySamples{0, 0, 1, 1, 2, 2, 2, 2, 2};
+        std::array<std::uint8_t, 256> rhythms{};
+        for (std::size_t at = 0; at < rhythms.size(); ++at) {
+            const auto bits = static_cast<std::uint8_t>(at);
+            rhythms[at] = at % 2 == 0 ? kByQuietSamples[std::countr_zero(bits)]
+                                      : kByBusySamples[std::countr_one(bits)];
+        }
+        return rhythms;
+    }();
+    return kByHistory[history];
 }
 
 /// The slot's code that `code` stands for: itself, or for an angle the one within the turn.

@@ -1,39 +1,15 @@
 #pragma once
 
-// A binary range coder. The writer and the reader have the same functions, each of which takes a
+// A range coder. The writer and the reader have the same functions, each of which takes a
 // value and returns one: the writer returns what it was given, and the reader ignores that and
 // returns what it finds. So one template both writes and reads, and the two cannot drift.
 
-#include <algorithm>
-#include <array>
+#include "snapshot/odds.hpp"
+
 #include <bit>
-#include <cstddef>
-#include <cstdint>
 #include <span>
 
 namespace syncscope::netcore {
-
-/// The chance of a 0, learnt from the decisions so far: quickly at first, then steadily.
-class Odds {
-public:
-    static constexpr int kBits = 13;
-    static constexpr std::uint32_t kCertain = 1U << kBits;
-
-    /// From 1 to kCertain - 1.
-    [[nodiscard]] std::uint32_t ofZero() const { return state_ >> 3U; }
-
-    void learn(bool bit) {
-        static constexpr std::array<std::uint32_t, 8> kRates{80, 60, 46, 36, 28, 21, 14, 6};
-        const std::uint32_t seen = state_ & 7U;
-        const std::uint32_t chance = ofZero();
-        const std::uint32_t move = ((bit ? chance : kCertain - chance) * kRates[seen]) >> 8U;
-        state_ = static_cast<std::uint16_t>((bit ? chance - move : chance + move) << 3U |
-                                            (seen + (seen < 7 ? 1 : 0)));
-    }
-
-private:
-    std::uint16_t state_ = (kCertain / 2) << 3U; ///< The chance, then a count up to 7.
-};
 
 /// No coded stream starts with this byte, which leaves it free to mark other things.
 inline constexpr std::byte kReservedFirstByte{0xFF};
@@ -60,6 +36,17 @@ public:
         const std::uint32_t bound = (range_ >> Odds::kBits) * ofZero;
         low_ += value ? bound : 0;
         range_ = value ? range_ - bound : bound;
+        widen();
+        return value;
+    }
+
+    unsigned symbol(SymbolOdds& odds, unsigned value) {
+        const std::uint32_t unit = range_ >> SymbolOdds::kBits;
+        low_ += std::uint64_t{unit} * odds.start(value);
+        range_ = unit * (odds.start(value + 1) - odds.start(value));
+        if (learns_) {
+            odds.learn(value);
+        }
         widen();
         return value;
     }
@@ -148,6 +135,19 @@ public:
         const bool value = offset_ >= bound;
         offset_ -= value ? bound : 0;
         range_ = value ? range_ - bound : bound;
+        widen();
+        return value;
+    }
+
+    unsigned symbol(SymbolOdds& odds, unsigned /*unknown*/) {
+        const std::uint32_t unit = range_ >> SymbolOdds::kBits;
+        const unsigned value = odds.symbolAt(offset_ / unit);
+        offset_ -= unit * odds.start(value);
+        range_ = unit * (odds.start(value + 1) - odds.start(value));
+        require(offset_ < range_);
+        if (learns_) {
+            odds.learn(value);
+        }
         widen();
         return value;
     }

@@ -29,83 +29,99 @@ public:
         }
     }
 
-    /// Brings cells from the sample `before` to one `interval` ticks later.
-    void codeChanges(const WireKind& kind, const PictureEntity& before, std::uint16_t interval,
-                     const Code* codes, Cell* cells) {
-        const std::span<const WireSlot> slots = kind.slotsFor(before.stay.access);
-        const bool slowChanged =
-            kind.firstSlow < slots.size() && coder_.bit(model_.kinds[before.stay.kind].slowChanged,
-                                                        slowDiffers(slots, codes, cells));
+    /// Brings cells from the sample `before` to the next. Returns whether the rest changed: most
+    /// often an entity only moves, and then one decision covers all its other slots.
+    [[gnu::flatten]] bool codeChanges(const WireKind& kind, const PictureEntity& before,
+                                      std::uint16_t interval, const Code* codes, Cell* cells) {
         charge(coder_, sheet_, kind.account);
+        Row row{kind, codes, cells, before.stay.id, Stretch(before.interval, interval)};
+        const std::size_t count = kind.slotsFor(before.stay.access).size();
+        codeSlots(row, 0, kind.poseSlots, std::countr_zero(before.history));
 
-        const Stretch stretch(before.interval, interval);
-        const int idleSamples = std::countr_zero(before.history);
+        KindOdds& odds = model_.kinds[before.stay.kind];
+        const bool moved = row.lead != kNoChangeYet;
+        if (count == kind.poseSlots ||
+            !coder_.bit(odds.restChanged[rhythmOf(before.restHistory)][moved ? 1 : 0],
+                        differs(row, kind.poseSlots, count, false))) {
+            return false;
+        }
+        row.withSlow = kind.firstSlow < count &&
+                       coder_.bit(odds.slowChanged, differs(row, kind.firstSlow, count, true));
+        charge(coder_, sheet_, kind.account);
+        row.lead = kNoChangeYet;
+        codeSlots(row, kind.poseSlots, count, std::countr_zero(before.restHistory));
+        return true;
+    }
+
+private:
+    enum Predictor : std::uint8_t { kVelocity, kStandstill, kHeading };
+
+    struct Row {
+        const WireKind& kind;
+        const Code* codes;
+        Cell* cells;
+        EntityId id;
+        Stretch stretch;
         Lead lead = kNoChangeYet;
-        for (std::size_t at = 0; at < slots.size(); ++at) {
-            const WireSlot& slot = slots[at];
-            if (slot.slow && !slowChanged) {
+        bool withSlow = false;
+    };
+
+    static Code given(const Code* codes, std::size_t at) { return Coder::kWrites ? codes[at] : 0; }
+
+    static bool differs(const Row& row, std::size_t first, std::size_t end, bool onlySlow) {
+        bool found = false;
+        for (std::size_t at = first; Coder::kWrites && at < end; ++at) {
+            found |= row.codes[at] != row.cells[at].code && (!onlySlow || row.kind.slots[at].slow);
+        }
+        return found;
+    }
+
+    /// `quietSamples` is how many samples have passed these slots by.
+    void codeSlots(Row& row, std::size_t first, std::size_t end, int quietSamples) {
+        for (std::size_t at = first; at < end; ++at) {
+            const WireSlot& slot = row.kind.slots[at];
+            if (slot.slow && !row.withSlow) {
                 continue;
             }
-            Cell& cell = cells[at];
-            const Code code = given(codes, at);
-            const auto history = static_cast<std::uint8_t>(cell.history << idleSamples);
-            Code heading = cell.code;
-            if (slot.faces) {
-                heading = headingOf(slot, cells[kind.groundSlots[0]], cells[kind.groundSlots[1]],
-                                    cell.code);
-                if (lead >= kNear) {
-                    lead = leadOf(2 * codeDistance(slot, cell.code, heading));
-                }
-            }
-            FieldOdds& odds = model_.fields[slot.fieldOdds];
+            Cell& cell = row.cells[at];
+            const Code code = given(row.codes, at);
+            const auto history = static_cast<std::uint8_t>(cell.history << quietSamples);
             cell.history = history;
+            Code heading = cell.code;
+            if (slot.faces && row.lead != kNoChangeYet) {
+                const auto [x, y] = row.kind.groundSlots;
+                heading = headingOf(slot, row.cells[x], row.cells[y], cell.code);
+                row.lead = leadOf(2 * codeDistance(slot, cell.code, heading));
+            }
             const bool changed =
-                coder_.bit(odds.changed[rhythmOf(history)][lead], code != cell.code);
+                coder_.bit(model_.fields[slot.fieldOdds].changed[rhythmOf(history)][row.lead],
+                           code != cell.code);
             if (!changed) {
-                lead = (history & 1U) != 0 ? kStopped : std::min(lead, kUnchanged);
+                row.lead = (history & 1U) != 0 ? kStopped : std::min(row.lead, kUnchanged);
             } else if (slot.style == Style::Motion) {
-                codeMotion(slot, cell, code, {stretch, heading, lead});
-                lead = leadOf(cell.miss);
+                codeMotion(row, slot, cell, code, heading);
+                row.lead = leadOf(cell.miss);
             } else {
-                codeStep(slot, cell, code, before.stay.id);
-                lead = kOff;
+                codeStep(slot, cell, code, row.id);
+                row.lead = kOff;
             }
             cell.history = static_cast<std::uint8_t>(history << 1U | (changed ? 1 : 0));
             charge(coder_, sheet_, slot.account);
         }
     }
 
-private:
-    enum Predictor : std::uint8_t { kVelocity, kStandstill, kHeading };
-
-    struct Clues {
-        Stretch stretch;
-        Code heading;
-        Lead lead;
-    };
-
-    static Code given(const Code* codes, std::size_t at) { return Coder::kWrites ? codes[at] : 0; }
-
-    static bool slowDiffers(std::span<const WireSlot> slots, const Code* codes, const Cell* cells) {
-        for (std::size_t at = 0; Coder::kWrites && at < slots.size(); ++at) {
-            if (slots[at].slow && codes[at] != cells[at].code) {
-                return true;
-            }
-        }
-        return false;
-    }
-
     static Lead leadOf(Code miss) {
         const std::uint64_t size = magnitudeOf(miss);
-        return size <= 1 ? kNear : size < 24 ? kOff : kFar;
+        return static_cast<Lead>(kNear + (size > 1 ? 1 : 0) + (size >= 24 ? 1 : 0));
     }
 
     static std::size_t missClassOf(const Cell& cell) {
         if ((cell.history & 1U) == 0) {
             return 0;
         }
-        const std::uint64_t size = magnitudeOf(cell.miss);
-        return size <= 1 ? 1 : size < 12 ? 2 : size < 64 ? 3 : 4;
+        static constexpr std::array<std::uint8_t, 16> kByWidth{1, 2, 3, 3, 4, 4, 5, 5,
+                                                               6, 6, 6, 6, 6, 6, 6, 6};
+        return kByWidth[static_cast<std::size_t>(widthOf(magnitudeOf(cell.miss)))];
     }
 
     /// A code outside the slot's range is malformed, and is never stored.
@@ -128,7 +144,8 @@ private:
         return static_cast<Code>(folded >> 1U ^ (0 - (folded & 1U)));
     }
 
-    std::uint64_t codeMagnitude(FieldOdds& odds, WidthOdds& widths, std::uint64_t magnitude) {
+    [[gnu::noinline]] std::uint64_t codeMagnitude(FieldOdds& odds, SymbolOdds& widths,
+                                                  std::uint64_t magnitude) {
         const int width = codeWidth(coder_, widths, widthOf(magnitude));
         if (width < 2 || width >= 2 + std::ssize(odds.topBits)) {
             return codeRest(coder_, width, magnitude);
@@ -139,7 +156,7 @@ private:
         }
         const int rest = width - 3;
         const std::uint64_t top =
-            4 + codeSymbol(coder_, tree, static_cast<unsigned>(magnitude >> rest) & 3U);
+            4 + codeTwoBits(coder_, tree, static_cast<unsigned>(magnitude >> rest) & 3U);
         return top << rest | codeBits(coder_, rest, magnitude);
     }
 
@@ -151,26 +168,40 @@ private:
         cell.code = code;
     }
 
-    void codeMotion(const WireSlot& slot, Cell& cell, Code code, const Clues& clues) {
-        const Code travel = (cell.history & 1U) != 0 ? clues.stretch(cell.delta) : 0;
-        const std::array<Code, 3> guesses{intoTurn(slot, wrappingSum(cell.code, travel)), cell.code,
-                                          clues.heading};
-        const Code guess = guesses[cell.predictor];
-
-        FieldOdds& odds = model_.fields[slot.fieldOdds];
+    /// A small miss is one symbol for its width and sign, then its lower bits.
+    Code codeMiss(const WireSlot& slot, const Cell& cell, Lead lead, Code miss) {
+        constexpr unsigned kLarge = SymbolOdds::kSymbols - 1;
         const std::size_t missClass = missClassOf(cell);
-        const std::size_t leadClass = std::max(clues.lead, kStopped) - kStopped;
-        WidthOdds& widths = model_.widths[slot.firstWidth + missClass * kLeadClasses + leadClass];
-        Code miss = codeDistance(slot, guess, code);
-        const std::uint64_t size = codeMagnitude(odds, widths, magnitudeOf(miss));
-        if (size != 0) {
-            // Rounding makes small misses alternate; acceleration makes larger ones persist.
-            const bool turns = coder_.bit(odds.negative[missClass], (miss < 0) != (cell.miss < 0));
-            miss = static_cast<Code>(turns != (cell.miss < 0) ? 0 - size : size);
+        const std::size_t leadClass = std::max(lead, kStopped) - kStopped;
+        SymbolOdds* odds = &model_.symbols[slot.firstSymbols];
+        // Rounding makes small misses alternate in sign, and acceleration makes large ones keep it.
+        bool flips = (miss < 0) != (cell.miss < 0);
+        std::uint64_t size = magnitudeOf(miss);
+        unsigned symbol = 2 * static_cast<unsigned>(widthOf(size)) - (flips && size != 0 ? 1 : 0);
+        symbol =
+            coder_.symbol(odds[missClass * kLeadClasses + leadClass], std::min(symbol, kLarge));
+        if (symbol < kLarge) {
+            const int width = static_cast<int>(symbol + 1) / 2;
+            flips = symbol % 2 != 0;
+            size = (1U << width) / 2 |
+                   coder_.chunk(std::max(width - 1, 0), static_cast<std::uint32_t>(size));
         } else {
-            miss = 0;
+            FieldOdds& field = model_.fields[slot.fieldOdds];
+            const std::size_t moving = missClass == 0 ? 0 : 1;
+            flips = coder_.bit(field.negative[moving], flips);
+            size = codeMagnitude(field, odds[kMissContexts + moving], size);
         }
-        settle(slot, cell, intoTurn(slot, wrappingSum(guess, miss)));
+        return Coder::kWrites ? miss
+                              : static_cast<Code>(flips != (cell.miss < 0) ? 0 - size : size);
+    }
+
+    void codeMotion(const Row& row, const WireSlot& slot, Cell& cell, Code code, Code heading) {
+        const Code travel = (cell.history & 1U) != 0 ? row.stretch(cell.delta) : 0;
+        const std::array<Code, 3> guesses{intoTurn(slot, wrappingSum(cell.code, travel)), cell.code,
+                                          heading};
+        const Code guess = guesses[cell.predictor];
+        const Code miss = codeMiss(slot, cell, row.lead, codeDistance(slot, guess, code));
+        settle(slot, cell, Coder::kWrites ? code : intoTurn(slot, wrappingSum(guess, miss)));
         cell.miss = static_cast<std::int16_t>(std::clamp<Code>(miss, -INT16_MAX, INT16_MAX));
 
         const auto missOf = [&](Predictor predictor) {
@@ -184,13 +215,13 @@ private:
     }
 
     /// A change in a slot that does not move smoothly.
-    void codeStep(const WireSlot& slot, Cell& cell, Code code, EntityId self) {
+    [[gnu::noinline]] void codeStep(const WireSlot& slot, Cell& cell, Code code, EntityId self) {
         FieldOdds& odds = model_.fields[slot.fieldOdds];
         if (slot.style == Style::Choice) {
             // The value that it held is ruled out, so a bool takes no bits.
             const auto rank = static_cast<std::uint64_t>(code - (code > cell.code ? 1 : 0));
             const auto found = static_cast<Code>(
-                slot.span < 2 ? 0 : codeMagnitude(odds, model_.widths[slot.firstWidth], rank));
+                slot.span < 2 ? 0 : codeMagnitude(odds, model_.symbols[slot.firstSymbols], rank));
             settle(slot, cell, wrappingSum(found, found >= cell.code ? 1 : 0));
             return;
         }
@@ -207,7 +238,7 @@ private:
         const Code delta = codeDistance(slot, from, code);
         const bool falls = coder_.bit(odds.negative[context], delta < 0);
         const std::uint64_t size = codeMagnitude(
-            odds, model_.widths[slot.firstWidth + (falls ? 1U : 0U)], magnitudeOf(delta));
+            odds, model_.symbols[slot.firstSymbols + (falls ? 1U : 0U)], magnitudeOf(delta));
         settle(slot, cell,
                intoTurn(slot, wrappingSum(from, static_cast<Code>(falls ? 0 - size : size))));
         cell.miss = 1;

@@ -24,16 +24,20 @@ struct WireSlot {
     Style style = Style::Motion;
     bool slow = false;
     bool wraps = false;
+    bool whole = false;   ///< The code is the value itself, clamped.
     bool asFloat = false; ///< With quantising off: the code is the bits of a float.
     bool faces = false;   ///< It is the facing, and follows the position in the row.
     std::uint16_t rowSlot = 0;
     std::uint16_t field = 0;
-    std::uint16_t fieldOdds = 0;  ///< An index into Model::fields.
-    std::uint16_t firstWidth = 0; ///< An index into Model::widths.
-    std::uint32_t account = 0;    ///< An index into WireFormat::accounts.
+    std::uint16_t fieldOdds = 0;    ///< An index into Model::fields.
+    std::uint16_t firstSymbols = 0; ///< An index into Model::symbols.
+    std::uint32_t account = 0;      ///< An index into WireFormat::accounts.
     double threshold = 0;
 
     [[nodiscard]] Code toCode(Value value) const {
+        if (whole) {
+            return std::clamp(value.asInteger(), low, quantiser.high());
+        }
         if (asFloat) {
             return std::bit_cast<std::int32_t>(static_cast<float>(quantiser.snap(value).asReal()));
         }
@@ -41,6 +45,9 @@ struct WireSlot {
     }
 
     [[nodiscard]] Value toValue(Code code) const {
+        if (whole) {
+            return Value::integer(code);
+        }
         if (asFloat) {
             return quantiser.snap(
                 Value::real(std::bit_cast<float>(static_cast<std::int32_t>(code))));
@@ -55,6 +62,7 @@ struct WireKind {
     /// absent. Within one Access the position and the facing lead.
     std::vector<WireSlot> slots;
     std::array<std::uint16_t, 3> slotsSeen{}; ///< By Access.
+    std::uint16_t poseSlots = 0; ///< The position and facing that lead the row; then *the rest*.
     std::uint16_t firstSlow = UINT16_MAX;
     std::array<std::uint16_t, 2> groundSlots{}; ///< The position's two axes, if a slot `faces`.
     std::vector<std::uint16_t> references;      ///< The slots that hold entity ids.

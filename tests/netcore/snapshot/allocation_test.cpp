@@ -1,5 +1,6 @@
-#include "rig.hpp"
 #include "support/suite.hpp"
+
+#include "rig.hpp"
 
 #include <cstdlib>
 

@@ -1,7 +1,8 @@
 // Datagrams that are many, lost, late, repeated or damaged.
 
-#include "rig.hpp"
 #include "support/suite.hpp"
+
+#include "rig.hpp"
 
 #include <syncscope/netcore/sim/random.hpp>
 
@@ -16,7 +17,7 @@ Rig crowdedRig(int boats) {
     rig.options.budgetBytes = SIZE_MAX;
     Random random(3);
     for (int count = 0; count < boats; ++count) {
-        rig.actors[random.next()] = boatAt(random.between(0, 16'000), random.between(0, 16'000));
+        rig.actors[random.next()] = boatAt(random.between(0, 16000), random.between(0, 16000));
     }
     return rig;
 }

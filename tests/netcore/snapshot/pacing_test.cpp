@@ -1,7 +1,8 @@
 // What a snapshot leaves out, and that it all arrives in the end.
 
-#include "rig.hpp"
 #include "support/suite.hpp"
+
+#include "rig.hpp"
 
 #include <syncscope/netcore/sim/random.hpp>
 
@@ -15,7 +16,7 @@ namespace {
 
 void scatter(Rig& rig, Random& random) {
     for (auto& [id, actor] : rig.actors) {
-        actor.values = boatAt(random.between(0, 16'000), random.between(0, 16'000)).values;
+        actor.values = boatAt(random.between(0, 16000), random.between(0, 16000)).values;
     }
 }
 
@@ -132,6 +133,16 @@ private slots:
         QCOMPARE(updates.size(), 100U);
         QVERIFY(updates[0] > 2 * updates[99]);
         QVERIFY(bytes > 200 * 150 * 8 / 10);
+    }
+
+    void removalsGoWhateverTheBudget() {
+        Rig rig(boatGame());
+        rig.actors = {{1, boatAt(1, 1)}, {2, boatAt(2, 2)}};
+        rig.exchange();
+        rig.actors.clear();
+        rig.options.budgetBytes = 0;
+        rig.exchange();
+        QCOMPARE(rig.decoder.departures().size(), 2U);
     }
 
     void evenTheLeastBudgetAndPriorityMakeProgress() {

@@ -1,5 +1,6 @@
-#include "random_game.hpp"
 #include "support/suite.hpp"
+
+#include "random_game.hpp"
 
 #include <syncscope/netcore/snapshot/quantiser.hpp>
 
@@ -20,7 +21,7 @@ class RandomMatch {
 public:
     explicit RandomMatch(std::uint64_t seed)
         : random_(seed), game_(randomGame(random_)), rig_(game_, randomSettings(random_)) {
-        rig_.tick = {static_cast<std::int64_t>(random_.below(3)) * 5'000'000'000 - 5'000'000'020};
+        rig_.tick = {static_cast<std::int64_t>(random_.below(3)) * 5000000000 - 5000000020};
         rig_.options.roomBytes = rig_.format.minRoomBytes() + random_.below(2) * random_.below(900);
         rig_.options.budgetBytes = random_.chance(0.3) ? random_.below(300) : SIZE_MAX;
     }

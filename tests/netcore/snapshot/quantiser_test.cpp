@@ -31,9 +31,9 @@ private slots:
     }
 
     void clampsWhatIsOutOfRange() {
-        const Field field{.min = -2, .max = 16'381.75, .step = 0.25};
+        const Field field{.min = -2, .max = 16381.75, .step = 0.25};
         QCOMPARE(Quantiser(field).bits(), 16);
-        QCOMPARE(snapped(field, HUGE_VAL), 16'381.75);
+        QCOMPARE(snapped(field, HUGE_VAL), 16381.75);
         QCOMPARE(snapped(field, -1e300), -2.0);
         QCOMPARE(snapped(field, std::nan("")), 0.0);
         const Quantiser level({.type = FieldType::Integer, .min = 1, .max = 18});
@@ -53,8 +53,7 @@ private slots:
 
     void keepsEveryBitOfWhatHasNoStep() {
         for (const FieldType type : {FieldType::Real, FieldType::Integer, FieldType::Entity}) {
-            for (const std::uint64_t bits :
-                 {0UL, 1UL << 63U, UINT64_MAX, 0x7FF8'0000'0000'0001UL}) {
+            for (const std::uint64_t bits : {0UL, 1UL << 63U, UINT64_MAX, 0x7FF8000000000001UL}) {
                 QCOMPARE(Quantiser({.type = type}).snap({bits}).bits, bits);
             }
         }

@@ -1,8 +1,9 @@
 // What a client learns of lives, fog and private fields.
 
-#include "rig.hpp"
 #include "support/errors.hpp"
 #include "support/suite.hpp"
+
+#include "rig.hpp"
 
 using namespace syncscope;
 using namespace syncscope::netcore;
