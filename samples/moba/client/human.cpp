@@ -38,18 +38,14 @@ void Human::command(Time now, netcore::Client& client) {
 }
 
 void Human::see(Time now, const netcore::Scene& scene) {
-    const Moba& tables = game();
     screen_.now = now;
-    screen_.renderTick = scene.renderTick;
-    std::swap(viewBefore_, screen_.view);
-    screen_.view.read(scene);
-    screen_.heroes.clear();
-    scene.forEach(tables.hero,
-                  [this](EntityId, const Hero& hero) { screen_.heroes.push_back(hero); });
-    scene.forEach(tables.score, [this](EntityId, const Score& score) { screen_.score = score; });
+    // Without a connection the scene is empty, and the last picture and score stay up.
+    if (!scene.entities.empty()) {
+        takeEntities(scene);
+    }
     screen_.windUps.clear();
     for (const netcore::PlayingAction& action : scene.actions) {
-        screen_.windUps.push_back({action.started, tables.input.read(action.intent)});
+        screen_.windUps.push_back({action.started, game().input.read(action.intent)});
     }
 
     dropOlder(screen_.floaters, now - Screen::kFloaterLife);
@@ -111,6 +107,17 @@ void Human::floatOver(EntityId id, Screen::Floater floater) {
             return;
         }
     }
+}
+
+void Human::takeEntities(const netcore::Scene& scene) {
+    const Moba& tables = game();
+    screen_.renderTick = scene.renderTick;
+    std::swap(viewBefore_, screen_.view);
+    screen_.view.read(scene);
+    screen_.heroes.clear();
+    scene.forEach(tables.hero,
+                  [this](EntityId, const Hero& hero) { screen_.heroes.push_back(hero); });
+    scene.forEach(tables.score, [this](EntityId, const Score& score) { screen_.score = score; });
 }
 
 /// Numbers and hits come from the server's events alone, so none can show twice.

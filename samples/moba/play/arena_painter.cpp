@@ -3,6 +3,8 @@
 #include <syncscope/moba/arena.hpp>
 #include <syncscope/moba/rules.hpp>
 
+#include <QPainterPath>
+
 namespace syncscope::moba {
 namespace {
 
@@ -32,15 +34,15 @@ public:
                 disc(unit.body.at(), isHero(unit.id) ? kHeroSight : kCreepSight, {40, 62, 48});
             }
         }
-        painter_.setPen(QPen(QColor(200, 180, 130, 34), pixels(10), Qt::SolidLine, Qt::RoundCap,
-                             Qt::RoundJoin));
+        QPainterPath lanes;
         for (int number = 0; number < Lane::kCount; ++number) {
             const Lane lane(number, Team::Blue);
-            const QPointF bends[] = {camera_.pixelOf(lane.pointAt(0)),
-                                     camera_.pixelOf(lane.pointAt(lane.metres() / 2)),
-                                     camera_.pixelOf(lane.pointAt(lane.metres()))};
-            painter_.drawPolyline(bends, 3);
+            lanes.moveTo(camera_.pixelOf(lane.pointAt(0)));
+            lanes.lineTo(camera_.pixelOf(lane.pointAt(lane.metres() / 2)));
+            lanes.lineTo(camera_.pixelOf(lane.pointAt(lane.metres())));
         }
+        painter_.strokePath(lanes, QPen(QColor(200, 180, 130, 34), pixels(10), Qt::SolidLine,
+                                        Qt::RoundCap, Qt::RoundJoin));
         painter_.setRenderHint(QPainter::Antialiasing);
         for (const Team team : {Team::Blue, Team::Red}) {
             disc(baseOf(team), kFountainMetres, faded(colourOf(team), 0.18));
@@ -234,7 +236,7 @@ private:
         const double age = ageShare(each.born, Screen::kFloaterLife);
         const bool concernsPlayer = each.tone == Tone::Dealt || each.tone == Tone::Taken;
         setTextSize(painter_, (concernsPlayer ? 18 : 13) + (each.large ? 6 : 0), true);
-        const QPointF place = camera_.pixelOf(each.at + Vec2{0, 2 + 2 * age});
+        const QPointF place = camera_.pixelOf(each.at + Vec2{0, 2.4 + 2.5 * age});
         const QString text = QString::fromStdString(each.text);
         label(place + QPointF(1, 1), text, faded(Qt::black, 3 - 3 * age));
         label(place, text, faded(kToneColours[static_cast<std::size_t>(each.tone)], 3 - 3 * age));

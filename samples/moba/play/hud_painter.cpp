@@ -47,7 +47,7 @@ QString noteOn(const Skill& skill, const Hero& hero, const Screen& screen) {
     if (const double wait = secondsUntil(hero.*skill.ready, screen); wait > 0) {
         return QString("%1 s").arg(wait, 0, 'f', 1);
     }
-    return QString("%1 mana").arg(skill.mana);
+    return skill.mana > 0 ? QString("%1 mana").arg(skill.mana) : "free";
 }
 
 void paintHeroPanel(QPainter& painter, const QRectF& frame, const Screen& screen,
@@ -80,7 +80,7 @@ void paintHeroPanel(QPainter& painter, const QRectF& frame, const Screen& screen
     gauge(96, hero.mana, kMaxMana, kMana.darker(140));
     setTextSize(painter, 13);
     write(painter, panel.adjusted(328, 72, -8, -6), Qt::AlignCenter,
-          QString("Player %1 · level %2 · %3 gold\n%4 kills · %5 deaths")
+          QString("Player %1 · level %2 · %3 gold\nkills %4 · deaths %5")
               .arg(hero.player)
               .arg(hero.level)
               .arg(hero.gold)

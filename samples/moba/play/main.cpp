@@ -52,6 +52,7 @@ Exit runPlay(const Arguments& args, char** argv) {
     });
     pump.start(1);
     QApplication::exec();
+    window.hide();
     return guests.finish();
 }
 

@@ -27,6 +27,9 @@ struct Arguments {
     std::optional<double> flightThreshold;
 };
 
+/// How long a program plays before it looks at signals, progress and its recording again.
+inline constexpr Micros kChoreInterval{100'000};
+
 enum class Exit : std::uint8_t { Done, Failed, Usage, Incomplete };
 
 /// The whole of `main`: reads the command line, runs `program`, and reports what it throws.

@@ -8,6 +8,8 @@
 
 #include <fmt/core.h>
 
+#include <utility>
+
 namespace syncscope::moba {
 namespace {
 
@@ -76,6 +78,7 @@ void Guests::tend() {
         }
         if (guest.unsent && seat.client().upload(guest.unsent->bytes)) {
             guest.unsent.reset();
+            ++guest.uploading;
         }
     }
 }
@@ -84,7 +87,30 @@ bool Guests::isTimeToStop() {
     return stopRequested() || stage_.network().now() >= duration_;
 }
 
+/// A player who marks a moment and quits in disgust still gets the clip to the server.
+void Guests::deliverClips() {
+    for (Guest& guest : guests_) {
+        if (guest.flight) {
+            guest.flight->finish();
+        }
+    }
+    const auto isSending = [](const Guest& guest) { return guest.unsent || guest.uploading > 0; };
+    const Micros deadline = stage_.network().now() + std::chrono::seconds(60);
+    bool told = false;
+    for (tend(); std::ranges::any_of(guests_, isSending); tend()) {
+        if (stopRequested() || stage_.isOver() || stage_.network().now() >= deadline) {
+            tell("a clip did not reach the server");
+            return;
+        }
+        if (!std::exchange(told, true)) {
+            tell("sending a clip; Ctrl+C gives it up");
+        }
+        stage_.run(kChoreInterval);
+    }
+}
+
 Exit Guests::finish() {
+    deliverClips();
     stage_.finish();
     const Exit recorded = recording_.finish();
     if (!stopRequested() && std::ranges::none_of(guests_, &Guest::hasConnected)) {
@@ -101,6 +127,7 @@ void Guests::hear(Guest& guest, ClientId id, const netcore::ClientNews& news) {
     } else if (news.what == What::Disconnected) {
         tell(fmt::format("player {} is disconnected: {}", id.value, news.text));
     } else if (news.what == What::UploadDone) {
+        --guest.uploading;
         tell(fmt::format("the server has the clip of player {}", id.value));
     }
     if (onNews) {

@@ -19,7 +19,7 @@ public:
     void tend();
     /// Whether `--seconds` have passed, or a signal has asked to stop.
     [[nodiscard]] bool isTimeToStop();
-    /// Leaves the match and finishes the recording.
+    /// Delivers the clips that are due, leaves the match and finishes the recording.
     Exit finish();
 
     /// Hears the news too, after it has been told on the console.
@@ -29,9 +29,11 @@ private:
     struct Guest {
         std::unique_ptr<recorder::FlightRecorder> flight;
         std::optional<recorder::Clip> unsent;
+        int uploading = 0;
         bool hasConnected = false;
     };
 
+    void deliverClips();
     void hear(Guest& guest, ClientId id, const netcore::ClientNews& news);
 
     Recording recording_;

@@ -80,6 +80,7 @@ public:
 private:
     [[nodiscard]] const Unit* enemyNear(Vec2 point, double slack, bool heroesOnly) const;
     void floatOver(EntityId id, Screen::Floater floater);
+    void takeEntities(const netcore::Scene& scene);
     void takeEvents(const netcore::Scene& scene);
 
     Pilot pilot_;
