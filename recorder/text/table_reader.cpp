@@ -4,6 +4,7 @@
 #include "text/plain_number.hpp"
 
 #include <syncscope/recorder/text/strings.hpp>
+#include <syncscope/recorder/text/table.hpp>
 #include <syncscope/schema/error.hpp>
 
 #include <fmt/core.h>
@@ -60,14 +61,6 @@ std::vector<std::string> lacking(const std::vector<std::string>& names,
         }
     }
     return absent;
-}
-
-std::string listOfColumns(const std::vector<std::string>& items) {
-    std::string text;
-    for (const std::string& item : items) {
-        text += (text.empty() ? "" : ", ") + item;
-    }
-    return text;
 }
 
 /// A cell under each of the two decimal marks.
@@ -164,11 +157,11 @@ void TableReader::readHeader(const TableOptions& options) {
         }
     }
     if (closestLine != 0) {
-        lines_.failAt(closestLine, "the header has no column " + listOfColumns(fewestLacking));
+        lines_.failAt(closestLine, "the header has no column " + joined(fewestLacking));
     }
     throw Error(line_ == 0 ? fmt::format("{}: it is empty", lines_.name())
                            : fmt::format("{}: it has no header row with the columns {}",
-                                         lines_.name(), listOfColumns(fewestLacking)));
+                                         lines_.name(), joined(fewestLacking)));
 }
 
 void TableReader::learnDecimalMark() {

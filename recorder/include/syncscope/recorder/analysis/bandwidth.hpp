@@ -92,6 +92,7 @@ struct PartBytes {
     PartGroup group = PartGroup::Unattributed;
     std::string name;        ///< Unique within a direction: "acks", "field tank.x", "event hit".
     std::uint64_t bytes = 0; ///< Rounded so that a direction's parts add up to its bytes.
+    std::string kind;        ///< The entity kind of a part of the state.
 };
 
 /// The bytes of the packets sent down, by what they carried. They add up to the total.

@@ -1,0 +1,80 @@
+#include <syncscope/recorder/analysis/facts.hpp>
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace syncscope::recorder {
+
+std::string sideName(const Side& side) {
+    return side.info.role == SideRole::Server ? "server"
+                                              : fmt::format("client {}", side.info.client.value);
+}
+
+std::string buildLabelOf(const Match& match) {
+    std::string label = match.server() ? match.side(*match.server()).info.buildLabel : "";
+    for (const Side& side : match.sides()) {
+        label = label.empty() ? side.info.buildLabel : label;
+    }
+    return label;
+}
+
+Micros coveredTime(const Side& side) {
+    Micros total{};
+    for (const TimeRange span : side.coverage) {
+        total += span.last - span.first;
+    }
+    return total;
+}
+
+std::array<std::uint64_t, kRecordKinds> recordCounts(const Side& side) {
+    std::array<std::uint64_t, kRecordKinds> counts{};
+    for (const SliceSummary& slice : side.slices) {
+        for (std::size_t kind = 0; kind < kRecordKinds; ++kind) {
+            counts[kind] += slice.count(static_cast<RecordKind>(kind));
+        }
+    }
+    return counts;
+}
+
+std::string describeClock(const ClockMap& clock) {
+    switch (clock.basis) {
+    case ClockBasis::Reference:
+        return "the match's clock";
+    case ClockBasis::BothWays:
+        return fmt::format("within {:.1f} ms, drift {:+} ppm",
+                           toMillis(clock.uncertainty.value_or(Micros())),
+                           std::llround(clock.driftPpm));
+    case ClockBasis::OneWay:
+        return "off by the least transit time: the sides share packets in one direction only";
+    case ClockBasis::WallClock:
+        break;
+    }
+    return "unknown offset: the sides share no packets";
+}
+
+std::vector<MatchMark> distinctMarks(const Match& match) {
+    std::vector<MatchMark> marks;
+    for (const MatchMark& mark : recordedMarks(match)) {
+        bool isTwin = false;
+        for (auto other = marks.rbegin();
+             other != marks.rend() && mark.time - other->time < std::chrono::seconds(1); ++other) {
+            isTwin |= other->side != mark.side && other->client == mark.client &&
+                      other->source == mark.source && other->text == mark.text;
+        }
+        if (!isTwin) {
+            marks.push_back(mark);
+        }
+    }
+    std::ranges::move(bookmarksOf(match), std::back_inserter(marks));
+    std::ranges::stable_sort(marks, {}, &MatchMark::time);
+    return marks;
+}
+
+Tick wholeTickAt(const Match& match, MatchTime time) {
+    constexpr auto kLimit = static_cast<double>(kMaxMagnitude);
+    return {static_cast<std::int64_t>(std::floor(std::clamp(match.tickAt(time), -kLimit, kLimit)))};
+}
+
+} // namespace syncscope::recorder

@@ -1,0 +1,7 @@
+find_package(CLI11 REQUIRED)
+
+syncscope_program(syncscope FOLDERS .)
+target_include_directories(syncscope PRIVATE ${CMAKE_CURRENT_SOURCE_DIR}/..)
+target_link_libraries(syncscope PRIVATE Syncscope::recorder CLI11::CLI11)
+# Parsing a few words needs no speed, and CLI11 takes three times as long to optimise.
+set_source_files_properties(parse.cpp PROPERTIES COMPILE_OPTIONS -O0 SKIP_PRECOMPILE_HEADERS ON)

@@ -1,0 +1,61 @@
+#pragma once
+
+#include "cli/command.hpp"
+
+#include <syncscope/recorder/match.hpp>
+
+#include <filesystem>
+#include <optional>
+
+namespace syncscope::cli {
+
+enum class Format : std::uint8_t { Table, Json, Csv };
+
+// The options that mean the same in every command.
+inline constexpr Option kFormatOption{"--format", "FORM", "table (the default), json or csv"};
+inline constexpr Option kRecordingOutputOption{"--output", "OUT.syncdb", "The recording to write"};
+inline constexpr Option kForceOption{"--force", "", "Overwrite the output file"};
+inline constexpr Option kClientsOption{"--client", "N", "Only these clients: 3 or 3,7", true};
+inline constexpr Option kTicksOption{"--ticks", "A..B",
+                                     "Only these ticks: 100..200, 100.. or ..200"};
+inline constexpr Option kSecondsOption{"--seconds", "A..B", "Only these seconds of the match"};
+
+/// The extension that tells a file's form, in lower case: ".csv" for "A.CSV.zst".
+std::string formExtension(const std::filesystem::path& file);
+
+/// What a command was given. Each function throws a UsageError for a value that makes no sense.
+class Arguments {
+public:
+    explicit Arguments(Invocation invocation) : given_(std::move(invocation)) {}
+
+    [[nodiscard]] const std::vector<std::string>& operands() const { return given_.operands; }
+    [[nodiscard]] std::vector<std::filesystem::path> files() const;
+
+    [[nodiscard]] bool has(std::string_view option) const;
+    [[nodiscard]] std::optional<std::string> text(std::string_view option) const;
+    /// The values of an option that repeats, each also split at its commas.
+    [[nodiscard]] std::vector<std::string> list(std::string_view option) const;
+    [[nodiscard]] std::optional<std::int64_t> integer(std::string_view option) const;
+    [[nodiscard]] std::optional<double> number(std::string_view option) const;
+
+    /// The place of the option's value among `names`, in any case.
+    [[nodiscard]] std::optional<std::size_t>
+    choice(std::string_view option, const std::vector<std::string_view>& names) const;
+
+    [[nodiscard]] Format format() const;
+    /// --client; empty for all. Each must be in the match.
+    [[nodiscard]] std::vector<ClientId> clients(const recorder::Match& match) const;
+    /// --ticks, within those of the match.
+    [[nodiscard]] std::optional<recorder::TickRange> ticks(const recorder::Match& match) const;
+    /// --ticks or --seconds, as a time within the match.
+    [[nodiscard]] std::optional<recorder::TimeRange> range(const recorder::Match& match) const;
+    /// --output. It must be given, must be none of the inputs, and must be new unless forced.
+    [[nodiscard]] std::filesystem::path output() const;
+    /// The same for a recording, which cannot go to a pipe.
+    [[nodiscard]] std::filesystem::path recordingOutput() const;
+
+private:
+    Invocation given_;
+};
+
+} // namespace syncscope::cli

@@ -1,0 +1,80 @@
+#include "cli/arguments.hpp"
+#include "cli/console.hpp"
+
+#include <syncscope/recorder/analysis/facts.hpp>
+#include <syncscope/recorder/convert/clip.hpp>
+#include <syncscope/recorder/text/table.hpp>
+
+#include <fmt/core.h>
+
+namespace syncscope::cli {
+namespace {
+
+using namespace recorder;
+
+TimeRange rangeToClip(const Arguments& arguments, const Match& match) {
+    const auto number = arguments.integer("--mark");
+    const auto range = arguments.range(match);
+    if (!number) {
+        if (arguments.has("--before") || arguments.has("--after")) {
+            throw UsageError("--before and --after need --mark");
+        }
+        if (!range && !arguments.has("--client") && !arguments.has("--redact")) {
+            throw UsageError("say what to keep: --ticks, --seconds, --mark or --client");
+        }
+        return range.value_or(kAllTime);
+    }
+    if (range) {
+        throw UsageError("give --mark or a range, not both");
+    }
+    const std::vector<MatchMark> marks = distinctMarks(match);
+    if (*number < 1 || *number > std::ssize(marks)) {
+        throw UsageError(fmt::format("--mark {}: the match has {}; 'syncscope info' lists them",
+                                     *number, counted(marks.size(), "mark")));
+    }
+    const auto margin = [&](std::string_view option, double otherwise) {
+        const double seconds = arguments.number(option).value_or(otherwise);
+        if (seconds < 0) {
+            throw UsageError(fmt::format("{} cannot be negative", option));
+        }
+        return fromSeconds(std::min(seconds, 1e9));
+    };
+    const MatchTime time = marks[*number - 1].time;
+    return {time - margin("--before", 10), time + margin("--after", 5)};
+}
+
+Outcome runClip(const Arguments& arguments) {
+    const std::filesystem::path output = arguments.recordingOutput();
+    const Match match = Match::open(arguments.files());
+    clip(match, output,
+         {.range = rangeToClip(arguments, match),
+          .clients = arguments.clients(match),
+          .redact = arguments.has("--redact"),
+          .overwrite = arguments.has("--force"),
+          .progress = showProgress("Clipping")});
+    const Match written = Match::open(output);
+    tell(fmt::format("wrote {:.1f} s of {} to {} ({} kB)",
+                     toSeconds(written.range().last - written.range().first),
+                     counted(written.sides().size(), "side"), output.string(),
+                     withThousands(std::filesystem::file_size(output) / 1000)));
+    return outcomeOf(written);
+}
+
+} // namespace
+
+SYNCSCOPE_COMMAND(
+    clip, {.summary = "Cut a part of a match into a small file that stands alone",
+           .options = {kRecordingOutputOption,
+                       kTicksOption,
+                       kSecondsOption,
+                       {"--mark", "N", "Around this mark, as 'info' numbers them"},
+                       {"--before", "SECONDS", "How much to keep before the mark (10)"},
+                       {"--after", "SECONDS", "How much to keep after it (5)"},
+                       kClientsOption,
+                       {"--redact", "", "Leave out players' names and addresses"},
+                       kForceOption},
+           .examples = "  syncscope clip match.syncdb --ticks 8000..8300 --client 3 -o bug.syncdb\n"
+                       "  syncscope clip reports/ --mark 1 --redact -o bug.syncdb",
+           .run = runClip})
+
+} // namespace syncscope::cli

@@ -1,0 +1,77 @@
+#include "cli/arguments.hpp"
+#include "cli/console.hpp"
+
+#include <syncscope/recorder/convert/import.hpp>
+#include <syncscope/recorder/text/strings.hpp>
+
+#include <fmt/core.h>
+
+namespace syncscope::cli {
+namespace {
+
+using namespace recorder;
+
+std::map<std::string, std::string> renamesOf(const Arguments& arguments) {
+    std::map<std::string, std::string> renames;
+    for (const std::string& pair : arguments.list("--map")) {
+        const std::size_t equals = pair.find('=');
+        if (equals == 0 || equals == std::string::npos || equals + 1 == pair.size()) {
+            throw UsageError(
+                fmt::format("--map needs OURS=THEIRS, such as x=pos_x, not '{}'", excerpt(pair)));
+        }
+        renames[pair.substr(equals + 1)] = pair.substr(0, equals);
+    }
+    return renames;
+}
+
+Outcome runImport(const Arguments& arguments) {
+    ImportOptions options{.overwrite = arguments.has("--force"),
+                          .progress = showProgress("Importing"),
+                          .tickRate = arguments.number("--tick-rate"),
+                          .buildLabel = arguments.text("--build-label").value_or(""),
+                          .renames = renamesOf(arguments),
+                          .textColumns = arguments.list("--text"),
+                          .unit = arguments.text("--unit").value_or(""),
+                          .up = arguments.choice("--up", {"z", "y"}) == 1 ? Axis::Y : Axis::Z};
+    if (options.tickRate && !(*options.tickRate > 0 && *options.tickRate <= kMaxTickRate)) {
+        throw UsageError(fmt::format("--tick-rate must be above 0 and at most {}", kMaxTickRate));
+    }
+    if (const auto mark = arguments.choice("--decimal", {"point", "comma"})) {
+        options.decimalMark = *mark == 0 ? '.' : ',';
+    }
+    if (const auto unit = arguments.choice("--yaw", {"degrees", "radians"})) {
+        options.yawInRadians = *unit == 1;
+    }
+    const std::filesystem::path output = arguments.recordingOutput();
+    const Imported imported = importRecording(arguments.files(), output, options);
+    for (const std::string& note : imported.notes) {
+        tell(note);
+    }
+    tell(fmt::format("wrote {} to {}", imported.summary, output.string()));
+    return imported.complete ? Outcome::Done : Outcome::Incomplete;
+}
+
+} // namespace
+
+SYNCSCOPE_COMMAND(
+    import,
+    {.summary = "Make a recording from JSON Lines or a table of state",
+     .operands = {"INPUT",
+                  "A file, plain or .zst, or - for standard input; JSON Lines may be several"},
+     .options = {kRecordingOutputOption,
+                 {"--tick-rate", "HZ", "A table's ticks a second"},
+                 {"--map", "OURS=THEIRS", "Read a table's column under our name for it", true},
+                 {"--text", "COLUMN", "Read a table's column as text, even its numbers", true},
+                 {"--decimal", "MARK", "point or comma, where a table's numbers do not show which"},
+                 {"--unit", "UNIT", "The unit of a table's positions, such as m"},
+                 {"--up", "AXIS", "The axis that points up: z (the default) or y"},
+                 {"--yaw", "UNIT", "degrees (the default) or radians"},
+                 {"--build-label", "TEXT", "The build that it came from"},
+                 kForceOption},
+     .examples =
+         "  syncscope import states.csv --tick-rate 20 -o match.syncdb\n"
+         "  syncscope import log.csv --tick-rate 64 --map tick=frame,entity=id -o match.syncdb\n"
+         "  mygame --log | syncscope import - -o match.syncdb",
+     .run = runImport})
+
+} // namespace syncscope::cli

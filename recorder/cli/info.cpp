@@ -1,0 +1,216 @@
+#include "cli/arguments.hpp"
+#include "cli/console.hpp"
+
+#include <syncscope/recorder/analysis/facts.hpp>
+#include <syncscope/recorder/text/json_writer.hpp>
+#include <syncscope/recorder/text/table.hpp>
+#include <syncscope/schema/names.hpp>
+
+#include <fmt/core.h>
+
+namespace syncscope::cli {
+namespace {
+
+using namespace recorder;
+
+std::vector<std::string> namesOfKinds(RecordSet kinds) {
+    std::vector<std::string> names;
+    for (std::size_t kind = 0; kind < kRecordKinds; ++kind) {
+        if (kinds.has(static_cast<RecordKind>(kind))) {
+            names.emplace_back(nameOf(static_cast<RecordKind>(kind)));
+        }
+    }
+    return names;
+}
+
+void writeSideInfo(JsonWriter& json, const Side& side) {
+    json.member("role", nameOf(side.info.role));
+    json.member("client", side.info.role == SideRole::Client ? std::optional(side.info.client.value)
+                                                             : std::nullopt);
+    json.member("complete", side.complete);
+    json.member("seconds", toSeconds(coveredTime(side)));
+    json.member("build_label", side.info.buildLabel);
+    json.member("writer_version", side.writerVersion);
+    json.member("byte_counting", nameOf(side.info.byteCounting));
+    json.member("clock", describeClock(side.clock));
+    json.member("clock_drift_ppm", side.clock.driftPpm);
+    json.member("clock_uncertainty_ms", side.clock.uncertainty
+                                            ? std::optional(toMillis(*side.clock.uncertainty))
+                                            : std::nullopt);
+    json.key("supplies").values(namesOfKinds(side.info.supplies));
+    json.key("settings").object([&] {
+        for (const auto& [name, value] : side.info.settings) {
+            json.member(name, value);
+        }
+    });
+    json.key("records").object([&] {
+        const auto counts = recordCounts(side);
+        for (std::size_t kind = 0; kind < counts.size(); ++kind) {
+            if (counts[kind] > 0) {
+                json.member(nameOf(static_cast<RecordKind>(kind)), counts[kind]);
+            }
+        }
+    });
+    json.key("gaps").objects(side.gaps, [&](const Gap& gap) {
+        json.member("from_s", secondsOf(side.clock.toMatch(gap.time)));
+        json.member("until_s", secondsOf(side.clock.toMatch(gap.until)));
+        json.member("dropped", gap.dropped);
+        json.member("reason", gap.reason);
+    });
+}
+
+std::string infoAsJson(const Match& match) {
+    JsonWriter json;
+    json.object([&] {
+        const auto ticks = match.ticks();
+        json.member("match_id", match.id());
+        json.member("game", match.description().name);
+        json.member("tick_rate", match.description().tickRate);
+        json.member("ticks", ticks ? ticks->last - ticks->first + 1 : 0);
+        json.member("first_tick", ticks ? std::optional(ticks->first.value) : std::nullopt);
+        json.member("last_tick", ticks ? std::optional(ticks->last.value) : std::nullopt);
+        json.member("seconds", toSeconds(match.range().last - match.range().first));
+        json.member("clients", match.clients().size());
+        json.member("complete", match.complete());
+        json.member("dropped_records", match.droppedRecords());
+        json.key("files").objects(match.files(), [&](const RecordingFile& file) {
+            json.member("path", file.path().string());
+            json.member("format_version", file.formatVersion());
+        });
+        json.key("players").objects(match.clients(), [&](const ClientInfo& client) {
+            json.member("client", client.id.value);
+            json.member("name", client.name);
+            json.member("has_own_side", !client.sides.empty());
+        });
+        json.key("sides").objects(match.sides(),
+                                  [&](const Side& side) { writeSideInfo(json, side); });
+        json.key("marks").objects(distinctMarks(match), [&](const MatchMark& mark) {
+            json.member("seconds", secondsOf(mark.time));
+            json.member("tick", wholeTickAt(match, mark.time).value);
+            json.member("client",
+                        mark.client == kNoClient ? std::nullopt : std::optional(mark.client.value));
+            json.member("source", nameOf(mark.source));
+            json.member("text", mark.text);
+        });
+    });
+    return json.text();
+}
+
+Table matchFacts(const Match& match) {
+    const auto ticks = match.ticks();
+    const Description& game = match.description();
+    return {
+        {{}, {}},
+        {{"Match", match.id()},
+         {"Game", game.name},
+         {"Build", buildLabelOf(match)},
+         {"Length", fmt::format("{:.1f} s", toSeconds(match.range().last - match.range().first))},
+         {"Ticks", ticks ? fmt::format("{} ({}..{}) at {} Hz", ticks->last - ticks->first + 1,
+                                       ticks->first.value, ticks->last.value, game.tickRate)
+                         : "none"},
+         {"Clients", std::to_string(match.clients().size())},
+         {"Files", std::to_string(match.files().size())},
+         {"Complete", match.complete() ? "yes" : "no"},
+         {"Dropped records", std::to_string(match.droppedRecords())}}};
+}
+
+Table sideFacts(const Match& match) {
+    Table table{{{"Side"},
+                 {"Player"},
+                 {"Seconds", Align::Right},
+                 {"Records", Align::Right},
+                 {"Ended"},
+                 {"Clock"}}};
+    const auto addSide = [&](const Side& side, const std::string& player) {
+        std::uint64_t records = 0;
+        for (const std::uint64_t count : recordCounts(side)) {
+            records += count;
+        }
+        table.rows.push_back(
+            {sideName(side), player, fmt::format("{:.1f}", toSeconds(coveredTime(side))),
+             withThousands(records), side.complete ? "yes" : "no", describeClock(side.clock)});
+    };
+    for (const Side& side : match.sides()) {
+        if (side.info.role == SideRole::Server) {
+            addSide(side, "");
+        }
+    }
+    for (const ClientInfo& client : match.clients()) {
+        for (const SideId side : client.sides) {
+            addSide(match.side(side), client.name);
+        }
+        if (client.sides.empty()) {
+            table.rows.push_back({fmt::format("client {}", client.id.value), client.name, "", "",
+                                  "", "(only the server recorded it)"});
+        }
+    }
+    return table;
+}
+
+std::string infoAsText(const Match& match) {
+    std::string text = toText(matchFacts(match)) + "\n" + toText(sideFacts(match));
+    Table gaps{{{"Gap in"},
+                {"From s", Align::Right},
+                {"Until s", Align::Right},
+                {"Dropped", Align::Right},
+                {"Reason"}}};
+    for (const Side& side : match.sides()) {
+        for (const Gap& gap : side.gaps) {
+            gaps.rows.push_back({sideName(side),
+                                 fmt::format("{:.2f}", secondsOf(side.clock.toMatch(gap.time))),
+                                 fmt::format("{:.2f}", secondsOf(side.clock.toMatch(gap.until))),
+                                 withThousands(gap.dropped), std::string(gap.reason)});
+        }
+    }
+    Table marks{{{"Mark", Align::Right},
+                 {"Tick", Align::Right},
+                 {"Client", Align::Right},
+                 {"By"},
+                 {"Text"}}};
+    for (const MatchMark& mark : distinctMarks(match)) {
+        marks.rows.push_back({std::to_string(marks.rows.size() + 1),
+                              std::to_string(wholeTickAt(match, mark.time).value),
+                              mark.client == kNoClient ? "" : std::to_string(mark.client.value),
+                              std::string(nameOf(mark.source)), mark.text});
+    }
+    for (const Table* table : {&gaps, &marks}) {
+        text += table->rows.empty() ? "" : "\n" + toText(*table);
+    }
+    return text;
+}
+
+std::string infoAsCsv(const Match& match) {
+    const auto ticks = match.ticks();
+    return toCsv({{{"match_id"},
+                   {"game"},
+                   {"build_label"},
+                   {"seconds"},
+                   {"ticks"},
+                   {"clients"},
+                   {"complete"},
+                   {"dropped_records"}},
+                  {{match.id(), match.description().name, buildLabelOf(match),
+                    fmt::format("{}", toSeconds(match.range().last - match.range().first)),
+                    std::to_string(ticks ? ticks->last - ticks->first + 1 : 0),
+                    std::to_string(match.clients().size()), match.complete() ? "true" : "false",
+                    std::to_string(match.droppedRecords())}}});
+}
+
+Outcome runInfo(const Arguments& arguments) {
+    const Format format = arguments.format();
+    const Match match = Match::open(arguments.files());
+    print(format == Format::Json  ? infoAsJson(match)
+          : format == Format::Csv ? infoAsCsv(match)
+                                  : infoAsText(match));
+    return outcomeOf(match);
+}
+
+} // namespace
+
+SYNCSCOPE_COMMAND(info, {.summary = "Show what a recording holds: its sides, ticks, gaps and marks",
+                         .options = {kFormatOption},
+                         .examples = "  syncscope info match.syncdb\n"
+                                     "  syncscope info server.syncdb player.syncdb --format json",
+                         .run = runInfo})
+
+} // namespace syncscope::cli

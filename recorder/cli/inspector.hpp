@@ -1,0 +1,17 @@
+#pragma once
+
+// Hands work that needs Qt to `syncscope-inspector`, found beside this program or on the PATH.
+
+#include <string>
+#include <vector>
+
+namespace syncscope::cli {
+
+/// Replaces this process with the inspector. Throws an Error if it cannot be started.
+[[noreturn]] void becomeInspector(std::vector<std::string> arguments);
+
+/// Runs the inspector with `input` on its standard input, and returns its standard output.
+/// Throws an Error if it fails.
+std::string askInspector(std::vector<std::string> arguments, std::string_view input);
+
+} // namespace syncscope::cli

@@ -1,0 +1,45 @@
+#include "cli/arguments.hpp"
+#include "cli/console.hpp"
+
+#include <csignal>
+
+namespace {
+
+enum ExitCode : int { kDone = 0, kFailed = 1, kWrongUsage = 2, kIncomplete = 3, kCheckFailed = 4 };
+
+ExitCode runProgram(int argc, char** argv) {
+    using namespace syncscope::cli;
+    Invocation invocation = parseCommandLine(argc, argv);
+    if (invocation.command == nullptr) {
+        return kDone;
+    }
+    const auto run = invocation.command->run;
+    const Outcome outcome = run(Arguments(std::move(invocation)));
+    return outcome == Outcome::Done         ? kDone
+           : outcome == Outcome::Incomplete ? kIncomplete
+                                            : kCheckFailed;
+}
+
+} // namespace
+
+int main(int argc, char** argv) {
+    using namespace syncscope;
+    ExitCode code = kFailed;
+    try {
+        code = runProgram(argc, argv);
+    } catch (const UsageError& error) {
+        cli::tell(error.what());
+        code = kWrongUsage;
+    } catch (const std::bad_alloc&) {
+        cli::tell("out of memory");
+    } catch (const std::exception& error) {
+        cli::tell(cli::interruptingSignal() != 0 ? "interrupted" : error.what());
+    }
+    cli::eraseProgress();
+    if (cli::interruptingSignal() != 0) {
+        // A shell stops its script only if the program dies of the signal.
+        std::signal(cli::interruptingSignal(), SIG_DFL);
+        std::raise(cli::interruptingSignal());
+    }
+    return code;
+}

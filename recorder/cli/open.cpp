@@ -1,0 +1,41 @@
+#include "cli/arguments.hpp"
+#include "cli/inspector.hpp"
+
+namespace syncscope::cli {
+namespace {
+
+Outcome runOpen(const Arguments& arguments) {
+    // Mistakes are told here, where no display is needed to tell them.
+    (void)arguments.integer("--tick");
+    (void)arguments.integer("--client");
+    const recorder::Match match = recorder::Match::open(arguments.files());
+    (void)arguments.clients(match);
+
+    std::vector<std::string> words;
+    for (const char* const option : {"--tick", "--client", "--entity", "--screenshot"}) {
+        if (const auto value = arguments.text(option)) {
+            words.insert(words.end(), {option, *value});
+        }
+    }
+    if (arguments.has("--force")) {
+        words.emplace_back("--force");
+    }
+    words.emplace_back("--");
+    words.insert(words.end(), arguments.operands().begin(), arguments.operands().end());
+    becomeInspector(std::move(words));
+}
+
+} // namespace
+
+SYNCSCOPE_COMMAND(open,
+                  {.summary = "Open a match in the inspector",
+                   .options = {{"--tick", "N", "Start at this tick"},
+                               {"--client", "N", "Show this client's view"},
+                               {"--entity", "N", "Select this entity"},
+                               {"--screenshot", "OUT.png", "Save a picture of the window and exit"},
+                               kForceOption},
+                   .examples = "  syncscope open match.syncdb\n"
+                               "  syncscope open reports/ --tick 8121 --client 3",
+                   .run = runOpen})
+
+} // namespace syncscope::cli

@@ -1,0 +1,45 @@
+#include "cli/arguments.hpp"
+#include "cli/console.hpp"
+
+#include <syncscope/recorder/convert/recover.hpp>
+#include <syncscope/recorder/text/table.hpp>
+
+#include <fmt/core.h>
+
+namespace syncscope::cli {
+namespace {
+
+using namespace recorder;
+
+Outcome runRecover(const Arguments& arguments) {
+    constexpr std::size_t kMostProblemsTold = 10;
+    if (arguments.operands().size() != 1) {
+        throw UsageError("recover takes one file at a time");
+    }
+    const std::filesystem::path output = arguments.recordingOutput();
+    const Recovered recovered =
+        recover(arguments.files()[0], output, arguments.has("--force"), showProgress("Recovering"));
+    const std::span problems(recovered.problems);
+    for (const std::string& problem :
+         problems.first(std::min(problems.size(), kMostProblemsTold))) {
+        tell(problem);
+    }
+    tell(fmt::format("saved {} to {}{}", counted(recovered.records, "record"), output.string(),
+                     !problems.empty()
+                         ? fmt::format(", all but {}", counted(problems.size(), "damaged part"))
+                     : recovered.complete ? "; nothing was damaged"
+                                          : "; nothing was damaged, but the recording has no end"));
+    return recovered.complete ? Outcome::Done : Outcome::Incomplete;
+}
+
+} // namespace
+
+SYNCSCOPE_COMMAND(
+    recover,
+    {.summary = "Save what is readable of a damaged recording into a new one",
+     .operands = {"FILE", "The damaged recording, with its -wal file beside it if there is one"},
+     .options = {kRecordingOutputOption, kForceOption},
+     .examples = "  syncscope recover broken.syncdb -o saved.syncdb",
+     .run = runRecover})
+
+} // namespace syncscope::cli

@@ -1,0 +1,58 @@
+#include "convert/piece_runs.hpp"
+
+#include <algorithm>
+
+namespace syncscope::recorder {
+namespace {
+
+std::vector<PieceRun> singlePiecesOf(const Match& match, const Side& side) {
+    std::vector<PieceRun> runs;
+    for (const RecordingFile& file : match.files()) {
+        for (std::size_t number = 0; number < file.pieces().size(); ++number) {
+            const Piece& piece = file.pieces()[number];
+            if (piece.sideUid != side.uid || piece.info.role != side.info.role ||
+                piece.info.client != side.info.client) {
+                continue;
+            }
+            PieceRun& run = runs.emplace_back(PieceRun{piece, {Time::max(), Time::min()}});
+            for (const StoredSlice& slice : file.slices()) {
+                if (slice.piece == number) {
+                    run.slices.push_back({&file, &slice});
+                    run.time = {std::min(run.time.first, slice.summary.start),
+                                std::max(run.time.last, slice.summary.end)};
+                }
+            }
+            run.time.first = piece.wholeFrom.value_or(run.time.first);
+        }
+    }
+    return runs;
+}
+
+} // namespace
+
+std::vector<PieceRun> pieceRunsOf(const Match& match, const Side& side) {
+    std::vector<PieceRun> singles = singlePiecesOf(match, side);
+    std::ranges::stable_sort(singles, {}, [](const PieceRun& run) {
+        return std::pair(run.time.first, !run.piece.onlyClients.empty());
+    });
+    std::vector<PieceRun> runs;
+    for (PieceRun& next : singles) {
+        const auto run = std::ranges::find_if(runs, [&](const PieceRun& earlier) {
+            const bool holdsIt =
+                earlier.piece.onlyClients.empty() && next.time.last <= earlier.time.last;
+            return next.time.first <= earlier.time.last &&
+                   (holdsIt || earlier.piece.onlyClients == next.piece.onlyClients);
+        });
+        if (run == runs.end()) {
+            runs.push_back(std::move(next));
+            continue;
+        }
+        // Only a side that was cut off has an unended piece, and a clip of it does not mend that.
+        run->piece.ended = run->piece.ended && next.piece.ended;
+        run->time.last = std::max(run->time.last, next.time.last);
+        run->slices.insert(run->slices.end(), next.slices.begin(), next.slices.end());
+    }
+    return runs;
+}
+
+} // namespace syncscope::recorder

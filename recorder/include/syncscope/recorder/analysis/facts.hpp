@@ -1,0 +1,36 @@
+#pragma once
+
+// Plain facts about a match and its sides, as commands and reports state them.
+
+#include <syncscope/recorder/analysis/marks.hpp>
+
+#include <array>
+
+namespace syncscope::recorder {
+
+constexpr double secondsOf(MatchTime time) {
+    return toSeconds(time.time_since_epoch());
+}
+
+/// "server" or "client 3".
+std::string sideName(const Side& side);
+
+/// The server's build label, or else that of the first side that has one.
+std::string buildLabelOf(const Match& match);
+
+/// How long the side was recorded for.
+Micros coveredTime(const Side& side);
+
+/// By RecordKind.
+std::array<std::uint64_t, kRecordKinds> recordCounts(const Side& side);
+
+/// How well a side's clock is known, such as "within 24.8 ms, drift +31 ppm".
+std::string describeClock(const ClockMap& clock);
+
+/// The recorded marks and the bookmarks, by time. One that two sides recorded is listed once.
+std::vector<MatchMark> distinctMarks(const Match& match);
+
+/// The server's tick that was running at a moment.
+Tick wholeTickAt(const Match& match, MatchTime time);
+
+} // namespace syncscope::recorder

@@ -1,0 +1,44 @@
+#pragma once
+
+// Makes recordings from other forms. docs/import.md describes them.
+
+#include <syncscope/recorder/analysis/progress.hpp>
+#include <syncscope/schema/description.hpp>
+
+#include <filesystem>
+#include <map>
+
+namespace syncscope::recorder {
+
+struct ImportOptions {
+    bool overwrite = false;
+    Progress progress;
+
+    // For a table or a capture.
+    std::optional<double> tickRate;
+    std::string buildLabel;
+
+    // For a table.
+    std::map<std::string, std::string> renames; ///< From a column's name in the file to ours.
+    std::vector<std::string> textColumns;       ///< Those to read as text, even if numbers.
+    std::optional<char> decimalMark;
+    std::string unit; ///< Of positions.
+    Axis up = Axis::Z;
+    std::optional<bool> yawInRadians; ///< By default degrees.
+
+    // For a capture.
+    std::optional<std::uint16_t> serverPort;
+};
+
+struct Imported {
+    std::string summary;            ///< Such as "3,000 rows in 100 ticks".
+    std::vector<std::string> notes; ///< What the user should check, a sentence each.
+    bool complete = true;
+};
+
+/// Tells the form of each input by its content; "-" is standard input. Several inputs are the JSON
+/// Lines of one match's sides. Throws an Error that names the line, and then writes nothing.
+Imported importRecording(std::span<const std::filesystem::path> inputs,
+                         const std::filesystem::path& output, const ImportOptions& options);
+
+} // namespace syncscope::recorder

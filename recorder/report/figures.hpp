@@ -1,0 +1,28 @@
+#pragma once
+
+// Figures under the names that JSON, CSV and budgets share.
+
+#include <syncscope/recorder/report/report.hpp>
+
+namespace syncscope::recorder {
+
+struct Figure {
+    std::string name;
+    std::optional<double> value; ///< Nothing where the recording cannot tell.
+};
+
+using Figures = std::vector<Figure>;
+
+Figures figuresOf(const Traffic& traffic);
+Figures figuresOf(const Report& report, const PartBytes& part);
+
+/// "ip_and_udp"
+std::string groupKey(PartGroup group);
+
+std::optional<double> percentOf(double part, double whole);
+
+constexpr double megabytesPerHour(double bytesPerSecond) {
+    return bytesPerSecond * 3600 / 1e6;
+}
+
+} // namespace syncscope::recorder

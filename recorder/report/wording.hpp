@@ -1,0 +1,29 @@
+#pragma once
+
+// How a report writes its figures for people. A figure that is not known is a dash.
+
+#include <syncscope/recorder/report/report.hpp>
+
+namespace syncscope::recorder {
+
+/// "1,234.5"
+std::string withDecimals(std::optional<double> number, int decimals);
+/// Bytes a second as kB/s, without the unit.
+std::string asKilobytes(std::optional<double> bytesPerSecond);
+/// "12.5%"
+std::string asPercent(std::optional<double> percent, int decimals = 1);
+/// "2:05"
+std::string asMinutes(double seconds);
+
+/// "down", or "down*" for a lower bound.
+std::string wayOf(Direction direction, const Traffic& traffic);
+
+/// One figure of a spread, if there is one.
+inline std::optional<double> pick(const std::optional<Spread>& spread, double Spread::* figure) {
+    return spread ? std::optional(*spread.*figure) : std::nullopt;
+}
+
+/// A table whose first `labels` columns hold text, and whose others hold figures.
+Table figureTable(std::size_t labels, std::initializer_list<std::string> headings);
+
+} // namespace syncscope::recorder

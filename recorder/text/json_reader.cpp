@@ -1,0 +1,166 @@
+#include "text/json_reader.hpp"
+
+#include <syncscope/recorder/text/strings.hpp>
+
+#include <fmt/core.h>
+#include <simdjson.h>
+
+#include <bit>
+#include <charconv>
+
+namespace syncscope::recorder {
+
+struct JsonAccess {
+    static simdjson::dom::element of(const JsonValue& value) {
+        return std::bit_cast<simdjson::dom::element>(value.element_);
+    }
+
+    static JsonValue wrap(simdjson::dom::element element) {
+        JsonValue value;
+        value.element_ = std::bit_cast<decltype(value.element_)>(element);
+        return value;
+    }
+
+    template <class T>
+    static T get(const JsonValue& value, std::string_view what) {
+        T result{};
+        if (of(value).get(result) != simdjson::SUCCESS) {
+            value.refuse(what);
+        }
+        return result;
+    }
+
+    template <class T>
+    static T whole(const JsonValue& value, std::string_view what) {
+        T result = 0;
+        if (of(value).get(result) == simdjson::SUCCESS) {
+            return result;
+        }
+        if (value.isText()) {
+            const std::string_view digits = value.text();
+            const auto [end, error] = std::from_chars(digits.begin(), digits.end(), result);
+            if (error == std::errc() && end == digits.end()) {
+                return result;
+            }
+        }
+        const auto real = get<double>(value, what);
+        if (real != std::trunc(real) || std::abs(real) >= 0x1p53 ||
+            (std::is_unsigned_v<T> && real < 0)) {
+            value.refuse(what);
+        }
+        return static_cast<T>(real);
+    }
+};
+
+JsonValue::Type JsonValue::type() const {
+    switch (JsonAccess::of(*this).type()) {
+    case simdjson::dom::element_type::NULL_VALUE:
+        return Type::Null;
+    case simdjson::dom::element_type::BOOL:
+        return Type::Bool;
+    case simdjson::dom::element_type::STRING:
+        return Type::Text;
+    case simdjson::dom::element_type::ARRAY:
+        return Type::Array;
+    case simdjson::dom::element_type::OBJECT:
+        return Type::Object;
+    default:
+        return Type::Number;
+    }
+}
+
+bool JsonValue::boolean() const {
+    return JsonAccess::get<bool>(*this, "true or false");
+}
+
+double JsonValue::number() const {
+    return JsonAccess::get<double>(*this, "a number");
+}
+
+std::int64_t JsonValue::integer() const {
+    return JsonAccess::whole<std::int64_t>(*this, "a whole number");
+}
+
+std::uint64_t JsonValue::unsignedInteger() const {
+    return JsonAccess::whole<std::uint64_t>(*this, "a whole number that is not negative");
+}
+
+std::string_view JsonValue::text() const {
+    return JsonAccess::get<std::string_view>(*this, "a string");
+}
+
+std::vector<JsonValue> JsonValue::elements() const {
+    const auto array = JsonAccess::get<simdjson::dom::array>(*this, "an array");
+    std::vector<JsonValue> values;
+    values.reserve(array.size());
+    for (const simdjson::dom::element element : array) {
+        values.push_back(JsonAccess::wrap(element));
+    }
+    return values;
+}
+
+void JsonValue::refuse(std::string_view what) const {
+    throw Error(
+        fmt::format("it needs {}, not {}", what, excerpt(simdjson::minify(JsonAccess::of(*this)))));
+}
+
+JsonObject::JsonObject(JsonValue value) {
+    const auto object = JsonAccess::get<simdjson::dom::object>(value, "an object");
+    members_.reserve(object.size());
+    for (const simdjson::dom::key_value_pair member : object) {
+        members_.push_back({member.key, JsonAccess::wrap(member.value)});
+    }
+}
+
+std::optional<JsonValue> JsonObject::find(std::string_view name) {
+    for (std::size_t tried = 0; tried < members_.size(); ++tried) {
+        next_ = next_ < members_.size() ? next_ : 0;
+        Member& member = members_[next_++];
+        if (member.name == name) {
+            member.taken = true;
+            return member.value;
+        }
+    }
+    return std::nullopt;
+}
+
+JsonValue JsonObject::need(std::string_view name) {
+    const auto value = find(name);
+    if (!value) {
+        throw Error(fmt::format("'{}' is missing", excerpt(name)));
+    }
+    return *value;
+}
+
+void JsonObject::refuseOthers() const {
+    for (const Member& member : members_) {
+        if (!member.taken) {
+            const bool twice = std::ranges::count(members_, member.name, &Member::name) > 1;
+            throw Error(fmt::format("'{}' {}", excerpt(member.name),
+                                    twice ? "is there twice" : "is not one of its members"));
+        }
+    }
+}
+
+struct JsonParser::Impl {
+    simdjson::dom::parser parser;
+    std::string padded;
+};
+
+JsonParser::JsonParser() : impl_(std::make_unique<Impl>()) {}
+JsonParser::~JsonParser() = default;
+
+JsonValue JsonParser::parse(std::string_view text) {
+    impl_->padded.assign(text).append(simdjson::SIMDJSON_PADDING, ' ');
+    simdjson::dom::element root;
+    const auto error = impl_->parser.parse(impl_->padded.data(), text.size(), false).get(root);
+    if (error == simdjson::UTF8_ERROR) {
+        throw Error("it is not UTF-8; save the file as UTF-8");
+    }
+    if (error != simdjson::SUCCESS) {
+        throw Error(fmt::format("it is not valid JSON: {}", simdjson::error_message(error)));
+    }
+    return JsonAccess::wrap(root);
+}
+
+} // namespace syncscope::recorder

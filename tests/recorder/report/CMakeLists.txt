@@ -1,0 +1,1 @@
+syncscope_tests(report LINK Syncscope::recorder NEEDS syncscope)

@@ -1,0 +1,74 @@
+#pragma once
+
+// Small recordings whose figures can be worked out by hand.
+
+#include <syncscope/recorder/match.hpp>
+#include <syncscope/recorder/recording_writer.hpp>
+
+#include <algorithm>
+
+namespace syncscope::test {
+
+inline constexpr ClientId kAda{1};
+inline constexpr ClientId kBo{2};
+
+constexpr Time atMs(std::int64_t milliseconds) {
+    return Time(std::chrono::milliseconds(milliseconds));
+}
+
+inline Description boatGame() {
+    return {.name = "boats",
+            .kinds = {{"boat", {{.name = "speed"}, {.name = "wake"}}}},
+            .intents = {{"steer", {}}},
+            .events = {{"splash", {}}}};
+}
+
+/// One side's records, which may be added in any order.
+struct SideScript {
+    explicit SideScript(ClientId client = kNoClient) {
+        piece.info = {.matchId = "m1",
+                      .role = client == kNoClient ? SideRole::Server : SideRole::Client,
+                      .client = client,
+                      .description = boatGame(),
+                      .supplies = RecordSet::all(),
+                      .buildLabel = "v1"};
+    }
+
+    void connect(ClientId client, std::int64_t fromMs, std::int64_t untilMs, Epoch epoch = {},
+                 std::string_view name = "Ada") {
+        log.add(
+            Connection{.time = atMs(fromMs), .client = client, .epoch = epoch, .playerName = name});
+        log.add(Connection{atMs(untilMs), client, epoch, ConnectionChange::Disconnected});
+    }
+
+    void packet(std::int64_t ms, ClientId client, Direction direction, std::uint32_t bytes,
+                Packet rest = {}) {
+        const bool sends = (piece.info.role == SideRole::Server) == (direction == Direction::Down);
+        rest.time = atMs(ms);
+        rest.client = client;
+        rest.direction = direction;
+        rest.bytes = bytes;
+        rest.fate = sends || rest.fate != Fate::Sent ? rest.fate : Fate::Accepted;
+        log.add(rest);
+    }
+
+    recorder::Piece piece;
+    RecordLog log;
+};
+
+inline std::filesystem::path writeSides(const std::filesystem::path& file,
+                                        std::initializer_list<const SideScript*> sides) {
+    recorder::RecordingWriter writer(file, true);
+    for (const SideScript* side : sides) {
+        std::vector<Record> records = side->log.records();
+        std::ranges::stable_sort(records, {}, timeOf);
+        const std::size_t piece = writer.addPiece(side->piece);
+        for (const Record& record : records) {
+            writer.append(piece, record);
+        }
+    }
+    writer.finish();
+    return file;
+}
+
+} // namespace syncscope::test
