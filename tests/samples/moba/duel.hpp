@@ -1,8 +1,5 @@
 #pragma once
 
-// Qt defines this word away, and netcore::Server has a function of that name.
-#undef emit
-
 #include <syncscope/moba/human.hpp>
 #include <syncscope/moba/match.hpp>
 #include <syncscope/moba/rules.hpp>
