@@ -4,6 +4,8 @@ target_link_libraries(syncscope_schema PUBLIC fmt::fmt)
 
 file(READ tables.sql tables)
 file(READ views.sql views)
+string(REGEX REPLACE "@[(]([a-z_]+)[)]"
+  "(\\1 + nullif(unicode(substr(\\1_more, min(n, length(\\1_more)), 1)), 32))" views "${views}")
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS tables.sql views.sql)
 configure_file(sql.cpp.in sql.cpp @ONLY)
 target_sources(syncscope_schema PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/sql.cpp)

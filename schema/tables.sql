@@ -20,23 +20,45 @@ CREATE TABLE chunks (id INTEGER PRIMARY KEY, data BLOB NOT NULL);
 CREATE TABLE layouts (
   record TEXT, type INTEGER, name TEXT, slots TEXT, PRIMARY KEY (record, type)) WITHOUT ROWID;
 
--- What the rows of one slice, connection and direction share. Their times and counters are stored
--- as differences from these, which takes a byte or none instead of three to eight.
-CREATE TABLE runs (
-  id INTEGER PRIMARY KEY, piece, client, epoch, direction,
-  time_us, packet, acked_packet, acked_before, tick, intent, event);
-
--- A packet with the snapshot and the ack that it carried; any of the three may be missing.
+-- A row of these tables is a *run*: up to 100 messages of one slice, connection and direction.
+-- That takes a third of the space of a row for each, and a fraction of the time to write.
+--
+-- A column `x` has a partner `x_more`, a text with one character for each message. The message's
+-- value is `x` plus the character's code, or null if the character is a space. A text that is
+-- shorter than `count` repeats its last character. A time is 1000 * ms + us.
+--
+-- A message is a packet with the snapshot and the ack that it carried; any of them may be missing.
 --   packet_code    fate + 8 * purpose
---   snapshot_code  outcome + 4 * full + 8 * part + 524288 * (parts - 1)
---   acked_before   exclusive-or with the run's
-CREATE TABLE message_rows (
-  run, time_us, packet, tick,
-  packet_code, bytes, first_intent, intent_count, event_count,
-  snapshot_code, baseline, last_intent,
-  acked_before, acked_packet, acked_snapshot, acked_intent, acked_event);
+--   snapshot_code  outcome + 4 * full
+--   acked_before   an id of `shared_values`, as are `slots` below
+CREATE TABLE message_runs (
+  piece, client, epoch, direction, count,
+  ms, ms_more, us, us_more, packet, packet_more, tick, tick_more, packet_code, packet_code_more,
+  bytes, bytes_more, first_intent, first_intent_more, intent_count, intent_count_more,
+  event_count, event_count_more, snapshot_code, snapshot_code_more, part, part_more,
+  parts, parts_more, baseline, baseline_more, last_intent, last_intent_more,
+  acked_before, acked_before_more, acked_packet, acked_packet_more,
+  acked_snapshot, acked_snapshot_more, acked_intent, acked_intent_more,
+  acked_event, acked_event_more);
 
-CREATE TABLE intent_rows (run, time_us, intent, type, tick, slots);
-CREATE TABLE event_rows (run, time_us, event, type, tick, late, action_client, action, slots);
+CREATE TABLE intent_runs (
+  piece, client, epoch, direction, count,
+  ms, ms_more, us, us_more, intent, intent_more, type, type_more, tick, tick_more,
+  slots, slots_more);
+
+CREATE TABLE event_runs (
+  piece, client, epoch, direction, count,
+  ms, ms_more, us, us_more, event, event_more, type, type_more, tick, tick_more, late, late_more,
+  action_client, action_client_more, action, action_more, slots, slots_more);
+
+-- Acknowledgement bits, and rows of values as JSON arrays. Most occur many times.
+CREATE TABLE shared_values (id INTEGER PRIMARY KEY, value);
+
+-- From 1 to 100, to unfold the runs.
+CREATE TABLE counting (n INTEGER PRIMARY KEY);
+WITH RECURSIVE numbers(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM numbers WHERE n < 100)
+INSERT INTO counting SELECT n FROM numbers;
+
 CREATE TABLE correction_rows (
-  run, time_us, tick, entity, intent, snapped, magnitude, visible_jump, replayed);
+  piece, time_us, client, epoch, tick, entity, acked_intent, decision, magnitude, visible_jump,
+  replayed);

@@ -1,59 +1,73 @@
--- The views of a recording, which docs/format.md describes. Columns are only ever added.
+-- The views of a recording. The build writes out each at-sign and bracket as the expression that
+-- reads that column of a run (tables.sql) for message n.
+
+-- These three are private: they unfold the runs.
+
+CREATE VIEW message_rows AS
+SELECT piece AS side, role AS recorded_by, client, epoch,
+  CASE direction WHEN 0 THEN 'down' ELSE 'up' END AS direction,
+  1000 * @(ms) + @(us) AS time_us,
+  @(packet) AS packet, @(tick) AS tick, @(packet_code) AS packet_code, @(bytes) AS bytes,
+  @(first_intent) AS first_intent, @(intent_count) AS intent_count, @(event_count) AS event_count,
+  @(snapshot_code) AS snapshot_code, @(part) AS part, @(parts) AS parts, @(baseline) AS baseline,
+  @(last_intent) AS last_intent, @(acked_before) AS acked_before, @(acked_packet) AS acked_packet,
+  @(acked_snapshot) AS acked_snapshot, @(acked_intent) AS acked_intent,
+  @(acked_event) AS acked_event
+FROM message_runs CROSS JOIN pieces ON pieces.id = piece CROSS JOIN counting ON n <= count;
+
+CREATE VIEW intent_rows AS
+SELECT piece AS side, role AS recorded_by, client, epoch,
+  1000 * @(ms) + @(us) AS time_us,
+  @(intent) AS intent, @(type) AS type, @(tick) AS tick, @(slots) AS slots
+FROM intent_runs CROSS JOIN pieces ON pieces.id = piece CROSS JOIN counting ON n <= count;
+
+CREATE VIEW event_rows AS
+SELECT piece AS side, role AS recorded_by, client, epoch,
+  1000 * @(ms) + @(us) AS time_us,
+  @(event) AS event, @(type) AS type, @(tick) AS tick, @(late) AS late,
+  @(action_client) AS action_client, @(action) AS action, @(slots) AS slots
+FROM event_runs CROSS JOIN pieces ON pieces.id = piece CROSS JOIN counting ON n <= count;
+
+-- These six are public, as docs/format.md describes them. Columns are only ever added.
 
 CREATE VIEW packets AS
-SELECT p.id AS side, p.role AS recorded_by, r.time_us + m.time_us AS time_us, r.client, r.epoch,
-  CASE r.direction WHEN 0 THEN 'down' ELSE 'up' END AS direction,
-  r.packet + m.packet AS sequence, m.bytes,
-  CASE m.packet_code % 8 WHEN 0 THEN 'sent' WHEN 1 THEN 'accepted' WHEN 2 THEN 'stale'
+SELECT side, recorded_by, time_us, client, epoch, direction, packet AS sequence, bytes,
+  CASE packet_code % 8 WHEN 0 THEN 'sent' WHEN 1 THEN 'accepted' WHEN 2 THEN 'stale'
     WHEN 3 THEN 'duplicate' ELSE 'refused' END AS fate,
-  CASE m.packet_code / 8 WHEN 0 THEN 'play' WHEN 1 THEN 'handshake' WHEN 2 THEN 'disconnect'
+  CASE packet_code / 8 WHEN 0 THEN 'play' WHEN 1 THEN 'handshake' WHEN 2 THEN 'disconnect'
     ELSE 'upload' END AS purpose,
-  r.intent + m.first_intent AS first_intent, m.intent_count,
-  r.tick + m.tick AS snapshot_tick, m.event_count
-FROM message_rows m JOIN runs r ON r.id = m.run JOIN pieces p ON p.id = r.piece
-WHERE m.packet_code IS NOT NULL;
+  first_intent, intent_count, tick AS snapshot_tick, event_count
+FROM message_rows WHERE packet_code IS NOT NULL;
 
 CREATE VIEW snapshots AS
-SELECT p.id AS side, p.role AS recorded_by, r.time_us + m.time_us AS time_us, r.client, r.epoch,
-  r.tick + m.tick AS tick, r.packet + m.packet AS packet,
-  m.snapshot_code / 8 % 65536 AS part, m.snapshot_code / 524288 + 1 AS parts,
-  m.snapshot_code / 4 % 2 AS is_full, r.tick + m.baseline AS baseline,
-  r.intent + m.last_intent AS last_intent,
-  CASE m.snapshot_code % 4 WHEN 0 THEN 'sent' WHEN 1 THEN 'applied' WHEN 2 THEN 'stale'
+SELECT side, recorded_by, time_us, client, epoch, tick, packet, part, parts,
+  snapshot_code / 4 AS is_full, baseline, last_intent,
+  CASE snapshot_code % 4 WHEN 0 THEN 'sent' WHEN 1 THEN 'applied' WHEN 2 THEN 'stale'
     ELSE 'undecodable' END AS outcome
-FROM message_rows m JOIN runs r ON r.id = m.run JOIN pieces p ON p.id = r.piece
-WHERE m.snapshot_code IS NOT NULL;
+FROM message_rows WHERE snapshot_code IS NOT NULL;
 
 CREATE VIEW acks AS
-SELECT p.id AS side, p.role AS recorded_by, r.time_us + m.time_us AS time_us, r.client, r.epoch,
-  CASE r.direction WHEN 0 THEN 'down' ELSE 'up' END AS direction,
-  r.packet + m.packet AS packet, r.acked_packet + m.acked_packet AS acked_packet,
-  (r.acked_before | m.acked_before) & ~(r.acked_before & m.acked_before) AS acked_before,
-  r.tick + m.acked_snapshot AS acked_snapshot, r.intent + m.acked_intent AS acked_intent,
-  r.event + m.acked_event AS acked_event
-FROM message_rows m JOIN runs r ON r.id = m.run JOIN pieces p ON p.id = r.piece
-WHERE m.acked_before IS NOT NULL;
+SELECT side, recorded_by, time_us, client, epoch, direction, packet, acked_packet,
+  (SELECT value FROM shared_values WHERE id = m.acked_before) AS acked_before,
+  acked_snapshot, acked_intent, acked_event
+FROM message_rows m WHERE m.acked_before IS NOT NULL;
 
 CREATE VIEW intents AS
-SELECT p.id AS side, p.role AS recorded_by, r.time_us + i.time_us AS time_us, r.client, r.epoch,
-  r.intent + i.intent AS sequence, l.name AS type, r.tick + i.tick AS tick,
-  (SELECT json_group_object(n.value, v.value)
-   FROM json_each(l.slots) n JOIN json_each(i.slots) v ON v.key = n.key) AS fields
-FROM intent_rows i JOIN runs r ON r.id = i.run JOIN pieces p ON p.id = r.piece
-  LEFT JOIN layouts l ON l.record = 'intent' AND l.type = i.type;
+SELECT side, recorded_by, time_us, client, epoch, intent AS sequence, l.name AS type, tick,
+  (SELECT json_group_object(k.value, v.value)
+   FROM shared_values s, json_each(s.value) v JOIN json_each(l.slots) k ON k.key = v.key
+   WHERE s.id = i.slots) AS fields
+FROM intent_rows i LEFT JOIN layouts l ON l.record = 'intent' AND l.type = i.type;
 
 CREATE VIEW corrections AS
-SELECT p.id AS side, p.role AS recorded_by, r.time_us + c.time_us AS time_us, r.client, r.epoch,
-  r.tick + c.tick AS tick, c.entity, r.intent + c.intent AS acked_intent,
-  CASE c.snapped WHEN 0 THEN 'corrected' ELSE 'snapped' END AS decision,
-  c.magnitude, c.visible_jump, c.replayed
-FROM correction_rows c JOIN runs r ON r.id = c.run JOIN pieces p ON p.id = r.piece;
+SELECT piece AS side, role AS recorded_by, time_us, client, epoch, tick, entity, acked_intent,
+  decision, magnitude, visible_jump, replayed
+FROM correction_rows JOIN pieces ON pieces.id = piece;
 
 CREATE VIEW events AS
-SELECT p.id AS side, p.role AS recorded_by, r.time_us + e.time_us AS time_us, r.client, r.epoch,
-  r.event + e.event AS id, l.name AS type, r.tick + e.tick AS tick, e.late,
-  e.action_client, e.action,
-  (SELECT json_group_object(n.value, v.value)
-   FROM json_each(l.slots) n JOIN json_each(e.slots) v ON v.key = n.key) AS fields
-FROM event_rows e JOIN runs r ON r.id = e.run JOIN pieces p ON p.id = r.piece
-  LEFT JOIN layouts l ON l.record = 'event' AND l.type = e.type;
+SELECT side, recorded_by, time_us, client, epoch, event AS id, l.name AS type, tick, late,
+  action_client, action,
+  (SELECT json_group_object(k.value, v.value)
+   FROM shared_values s, json_each(s.value) v JOIN json_each(l.slots) k ON k.key = v.key
+   WHERE s.id = e.slots) AS fields
+FROM event_rows e LEFT JOIN layouts l ON l.record = 'event' AND l.type = e.type;

@@ -18,7 +18,12 @@ struct Track {
     EntityId id;
     std::uint16_t kind = 0;
     std::vector<Sample> samples;
+    /// When writing: for each of its series, the bits in which any sample differs from the first.
+    std::vector<std::uint64_t> changes;
 };
+
+/// Flags, mode and age come before the slots.
+constexpr std::size_t kRowSeries = 3;
 
 using SourceTrack = Track<const EntityRow, const Value>;
 using TargetTrack = Track<EntityRow, Value>;
@@ -26,18 +31,19 @@ using TrackList = std::vector<std::uint32_t>;
 
 const Field kRowField{.type = FieldType::Integer};
 
-/// Calls `visit(track, field, cell)` for each series, in stored order. `cell(sample)` is a
+/// Calls `visit(track, number, field, cell)` for each series, in stored order. `cell(sample)` is a
 /// reference to that sample's place in the series: an integer of the row, or a value's bits.
 template <class T, class Visit>
 void forEachSeries(std::vector<T>& tracks, const RowReader& layouts, Visit visit) {
-    const auto rowMember = [&](auto member) {
+    const auto rowMember = [&](std::size_t number, auto member) {
         for (const T& track : tracks) {
-            visit(track, kRowField, [=](auto sample) -> auto& { return sample.row->*member; });
+            visit(track, number, kRowField,
+                  [=](auto sample) -> auto& { return sample.row->*member; });
         }
     };
-    rowMember(&EntityRow::flags);
-    rowMember(&EntityRow::mode);
-    rowMember(&EntityRow::age);
+    rowMember(0, &EntityRow::flags);
+    rowMember(1, &EntityRow::mode);
+    rowMember(2, &EntityRow::age);
 
     std::ranges::stable_sort(tracks, {}, &T::kind);
     for (auto first = tracks.begin(); first != tracks.end();) {
@@ -45,7 +51,7 @@ void forEachSeries(std::vector<T>& tracks, const RowReader& layouts, Visit visit
         const std::vector<Slot>& columns = layouts.slotsOfKind(first->kind);
         for (std::size_t slot = 0; slot < columns.size(); ++slot) {
             for (auto track = first; track != last; ++track) {
-                visit(*track, columns[slot].field,
+                visit(*track, kRowSeries + slot, columns[slot].field,
                       [=](auto sample) -> auto& { return sample.values[slot].bits; });
             }
         }
@@ -92,6 +98,20 @@ void readTrackList(VarintReader& in, TrackList& list, std::size_t tracks, std::s
     }
 }
 
+/// Most series never change. Seeing that here, row by row, spares a walk across the batches.
+void addSample(SourceTrack& track, EntityView entity) {
+    track.samples.push_back({entity.row, entity.values.data()});
+    track.changes.resize(kRowSeries + entity.values.size());
+    const auto [row, values] = track.samples.front();
+    std::uint64_t* const changes = track.changes.data();
+    changes[0] |= row->flags ^ entity.row->flags;
+    changes[1] |= row->mode == entity.row->mode ? 0 : 1;
+    changes[2] |= row->age ^ entity.row->age;
+    for (std::size_t slot = 0; slot < entity.values.size(); ++slot) {
+        changes[kRowSeries + slot] |= values[slot].bits ^ entity.values[slot].bits;
+    }
+}
+
 /// Sorts the batches' rows into tracks, and writes each batch's list of them.
 std::vector<SourceTrack> findTracks(std::span<const Batch> batches, const RowReader& layouts,
                                     Bytes& lists) {
@@ -113,7 +133,7 @@ std::vector<SourceTrack> findTracks(std::span<const Batch> batches, const RowRea
                     tracks.back().samples.reserve(std::min<std::size_t>(batches.size(), 64));
                 }
             }
-            tracks[number].samples.push_back({&row, entity.values.data()});
+            addSample(tracks[number], entity);
             list.push_back(number);
         });
         putTrackList(lists, list, before);
@@ -140,16 +160,16 @@ Bytes encodeColumns(std::span<const Batch> batches, const RowReader& layouts, Pr
 
     SeriesWriter writer(precision);
     std::vector<Value> values;
-    forEachSeries(tracks, layouts, [&](const SourceTrack& track, const Field& field, auto cell) {
-        values.resize(track.samples.size());
-        std::uint64_t changedBits = 0;
-        const auto first = static_cast<std::uint64_t>(cell(track.samples[0]));
-        for (std::size_t i = 0; i < values.size(); ++i) {
-            values[i].bits = static_cast<std::uint64_t>(cell(track.samples[i]));
-            changedBits |= values[i].bits ^ first;
-        }
-        writer.add(field, std::span(values).first(changedBits == 0 ? 1 : values.size()));
-    });
+    forEachSeries(tracks, layouts,
+                  [&](const SourceTrack& track, std::size_t number, const Field& field, auto cell) {
+                      const std::size_t count =
+                          track.changes[number] == 0 ? 1 : track.samples.size();
+                      values.resize(std::max(values.size(), count));
+                      for (std::size_t i = 0; i < count; ++i) {
+                          values[i].bits = static_cast<std::uint64_t>(cell(track.samples[i]));
+                      }
+                      writer.add(field, std::span(values).first(count));
+                  });
     writer.appendTo(out);
     return out;
 }
@@ -193,17 +213,19 @@ std::vector<Batch> decodeColumns(std::span<const std::byte> bytes, std::size_t b
     }
 
     SeriesReader reader(in);
-    forEachSeries(tracks, layouts, [&](const TargetTrack& track, const Field& field, auto cell) {
-        if (track.samples.empty()) {
-            VarintReader::fail();
-        }
-        using Cell = std::remove_reference_t<decltype(cell(track.samples[0]))>;
-        const std::span<const Value> values = reader.next(field, track.samples.size());
-        const std::size_t stride = values.size() == 1 ? 0 : 1;
-        for (std::size_t i = 0; i < track.samples.size(); ++i) {
-            cell(track.samples[i]) = static_cast<Cell>(values[i * stride].bits);
-        }
-    });
+    forEachSeries(
+        tracks, layouts,
+        [&](const TargetTrack& track, std::size_t /*number*/, const Field& field, auto cell) {
+            if (track.samples.empty()) {
+                VarintReader::fail();
+            }
+            using Cell = std::remove_reference_t<decltype(cell(track.samples[0]))>;
+            const std::span<const Value> values = reader.next(field, track.samples.size());
+            const std::size_t stride = values.size() == 1 ? 0 : 1;
+            for (std::size_t i = 0; i < track.samples.size(); ++i) {
+                cell(track.samples[i]) = static_cast<Cell>(values[i * stride].bits);
+            }
+        });
     return batches;
 }
 

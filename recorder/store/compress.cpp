@@ -16,6 +16,8 @@ Bytes compress(std::span<const std::byte> bytes) {
     if (!context) {
         throw std::bad_alloc();
     }
+    // On chunks this small, level 3 saves 1% and takes a third longer.
+    ZSTD_CCtx_setParameter(context.get(), ZSTD_c_compressionLevel, 1);
     ZSTD_CCtx_setParameter(context.get(), ZSTD_c_checksumFlag, 1);
     Bytes frame(ZSTD_compressBound(bytes.size()));
     const std::size_t size =

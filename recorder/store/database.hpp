@@ -76,6 +76,13 @@ public:
         with(parameters...).next();
     }
 
+    /// One parameter, counted from 1.
+    void bind(int index, std::optional<std::int64_t> value);
+    void bind(int index, std::int64_t value) { bind(index, std::optional(value)); }
+    void bind(int index, double value);
+    void bind(int index, std::string_view value);
+    void bind(int index, std::span<const std::byte> value);
+
     /// Moves to the next row, and returns false after the last.
     bool next();
     /// Ends a read before its last row.
@@ -92,12 +99,6 @@ private:
     struct Finalise {
         void operator()(sqlite3_stmt* statement) const;
     };
-
-    void bind(int index, std::optional<std::int64_t> value);
-    void bind(int index, std::int64_t value) { bind(index, std::optional(value)); }
-    void bind(int index, double value);
-    void bind(int index, std::string_view value);
-    void bind(int index, std::span<const std::byte> value);
 
     std::shared_ptr<Database::Connection> connection_;
     std::unique_ptr<sqlite3_stmt, Finalise> statement_;

@@ -25,6 +25,12 @@ constexpr unsigned kDifferences = 2; // each sample's difference from the one be
 constexpr unsigned kCurvature = 3;   // the differences of those differences
 constexpr unsigned kShapes = 4;
 
+// Where a series starts. Idle timers and empty references would cost two long differences each.
+constexpr unsigned kAtZero = 0;
+constexpr unsigned kAtMinusOne = 1;
+constexpr unsigned kElsewhere = 2;
+constexpr unsigned kStarts = 3;
+
 Value valueAt(unsigned scale, const Field& field, std::uint64_t integer) {
     const auto number = static_cast<double>(static_cast<std::int64_t>(integer));
     switch (scale) {
@@ -152,9 +158,14 @@ unsigned SeriesWriter::writeBody() {
 void SeriesWriter::add(const Field& field, std::span<const Value> values) {
     lastScale_ = toIntegers(field, values);
     lastField_ = &field;
-    putVarint(heads_, lastScale_ * kShapes + writeBody());
-    putVarint(firsts_, zigzag(integers_[0] - lastFirst_));
-    lastFirst_ = integers_[0];
+    const std::uint64_t first = integers_[0];
+    const unsigned start = first == 0 ? kAtZero : first == UINT64_MAX ? kAtMinusOne : kElsewhere;
+    const unsigned shape = integers_.size() == 1 ? kConstant : writeBody();
+    putVarint(heads_, (lastScale_ * kShapes + shape) * kStarts + start);
+    if (start == kElsewhere) {
+        putVarint(firsts_, zigzag(first - lastFirst_));
+        lastFirst_ = first;
+    }
 }
 
 void SeriesWriter::appendTo(Bytes& out) const {
@@ -165,11 +176,13 @@ void SeriesWriter::appendTo(Bytes& out) const {
 }
 
 std::span<const Value> SeriesReader::next(const Field& field, std::size_t count) {
-    const auto head = static_cast<unsigned>(heads_.below(std::size_t{kScales} * kShapes));
-    const unsigned scale = head / kShapes;
-    const unsigned shape = head % kShapes;
-    lastFirst_ += unzigzag(firsts_.next());
-    std::uint64_t integer = lastFirst_;
+    const auto head = static_cast<unsigned>(heads_.below(std::size_t{kScales} * kShapes * kStarts));
+    const unsigned scale = head / kStarts / kShapes;
+    const unsigned shape = head / kStarts % kShapes;
+    std::uint64_t integer = head % kStarts == kAtZero ? 0 : UINT64_MAX;
+    if (head % kStarts == kElsewhere) {
+        integer = lastFirst_ += unzigzag(firsts_.next());
+    }
     values_.assign(shape == kConstant ? 1 : count, valueAt(scale, field, integer));
 
     if (shape == kChanges) {

@@ -4,8 +4,8 @@
 // says how they become values again) in the cheapest of four *shapes*. Its parts go to three
 // sections, so that like bytes lie together for zstd:
 //
-//     heads    4 * scale + shape
-//     firsts   the first integer, less that of the series before it
+//     heads    12 * scale + 3 * shape + start: 0 if it starts at 0, 1 if at -1, and else 2
+//     firsts   for start 2, the first integer less the last such
 //     bodies   the rest, by shape
 
 #include "store/varint.hpp"

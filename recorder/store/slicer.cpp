@@ -50,18 +50,16 @@ std::string Slicer::faultOf(const Record& record) const {
 }
 
 bool Slicer::endsBefore(const Record& record) const {
-    return log_.bytes() >= kFullSliceBytes || (!onlyGaps_ && secondOf(record) > second_);
+    return log_.bytes() >= kFullSliceBytes || (!empty() && secondOf(record) > second_);
 }
 
 void Slicer::add(const Record& record) {
     second_ = std::max(second_, secondOf(record));
-    onlyGaps_ = onlyGaps_ && kindOf(record) == RecordKind::Gap;
     log_.add(record);
 }
 
 void Slicer::clear() {
     log_.clear();
-    onlyGaps_ = true;
 }
 
 EncodedSlice Slicer::encode() const {

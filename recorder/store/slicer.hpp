@@ -45,7 +45,6 @@ private:
     RecordCheck check_;
     RecordLog log_;
     std::int64_t second_ = INT64_MIN; ///< The latest so far. A record from the past joins it.
-    bool onlyGaps_ = true;
 };
 
 } // namespace syncscope::recorder

@@ -23,13 +23,15 @@ void checkSameMatch(const SideInfo& known, const SideInfo& added) {
     }
 }
 
-void Tables::create(Database& database) {
-    // Chunks are a few kB each, and smaller pages would be left a quarter empty.
+void Tables::create(Database& database, Growth growth) {
+    // Chunks are a few kB each, and leave pages of 8 kB an eighth empty. Pages of 32 kB waste
+    // little of a long match, but make an empty recording 400 kB.
     database.execute(
-        fmt::format("PRAGMA page_size = 8192; PRAGMA journal_mode = OFF;"
+        fmt::format("PRAGMA page_size = {}; PRAGMA journal_mode = OFF;"
                     "PRAGMA synchronous = OFF; BEGIN;"
                     "PRAGMA application_id = {}; PRAGMA user_version = {}; {} {} COMMIT",
-                    kApplicationId, kFormatVersion, tablesSql(), viewsSql()));
+                    growth == Growth::WholeMatch ? 32768 : 8192, kApplicationId, kFormatVersion,
+                    tablesSql(), viewsSql()));
 }
 
 Tables::Tables(Database& database)

@@ -17,8 +17,10 @@ void checkSameMatch(const SideInfo& known, const SideInfo& added);
 /// Writes the tables of a recording (tables.sql). Transactions are the caller's.
 class Tables {
 public:
+    enum class Growth : bool { MaybeSmall, WholeMatch };
+
     /// Makes an empty database a recording.
-    static void create(Database& database);
+    static void create(Database& database, Growth growth = Growth::MaybeSmall);
 
     explicit Tables(Database& database);
 
@@ -28,6 +30,8 @@ public:
     /// Slices are numbered from 1. Of `records`, only ViewRows::kKinds need be there.
     void putSlice(std::int64_t number, std::size_t piece, const EncodedSlice& slice,
                   std::span<const Record> records);
+
+    void afterRollback() { viewRows_.forgetSharedValues(); }
 
     void endPiece(std::size_t piece);
     void endFile(std::int64_t slices);

@@ -1,88 +1,29 @@
 #include "store/view_rows.hpp"
 
+#include <syncscope/schema/names.hpp>
+
 #include <fmt/core.h>
 
 #include <charconv>
 #include <cmath>
-#include <map>
 #include <utility>
 
 namespace syncscope::recorder {
 namespace {
 
-using Cell = std::optional<std::int64_t>;
-
-/// A column of `runs`: the first value that the run's rows gave it.
-class Base {
-public:
-    /// What a row stores for `value`.
-    template <class Tag>
-    Cell offset(std::optional<Counter<Tag>> value) {
-        return value ? offset(*value) : Cell();
-    }
-    template <class Tag>
-    Cell offset(Counter<Tag> value) {
-        return value.value - settle(value.value);
-    }
-    Cell offset(Time time) {
-        return time.time_since_epoch().count() - settle(time.time_since_epoch().count());
-    }
-    Cell flipped(std::uint64_t bits) {
-        return static_cast<std::int64_t>(bits) ^ settle(static_cast<std::int64_t>(bits));
-    }
-
-    [[nodiscard]] Cell cell() const { return first_; }
-
-private:
-    std::int64_t settle(std::int64_t value) { return first_.emplace(first_.value_or(value)); }
-
-    Cell first_;
-};
-
-/// A row of `message_rows`.
-struct Message {
-    Time time;
-    std::optional<PacketSeq> sequence;
-    const Packet* packet = nullptr;
-    const Snapshot* snapshot = nullptr;
-    const Ack* ack = nullptr;
-};
-
-struct Run {
-    std::int64_t id = 0;
-    Base time;
-    Base packet;
-    Base ackedPacket;
-    Base ackedBefore;
-    Base tick;
-    Base intent;
-    Base event;
-    std::vector<Message> messages;
-
-    /// Puts a record into the last row if that is of the same packet and lacks such a record.
-    template <class R>
-    void join(const R& record, std::optional<PacketSeq> sequence, const R* Message::* part) {
-        if (!messages.empty()) {
-            Message joined = messages.back();
-            const bool vacant = std::exchange(joined.*part, &record) == nullptr;
-            const bool oneTick = joined.packet == nullptr || joined.snapshot == nullptr ||
-                                 joined.packet->snapshotTick == joined.snapshot->tick;
-            if (vacant && oneTick && joined.time == record.time && joined.sequence == sequence) {
-                messages.back() = joined;
-                return;
-            }
-        }
-        messages.emplace_back(Message{record.time, sequence}).*part = &record;
-    }
-};
-
 template <class T>
-Cell cellOf(T value) {
+Cell numberCell(T value) {
     return static_cast<std::int64_t>(value);
 }
 
-Cell clientCell(ClientId client) {
-    return client == kNoClient ? Cell() : cellOf(client.value);
+template <class Tag>
+Cell counterCell(std::optional<Counter<Tag>> counter) {
+    return counter ? Cell(counter->value) : Cell();
+}
+
+template <class T>
+std::string bytesOf(std::span<const T> elements) {
+    return {reinterpret_cast<const char*>(elements.data()), elements.size_bytes()};
 }
 
 std::string valuesAsJson(const std::vector<std::vector<Slot>>& types, std::size_t type,
@@ -124,116 +65,44 @@ std::string namesAsJson(const std::vector<Slot>& columns) {
 
 } // namespace
 
-/// The rows of one slice.
-class ViewRows::SliceRows {
-public:
-    explicit SliceRows(ViewRows& tables) : tables_(tables) {}
+/// A packet with its snapshot and its ack.
+struct ViewRows::Message {
+    Time time;
+    std::optional<PacketSeq> sequence;
+    const Packet* packet = nullptr;
+    const Snapshot* snapshot = nullptr;
+    const Ack* ack = nullptr;
 
-    void add(const auto& /*record*/) {}
-
-    void add(const Packet& packet) {
-        runOf(packet, packet.direction).join(packet, packet.sequence, &Message::packet);
-    }
-
-    void add(const Snapshot& snapshot) {
-        runOf(snapshot, Direction::Down).join(snapshot, snapshot.packet, &Message::snapshot);
-    }
-
-    void add(const Ack& ack) { runOf(ack, ack.direction).join(ack, ack.packet, &Message::ack); }
-
-    void add(const Intent& intent) {
-        Run& run = runOf(intent, Direction::Up);
-        tables_.insertIntent_.run(run.id, run.time.offset(intent.time),
-                                  run.intent.offset(intent.sequence), cellOf(intent.type),
-                                  run.tick.offset(intent.tick),
-                                  valuesAsJson(tables_.intentSlots_, intent.type, intent.values));
-    }
-
-    void add(const Event& event) {
-        Run& run = runOf(event, Direction::Down);
-        tables_.insertEvent_.run(run.id, run.time.offset(event.time), run.event.offset(event.id),
-                                 cellOf(event.type), run.tick.offset(event.tick),
-                                 cellOf(event.late), clientCell(event.actionClient),
-                                 event.action ? cellOf(event.action->value) : Cell(),
-                                 valuesAsJson(tables_.eventSlots_, event.type, event.values));
-    }
-
-    void add(const Reconcile& reconcile) {
-        if (!reconcile.isCorrection()) {
-            return;
+    /// Takes in the one record of another message, if that is of the same packet and is lacking.
+    bool join(const Message& other) {
+        const Message joined{time, sequence, packet != nullptr ? packet : other.packet,
+                             snapshot != nullptr ? snapshot : other.snapshot,
+                             ack != nullptr ? ack : other.ack};
+        const bool gained =
+            joined.packet != packet || joined.snapshot != snapshot || joined.ack != ack;
+        const bool oneTick = joined.packet == nullptr || joined.snapshot == nullptr ||
+                             joined.packet->snapshotTick == joined.snapshot->tick;
+        if (!gained || !oneTick || time != other.time || sequence != other.sequence) {
+            return false;
         }
-        Run& run = runOf(reconcile, Direction::Down);
-        tables_.insertCorrection_.run(
-            run.id, run.time.offset(reconcile.time), run.tick.offset(reconcile.tick),
-            cellOf(reconcile.entity.value), run.intent.offset(reconcile.ackedIntent),
-            cellOf(reconcile.decision == Decision::Snapped), reconcile.magnitude,
-            reconcile.visibleJump, cellOf(reconcile.replayed));
+        *this = joined;
+        return true;
     }
-
-    void finish(std::int64_t piece) {
-        for (auto& [key, run] : runs_) {
-            for (const Message& message : run.messages) {
-                insert(run, message);
-            }
-            const auto& [client, epoch, direction] = key;
-            tables_.insertRun_.run(run.id, piece, clientCell(client), cellOf(epoch.value),
-                                   cellOf(direction), run.time.cell(), run.packet.cell(),
-                                   run.ackedPacket.cell(), run.ackedBefore.cell(), run.tick.cell(),
-                                   run.intent.cell(), run.event.cell());
-        }
-    }
-
-private:
-    Run& runOf(const auto& record, Direction direction) {
-        Run& run = runs_[{record.client, record.epoch, direction}];
-        if (run.id == 0) {
-            run.id = ++tables_.runs_;
-        }
-        return run;
-    }
-
-    void insert(Run& run, const Message& message) {
-        const Packet packet = message.packet != nullptr ? *message.packet : Packet();
-        const Snapshot snapshot = message.snapshot != nullptr ? *message.snapshot : Snapshot();
-        const Ack ack = message.ack != nullptr ? *message.ack : Ack();
-        const auto ofPacket = [&](auto value) {
-            return message.packet != nullptr ? cellOf(value) : Cell();
-        };
-        const std::int64_t snapshotCode = static_cast<int>(snapshot.outcome) +
-                                          (snapshot.full ? 4 : 0) + 8 * snapshot.part +
-                                          std::int64_t{524288} * (snapshot.parts - 1);
-        tables_.insertMessage_.run(
-            run.id, run.time.offset(message.time), run.packet.offset(message.sequence),
-            run.tick.offset(message.snapshot != nullptr ? snapshot.tick : packet.snapshotTick),
-            ofPacket(static_cast<int>(packet.fate) + 8 * static_cast<int>(packet.purpose)),
-            ofPacket(packet.bytes), run.intent.offset(packet.firstIntent),
-            ofPacket(packet.intentCount), ofPacket(packet.events.size()),
-            message.snapshot != nullptr ? snapshotCode : Cell(), run.tick.offset(snapshot.baseline),
-            run.intent.offset(snapshot.lastIntent),
-            message.ack != nullptr ? run.ackedBefore.flipped(ack.ackedBefore) : Cell(),
-            run.ackedPacket.offset(ack.ackedPacket), run.tick.offset(ack.ackedSnapshot),
-            run.intent.offset(ack.ackedIntent), run.event.offset(ack.ackedEvent));
-    }
-
-    ViewRows& tables_;
-    std::map<std::tuple<ClientId, Epoch, Direction>, Run> runs_;
 };
 
 ViewRows::ViewRows(Database& database)
     : insertLayout_(database.prepare("INSERT OR REPLACE INTO layouts VALUES (?,?,?,?)")),
-      insertRun_(database.prepare("INSERT INTO runs VALUES (?,?,?,?,?,?,?,?,?,?,?,?)")),
-      insertMessage_(
-          database.prepare("INSERT INTO message_rows VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?)")),
-      insertIntent_(database.prepare("INSERT INTO intent_rows VALUES (?,?,?,?,?,?)")),
-      insertEvent_(database.prepare("INSERT INTO event_rows VALUES (?,?,?,?,?,?,?,?,?)")),
+      insertShared_(database.prepare("INSERT INTO shared_values VALUES (?,?)")),
       insertCorrection_(
-          database.prepare("INSERT INTO correction_rows VALUES (?,?,?,?,?,?,?,?,?)")) {}
+          database.prepare("INSERT INTO correction_rows VALUES (?,?,?,?,?,?,?,?,?,?,?)")),
+      messages_(database, "message_runs", 17), intents_(database, "intent_runs", 4),
+      events_(database, "event_runs", 7) {}
 
 void ViewRows::describe(const Description& description) {
     const auto name = [&](std::string_view record, const std::vector<Layout>& layouts) {
         std::vector<std::vector<Slot>> types;
         for (const Layout& layout : layouts) {
-            const Cell type = cellOf(types.size());
+            const Cell type = numberCell(types.size());
             types.push_back(slotsOf(layout));
             insertLayout_.run(record, type, layout.name, namesAsJson(types.back()));
         }
@@ -243,12 +112,99 @@ void ViewRows::describe(const Description& description) {
     eventSlots_ = name("event", description.events);
 }
 
-void ViewRows::write(std::int64_t piece, std::span<const Record> records) {
-    SliceRows rows(*this);
-    for (const Record& record : records) {
-        std::visit([&](const auto& each) { rows.add(each); }, record);
+template <class Make>
+Cell ViewRows::sharedId(std::string key, Make make) {
+    constexpr std::size_t kRecentValues = 1024;
+    if (const auto known = sharedIds_.find(key); known != sharedIds_.end()) {
+        return known->second;
     }
-    rows.finish(piece);
+    if (sharedIds_.size() == kRecentValues) {
+        sharedIds_.clear();
+    }
+    insertShared_.run(++lastSharedId_, make());
+    return sharedIds_[std::move(key)] = lastSharedId_;
+}
+
+Cell ViewRows::share(const std::vector<std::vector<Slot>>& types, std::uint16_t type,
+                     std::span<const Value> values) {
+    const char* const category = &types == &intentSlots_ ? "i" : "e";
+    return sharedId(category + bytesOf<std::uint16_t>({&type, 1}) + bytesOf(values),
+                    [&] { return valuesAsJson(types, type, values); });
+}
+
+void ViewRows::add(RunKey key, const Message& message) {
+    static constexpr Packet kNoPacket;
+    static constexpr Snapshot kNoSnapshot;
+    static constexpr Ack kNoAck;
+    const Packet& packet = message.packet != nullptr ? *message.packet : kNoPacket;
+    const Snapshot& snapshot = message.snapshot != nullptr ? *message.snapshot : kNoSnapshot;
+    const Ack& ack = message.ack != nullptr ? *message.ack : kNoAck;
+    const auto ifThere = [](const void* record, int code) {
+        return record != nullptr ? Cell(code) : Cell();
+    };
+    const Cell ackedBefore = message.ack == nullptr
+                                 ? Cell()
+                                 : sharedId(bytesOf<std::uint64_t>({&ack.ackedBefore, 1}),
+                                            [&] { return numberCell(ack.ackedBefore); });
+    messages_.add(
+        key, message.time,
+        {counterCell(message.sequence),
+         message.snapshot != nullptr ? snapshot.tick.value : counterCell(packet.snapshotTick),
+         ifThere(message.packet,
+                 static_cast<int>(packet.fate) + 8 * static_cast<int>(packet.purpose)),
+         packet.bytes, counterCell(packet.firstIntent), packet.intentCount,
+         numberCell(packet.events.size()),
+         ifThere(message.snapshot, static_cast<int>(snapshot.outcome) + (snapshot.full ? 4 : 0)),
+         snapshot.part, snapshot.parts, counterCell(snapshot.baseline),
+         counterCell(snapshot.lastIntent), ackedBefore, counterCell(ack.ackedPacket),
+         counterCell(ack.ackedSnapshot), counterCell(ack.ackedIntent),
+         counterCell(ack.ackedEvent)});
+}
+
+void ViewRows::write(std::int64_t piece, std::span<const Record> records) {
+    for (RunTable* table : {&messages_, &intents_, &events_}) {
+        table->clear();
+    }
+    std::map<RunKey, Message> open; // The last message of each run, which may still gain records.
+    const auto gather = [&](RunKey key, const Message& message) {
+        const auto [last, isFirst] = open.try_emplace(key, message);
+        if (!isFirst && !last->second.join(message)) {
+            add(key, std::exchange(last->second, message));
+        }
+    };
+    for (const Record& record : records) {
+        if (const auto* packet = std::get_if<Packet>(&record)) {
+            gather({packet->client, packet->epoch, packet->direction},
+                   {.time = packet->time, .sequence = packet->sequence, .packet = packet});
+        } else if (const auto* snapshot = std::get_if<Snapshot>(&record)) {
+            gather({snapshot->client, snapshot->epoch, Direction::Down},
+                   {.time = snapshot->time, .sequence = snapshot->packet, .snapshot = snapshot});
+        } else if (const auto* ack = std::get_if<Ack>(&record)) {
+            gather({ack->client, ack->epoch, ack->direction},
+                   {.time = ack->time, .sequence = ack->packet, .ack = ack});
+        } else if (const auto* intent = std::get_if<Intent>(&record)) {
+            intents_.add({intent->client, intent->epoch, Direction::Up}, intent->time,
+                         {intent->sequence.value, intent->type, counterCell(intent->tick),
+                          share(intentSlots_, intent->type, intent->values)});
+        } else if (const auto* event = std::get_if<Event>(&record)) {
+            events_.add({event->client, event->epoch, Direction::Down}, event->time,
+                        {event->id.value, event->type, event->tick.value, numberCell(event->late),
+                         cellOf(event->actionClient), counterCell(event->action),
+                         share(eventSlots_, event->type, event->values)});
+        } else if (const auto* fix = std::get_if<Reconcile>(&record); fix && fix->isCorrection()) {
+            insertCorrection_.run(piece, fix->time.time_since_epoch().count(), cellOf(fix->client),
+                                  numberCell(fix->epoch.value), fix->tick.value,
+                                  numberCell(fix->entity.value), counterCell(fix->ackedIntent),
+                                  nameOf(fix->decision), fix->magnitude, fix->visibleJump,
+                                  numberCell(fix->replayed));
+        }
+    }
+    for (const auto& [key, message] : open) {
+        add(key, message);
+    }
+    for (RunTable* table : {&messages_, &intents_, &events_}) {
+        table->write(piece);
+    }
 }
 
 } // namespace syncscope::recorder

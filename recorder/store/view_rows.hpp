@@ -1,8 +1,10 @@
 #pragma once
 
-#include "store/database.hpp"
+#include "store/run_table.hpp"
 
 #include <syncscope/schema/rows.hpp>
+
+#include <unordered_map>
 
 namespace syncscope::recorder {
 
@@ -22,18 +24,29 @@ public:
     /// Writes the rows of one slice's records.
     void write(std::int64_t piece, std::span<const Record> records);
 
+    /// Call it after a rollback, which takes back values that later rows would refer to.
+    void forgetSharedValues() { sharedIds_.clear(); }
+
 private:
-    class SliceRows;
+    struct Message;
+
+    void add(RunKey key, const Message& message);
+    Cell share(const std::vector<std::vector<Slot>>& types, std::uint16_t type,
+               std::span<const Value> values);
+    /// The id in `shared_values` of what `key` stands for; `make()` gives that if it is new.
+    template <class Make>
+    Cell sharedId(std::string key, Make make);
 
     Statement insertLayout_;
-    Statement insertRun_;
-    Statement insertMessage_;
-    Statement insertIntent_;
-    Statement insertEvent_;
+    Statement insertShared_;
     Statement insertCorrection_;
+    RunTable messages_;
+    RunTable intents_;
+    RunTable events_;
     std::vector<std::vector<Slot>> intentSlots_;
     std::vector<std::vector<Slot>> eventSlots_;
-    std::int64_t runs_ = 0;
+    std::unordered_map<std::string, std::int64_t> sharedIds_; ///< The recent ones.
+    std::int64_t lastSharedId_ = 0;
 };
 
 } // namespace syncscope::recorder

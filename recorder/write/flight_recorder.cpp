@@ -59,6 +59,8 @@ struct FlightRecorder::Impl : Tap {
 
     void keep(const Slicer& slicer) {
         log.add(slicer);
+        intake.confirm();
+        status.failing = false;
         for (const Record& record : slicer.records()) {
             if (!due && kindOf(record) == RecordKind::Mark) {
                 due = Due{timeOf(record), std::chrono::steady_clock::now() + options.after +

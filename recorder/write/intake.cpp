@@ -20,7 +20,7 @@ constexpr std::string_view kFaulty = "the game gave faulty records";
 constexpr std::string_view kNotWritten = "the recording could not be written";
 
 /// A slice that no later record has ended is written after this, so a crash loses under 2 s.
-constexpr auto kLongestWait = 1200ms;
+constexpr auto kLongestWait = 1100ms;
 
 std::size_t queueBytesFor(const SideInfo& side, const QueueOptions& options) {
     constexpr std::size_t kLeast = 4096;
@@ -55,6 +55,7 @@ void Loss::add(const Record& record, std::uint64_t order, std::string_view reaso
     }
     gap_->time = std::min(gap_->time, lost.time);
     gap_->until = std::max(gap_->until, lost.until);
+    gap_->order = std::min(gap_->order, order);
     gap_->kinds |= lost.kinds;
     gap_->dropped += lost.dropped;
 }
@@ -91,7 +92,7 @@ void Intake::record(const Record& record) noexcept {
 std::size_t Intake::pump() {
     const std::size_t bytes = queue_.drain([&](const Record& record) { take(record); });
     const auto now = std::chrono::steady_clock::now();
-    if (!due_ && (!slicer_.empty() || faulty_.any())) {
+    if (!due_ && (!slicer_.empty() || faulty_.any() || unwritten_.any())) {
         due_ = now + kLongestWait;
     }
     if (due_ && now >= *due_) {
@@ -100,18 +101,27 @@ std::size_t Intake::pump() {
     return bytes;
 }
 
-bool Intake::close() {
+void Intake::close() {
     closed_ = true;
     pump();
     if (overflow_.any()) {
         take(overflow_.gap());
+        overflow_.clear();
     }
-    // After a failure only a gap is left to write, for which there may still be room.
-    bool stored = flush();
-    if (!stored) {
-        stored = flush();
+    flush();
+}
+
+void Intake::confirm() {
+    unconfirmed_.clear();
+    unconfirmedRecords_ = 0;
+}
+
+void Intake::revoke() {
+    if (unconfirmed_.any()) {
+        unwritten_.add(unconfirmed_.gap(), unconfirmed_.gap().order, kNotWritten);
+        status_.droppedRecords += unconfirmedRecords_;
+        confirm();
     }
-    return stored;
 }
 
 void Intake::take(const Record& record) {
@@ -130,31 +140,29 @@ void Intake::take(const Record& record) {
     slicer_.add(record);
 }
 
-bool Intake::flush() {
+void Intake::flush() {
     due_.reset();
-    if (faulty_.any()) {
-        slicer_.add(faulty_.gap());
-        faulty_.clear();
+    for (Loss* loss : {&unwritten_, &faulty_}) {
+        if (loss->any()) {
+            slicer_.add(loss->gap());
+            loss->clear();
+        }
     }
     if (slicer_.empty()) {
-        return true;
+        return;
     }
-    Loss unwritten;
+    for (const Record& record : slicer_.records()) {
+        unconfirmed_.add(record, orderOf(record), kNotWritten);
+        unconfirmedRecords_ += kindOf(record) == RecordKind::Gap ? 0 : 1;
+    }
     try {
         store_(slicer_);
     } catch (const std::exception& error) {
         status_.report(error.what());
-        for (const Record& record : slicer_.records()) {
-            unwritten.add(record, orderOf(record), kNotWritten);
-            status_.droppedRecords += kindOf(record) == RecordKind::Gap ? 0 : 1;
-        }
+        status_.failing = true;
+        revoke();
     }
     slicer_.clear();
-    status_.failing = unwritten.any();
-    if (unwritten.any()) {
-        slicer_.add(unwritten.gap());
-    }
-    return !unwritten.any();
 }
 
 } // namespace syncscope::recorder

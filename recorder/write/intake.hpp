@@ -25,7 +25,7 @@ private:
 /// queue, a faulty record or a failed write, becomes a Gap.
 class Intake : public Tap {
 public:
-    /// Stores a slice, or throws.
+    /// Stores a slice, or throws. It counts as lost until confirm().
     using Store = std::function<void(const Slicer&)>;
 
     Intake(const SideInfo& side, const QueueOptions& options, StatusBoard& status, Store store);
@@ -36,13 +36,20 @@ public:
     /// On the writer's thread: stores the slices that are due. Returns the bytes taken in.
     std::size_t pump();
 
-    /// On the writer's thread, once the game's has stopped: stores the rest. Returns false if the
-    /// last slice is lost, and with it the Gap that would say so.
-    bool close();
+    /// On the writer's thread, once the game's has stopped: stores the rest. Calling it again
+    /// stores the Gap for what has been revoked since.
+    void close();
+
+    /// On the writer's thread: the slices stored since the last of these calls are safe, or lost.
+    void confirm();
+    void revoke();
+
+    /// Whether the recording holds, or has a Gap for, all that was stored.
+    [[nodiscard]] bool isAccountedFor() const { return !unconfirmed_.any() && !unwritten_.any(); }
 
 private:
     void take(const Record& record);
-    bool flush();
+    void flush();
 
     RecordQueue queue_;
     StatusBoard& status_;
@@ -57,6 +64,9 @@ private:
     alignas(64) Slicer slicer_;
     Store store_;
     Loss faulty_;
+    Loss unconfirmed_;
+    std::uint64_t unconfirmedRecords_ = 0; ///< Of those, the ones not yet counted as dropped.
+    Loss unwritten_;
     std::optional<std::chrono::steady_clock::time_point> due_;
 };
 

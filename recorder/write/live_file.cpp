@@ -12,11 +12,12 @@ namespace {
 
 using namespace std::chrono_literals;
 
+constexpr auto kCommitDelay = 100ms;
 constexpr auto kCheckpointPeriod = 5s;
 constexpr std::uint64_t kLongLogBytes = 8'000'000;
 
 /// A transaction's most beyond its own data: a page or two of each table, in the log and the file.
-constexpr std::uint64_t kTransactionBytes = 400'000;
+constexpr std::uint64_t kTransactionBytes = 1'500'000;
 
 } // namespace
 
@@ -30,7 +31,7 @@ LiveFile::LiveFile(std::filesystem::path file, bool overwrite, std::shared_ptr<D
     try {
         {
             Database empty = Database::write(draft.path(), file_.string());
-            Tables::create(empty);
+            Tables::create(empty, Tables::Growth::WholeMatch);
             empty.execute("PRAGMA journal_mode = WAL");
         }
         draft.publish();
@@ -62,10 +63,9 @@ void LiveFile::close() {
     }
 }
 
-std::size_t LiveFile::addPiece(Piece piece) {
+void LiveFile::addPiece(Piece piece) {
     pieces_.push_back(std::move(piece));
     nextCheckpoint_ = {};
-    return pieces_.size() - 1;
 }
 
 std::uint64_t LiveFile::bytes() const {
@@ -74,55 +74,82 @@ std::uint64_t LiveFile::bytes() const {
 
 void LiveFile::transact(const std::function<void()>& action) {
     try {
-        database_->execute("BEGIN IMMEDIATE");
-        for (std::size_t piece = piecesWritten_; piece < pieces_.size(); ++piece) {
-            tables_->putPiece(piece, pieces_[piece]);
+        if (!commitDue_) {
+            database_->execute("BEGIN IMMEDIATE");
+            // A quota is measured on the disk, so nothing may wait in memory.
+            commitDue_ = std::chrono::steady_clock::now() + (quota_ ? 0ms : kCommitDelay);
+        }
+        for (; written_.pieces < pieces_.size(); ++written_.pieces) {
+            tables_->putPiece(written_.pieces, pieces_[written_.pieces]);
         }
         action();
-        database_->execute("COMMIT");
     } catch (const std::exception&) {
-        database_->tryExecute("ROLLBACK");
+        rollBack();
         checkpoint(); // An empty log may be the room that the next write needs.
         throw;
     }
-    piecesWritten_ = pieces_.size();
-    logged_ = true;
+}
+
+void LiveFile::rollBack() {
+    database_->tryExecute("ROLLBACK");
+    tables_->afterRollback();
+    commitDue_.reset();
+    written_ = committed_;
+}
+
+void LiveFile::claimRoom(std::uint64_t growth) {
+    // Whatever is in the log will for a moment be in the file too.
+    const auto claim = [&] {
+        quota_->claim(file_, bytes() + sizeOnDisk(companionOf(file_, "-wal")) + 2 * growth +
+                                 kTransactionBytes);
+    };
+    // A long log would claim room, and have recordings deleted, for nothing.
+    if (bytes() > 2 * sizeOnDisk(file_)) {
+        checkpoint();
+    }
+    try {
+        claim();
+    } catch (const Error&) {
+        checkpoint();
+        claim();
+    }
 }
 
 void LiveFile::write(std::size_t piece, const Slicer& slicer) {
-    const EncodedSlice slice = slicer.encode();
-    const std::filesystem::path log = companionOf(file_, "-wal");
-    if (quota_) {
-        // Whatever is in the log will for a moment be in the file too.
-        constexpr std::uint64_t kRowBytes = 128;
-        const std::uint64_t growth =
-            kTransactionBytes + 2 * (slice.bytes() + kRowBytes * slicer.records().size());
-        const auto claim = [&] { quota_->claim(file_, bytes() + sizeOnDisk(log) + growth); };
-        if (sizeOnDisk(log) > sizeOnDisk(file_)) {
-            checkpoint();
+    constexpr std::uint64_t kRowBytes = 64;
+    try {
+        const EncodedSlice slice = slicer.encode();
+        if (quota_) {
+            claimRoom(slice.bytes() + kRowBytes * slicer.records().size());
         }
-        try {
-            claim();
-        } catch (const Error&) {
-            checkpoint();
-            claim();
-        }
-    }
-    transact([&] { tables_->putSlice(slices_ + 1, piece, slice, slicer.records()); });
-    ++slices_;
-    if (sizeOnDisk(log) >= kLongLogBytes * (1 + blockedCheckpoints_)) {
-        checkpoint();
+        transact([&] { tables_->putSlice(++written_.slices, piece, slice, slicer.records()); });
+    } catch (const std::exception&) {
+        rollBack();
+        throw;
     }
 }
 
+bool LiveFile::isCommitDue() const {
+    const auto now = std::chrono::steady_clock::now();
+    return commitDue_ ? now >= *commitDue_
+                      : committed_.pieces < pieces_.size() && now >= nextCheckpoint_;
+}
+
+void LiveFile::commit() {
+    transact([&] { database_->execute("COMMIT"); });
+    commitDue_.reset();
+    committed_ = written_;
+    logged_ = true;
+    if (sizeOnDisk(companionOf(file_, "-wal")) >= kLongLogBytes * (1 + blockedCheckpoints_)) {
+        checkpoint();
+    }
+    maintain();
+}
+
 void LiveFile::maintain() {
-    if (std::chrono::steady_clock::now() < nextCheckpoint_) {
-        return;
+    if (!commitDue_ && std::chrono::steady_clock::now() >= nextCheckpoint_) {
+        checkpoint();
     }
-    if (piecesWritten_ < pieces_.size()) {
-        transact([] {});
-    }
-    checkpoint();
 }
 
 void LiveFile::checkpoint() {
@@ -168,8 +195,9 @@ void LiveFile::finish(const std::vector<bool>& ended) {
                 tables_->endPiece(piece);
             }
         }
-        tables_->endFile(slices_);
+        tables_->endFile(written_.slices);
     });
+    commit();
     if (!alone) {
         // Another program, such as an SQLite shell, keeps the file open. It keeps the old one.
         replaceWithCopy();

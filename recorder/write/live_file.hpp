@@ -6,7 +6,7 @@
 namespace syncscope::recorder {
 
 /// A recording that grows while others read it, and that a crash at any moment leaves readable.
-/// Each slice is one transaction in SQLite's write-ahead log. One thread uses it at a time.
+/// Whole slices go into transactions in SQLite's write-ahead log. One thread uses it at a time.
 class LiveFile {
 public:
     /// Throws an Error, and leaves no file, if it cannot create it. `quota` may be null.
@@ -15,11 +15,15 @@ public:
     LiveFile& operator=(const LiveFile&) = delete;
     ~LiveFile();
 
-    /// Returns its number. It reaches the file with the next write, or with maintain().
-    std::size_t addPiece(Piece piece);
+    /// Pieces are numbered from 0. One reaches the file with the next commit.
+    void addPiece(Piece piece);
 
-    /// Writes all of a slice, or throws and writes none of it.
+    /// Writes a slice. If this or commit() throws, all slices since the last commit are lost.
     void write(std::size_t piece, const Slicer& slicer);
+    void commit();
+
+    /// Slices wait a moment for others, as a commit writes a page of every table.
+    [[nodiscard]] bool isCommitDue() const;
 
     /// Moves the log into the file when that is due, so that a copy of the file alone is recent.
     void maintain();
@@ -30,7 +34,10 @@ public:
     [[nodiscard]] std::uint64_t bytes() const;
 
 private:
+    void claimRoom(std::uint64_t growth);
+    /// Runs `action` in the open transaction or a new one, and rolls that back if it throws.
     void transact(const std::function<void()>& action);
+    void rollBack();
     void checkpoint();
     bool leaveLogMode();
     void replaceWithCopy();
@@ -41,8 +48,11 @@ private:
     std::optional<Database> database_;
     std::optional<Tables> tables_;
     std::vector<Piece> pieces_;
-    std::size_t piecesWritten_ = 0;
-    std::int64_t slices_ = 0;
+    struct Progress {
+        std::size_t pieces = 0;
+        std::int64_t slices = 0;
+    } written_, committed_;
+    std::optional<std::chrono::steady_clock::time_point> commitDue_; ///< While in a transaction.
     bool logged_ = false;                  ///< The log holds something that the file does not.
     std::uint64_t blockedCheckpoints_ = 0; ///< In a row. Each puts the next off further.
     std::chrono::steady_clock::time_point nextCheckpoint_;

@@ -32,11 +32,42 @@ struct Recorder::Impl {
         }
     }
 
+    /// Runs a write or a commit. If it fails, every side loses what was waiting for the commit.
+    template <class Action>
+    void attempt(Action action) {
+        try {
+            action();
+        } catch (const std::exception& error) {
+            status.report(error.what());
+            status.failing = true;
+            std::ranges::for_each(intakes, &Intake::revoke);
+        }
+    }
+
+    void commit() {
+        attempt([&] {
+            file.commit();
+            std::ranges::for_each(intakes, &Intake::confirm);
+            status.failing = false;
+            status.bytesWritten = file.bytes();
+        });
+    }
+
+    void store(std::size_t piece, const Slicer& slicer) {
+        attempt([&] { file.write(piece, slicer); });
+        if (file.isCommitDue()) {
+            commit();
+        }
+    }
+
     std::size_t work() {
         adoptSides();
         std::size_t bytes = 0;
         for (Intake* intake : intakes) {
             bytes += intake->pump();
+        }
+        if (file.isCommitDue()) {
+            commit();
         }
         file.maintain();
         return bytes;
@@ -44,9 +75,14 @@ struct Recorder::Impl {
 
     void end() {
         adoptSides();
+        // If the first round fails only gaps are left to write, for which there may still be room.
+        for (int round = 0; round < 2; ++round) {
+            std::ranges::for_each(intakes, &Intake::close);
+            commit();
+        }
         std::vector<bool> ended;
-        for (Intake* intake : intakes) {
-            ended.push_back(intake->close());
+        for (const Intake* intake : intakes) {
+            ended.push_back(intake->isAccountedFor());
         }
         file.finish(ended);
         status.failing = std::ranges::count(ended, false) > 0;
@@ -85,11 +121,9 @@ Tap& Recorder::addSide(const SideInfo& info) {
         throw Error(
             fmt::format("{}: a recording holds at most {} sides", impl.path.string(), kMaxPieces));
     }
-    auto intake = std::make_unique<Intake>(info, impl.options.queue, impl.status,
-                                           [&impl, number](const Slicer& slicer) {
-                                               impl.file.write(number, slicer);
-                                               impl.status.bytesWritten = impl.file.bytes();
-                                           });
+    auto intake = std::make_unique<Intake>(
+        info, impl.options.queue, impl.status,
+        [&impl, number](const Slicer& slicer) { impl.store(number, slicer); });
     if (number > 0) {
         checkSameMatch(impl.sides.front().piece.info, info);
     }

@@ -63,11 +63,13 @@ private slots:
     }
 
     void aTruncatedFileIsRefusedOrSalvaged() {
-        const auto file = folder_.write("short.syncdb", sound_.substr(0, sound_.size() * 3 / 4));
+        const auto file = folder_ / "short.syncdb";
+        recordSide(file, kiteServer(), [](Tap& tap) { playKites(&tap, nullptr, 0, 9999); });
+        std::filesystem::resize_file(file, std::filesystem::file_size(file) * 3 / 4);
         VERIFY_ERROR("truncated or damaged", Match::open(file));
         const Match match = Match::open(file, {.onDamage = OnDamage::Skip});
         const std::size_t ticks = serverTicks(match).size();
-        QVERIFY2(ticks > 200 && ticks < 1000, qPrintable(QString::number(ticks)));
+        QVERIFY2(ticks > 5000 && ticks < 10'000, qPrintable(QString::number(ticks)));
         QVERIFY(!match.complete());
     }
 

@@ -136,17 +136,17 @@ private slots:
     void aQuotaIsNeverPassedAndDeletesNothing() {
         const Scratch scratch;
         RecordingFolder folder(scratch.path(),
-                               {.quotaBytes = 900'000, .queue = {.waitWhenFull = true}});
+                               {.quotaBytes = 2'400'000, .queue = {.waitWhenFull = true}});
         const auto started = folder.record(kiteServer());
-        for (int tick = 0; tick < 9000; tick += 100) {
+        for (int tick = 0; tick < 12'000; tick += 100) {
             playKites(started.tap, nullptr, tick, tick + 99);
-            QVERIFY(bytesIn(scratch.path()) <= 900'000);
+            QVERIFY(bytesIn(scratch.path()) <= 2'400'000);
         }
         const RecorderStatus status = started.recorder->finish();
         QVERIFY2(status.problem.find("quota") != std::string::npos, status.problem.c_str());
         QVERIFY(serverTicks(Match::open(scratch.path())).size() > 100);
-        scratch.write("other.syncdb", std::string(200'000, 'x'));
-        VERIFY_ERROR("quota of 900000 bytes is used up", folder.record(kiteClient(1)));
+        scratch.write("other.syncdb", std::string(600'000, 'x'));
+        VERIFY_ERROR("quota of 2400000 bytes is used up", folder.record(kiteClient(1)));
         QCOMPARE(listing(scratch.path()).size(), 2);
     }
 
@@ -156,7 +156,7 @@ private slots:
         std::filesystem::last_write_time(old, std::filesystem::last_write_time(old) - 1h);
         scratch.write("newer.syncdb", std::string(600'000, 'x'));
         scratch.write("notes.txt", "not a recording");
-        RecordingFolder(scratch.path(), {.quotaBytes = 1'500'000, .deleteOldest = true})
+        RecordingFolder(scratch.path(), {.quotaBytes = 2'700'000, .deleteOldest = true})
             .record(kiteServer());
         QCOMPARE(listing(scratch.path()),
                  (QStringList{"m1-server.syncdb", "newer.syncdb", "notes.txt"}));

@@ -126,6 +126,24 @@ private slots:
                  "0|client|7000001|3|2|6|splash|68|1|5|8|{\"who\":12}");
     }
 
+    void longAndScatteredRunsUnfoldWhole() {
+        const auto file = folder_ / "b.syncdb";
+        recordSide(file, kiteServer(), [](Tap& tap) {
+            for (std::int64_t n = 0; n < 500; ++n) {
+                tap.record(Packet{
+                    .time = at(Micros(n * 1999 - 999'999)),
+                    .sequence = n % 7 == 0 ? std::nullopt : std::optional(PacketSeq{n * n * n}),
+                    .bytes = static_cast<std::uint32_t>(n < 490 ? n * 111 : UINT32_MAX)});
+            }
+        });
+        QCOMPARE(shell(file, "SELECT count(*), count(DISTINCT n) FROM "
+                             "(SELECT (time_us + 999999) / 1999 AS n, * FROM packets) "
+                             "WHERE time_us = n * 1999 - 999999 "
+                             "AND sequence IS iif(n % 7 = 0, NULL, n * n * n) "
+                             "AND bytes = iif(n < 490, n * 111, 4294967295)"),
+                 "500|500");
+    }
+
     void theFileSaysWhatItIs() {
         QCOMPARE(shell(file_, "PRAGMA application_id; PRAGMA user_version; PRAGMA journal_mode"),
                  "1398361667;1;delete");
