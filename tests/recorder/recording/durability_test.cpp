@@ -26,12 +26,17 @@ bool countsFromZero(const std::vector<std::int64_t>& ticks) {
                              ticks.back() == std::ssize(ticks) - 1);
 }
 
-/// Starts a process that records as fast as it can, for at most a minute.
+/// Starts a process that records at 500 times real time, for at most a minute.
 pid_t startRecordingProcess(const std::filesystem::path& file) {
     const pid_t child = fork();
     if (child == 0) {
         alarm(60);
-        recordSide(file, kiteServer(), [](Tap& tap) { playKites(&tap, nullptr, 0, INT32_MAX); });
+        recordSide(file, kiteServer(), [](Tap& tap) {
+            for (std::int64_t tick = 0;; tick += 10) {
+                playKites(&tap, nullptr, tick, tick + 9);
+                std::this_thread::sleep_for(2ms);
+            }
+        });
         _exit(1);
     }
     return child;

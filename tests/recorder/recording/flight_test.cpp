@@ -156,7 +156,7 @@ private slots:
         std::filesystem::last_write_time(old, std::filesystem::last_write_time(old) - 1h);
         scratch.write("newer.syncdb", std::string(600'000, 'x'));
         scratch.write("notes.txt", "not a recording");
-        RecordingFolder(scratch.path(), {.quotaBytes = 2'700'000, .deleteOldest = true})
+        RecordingFolder(scratch.path(), {.quotaBytes = 2'500'000, .deleteOldest = true})
             .record(kiteServer());
         QCOMPARE(listing(scratch.path()),
                  (QStringList{"m1-server.syncdb", "newer.syncdb", "notes.txt"}));
