@@ -9,7 +9,7 @@ namespace syncscope::netcore {
 class Client::Core {
 public:
     Core(const Game& game, ClientSetup setup, Tap* tap)
-        : context{Model(game), std::move(setup), tap}, connector(context),
+        : context{GameModel(game), std::move(setup), tap}, connector(context),
           scratch(context.model.intent().width()) {
         validate(context.settings());
         context.input.assign(context.model.idleIntent().begin(), context.model.idleIntent().end());

@@ -83,8 +83,9 @@ double SteeredOffset::steer(double elapsed, double target, double jumpBeyond) {
     return 0;
 }
 
-Clocks::Clocks(const Model& model, const ClientSettings& settings, const SessionSettings& session,
-               const Reporter& report, Time sent, Micros serverTime, Time now)
+Clocks::Clocks(const GameModel& model, const ClientSettings& settings,
+               const SessionSettings& session, const Reporter& report, Time sent, Micros serverTime,
+               Time now)
     : model_(model), settings_(settings), session_(session), report_(report), base_(now),
       mode_(startingMode(settings.buffering)) {
     addUp(sent, serverTime);

@@ -7,7 +7,7 @@
 // an arrival less the client's at the sending, a *down* sample is the reverse, and each clock
 // follows the samples of its own direction. Only the aligned buffer halves their difference.
 
-#include "wire/model.hpp"
+#include "wire/game_model.hpp"
 
 namespace syncscope::netcore {
 
@@ -45,7 +45,7 @@ class Clocks {
 public:
     /// The handshake gives the first samples: the server's clock showed `serverTime` between
     /// `sent` and `now`.
-    Clocks(const Model& model, const ClientSettings& settings, const SessionSettings& session,
+    Clocks(const GameModel& model, const ClientSettings& settings, const SessionSettings& session,
            const Reporter& report, Time sent, Micros serverTime, Time now);
 
     void addUp(Time sent, Micros serverTime);
@@ -71,7 +71,7 @@ private:
     [[nodiscard]] double bufferedDelay() const;
     double renderTarget(Time now);
 
-    const Model& model_;
+    const GameModel& model_;
     const ClientSettings& settings_;
     const SessionSettings& session_;
     const Reporter& report_;

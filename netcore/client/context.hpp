@@ -12,7 +12,7 @@ namespace syncscope::netcore {
 struct ClientContext {
     static constexpr std::size_t kMaxNews = 1024;
 
-    Model model;
+    GameModel model;
     ClientSetup setup;
     Tap* tap = nullptr;
 

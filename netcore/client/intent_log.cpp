@@ -2,8 +2,8 @@
 
 namespace syncscope::netcore {
 
-IntentLog::IntentLog(const Model& model, const SessionSettings& settings, ChannelSender& messages,
-                     Tick newest)
+IntentLog::IntentLog(const GameModel& model, const SessionSettings& settings,
+                     ChannelSender& messages, Tick newest)
     : model_(model), messages_(messages),
       capacity_(model.wholeTicksIn(settings.timeout + settings.maxLead) +
                 static_cast<std::int64_t>(kMaxIntentsInPacket)),

@@ -11,7 +11,7 @@ namespace syncscope::netcore {
 class IntentLog {
 public:
     /// The first intent will be for the tick after `newest`.
-    IntentLog(const Model& model, const SessionSettings& settings, ChannelSender& messages,
+    IntentLog(const GameModel& model, const SessionSettings& settings, ChannelSender& messages,
               Tick newest);
 
     [[nodiscard]] const IntentOrigin& origin() const { return origin_; }
@@ -35,7 +35,7 @@ private:
     /// The most that the window could take on the wire.
     [[nodiscard]] std::size_t windowBits() const;
 
-    const Model& model_;
+    const GameModel& model_;
     ChannelSender& messages_;
     std::int64_t capacity_;
     std::size_t maxRowBits_;

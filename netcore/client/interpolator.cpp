@@ -4,51 +4,64 @@
 
 namespace syncscope::netcore {
 
-Interpolator::Interpolator(const Model& model, const ClientSettings& settings)
+Interpolator::Interpolator(const GameModel& model, const ClientSettings& settings)
     : model_(model), settings_(settings) {}
 
-std::vector<Interpolator::Track>::iterator Interpolator::placeOf(const ViewEntity& entity) {
-    return std::ranges::lower_bound(tracks_, std::pair(entity.id, entity.since), {},
-                                    [](const Track& at) { return std::pair(at.id, at.since); });
+void Interpolator::Track::add(const ViewEntity& entity) {
+    if (!samples.empty() && entity.sampled <= samples.back().tick) {
+        return;
+    }
+    if (samples.empty() || !std::ranges::equal(entity.values, row(samples.size() - 1))) {
+        values.insert(values.end(), entity.values.begin(), entity.values.end());
+    }
+    samples.push_back({entity.sampled, entity.jumped, values.size() - width});
+}
+
+void Interpolator::Track::forgetBefore(double renderTick) {
+    // Two samples stay behind the render time, as splines and extrapolation need a slope.
+    std::ptrdiff_t old = 0;
+    while (old + 2 < std::ssize(samples) && tickOf(old + 2) <= renderTick) {
+        ++old;
+    }
+    samples.erase(samples.begin(), samples.begin() + old);
+    // Values move only once most are dead, which halves the copying.
+    if (const std::size_t dead = samples.front().firstValue; dead * 2 > values.size()) {
+        values.erase(values.begin(), values.begin() + static_cast<std::ptrdiff_t>(dead));
+        for (Sample& sample : samples) {
+            sample.firstValue -= dead;
+        }
+    }
 }
 
 void Interpolator::add(const SnapshotDecoder& decoder) {
     newest_ = *decoder.tick();
-    const auto holds = [this](auto place, const ViewEntity& entity) {
-        return place != tracks_.end() && place->id == entity.id && place->since == entity.since;
-    };
+    const auto stayOf = [](const auto& each) { return std::pair(each.id, each.since); };
     for (const Departure& departure : decoder.departures()) {
-        if (const auto track = placeOf(departure.entity); holds(track, departure.entity)) {
+        const auto stay = stayOf(departure.entity);
+        const auto track = std::ranges::lower_bound(tracks_, stay, {}, stayOf);
+        if (track != tracks_.end() && stayOf(*track) == stay) {
             track->ended = newest_;
         }
     }
+    auto track = tracks_.begin();
     for (const ViewEntity& entity : decoder.entities()) {
-        auto track = placeOf(entity);
-        if (!holds(track, entity)) {
-            track = tracks_.insert(track, {entity.id, entity.since, entity.kind, entity.spawned});
-        } else if (track->ended || track->kind != entity.kind) {
-            *track = {entity.id, entity.since, entity.kind, entity.spawned};
+        while (track != tracks_.end() && stayOf(*track) < stayOf(entity)) {
+            ++track;
         }
-        if (track->samples.empty() || entity.sampled > track->samples.back().tick) {
-            track->samples.push_back({entity.sampled, entity.jumped});
-            track->values.insert(track->values.end(), entity.values.begin(), entity.values.end());
+        if (track == tracks_.end() || stayOf(*track) != stayOf(entity)) {
+            track = tracks_.emplace(track);
         }
+        if (track->samples.empty() || track->ended || track->kind != entity.kind) {
+            *track = {entity.id, entity.since, entity.kind, entity.spawned, entity.values.size()};
+        }
+        track->add(entity);
     }
 }
 
 void Interpolator::forgetBefore(double renderTick) {
-    std::erase_if(tracks_, [renderTick](const Track& track) {
-        return track.ended && static_cast<double>(track.ended->value) <= renderTick;
-    });
+    std::erase_if(tracks_, [renderTick](const Track& track) { return track.isOver(renderTick); });
     for (Track& track : tracks_) {
-        // Two samples stay behind the render time, as splines and extrapolation need a slope.
-        std::ptrdiff_t old = 0;
-        while (old + 2 < std::ssize(track.samples) && track.tickOf(old + 2) <= renderTick) {
-            ++old;
-        }
-        track.values.erase(track.values.begin(),
-                           track.values.begin() + old * std::ssize(track.row(0)));
-        track.samples.erase(track.samples.begin(), track.samples.begin() + old);
+        track.forgetBefore(renderTick);
     }
 }
 
@@ -56,8 +69,8 @@ void Interpolator::show(double renderTick, EntityId skipped, std::vector<EntityR
                         std::vector<Value>& values) {
     EntityId previous = kNoEntity;
     for (Track& track : tracks_) {
-        const bool over = track.ended && static_cast<double>(track.ended->value) <= renderTick;
-        if (over || track.tickOf(0) > renderTick || track.id == skipped || track.id == previous) {
+        if (track.isOver(renderTick) || track.tickOf(0) > renderTick || track.id == skipped ||
+            track.id == previous) {
             continue;
         }
         previous = track.id;
@@ -87,10 +100,13 @@ DisplayMode Interpolator::evaluate(const Track& track, std::size_t sample, doubl
     if (settings_.switches.interpolation == Interpolation::Off) {
         return DisplayMode::Held;
     }
+    if (track.continues(sample) && track.rests(sample)) {
+        return DisplayMode::Interpolated;
+    }
     if (track.continues(sample)) {
         const double share =
             (tick - track.tickOf(sample)) / (track.tickOf(sample + 1) - track.tickOf(sample));
-        model_.kind(track.kind).blend(track.row(sample), track.row(sample + 1), share, result);
+        model_.kind(track.kind).blend(result, track.row(sample + 1), share);
         if (settings_.switches.interpolation == Interpolation::Spline) {
             bend(track, sample, share, result);
         }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "wire/model.hpp"
+#include "wire/game_model.hpp"
 
 #include <syncscope/netcore/snapshot/decoder.hpp>
 
@@ -9,7 +9,7 @@ namespace syncscope::netcore {
 /// The render buffer: each entity's recent samples, and its values at any time between them.
 class Interpolator {
 public:
-    Interpolator(const Model& model, const ClientSettings& settings);
+    Interpolator(const GameModel& model, const ClientSettings& settings);
 
     /// Takes the part that the decoder has just applied.
     void add(const SnapshotDecoder& decoder);
@@ -23,7 +23,8 @@ public:
 private:
     struct Sample {
         Tick tick;
-        Tick jumped; ///< Only samples that agree in this are blended.
+        Tick jumped;                ///< Only samples that agree in this are blended.
+        std::size_t firstValue = 0; ///< A sample that repeats the one before shares its values.
     };
 
     /// One stay of an entity in the view.
@@ -32,17 +33,26 @@ private:
         Tick since;
         std::uint16_t kind = 0;
         bool spawned = false;
+        std::size_t width = 0;
         std::optional<Tick> ended;
         std::optional<Tick> shownJump; ///< `jumped` of the sample in the last frame.
         std::vector<Sample> samples;
         std::vector<Value> values;
 
+        void add(const ViewEntity& entity);
+        void forgetBefore(double renderTick);
+
+        [[nodiscard]] bool isOver(double tick) const {
+            return ended && static_cast<double>(ended->value) <= tick;
+        }
+        [[nodiscard]] bool rests(std::size_t sample) const {
+            return samples[sample].firstValue == samples[sample + 1].firstValue;
+        }
         [[nodiscard]] double tickOf(std::size_t sample) const {
             return static_cast<double>(samples[sample].tick.value);
         }
         [[nodiscard]] ConstRow row(std::size_t sample) const {
-            const std::size_t width = values.size() / samples.size();
-            return ConstRow(values).subspan(sample * width, width);
+            return ConstRow(values).subspan(samples[sample].firstValue, width);
         }
         /// Whether a path leads from this sample to a next one.
         [[nodiscard]] bool continues(std::size_t sample) const {
@@ -56,12 +66,11 @@ private:
         }
     };
 
-    std::vector<Track>::iterator placeOf(const ViewEntity& entity);
     DisplayMode evaluate(const Track& track, std::size_t sample, double tick, Row result) const;
     void bend(const Track& track, std::size_t sample, double share, Row result) const;
     DisplayMode extrapolate(const Track& track, std::size_t sample, double tick, Row result) const;
 
-    const Model& model_;
+    const GameModel& model_;
     const ClientSettings& settings_;
     Tick newest_;
     std::vector<Track> tracks_; ///< In order of id, then of `since`.

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "wire/model.hpp"
+#include "wire/game_model.hpp"
 
 namespace syncscope::netcore {
 

@@ -10,7 +10,7 @@ namespace syncscope::netcore {
 /// Runs the client's own entity ahead of the server, and reconciles it with each snapshot.
 class Predictor {
 public:
-    Predictor(const Model& model, const ClientSettings& settings, const IntentLog& intents,
+    Predictor(const GameModel& model, const ClientSettings& settings, const IntentLog& intents,
               const Reporter& report);
 
     /// kNoEntity while there is nothing to predict.
@@ -57,7 +57,7 @@ private:
     [[nodiscard]] bool teleportedSince(Tick first, Tick last) const;
     [[nodiscard]] double snapDistance() const;
 
-    const Model& model_;
+    const GameModel& model_;
     const ClientSettings& settings_;
     const IntentLog& intents_;
     const Reporter& report_;

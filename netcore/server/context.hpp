@@ -1,6 +1,6 @@
 #pragma once
 
-#include "wire/model.hpp"
+#include "wire/game_model.hpp"
 #include "wire/outbox.hpp"
 
 #include <syncscope/netcore/server.hpp>
@@ -13,7 +13,7 @@ namespace syncscope::netcore {
 struct ServerContext {
     static constexpr std::size_t kMaxNews = 16'384;
 
-    Model model;
+    GameModel model;
     ServerSetup setup;
     SnapshotFormat format;
     Tap* tap = nullptr;

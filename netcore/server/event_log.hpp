@@ -1,6 +1,6 @@
 #pragma once
 
-#include "wire/model.hpp"
+#include "wire/game_model.hpp"
 
 #include <syncscope/netcore/server.hpp>
 
@@ -9,7 +9,7 @@ namespace syncscope::netcore {
 /// The events of the tick under way, merged as the game's rules say.
 class EventLog {
 public:
-    EventLog(const Model& model, bool merging) : model_(model), merging_(merging) {
+    EventLog(const GameModel& model, bool merging) : model_(model), merging_(merging) {
         entries_.reserve(256);
         values_.reserve(2048);
     }
@@ -59,7 +59,7 @@ private:
         return Row(values_).subspan(entry.firstValue, model_.event(entry.type).width());
     }
 
-    const Model& model_;
+    const GameModel& model_;
     bool merging_;
     std::vector<Entry> entries_;
     std::vector<Value> values_;

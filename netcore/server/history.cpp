@@ -47,7 +47,7 @@ std::optional<std::size_t> WorldFrame::findAlive(EntityId id) const {
     return index && isAlive(*index) ? index : std::nullopt;
 }
 
-History::History(const Model& model, Micros length)
+History::History(const GameModel& model, Micros length)
     : model_(model), frames_(std::max<std::int64_t>(model.wholeTicksIn(length), 1) + 1),
       blended_(model.maxKindWidth()) {
     teleported_.reserve(64);
@@ -146,7 +146,8 @@ std::optional<ConstRow> History::rowAt(double tick, EntityId id, std::uint16_t k
         return from;
     }
     const Row result = Row(blended_).first(from.size());
-    model_.kind(kind).blend(from, next->valuesOf(*later), tick - std::floor(tick), result);
+    std::ranges::copy(from, result.begin());
+    model_.kind(kind).blend(result, next->valuesOf(*later), tick - std::floor(tick));
     return result;
 }
 

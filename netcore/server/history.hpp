@@ -1,6 +1,6 @@
 #pragma once
 
-#include "wire/model.hpp"
+#include "wire/game_model.hpp"
 
 #include <syncscope/netcore/server.hpp>
 
@@ -34,7 +34,7 @@ struct WorldFrame {
 /// What the game publishes, and the last second or so of it for rewinds.
 class History {
 public:
-    History(const Model& model, Micros length);
+    History(const GameModel& model, Micros length);
 
     /// The row to fill in for the tick under way.
     Row stage(std::uint16_t kind, EntityId id, const Exposure& exposure);
@@ -54,7 +54,7 @@ private:
     [[nodiscard]] const WorldFrame* frameAt(double tick) const;
     void sortStaged();
 
-    const Model& model_;
+    const GameModel& model_;
     std::vector<WorldFrame> frames_; ///< A ring, by tick.
     Tick newest_;
     WorldFrame staged_;

@@ -2,7 +2,7 @@
 
 namespace syncscope::netcore {
 
-IntentQueue::IntentQueue(const Model& model, const SessionSettings& settings, Tick taken)
+IntentQueue::IntentQueue(const GameModel& model, const SessionSettings& settings, Tick taken)
     : reach_(model.wholeTicksIn(settings.timeout)), ring_(2 * reach_ + 2, model.intent().width()),
       standIn_(model, settings.repeatFor), taken_(taken) {
     late_.reserve(kMaxIntentsInPacket);

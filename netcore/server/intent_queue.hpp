@@ -24,7 +24,7 @@ struct DueIntent {
 class IntentQueue {
 public:
     /// `taken` is the last tick that this client has no part in.
-    IntentQueue(const Model& model, const SessionSettings& settings, Tick taken);
+    IntentQueue(const GameModel& model, const SessionSettings& settings, Tick taken);
 
     /// Whether a tick is near enough to have a place.
     [[nodiscard]] bool reaches(Tick tick) const { return std::abs(tick - taken_) <= reach_; }

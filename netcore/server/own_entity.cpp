@@ -10,7 +10,7 @@ constexpr std::size_t kMaxExplanationBytes = 200;
 
 } // namespace
 
-OwnEntity::OwnEntity(const Model& model) : model_(model) {
+OwnEntity::OwnEntity(const GameModel& model) : model_(model) {
     for (auto* row : {&last_, &before_, &after_, &expected_, &current_}) {
         row->reserve(model.maxKindWidth());
     }

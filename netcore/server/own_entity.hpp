@@ -1,13 +1,13 @@
 #pragma once
 
-#include "wire/model.hpp"
+#include "wire/game_model.hpp"
 
 namespace syncscope::netcore {
 
 /// Steps the entity that a client controls, and notices what else changed it.
 class OwnEntity {
 public:
-    explicit OwnEntity(const Model& model);
+    explicit OwnEntity(const GameModel& model);
 
     [[nodiscard]] EntityId id() const { return id_; }
     void assign(EntityId id);
@@ -31,7 +31,7 @@ private:
     void reportInfluence(Time now, Tick tick, const RowType& type, const Reporter& report);
     void startTick();
 
-    const Model& model_;
+    const GameModel& model_;
     EntityId id_ = kNoEntity;
     std::optional<std::uint16_t> lastKind_;
     std::vector<Value> last_;     ///< As published in the tick before.

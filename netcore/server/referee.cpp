@@ -48,7 +48,7 @@ Micros Referee::plausibleViewAge() const {
 }
 
 bool Referee::isFalseView(Time now, Tick tick, const ActionStart& action) const {
-    const Model& model = context_.model;
+    const GameModel& model = context_.model;
     const double view = action.viewTick(tick);
     const Micros oldest = plausibleViewAge() + roundTrip_.value() + silence_.value() + kClockSlack;
     const bool tooOld =

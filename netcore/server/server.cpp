@@ -14,7 +14,7 @@ namespace {
 constexpr Micros kScheduleGrace = std::chrono::seconds(30);
 
 ServerContext makeContext(const Game& game, ServerSetup setup, Time now, Tap* tap) {
-    Model model(game);
+    GameModel model(game);
     validate(setup.settings, game.description());
     SnapshotFormat format = snapshotFormat(game.description(), setup.settings.session);
     format.requireRoom(kSnapshotRoomBytes);
@@ -255,7 +255,7 @@ void Server::finish(const ActionRef& action) {
 
 Rewound Server::rewind(const ActionRef& action) const {
     Core& core = *core_;
-    const Model& model = core.context.model;
+    const GameModel& model = core.context.model;
     const auto present = static_cast<double>(core.tick.value);
     const double claimed = action.viewTick + static_cast<double>(core.tick - action.tick);
     Rewound moment{.action = action, .claimedTick = claimed, .usedTick = claimed};

@@ -39,7 +39,7 @@ Row Uplink::intentRow(std::size_t index) {
 }
 
 bool Uplink::readIntents(BitReader& body, const UpHeader& header) {
-    const Model& model = context_.model;
+    const GameModel& model = context_.model;
     for (std::size_t index = 0; !body.failed() && index < header.intentCount; ++index) {
         serialiseIntent(body, model, intentRow(index),
                         index == 0 ? model.idleIntent() : intentRow(index - 1), actions_[index]);

@@ -9,7 +9,7 @@
 //                                                <-    session packets
 
 #include "wire/crypto.hpp"
-#include "wire/model.hpp"
+#include "wire/game_model.hpp"
 #include "wire/outbox.hpp"
 
 namespace syncscope::netcore {

@@ -81,7 +81,7 @@ inline constexpr std::size_t kMaxActionStartBits = 1 + 2 * kMaxVaryingBits;
 
 /// `base` is the intent before it in the packet, or else the idle one.
 template <class Stream>
-void serialiseIntent(Stream& stream, const Model& model, Row row, ConstRow base,
+void serialiseIntent(Stream& stream, const GameModel& model, Row row, ConstRow base,
                      std::optional<ActionStart>& action) {
     model.intent().serialise(stream, row, base);
     if (present(stream, action)) {
@@ -98,7 +98,7 @@ struct Claim {
 
 /// `row` is as wide as the widest kind.
 template <class Stream>
-void serialiseClaim(Stream& stream, const Model& model, std::optional<Claim>& claim, Row row) {
+void serialiseClaim(Stream& stream, const GameModel& model, std::optional<Claim>& claim, Row row) {
     if (!present(stream, claim)) {
         return;
     }

@@ -57,13 +57,16 @@ Value RowType::moved(std::size_t slot, Value value, double amount) const {
     return Value::real(result);
 }
 
-void RowType::blend(ConstRow from, ConstRow to, double share, Row result) const {
-    std::ranges::copy(from, result.begin());
+void RowType::blend(Row row, ConstRow to, double share) const {
     for (const std::uint16_t slot : smooth_) {
-        if (from[slot] != to[slot]) {
-            result[slot] =
-                moved(slot, from[slot], share * field(slot).difference(from[slot], to[slot]));
+        if (row[slot] == to[slot]) {
+            continue;
         }
+        const double from = row[slot].asReal();
+        row[slot] =
+            field(slot).type == FieldType::Angle
+                ? moved(slot, row[slot], share * field(slot).difference(row[slot], to[slot]))
+                : Value::real(from + share * (to[slot].asReal() - from));
     }
 }
 

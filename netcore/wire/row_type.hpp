@@ -35,8 +35,8 @@ public:
     /// `value` moved by `amount`; an angle stays within its turn.
     [[nodiscard]] Value moved(std::size_t slot, Value value, double amount) const;
 
-    /// The smooth slots a `share` of the way from `from` to `to`, and the rest as in `from`.
-    void blend(ConstRow from, ConstRow to, double share, Row result) const;
+    /// Moves the smooth slots of `row` a `share` of the way to `to`.
+    void blend(Row row, ConstRow to, double share) const;
 
     /// A snapped row as its differences from `base`. Whatever is read is within range.
     void serialise(BitWriter& stream, ConstRow row, ConstRow base) const;

@@ -1,6 +1,6 @@
 // Checks the settings, and writes them into the match record.
 
-#include "wire/model.hpp"
+#include "wire/game_model.hpp"
 
 #include <syncscope/netcore/client.hpp>
 #include <syncscope/netcore/server.hpp>

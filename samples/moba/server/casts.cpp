@@ -15,7 +15,7 @@ Blow blowOf(Champion& caster, const Skill& skill, const ActionRef& action) {
 }
 
 void announce(World& world, const Champion& caster, const Cast& cast, const ActionRef& action) {
-    world.server.emit(game().cast, cast, {.about = caster.id}, action);
+    world.server.emitEvent(game().cast, cast, {.about = caster.id}, action);
 }
 
 /// Why Smite cannot reach a target; empty if it can. A target in fog gets the same answer whether

@@ -47,7 +47,7 @@ void slay(World& world, EntityId id, Body& body, const Blow& blow) {
         payBounty(world, body, blow.dealer, kMinionBounty);
         return;
     }
-    world.server.emit(game().kill, {id, body.team, killer}, {}, blow.cause);
+    world.server.emitEvent(game().kill, {id, body.team, killer}, {}, blow.cause);
 }
 
 } // namespace
@@ -62,8 +62,8 @@ void strike(World& world, EntityId target, const Blow& blow) {
     // Among minions and towers, health tells the story; numbers are for the heroes' fights.
     if (blow.dealer != nullptr || isHero(target)) {
         const EntityId dealer = blow.dealer != nullptr ? blow.dealer->id : kNoEntity;
-        world.server.emit(game().damage, {target, dealer, blow.amount, blow.critical},
-                          {.about = target}, blow.cause);
+        world.server.emitEvent(game().damage, {target, dealer, blow.amount, blow.critical},
+                               {.about = target}, blow.cause);
     }
     if (!body->alive()) {
         slay(world, target, *body, blow);
@@ -76,7 +76,7 @@ void afflict(World& world, Champion& victim, Buff buff, double seconds, EntityId
     }
     Tick& ends = victim.hero.*kBuffEnds[static_cast<std::size_t>(buff)];
     if (ends < world.tick) {
-        world.server.emit(game().buff, {victim.id, buff, true}, {.about = victim.id});
+        world.server.emitEvent(game().buff, {victim.id, buff, true}, {.about = victim.id});
     }
     // This tick's step is over, so the time counts from the next.
     ends = std::max(ends, world.tick + 1 + ticksIn(seconds));

@@ -90,8 +90,8 @@ void tendHero(World& world, Champion& champion) {
     }
     for (std::size_t buff = 0; buff < kBuffEnds.size(); ++buff) {
         if (hero.*kBuffEnds[buff] == world.tick) {
-            world.server.emit(game().buff, {champion.id, static_cast<Buff>(buff), false},
-                              {.about = champion.id});
+            world.server.emitEvent(game().buff, {champion.id, static_cast<Buff>(buff), false},
+                                   {.about = champion.id});
         }
     }
 }

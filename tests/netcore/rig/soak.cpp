@@ -220,7 +220,7 @@ private:
     }
 
     void ping(EntityId about) {
-        rig_.server->emit(rig_.game.ping, {++pings_}, {.about = about});
+        rig_.server->emitEvent(rig_.game.ping, {++pings_}, {.about = about});
         for (const Player& player : rig_.players) {
             if (rig_.server->isConnected(player.id()) &&
                 Auditor::sightOf(rig_.world[about], player.setup.team) != Sight::Hidden) {

@@ -105,7 +105,7 @@ SideInfo sideInfo(const Game& game, const ServerSetup& setup);
 ///     while (auto news = server.nextNews()) { ... }         // spawn, and `control`
 ///     if (now >= server.nextTickTime()) {
 ///         for (const TakenIntent& intent : server.beginTick(now)) { ... server.step(...) }
-///         ... server.emit(...) ... server.publish(...)      // every live entity
+///         ... server.emitEvent(...) ... server.publish(...)      // every live entity
 ///         server.endTick(now);
 ///     }
 ///     while (auto datagram = server.nextDatagram()) { ... } // also after `receive`
@@ -178,8 +178,8 @@ public:
     void explain(EntityId entity, std::string_view reason, EntityId source = kNoEntity);
 
     template <class T>
-    void emit(const EventType<T>& type, const T& event, const Audience& audience = {},
-              const std::optional<ActionRef>& cause = {}) {
+    void emitEvent(const EventType<T>& type, const T& event, const Audience& audience = {},
+                   const std::optional<ActionRef>& cause = {}) {
         const std::span<Value> row = scratchRow(type.bindings.size());
         type.write(event, row);
         emitRow(type.index, row, audience, cause);

@@ -13,10 +13,10 @@ namespace syncscope::netcore {
 inline constexpr std::size_t kMaxRowBytes = 900;
 
 /// A game, prepared for either side. Both step and stand in through it, and so cannot differ.
-class Model {
+class GameModel {
 public:
     /// Throws an Error if netcore cannot carry the game.
-    explicit Model(const Game& game);
+    explicit GameModel(const Game& game);
 
     [[nodiscard]] const Description& description() const { return game_.description(); }
     [[nodiscard]] const Rules& rules() const { return game_.rules(); }
@@ -51,7 +51,7 @@ private:
 /// What runs in place of a missing intent: the latest one for a while, and then the idle one.
 class StandIn {
 public:
-    StandIn(const Model& model, Micros repeatFor);
+    StandIn(const GameModel& model, Micros repeatFor);
 
     void remember(Tick tick, ConstRow intent, bool hadAction);
 
@@ -62,7 +62,7 @@ public:
     }
 
 private:
-    const Model& model_;
+    const GameModel& model_;
     std::int64_t repeatTicks_;
     std::optional<Tick> latestTick_;
     std::vector<Value> latest_;

@@ -1,4 +1,4 @@
-#include "wire/model.hpp"
+#include "wire/game_model.hpp"
 
 #include <syncscope/schema/error.hpp>
 
@@ -30,7 +30,7 @@ RowType intentTypeOf(const Description& description) {
 
 } // namespace
 
-Model::Model(const Game& game)
+GameModel::GameModel(const Game& game)
     : game_(game), intent_(intentTypeOf(game.description())), idle_(game.rules().idleIntent) {
     intent_.snap(idle_);
     for (const Layout& layout : description().kinds) {
@@ -41,11 +41,11 @@ Model::Model(const Game& game)
     }
 }
 
-std::int64_t Model::wholeTicksIn(Micros span) const {
+std::int64_t GameModel::wholeTicksIn(Micros span) const {
     return static_cast<std::int64_t>(std::ceil(ticksIn(span) - 1e-9));
 }
 
-bool Model::step(std::uint16_t kindIndex, Row state, ConstRow intentRow, Tick tick) const {
+bool GameModel::step(std::uint16_t kindIndex, Row state, ConstRow intentRow, Tick tick) const {
     Step context{.tick = tick, .seconds = 1 / tickRate()};
     if (hasStep(kindIndex)) {
         rules().steps[kindIndex](state, intentRow, context);
@@ -54,7 +54,7 @@ bool Model::step(std::uint16_t kindIndex, Row state, ConstRow intentRow, Tick ti
     return context.teleported;
 }
 
-void Model::clearOneOffs(Row intentRow, bool hadAction) const {
+void GameModel::clearOneOffs(Row intentRow, bool hadAction) const {
     if (rules().clearOneOffs) {
         rules().clearOneOffs(intentRow);
         intent_.snap(intentRow);
@@ -63,11 +63,11 @@ void Model::clearOneOffs(Row intentRow, bool hadAction) const {
     }
 }
 
-std::string_view Model::actionName(ConstRow intentRow) const {
+std::string_view GameModel::actionName(ConstRow intentRow) const {
     return rules().actionName ? rules().actionName(intentRow) : std::string_view();
 }
 
-StandIn::StandIn(const Model& model, Micros repeatFor)
+StandIn::StandIn(const GameModel& model, Micros repeatFor)
     : model_(model), repeatTicks_(model.wholeTicksIn(repeatFor)), latest_(model.intent().width()) {}
 
 void StandIn::remember(Tick tick, ConstRow intent, bool hadAction) {
