@@ -125,6 +125,7 @@ void describePrograms(CLI::App& app, Arguments& args) {
         addProgram(app, args, Program::Match, "match", "Play a server and its bots in one program");
     match.get_option("--seconds")->required();
     match.add_flag("--live", args.match.live, "Real UDP on loopback, in real time");
+    addChoice(match, "--format", args.format, {"table", "json", "csv"}, "Of the final score");
     addServerOptions(match, args.match);
     addClientOptions(match, args.match);
     match.get_option("--port")->needs("--live");

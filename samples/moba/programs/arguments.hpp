@@ -7,6 +7,7 @@
 namespace syncscope::moba {
 
 enum class Program : std::uint8_t { Match, Server, Bots, Play };
+enum class Format : std::uint8_t { Table, Json, Csv };
 
 /// A command line. Each program reads the part that its options set.
 struct Arguments {
@@ -14,6 +15,7 @@ struct Arguments {
     MatchOptions match; ///< `seconds` is 0 for a program that runs until it is stopped.
     std::filesystem::path record;
     bool force = false;
+    Format format = Format::Table;
 
     std::string listen = "127.0.0.1";
     std::string publicAddress;

@@ -4,6 +4,7 @@
 
 #include <syncscope/recorder/match.hpp>
 
+#include <QJsonDocument>
 #include <QProcess>
 #include <csignal>
 
@@ -81,6 +82,18 @@ private slots:
         QCOMPARE(match.ticks()->last.value, 60);
     }
 
+    void printsTheScoreForScripts() {
+        const auto printed = [](const char* format) {
+            return test::run("syncscope-moba", {"match", "--seconds", "1", "--players", "2",
+                                                "--link", "perfect", "--format", format})
+                .out;
+        };
+        QVERIFY(printed("csv").contains("2,red,1,0,0,0,perfect"));
+        const QJsonDocument json = QJsonDocument::fromJson(printed("json").toUtf8());
+        QCOMPARE(json["ticks"].toInt(), 20);
+        QCOMPARE(json["players"][1]["team"].toString(), "red");
+    }
+
     void badInputGivesOneLineAndNoFile_data() {
         QTest::addColumn<QString>("line");
         QTest::addColumn<int>("exitCode");
@@ -139,6 +152,22 @@ private slots:
             QVERIFY(Match::open(file).complete());
             QVERIFY(!exists(folder / "m.syncdb-wal"));
         }
+    }
+
+    void aLargeCorrectionLeavesBothHalvesThoughTheClientQuits() {
+        const test::Scratch folder;
+        const QString tickets = argumentOf(folder / "tickets");
+        Running server({"server", "--players", "1", "--tickets", tickets, "--clips",
+                        argumentOf(folder / "clips")});
+        QVERIFY(server.says("listening"));
+        // While its intents are lost, the server stops a hero that the client still walks.
+        QCOMPARE(test::run("syncscope-moba", {"bots", tickets, "--seconds", "4", "--link",
+                                              "up.outage=1.5+1.5", "--flight-threshold", "0.1"})
+                     .exitCode,
+                 0);
+        QVERIFY(server.says("saved", 2));
+        const Match match = Match::open(folder / "clips");
+        QCOMPARE(match.sides().size(), 2U);
     }
 
     void aKilledClientRejoinsAndAMarkLeavesBothHalves() {
