@@ -60,7 +60,7 @@ CLI::App& addProgram(CLI::App& app, Arguments& args, Program program, const char
               program == Program::Match ? "How long to play" : "Stop after this long");
     command.add_option("--record", args.record, "Record into this file")->type_name("OUT.syncdb");
     command.add_flag("--force", args.force, "Overwrite files");
-    addNumber(command, "--seed", args.match.world.seed, 0, 0x1p64,
+    addNumber(command, "--seed", args.match.world.seed, 0, 1e15,
               "Seeds the game, the bots and the links (default 1)");
     return command;
 }
