@@ -1,0 +1,127 @@
+#include "app/exports.hpp"
+#include "app/main_window.hpp"
+
+#include <syncscope/recorder/convert/clip.hpp>
+#include <syncscope/recorder/text/output_file.hpp>
+
+#include <QBuffer>
+#include <QFileDialog>
+
+namespace syncscope::inspector {
+namespace {
+
+void saveBytes(const QByteArray& bytes, const QString& file, bool overwrite) {
+    recorder::OutputFile out(QFileInfo(file).filesystemFilePath(), overwrite);
+    out.write({bytes.constData(), static_cast<std::size_t>(bytes.size())});
+    out.finish();
+}
+
+/// Beside the recording, and named after it.
+QString suggestedName(const Session& session, const QString& ending) {
+    const QFileInfo recording(session.match().files().front().path());
+    return recording.absolutePath() + '/' + recording.completeBaseName() + ending;
+}
+
+/// The chart that an export means, with its widget; nothing if none is in sight.
+std::optional<std::pair<Chart, QWidget*>> chartInHand(MainWindow& window) {
+    if (WhatIfPanel& whatIf = window.docks().whatIf(); !whatIf.visibleRegion().isEmpty()) {
+        return std::pair<Chart, QWidget*>(whatIf.chart(), &whatIf);
+    }
+    ChartView* chosen = nullptr;
+    for (std::size_t index = 0; index < kChartKinds; ++index) {
+        ChartView* view = window.docks().charts().view(static_cast<ChartKind>(index));
+        if (view->isVisible() && (chosen == nullptr || window.focusWidget() == view)) {
+            chosen = view;
+        }
+    }
+    if (chosen == nullptr) {
+        return std::nullopt;
+    }
+    return std::pair<Chart, QWidget*>(chosen->chart(), chosen);
+}
+
+} // namespace
+
+void askToSave(MainWindow& window, const QString& title, const QString& suggestion,
+               const QStringList& filters, std::function<void(const QString&)> save) {
+    window.player().pause();
+    auto* dialog = new QFileDialog(&window, title, suggestion);
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    dialog->setAcceptMode(QFileDialog::AcceptSave);
+    dialog->setNameFilters(filters);
+    dialog->setDefaultSuffix(QFileInfo(suggestion).suffix());
+    QObject::connect(dialog, &QFileDialog::fileSelected, &window,
+                     [&window, save = std::move(save)](const QString& file) {
+                         try {
+                             for (const auto& each : window.session().match().files()) {
+                                 if (QFileInfo(each.path()) == QFileInfo(file)) {
+                                     throw Error("that is one of the open recordings");
+                                 }
+                             }
+                             Q_EMIT window.session().told("Saving " + file);
+                             save(file);
+                         } catch (const Error& error) {
+                             Q_EMIT window.session().told("Not saved: " + plainText(error.what()));
+                         }
+                     });
+    dialog->open();
+}
+
+void savePicture(QWidget& widget, const QString& file, bool overwrite) {
+    QBuffer png;
+    if (!widget.grab().save(&png, "PNG")) {
+        throw Error("cannot draw the picture");
+    }
+    saveBytes(png.data(), file, overwrite);
+}
+
+void askToExportClip(MainWindow& window) {
+    Session& session = window.session();
+    const TimeRange range = session.range().value_or(session.view());
+    const QString title = "Export a clip from " + clockText(secondsOf(range.first), 1) + " to " +
+                          clockText(secondsOf(range.last), 1);
+    askToSave(window, title, suggestedName(session, "-clip.syncdb"), {"Recordings (*.syncdb)"},
+              [&window, &session, range](const QString& file) {
+                  window.keep(session.jobs().start(
+                      "Writing the clip",
+                      [&session, match = session.match(), range,
+                       file](const recorder::Progress& progress) {
+                          recorder::clip(match, QFileInfo(file).filesystemFilePath(),
+                                         {.range = range, .overwrite = true, .progress = progress});
+                          return [&session, file] { Q_EMIT session.told("Saved " + file); };
+                      },
+                      session.teller()));
+              });
+}
+
+void askToExportPicture(MainWindow& window) {
+    askToSave(window, "Export a picture", suggestedName(window.session(), ".png"),
+              {"Pictures (*.png)"}, [&window](const QString& file) {
+                  savePicture(*window.centralWidget(), file, true);
+                  Q_EMIT window.session().told("Saved " + file);
+              });
+}
+
+void askToExportChart(MainWindow& window) {
+    Session& session = window.session();
+    const auto chart = chartInHand(window);
+    if (!chart || chart->first.note == kStillReading) {
+        Q_EMIT session.told(chart ? "The chart is still being read" : "No chart is shown");
+        return;
+    }
+    askToSave(window, "Export “" + chart->first.title + "”", suggestedName(session, ".csv"),
+              {"Data, or a drawing (*.csv *.svg *.png)"}, [&session, chart](const QString& file) {
+                  const QString suffix = QFileInfo(file).suffix().toLower();
+                  if (suffix == "png") {
+                      savePicture(*chart->second, file, true);
+                  } else {
+                      saveBytes((suffix == "svg" ? chartSvg(chart->first, {900, 300}, theme())
+                                                 : chartCsv(chart->first))
+                                    .toUtf8(),
+                                file, true);
+                  }
+                  Q_EMIT session.told("Saved " + file);
+              });
+}
+
+} // namespace syncscope::inspector

@@ -1,0 +1,171 @@
+#include "app/program.hpp"
+#include "app/exports.hpp"
+#include "app/main_window.hpp"
+
+#include <QApplication>
+#include <QCommandLineParser>
+#include <QDeadlineTimer>
+#include <QFileInfo>
+#include <QScreen>
+#include <QSettings>
+#include <cstdio>
+
+namespace syncscope::inspector {
+namespace {
+
+/// A live match never settles.
+constexpr int kLiveScreenshotWaitMs = 3000;
+constexpr int kScreenshotWaitMs = 600'000;
+constexpr QSize kUsualSize(1600, 940);
+
+void describeOptions(QCommandLineParser& parser) {
+    parser.addOptions({
+        {"tick", "Start at this tick", "N"},
+        {"client", "Show this client's view", "N"},
+        {"entity", "Select this entity", "N"},
+        {"screenshot", "Save a picture of the window and exit; needs no display", "OUT.png"},
+        {"force", "Overwrite that file"},
+        {"size", "The window's size, such as 1366x768", "WxH"},
+        {"light", "Use the light colours"},
+        {{"h", "help"}, "Show this help"},
+        {"version", "Show the version"},
+    });
+    parser.addPositionalArgument("FILE", "The recordings of one match, or their folder",
+                                 "[FILE...]");
+}
+
+/// `convert` is a member of QString such as toLongLong.
+template <class Number>
+std::optional<Number> numberOption(const QCommandLineParser& parser, const QString& name,
+                                   auto convert) {
+    if (!parser.isSet(name)) {
+        return std::nullopt;
+    }
+    bool isNumber = false;
+    const auto number = std::invoke(convert, parser.value(name), &isNumber, 10);
+    if (!isNumber) {
+        throw UsageError(("--" + name + " takes a whole number, not '" + parser.value(name) + "'")
+                             .toStdString());
+    }
+    return Number{number};
+}
+
+QSize sizeOption(const QCommandLineParser& parser) {
+    const QStringList parts = parser.value("size").split('x');
+    const QSize size(parts.value(0).toInt(), parts.value(1).toInt());
+    if (parts.size() != 2 || std::min(size.width(), size.height()) < 400 ||
+        std::max(size.width(), size.height()) > 8000) {
+        throw UsageError("--size takes a width and a height from 400 to 8000, such as 1366x768");
+    }
+    return size;
+}
+
+/// Qt would abort without a display, so this looks first.
+void choosePlatform(bool screenshot) {
+    if (screenshot) {
+        qputenv("QT_QPA_PLATFORM", "offscreen");
+    } else if (qEnvironmentVariableIsEmpty("QT_QPA_PLATFORM") &&
+               qEnvironmentVariableIsEmpty("DISPLAY") &&
+               qEnvironmentVariableIsEmpty("WAYLAND_DISPLAY")) {
+        throw Error("there is no display; --screenshot OUT.png works without one");
+    }
+    // Qt's notes on what a platform lacks mean nothing to users.
+    static const QtMessageHandler usual = qInstallMessageHandler(
+        [](QtMsgType type, const QMessageLogContext& context, const QString& message) {
+            if (!message.startsWith("QStandardPaths:") &&
+                !message.startsWith("This plugin does not")) {
+                usual(type, context, message);
+            }
+        });
+}
+
+std::optional<LoadedMatch> openArguments(const QStringList& files, const Place& place,
+                                         bool needed) {
+    if (files.isEmpty()) {
+        if (needed || place.tick || place.client || place.entity) {
+            throw UsageError("name the recording to open");
+        }
+        return std::nullopt;
+    }
+    std::vector<std::filesystem::path> inputs;
+    for (const QString& file : files) {
+        inputs.push_back(QFileInfo(file).filesystemFilePath());
+    }
+    LoadedMatch loaded = LoadedMatch::open(inputs);
+    checkPlace(loaded.match, place);
+    return loaded;
+}
+
+int takeScreenshot(MainWindow& window, const QCommandLineParser& parser) {
+    Session& session = window.session();
+    settle(session, session.loaded().mayGrow() ? kLiveScreenshotWaitMs : kScreenshotWaitMs);
+    window.showStatus();
+    settle(session, 100);
+    savePicture(window, parser.value("screenshot"), parser.isSet("force"));
+    return session.match().complete() ? 0 : 3;
+}
+
+} // namespace
+
+bool settle(Session& session, int mostMilliseconds) {
+    const QDeadlineTimer deadline(mostMilliseconds);
+    // Drawing may ask for more to be read, so one quiet round is not enough.
+    for (int quietRounds = 0; quietRounds < 2;) {
+        if (deadline.hasExpired()) {
+            return false;
+        }
+        QCoreApplication::processEvents(session.settled() ? QEventLoop::AllEvents
+                                                          : QEventLoop::WaitForMoreEvents);
+        quietRounds = session.settled() ? quietRounds + 1 : 0;
+    }
+    return true;
+}
+
+int runProgram(int argc, char** argv) {
+    QStringList words;
+    for (int index = 0; index < argc; ++index) {
+        words << QString::fromUtf8(argv[index]);
+    }
+    QCommandLineParser parser;
+    describeOptions(parser);
+    if (!parser.parse(words)) {
+        throw UsageError(parser.errorText().toStdString() + " See --help.");
+    }
+    int programOnly = 1;
+    if (parser.isSet("help") || parser.isSet("version")) {
+        const QCoreApplication application(programOnly, argv);
+        std::fputs(parser.isSet("help") ? qPrintable(parser.helpText())
+                                        : "syncscope-inspector " SYNCSCOPE_VERSION "\n",
+                   stdout);
+        return 0;
+    }
+    const Place place{numberOption<Tick>(parser, "tick", &QString::toLongLong),
+                      numberOption<ClientId>(parser, "client", &QString::toUInt),
+                      numberOption<EntityId>(parser, "entity", &QString::toULongLong)};
+    const QSize size = parser.isSet("size") ? sizeOption(parser) : kUsualSize;
+    const bool screenshot = parser.isSet("screenshot");
+    std::optional<LoadedMatch> loaded =
+        openArguments(parser.positionalArguments(), place, screenshot);
+
+    choosePlatform(screenshot);
+    const QApplication application(programOnly, argv);
+    QSettings settings("syncscope", "inspector");
+    applyTheme(darkTheme());
+    Session session;
+    MainWindow window(session, screenshot ? nullptr : &settings,
+                      screenshot ? size
+                                 : size.boundedTo(QApplication::primaryScreen()->availableSize()));
+    if (parser.isSet("size")) {
+        window.resize(size);
+    }
+    if (parser.isSet("light")) {
+        window.setTheme(lightTheme());
+    }
+    if (loaded) {
+        window.adopt(std::move(*loaded), place);
+    }
+    window.show();
+    return screenshot ? takeScreenshot(window, parser) : QApplication::exec();
+}
+
+} // namespace syncscope::inspector

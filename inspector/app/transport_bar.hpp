@@ -1,0 +1,38 @@
+#pragma once
+
+#include "state/player.hpp"
+#include "views/panel.hpp"
+
+class QComboBox;
+class QLabel;
+class QToolButton;
+
+namespace syncscope::inspector {
+
+/// The bar above the views: play and step, the time, the client and the time mode.
+class TransportBar : public Panel {
+public:
+    /// Its buttons trigger the actions of those names that `window` has.
+    TransportBar(Session& session, Player& player, QWidget* window);
+
+    void showPlayer();
+
+protected:
+    void refresh(Changes changes) override;
+
+private:
+    void listClients();
+    void drawIcons();
+
+    Player& player_;
+    std::vector<QToolButton*> buttons_;
+    QComboBox* speed_;
+    QLabel* clock_;
+    QComboBox* client_;
+    QComboBox* other_;
+    QToolButton* sameMoment_;
+    QToolButton* sameTick_;
+    QStringList listed_;
+};
+
+} // namespace syncscope::inspector

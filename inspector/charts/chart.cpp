@@ -1,0 +1,164 @@
+#include "charts/chart.hpp"
+
+#include <cmath>
+#include <utility>
+
+namespace syncscope::inspector {
+namespace {
+
+constexpr double kLineBreak = std::numeric_limits<double>::quiet_NaN();
+/// Keeps the rounding of x from breaking a line whose points are just `reach` apart.
+constexpr double kReachSlack = 1.001;
+
+/// Gathers a line's points by pixel column.
+class ColumnReducer {
+public:
+    ColumnReducer(double from, double columnWidth, bool keepLeast)
+        : from_(from), columnWidth_(columnWidth), keepLeast_(keepLeast) {}
+
+    void add(ChartPoint point) {
+        if (!open_ || point.x >= columnEnd_) {
+            flush();
+            open_ = true;
+            columnEnd_ = from_ + (std::floor((point.x - from_) / columnWidth_) + 1) * columnWidth_;
+            least_ = greatest_ = point;
+        } else if (point.y < least_.y) {
+            least_ = point;
+        } else if (point.y > greatest_.y) {
+            greatest_ = point;
+        }
+    }
+
+    /// Adds a point that stays whatever else its column holds.
+    void addCorner(ChartPoint point) {
+        flush();
+        out_.push_back(point);
+    }
+
+    void breakLine() {
+        flush();
+        if (!out_.empty() && !std::isnan(out_.back().y)) {
+            out_.push_back({out_.back().x, kLineBreak});
+        }
+    }
+
+    std::vector<ChartPoint> take() {
+        flush();
+        return std::move(out_);
+    }
+
+private:
+    void flush() {
+        if (!std::exchange(open_, false)) {
+            return;
+        }
+        if (!keepLeast_ || least_ == greatest_) {
+            out_.push_back(greatest_);
+        } else if (least_.x <= greatest_.x) {
+            out_.insert(out_.end(), {least_, greatest_});
+        } else {
+            out_.insert(out_.end(), {greatest_, least_});
+        }
+    }
+
+    double from_;
+    double columnWidth_;
+    bool keepLeast_;
+    bool open_ = false;
+    double columnEnd_ = 0;
+    ChartPoint least_;
+    ChartPoint greatest_;
+    std::vector<ChartPoint> out_;
+};
+
+QString csvText(QString text) {
+    if (!text.isEmpty() && QStringView(u"=+-@\t\r").contains(text[0])) {
+        text.prepend('\'');
+    }
+    return '"' + text.replace('"', "\"\"") + '"';
+}
+
+} // namespace
+
+std::span<const ChartPoint> ChartSeries::between(double from, double to) const {
+    const std::span<const ChartPoint> all = points;
+    const auto first = std::ranges::lower_bound(all, from, {}, &ChartPoint::x);
+    return {first, std::ranges::upper_bound(first, all.end(), to, {}, &ChartPoint::x)};
+}
+
+std::optional<double> ChartSeries::valueAt(double x, double slack) const {
+    if (style == SeriesStyle::Stems) {
+        const auto near = between(x - slack, x + slack);
+        return near.empty() ? std::nullopt
+                            : std::optional(std::ranges::max(near, {}, &ChartPoint::y).y);
+    }
+    const auto before = between(x - reach, x);
+    return before.empty() || std::isnan(before.back().y) ? std::nullopt
+                                                         : std::optional(before.back().y);
+}
+
+std::vector<ChartPoint> reduced(const ChartSeries& series, double from, double to, int columns) {
+    const double columnWidth = (to - from) / std::max(columns, 1);
+    const bool stems = series.style == SeriesStyle::Stems;
+    const auto inside = series.between(from, to);
+    const ChartPoint* first = inside.data();
+    const ChartPoint* end = first + inside.size();
+    if (!stems) {
+        first -= first != series.points.data() ? 1 : 0;
+        end += end != series.points.data() + series.points.size() ? 1 : 0;
+    }
+    ColumnReducer reducer(from, columnWidth, !stems);
+    for (const ChartPoint* point = first; point != end; ++point) {
+        if (!std::isfinite(point->y)) {
+            reducer.breakLine();
+            continue;
+        }
+        reducer.add(*point);
+        const bool isLast = point + 1 == end;
+        const double next = isLast ? point->x + series.reach : point[1].x;
+        const double heldUntil = std::min(next, point->x + series.reach);
+        if (series.style == SeriesStyle::Steps && std::isfinite(heldUntil) &&
+            heldUntil - point->x > 2 * columnWidth) {
+            reducer.addCorner({heldUntil, point->y});
+        }
+        if (!stems && !isLast &&
+            next - point->x > std::max(series.reach * kReachSlack, columnWidth)) {
+            reducer.breakLine();
+        }
+    }
+    return reducer.take();
+}
+
+QString chartCsv(const Chart& chart) {
+    QString csv = "series," + csvText(chart.xUnit ? "x (" + *chart.xUnit + ')' : "time (s)") + ',' +
+                  csvText(chart.title + (chart.unit.isEmpty() ? "" : " (" + chart.unit + ')')) +
+                  '\n';
+    for (const ChartSeries& series : chart.series) {
+        const QString name = csvText(series.name);
+        for (const ChartPoint& point :
+             chart.xFrom < chart.xTo ? series.between(chart.xFrom, chart.xTo) : series.points) {
+            if (!std::isnan(point.y)) {
+                csv += name + ',' + QString::number(point.x, 'g', 15) + ',' +
+                       QString::number(point.y, 'g', 15) + '\n';
+            }
+        }
+    }
+    return csv;
+}
+
+double clockStep(double leastSeconds) {
+    for (const double step :
+         {0.001, 0.002, 0.005, 0.01, 0.02, 0.05,  0.1,   0.2,   0.5,   1.0,   2.0,
+          5.0,   10.0,  15.0,  30.0, 60.0, 120.0, 300.0, 600.0, 900.0, 1800.0}) {
+        if (step >= leastSeconds) {
+            return step;
+        }
+    }
+    return std::ceil(leastSeconds / 3600) * 3600;
+}
+
+int clockDecimals(double step) {
+    return step >= 1 ? 0 : step >= 0.1 ? 1 : step >= 0.01 ? 2 : 3;
+}
+
+} // namespace syncscope::inspector

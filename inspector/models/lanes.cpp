@@ -1,0 +1,294 @@
+#include "models/lanes.hpp"
+
+#include <syncscope/recorder/analysis/client_side.hpp>
+#include <syncscope/recorder/analysis/measures.hpp>
+
+#include <QStringList>
+#include <cmath>
+
+namespace syncscope::inspector {
+namespace {
+
+using recorder::Delivery;
+using recorder::Glance;
+using recorder::Measure;
+
+/// Up to this span the lanes show single records.
+constexpr Micros kDetailedSpan = std::chrono::seconds(90);
+/// From this depth on, a buffer is drawn at its lowest.
+constexpr double kFullBufferMs = 250;
+/// A frame stays on screen until the next, but is not drawn longer than this.
+constexpr double kLongestFrameSeconds = 0.1;
+
+enum DetailChannel : std::uint8_t { kDown, kUp, kBuffer, kCorrections, kEvents, kDetailChannels };
+
+constexpr LaneCell kEventCell{Tone::Fine, 0.6F};
+
+LaneCell cellOf(Delivery delivery) {
+    static constexpr std::array<LaneCell, 4> kCells{
+        {{Tone::Sent, 0.2F}, {Tone::Fine, 0.4F}, {Tone::Warning, 0.7F}, {Tone::Bad, 1}}};
+    return kCells[static_cast<std::size_t>(delivery)];
+}
+
+/// Taller is worse here too, so that a column keeps its shallowest buffer.
+LaneCell cellOfBuffer(double depthMs) {
+    if (depthMs < 0) {
+        return {Tone::Bad, 1};
+    }
+    return {Tone::Fine,
+            static_cast<float>(0.15 + 0.55 * std::max(0.0, 1 - depthMs / kFullBufferMs))};
+}
+
+LaneCell cellOfCorrection(double magnitude, double largest) {
+    const double share = magnitude > 0 && largest > 0 ? std::min(1.0, magnitude / largest) : 0;
+    return {Tone::Warning, static_cast<float>(0.3 + 0.7 * std::sqrt(share))};
+}
+
+std::span<const Glance> glancesIn(const recorder::ClientOverview& overview, TimeRange view) {
+    const auto start = [](const Glance& glance) { return glance.when.first; };
+    const auto first =
+        std::ranges::lower_bound(overview.glances, view.first - std::chrono::seconds(2), {}, start);
+    return {first, std::ranges::upper_bound(first, overview.glances.end(), view.last, {}, start)};
+}
+
+/// A slice's records end a little before the next one's begin.
+TimeRange spanOfGlance(const Glance& glance) {
+    return {glance.when.first, glance.when.last + std::chrono::milliseconds(50)};
+}
+
+Channels readDetail(const Match& match, ClientId client, TimeRange range, bool packetsOnly) {
+    Channels channels(kDetailChannels);
+    for (const Direction direction : {Direction::Down, Direction::Up}) {
+        for (const recorder::Passage& each : passagesOf(match, client, direction, range)) {
+            if (!packetsOnly || each.delivery > Delivery::Arrived) {
+                channels[direction == Direction::Down ? kDown : kUp].push_back(
+                    {secondsOf(each.time), static_cast<double>(each.delivery)});
+            }
+        }
+    }
+    if (packetsOnly) {
+        return channels;
+    }
+    for (const auto& each : measured(match, client, Measure::BufferDepth, range)) {
+        channels[kBuffer].push_back({secondsOf(each.time), each.value});
+    }
+    for (const auto& each : measured(match, client, Measure::CorrectionMagnitude, range)) {
+        channels[kCorrections].push_back({secondsOf(each.time), each.value});
+    }
+    recorder::forEachCovered<Event>(
+        match, ownSides(match, client), range, [&](const Event& event, MatchTime time) {
+            channels[kEvents].push_back({secondsOf(time), event.late ? 1.0 : 0.0});
+        });
+    return channels;
+}
+
+void raiseDetail(ClientLanes& lanes, const Channels& channels, double largest) {
+    for (const DetailChannel channel : {kDown, kUp}) {
+        for (const ChartPoint& packet : channels[channel]) {
+            (channel == kDown ? lanes.down : lanes.up)
+                .raise(timeAt(packet.x), cellOf(static_cast<Delivery>(static_cast<int>(packet.y))));
+        }
+    }
+    const std::vector<ChartPoint>& frames = channels[kBuffer];
+    for (std::size_t index = 0; index < frames.size(); ++index) {
+        const double next = frames[std::min(index + 1, frames.size() - 1)].x;
+        const double until = std::min(next, frames[index].x + kLongestFrameSeconds);
+        lanes.buffer.raise({timeAt(frames[index].x), timeAt(until)}, cellOfBuffer(frames[index].y));
+    }
+    for (const ChartPoint& correction : channels[kCorrections]) {
+        lanes.corrections.raise(timeAt(correction.x), cellOfCorrection(correction.y, largest));
+    }
+    for (const ChartPoint& event : channels[kEvents]) {
+        lanes.events.raise(timeAt(event.x), event.y > 0 ? LaneCell{Tone::Warning, 1} : kEventCell);
+    }
+}
+
+void raiseGlances(ClientLanes& lanes, std::span<const Glance> glances, double largest) {
+    for (const Glance& glance : glances) {
+        const TimeRange when = spanOfGlance(glance);
+        const bool down = glance.direction == Direction::Down;
+        if (glance.delivery != Delivery::Unknown) {
+            (down ? lanes.down : lanes.up).raise(when, cellOf(glance.delivery));
+        }
+        if (glance.sent) {
+            (down ? lanes.up : lanes.down).raise(when, cellOf(Delivery::Unknown));
+        }
+        if (glance.leastBufferDepth) {
+            lanes.buffer.raise(when, cellOfBuffer(toMillis(*glance.leastBufferDepth)));
+        }
+        if (glance.largestCorrection) {
+            lanes.corrections.raise(when, cellOfCorrection(*glance.largestCorrection, largest));
+        }
+        if (glance.events > 0) {
+            lanes.events.raise(when, kEventCell);
+        }
+    }
+}
+
+/// Hatches the time for which none of the sides has a kind of record.
+void raiseUnrecorded(Lane& lane, const Match& match, std::span<const recorder::SideId> sides,
+                     RecordKind kind) {
+    std::vector<TimeRange> spans;
+    for (const recorder::SideId id : sides) {
+        if (const recorder::Side& side = match.side(id); side.info.supplies.has(kind)) {
+            spans.insert(spans.end(), side.coverage.begin(), side.coverage.end());
+        }
+    }
+    std::ranges::sort(spans, {}, &TimeRange::first);
+    MatchTime from = match.range().first;
+    for (const TimeRange span : spans) {
+        if (span.first > from) {
+            lane.raise({from, span.first}, {Tone::Unrecorded, 1});
+        }
+        from = std::max(from, span.last);
+    }
+    if (from < match.range().last) {
+        lane.raise({from, match.range().last}, {Tone::Unrecorded, 1});
+    }
+}
+
+void raiseMissing(ClientLanes& lanes, const Match& match, ClientId client) {
+    const auto own = ownSides(match, client);
+    std::vector<recorder::SideId> both = serverSides(match);
+    both.insert(both.end(), own.begin(), own.end());
+    raiseUnrecorded(lanes.down, match, both, RecordKind::Packet);
+    raiseUnrecorded(lanes.up, match, both, RecordKind::Packet);
+    raiseUnrecorded(lanes.buffer, match, own, RecordKind::Frame);
+    raiseUnrecorded(lanes.corrections, match, own, RecordKind::Reconcile);
+    raiseUnrecorded(lanes.events, match, own, RecordKind::Event);
+    for (const recorder::SideId id : both) {
+        const recorder::Side& side = match.side(id);
+        for (const Gap& gap : side.gaps) {
+            lanes.gaps.raise({side.clock.toMatch(gap.time), side.clock.toMatch(gap.until)},
+                             {Tone::Bad, 1});
+        }
+    }
+}
+
+/// Whether the client's own file tells of the packets down throughout the view.
+bool ownSideSpans(const Match& match, ClientId client, TimeRange view) {
+    const Micros ends = std::chrono::seconds(5);
+    return std::ranges::any_of(ownSides(match, client), [&](recorder::SideId id) {
+        const auto& coverage = match.side(id).coverage;
+        return coverage.size() == 1 && coverage[0].first <= view.first + ends &&
+               coverage[0].last >= view.last - ends;
+    });
+}
+
+} // namespace
+
+Lane::Lane(TimeRange view, int columns)
+    : view_(view),
+      columnsPerMicro_(columns /
+                       std::max(1.0, static_cast<double>((view.last - view.first).count()))),
+      cells_(static_cast<std::size_t>(std::max(columns, 1))) {}
+
+void Lane::raise(TimeRange when, LaneCell cell) {
+    if (!when.overlaps(view_)) {
+        return;
+    }
+    const auto columnOf = [&](MatchTime time) {
+        const Micros offset = std::clamp(time, view_.first, view_.last) - view_.first;
+        return std::min(
+            static_cast<std::size_t>(static_cast<double>(offset.count()) * columnsPerMicro_),
+            cells_.size() - 1);
+    };
+    const std::size_t last = columnOf(when.last);
+    for (std::size_t column = columnOf(when.first); column <= last; ++column) {
+        cells_[column] = std::max(cells_[column], cell);
+    }
+}
+
+ClientLanes clientLanes(Session& session, int columns, const void* asker) {
+    const Match& match = session.match();
+    const ClientId client = session.client();
+    const TimeRange view = session.view();
+    const Lane empty(view, columns);
+    ClientLanes lanes{empty, empty, empty, empty, empty, empty};
+    raiseMissing(lanes, match, client);
+    const auto& overviews = session.loaded().overview;
+    const auto overview = std::ranges::find(overviews, client, &recorder::ClientOverview::client);
+    if (overview == overviews.end()) {
+        return lanes;
+    }
+    const auto glances = glancesIn(*overview, view);
+    double largest = 0;
+    for (const Glance& glance : glances) {
+        largest = std::max(largest, glance.largestCorrection.value_or(0));
+    }
+
+    // Summaries know of loss only at the receiver. Without its file, the acks have to be read.
+    const bool close = view.last - view.first <= kDetailedSpan;
+    SeriesStore::Fetched detail{.complete = false};
+    if (close || !match.server() || !ownSideSpans(match, client, view)) {
+        detail = session.series().fetch(asker,
+                                        {QString("lanes %1/%2").arg(client.value).arg(close),
+                                         [client, close](const Match& from, TimeRange range) {
+                                             return readDetail(from, client, range, !close);
+                                         }},
+                                        view);
+    } else {
+        session.series().forget(asker);
+    }
+    if (!close || !detail.complete) {
+        raiseGlances(lanes, glances, largest);
+    }
+    detail.channels.resize(kDetailChannels);
+    raiseDetail(lanes, detail.channels, largest);
+    return lanes;
+}
+
+void raiseWorst(Lane& lane, const recorder::ClientOverview& overview, TimeRange view) {
+    for (const Glance& glance : glancesIn(overview, view)) {
+        LaneCell cell{Tone::Fine, 0.2F};
+        if (glance.leastBufferDepth && *glance.leastBufferDepth < Micros(0)) {
+            cell = {Tone::Bad, 1};
+        } else if (glance.largestCorrection) {
+            cell = {Tone::Warning, 0.7F};
+        } else if (glance.delivery > Delivery::Arrived || glance.standIns > 0) {
+            cell = {Tone::Fine, 0.5F};
+        }
+        lane.raise(spanOfGlance(glance), cell);
+    }
+}
+
+QStringList describeSpan(const Session& session, TimeRange span) {
+    const Match& match = session.match();
+    const ClientId client = session.client();
+    QStringList lines;
+    for (const Direction direction : {Direction::Down, Direction::Up}) {
+        const auto passages = passagesOf(match, client, direction, span);
+        if (!passages.empty()) {
+            const auto count = [&](Delivery delivery) {
+                return std::ranges::count(passages, delivery, &recorder::Passage::delivery);
+            };
+            lines << QString("%1 %2: %3 late, %4 lost")
+                         .arg(countText(passages.size(), "packet"), spelledOut(nameOf(direction)))
+                         .arg(count(Delivery::Late))
+                         .arg(count(Delivery::Lost));
+        }
+    }
+    if (const auto depths = measured(match, client, Measure::BufferDepth, span); !depths.empty()) {
+        lines << "Buffer at its least " +
+                     amountText(std::ranges::min(depths, {}, &recorder::TimedValue::value).value,
+                                "ms");
+    }
+    if (const auto sizes = measured(match, client, Measure::CorrectionMagnitude, span);
+        !sizes.empty()) {
+        lines << countText(sizes.size(), "correction") + ", up to " +
+                     amountText(std::ranges::max(sizes, {}, &recorder::TimedValue::value).value,
+                                plainText(recorder::positionUnitOf(match.description())));
+    }
+    constexpr int kMostLines = 10;
+    recorder::forEachCovered<Event>(
+        match, ownSides(match, client), span, [&](const Event& event, MatchTime) {
+            if (lines.size() < kMostLines && event.type < match.description().events.size()) {
+                const Layout& layout = match.description().events[event.type];
+                lines << "Event " + plainText(layout.name) + (event.late ? " (late): " : ": ") +
+                             rowText(layout, event.values).left(80);
+            }
+        });
+    return lines;
+}
+
+} // namespace syncscope::inspector

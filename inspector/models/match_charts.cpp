@@ -1,0 +1,333 @@
+#include "models/match_charts.hpp"
+
+#include <syncscope/recorder/analysis/bandwidth.hpp>
+#include <syncscope/recorder/analysis/client_side.hpp>
+#include <syncscope/recorder/analysis/entity_layers.hpp>
+#include <syncscope/recorder/analysis/measures.hpp>
+
+namespace syncscope::inspector {
+namespace {
+
+using recorder::Measure;
+
+constexpr double kBytesPerKb = 1000;
+/// Samples that are further apart, in seconds, are not joined by a line.
+constexpr double kSampleReach = 0.5;
+
+/// A chart without points, and what gives a channel of them for each of its series.
+struct Recipe {
+    Chart chart;
+    decltype(SeriesSource::read) read; ///< Empty if the match lacks what it takes.
+    QString variant;                   ///< All besides kind and client that the points depend on.
+};
+
+ChartSeries rateSeries(const QString& name, std::size_t index) {
+    return {.name = name,
+            .colour = theme().series(index),
+            .style = SeriesStyle::Steps,
+            .shape = static_cast<Shape>(index % 4),
+            .reach = 1};
+}
+
+template <class Bytes>
+std::vector<ChartPoint> ratePoints(const recorder::Flow* flow, TimeRange range, Bytes bytes) {
+    std::vector<ChartPoint> points;
+    if (flow != nullptr) {
+        for (const recorder::Window& window : flow->windows) {
+            if (window.state != recorder::WindowState::Broken &&
+                range.contains(window.range().first)) {
+                points.push_back({static_cast<double>(window.second),
+                                  static_cast<double>(std::invoke(bytes, window)) / kBytesPerKb});
+            }
+        }
+    }
+    return points;
+}
+
+Recipe bandwidthFrame(const Match& match, ClientId client, ChartKind kind) {
+    Recipe recipe{{.title = chartName(kind), .unit = "kB/s", .emptyText = "No packets here"}};
+    const bool server = anySupplies(match, serverSides(match), RecordKind::Packet);
+    const bool own = anySupplies(match, ownSides(match, client), RecordKind::Packet);
+    const bool down = kind != ChartKind::UpByClient && kind != ChartKind::UpByPart;
+    const bool up = kind != ChartKind::DownByClient && kind != ChartKind::DownByPart;
+    if (!server && !own) {
+        recipe.chart.emptyText = "Not recorded: no side supplies this client's packets";
+    } else if (std::ranges::any_of(match.sides(), [](const recorder::Side& side) {
+                   return side.info.byteCounting == ByteCounting::Payload;
+               })) {
+        recipe.chart.note = "payload only, without IP and UDP headers";
+    } else if ((down && !server) || (up && !own)) {
+        recipe.chart.note = QString(server ? "up" : "down") + " is as received: a lower bound";
+    }
+    return recipe;
+}
+
+Recipe bandwidthRecipe(const Match& match, ClientId client) {
+    Recipe recipe = bandwidthFrame(match, client, ChartKind::Bandwidth);
+    recipe.chart.series = {rateSeries("down", 0), rateSeries("up", 1)};
+    recipe.read = [client](const Match& from, TimeRange range) {
+        const auto bandwidth = measureBandwidth(from, {.range = range, .clients = {client}});
+        return Channels{
+            ratePoints(bandwidth.find(client, Direction::Down), range, &recorder::Window::bytes),
+            ratePoints(bandwidth.find(client, Direction::Up), range, &recorder::Window::bytes)};
+    };
+    return recipe;
+}
+
+Recipe byClientRecipe(const Match& match, ClientId client, ChartKind kind, Direction direction) {
+    Recipe recipe = bandwidthFrame(match, client, kind);
+    std::vector<ClientId> clients;
+    for (const recorder::ClientInfo& each : match.clients()) {
+        recipe.chart.series.push_back(
+            rateSeries('#' + QString::number(each.id.value), clients.size()));
+        clients.push_back(each.id);
+    }
+    recipe.variant = QString::number(clients.size());
+    recipe.read = [clients, direction](const Match& from, TimeRange range) {
+        const auto bandwidth = measureBandwidth(from, {.range = range});
+        Channels channels;
+        for (const ClientId each : clients) {
+            channels.push_back(
+                ratePoints(bandwidth.find(each, direction), range, &recorder::Window::bytes));
+        }
+        return channels;
+    };
+    return recipe;
+}
+
+Recipe byPartRecipe(const Match& match, ClientId client, ChartKind kind, Direction direction) {
+    Recipe recipe = bandwidthFrame(match, client, kind);
+    for (std::size_t group = 0; group < recorder::kPartGroups; ++group) {
+        recipe.chart.series.push_back(
+            rateSeries(plainText(groupName(static_cast<recorder::PartGroup>(group))), group));
+    }
+    recipe.read = [client, direction](const Match& from, TimeRange range) {
+        const auto bandwidth = measureBandwidth(from, {.range = range, .clients = {client}});
+        Channels channels;
+        for (std::size_t group = 0; group < recorder::kPartGroups; ++group) {
+            channels.push_back(
+                ratePoints(bandwidth.find(client, direction), range,
+                           [&](const recorder::Window& each) { return each.groupBytes[group]; }));
+        }
+        return channels;
+    };
+    return recipe;
+}
+
+using NamedMeasures = std::vector<std::pair<Measure, QString>>;
+
+Recipe measureRecipe(const Match& match, ClientId client, const QString& title,
+                     const NamedMeasures& wanted) {
+    Recipe recipe{{.title = title, .unit = plainText(measureUnit(match, wanted.front().first))}};
+    std::vector<Measure> measures;
+    for (const auto& [measure, name] : wanted) {
+        const recorder::MeasureBasis basis = basisOf(match, client, measure);
+        if (!basis.recorded) {
+            if (recipe.chart.emptyText.isEmpty()) {
+                recipe.chart.emptyText = "Not recorded: " + plainText(basis.note);
+            }
+            continue;
+        }
+        ChartSeries series = rateSeries(name, measures.size());
+        if (measure != Measure::LossDown && measure != Measure::LossUp) {
+            series.style = SeriesStyle::Line;
+            series.reach = kSampleReach;
+        }
+        if (!basis.note.empty()) {
+            recipe.chart.note = name + ": " + plainText(basis.note);
+        }
+        recipe.chart.series.push_back(std::move(series));
+        recipe.variant += QString::number(static_cast<int>(measure));
+        measures.push_back(measure);
+    }
+    if (measures.empty()) {
+        return recipe;
+    }
+    recipe.chart.emptyText = "No values here";
+    recipe.read = [client, measures](const Match& from, TimeRange range) {
+        Channels channels;
+        for (const Measure measure : measures) {
+            const auto values = measured(from, client, measure, range);
+            std::vector<ChartPoint>& points = channels.emplace_back();
+            points.reserve(values.size());
+            for (const recorder::TimedValue& each : values) {
+                points.push_back({secondsOf(each.time), each.value});
+            }
+        }
+        return channels;
+    };
+    return recipe;
+}
+
+Recipe fieldRecipe(const Session& session) {
+    Recipe recipe{{.title = "Field", .fromZero = false}};
+    const auto layers = compareLayers(session.match(), session.scene(), session.entity());
+    if (!layers || layers->values.empty()) {
+        recipe.chart.emptyText = "Select an entity, and then one of its fields in Details";
+        return recipe;
+    }
+    const std::vector<Slot>& slotList = session.match().rows().slotsOfKind(layers->kind);
+    const auto named = std::ranges::find(slotList, session.field(), &Slot::name);
+    const std::size_t slot = named == slotList.end() ? 0 : named - slotList.begin();
+    recipe.chart.title = entityText(session.match(), *session.scene().find(session.entity())) +
+                         ": " + plainText(slotList[slot].name);
+    recipe.chart.unit = plainText(slotList[slot].field.unit);
+    recipe.chart.emptyText = "The entity does not exist here";
+    recipe.variant = QString("%1/%2/%3/%4/")
+                         .arg(session.entity().value)
+                         .arg(layers->kind)
+                         .arg(slot)
+                         .arg(static_cast<int>(session.alignment()));
+    const bool own = session.scene().controls(session.entity());
+    std::vector<recorder::Track> tracks;
+    for (const Layer layer : kLayers) {
+        const bool present = session.scene().layers[layer].find(session.entity()) != nullptr;
+        if (!session.layersShown()[layer] ||
+            !suppliesLayer(session.match(), session.client(), layer) ||
+            (present ? !layers->values[slot][layer].value : layer == Layer::Predicted && !own)) {
+            continue;
+        }
+        tracks.push_back({session.client(), session.entity(), layer, session.alignment()});
+        recipe.variant += QString::number(static_cast<int>(layer));
+        recipe.chart.series.push_back(
+            {.name = layerText(layer, own).toLower(),
+             .colour = theme().layers[layer],
+             .style = slotList[slot].field.isReal() ? SeriesStyle::Line : SeriesStyle::Steps,
+             .shape = shapeOf(layer),
+             .dashed = layer == Layer::Received || layer == Layer::Displayed,
+             .reach = kSampleReach});
+    }
+    recipe.read = [tracks, slot, kind = layers->kind](const Match& from, TimeRange range) {
+        const Field& field = from.rows().slotsOfKind(kind)[slot].field;
+        Channels channels;
+        for (const recorder::Track& track : tracks) {
+            std::vector<ChartPoint>& points = channels.emplace_back();
+            followTrack(from, track, range, [&](MatchTime time, EntityView entity) {
+                if (entity.row->kind == kind) {
+                    points.push_back({secondsOf(time), field.number(entity.values[slot])});
+                }
+            });
+            std::ranges::stable_sort(points, {}, &ChartPoint::x);
+        }
+        return channels;
+    };
+    return recipe;
+}
+
+Recipe recipeFor(const Session& session, ChartKind kind) {
+    const Match& match = session.match();
+    const ClientId client = session.client();
+    switch (kind) {
+    case ChartKind::Bandwidth:
+        return bandwidthRecipe(match, client);
+    case ChartKind::DownByClient:
+        return byClientRecipe(match, client, kind, Direction::Down);
+    case ChartKind::UpByClient:
+        return byClientRecipe(match, client, kind, Direction::Up);
+    case ChartKind::DownByPart:
+        return byPartRecipe(match, client, kind, Direction::Down);
+    case ChartKind::UpByPart:
+        return byPartRecipe(match, client, kind, Direction::Up);
+    case ChartKind::Corrections:
+        return measureRecipe(match, client, "Correction magnitude",
+                             {{Measure::CorrectionMagnitude, "correction"}});
+    case ChartKind::RoundTrip:
+        return measureRecipe(match, client, "Latency",
+                             {{Measure::RoundTrip, "round trip"},
+                              {Measure::JitterDown, "jitter down"},
+                              {Measure::JitterUp, "jitter up"}});
+    case ChartKind::Loss:
+        return measureRecipe(match, client, "Loss",
+                             {{Measure::LossDown, "down"}, {Measure::LossUp, "up"}});
+    case ChartKind::Buffer:
+        return measureRecipe(match, client, "Render buffer",
+                             {{Measure::BufferDepth, "depth"}, {Measure::ViewDelay, "view delay"}});
+    case ChartKind::InterpolationError:
+        return measureRecipe(match, client, "Interpolation error",
+                             {{Measure::InterpolationError, "worst entity"}});
+    case ChartKind::Field:
+        break;
+    }
+    return fieldRecipe(session);
+}
+
+/// Deals the corrections in view to a series for each cause.
+void splitByCause(Chart& chart, const Session& session) {
+    const ChartSeries all = std::move(chart.series.front());
+    std::map<std::optional<recorder::Cause>, std::vector<ChartPoint>> byCause;
+    for (const ChartPoint& point : all.between(chart.xFrom, chart.xTo)) {
+        std::optional<recorder::Cause> cause;
+        if (const recorder::Diagnosis* diagnosis = session.diagnosis()) {
+            for (const recorder::Correction& each : std::ranges::equal_range(
+                     diagnosis->corrections, timeAt(point.x), {}, &recorder::Correction::time)) {
+                cause = each.client == session.client() ? each.cause : cause;
+            }
+        }
+        byCause[cause].push_back(point);
+    }
+    chart.series.clear();
+    for (auto& [cause, points] : byCause) {
+        chart.series.push_back({.name = cause ? plainText(causeName(*cause)) : "not yet diagnosed",
+                                .colour = cause ? theme().of(*cause) : theme().muted,
+                                .style = SeriesStyle::Stems,
+                                .shape = cause ? shapeOf(classOf(*cause)) : Shape::Circle,
+                                .points = std::move(points)});
+    }
+    const auto own = recorder::ownSides(session.match(), session.client());
+    const bool covered = std::ranges::any_of(own, [&](recorder::SideId side) {
+        return std::ranges::any_of(session.match().side(side).coverage,
+                                   [&](TimeRange span) { return span.overlaps(session.view()); });
+    });
+    chart.emptyText =
+        covered ? "No correction here" : "Not recorded: this client's file covers another time";
+}
+
+} // namespace
+
+QString chartName(ChartKind kind) {
+    static constexpr std::array<const char*, kChartKinds> kNames{"Bandwidth",
+                                                                 "Bandwidth down, by client",
+                                                                 "Bandwidth up, by client",
+                                                                 "Bandwidth down, by part",
+                                                                 "Bandwidth up, by part",
+                                                                 "Correction magnitude",
+                                                                 "Round trip and jitter",
+                                                                 "Loss",
+                                                                 "Buffer depth and view delay",
+                                                                 "Interpolation error",
+                                                                 "Field of the selected entity"};
+    return kNames[static_cast<std::size_t>(kind)];
+}
+
+Chart matchChart(Session& session, ChartKind kind, const void* asker) {
+    Recipe recipe = recipeFor(session, kind);
+    Chart chart = std::move(recipe.chart);
+    chart.xFrom = secondsOf(session.view().first);
+    chart.xTo = secondsOf(session.view().last);
+    if (!recipe.read) {
+        session.series().forget(asker);
+        return chart;
+    }
+    const bool ofAll = kind == ChartKind::DownByClient || kind == ChartKind::UpByClient;
+    const QString key = QString("chart %1/%2/%3")
+                            .arg(static_cast<int>(kind))
+                            .arg(ofAll ? kNoClient.value : session.client().value)
+                            .arg(recipe.variant);
+    auto fetched = session.series().fetch(asker, {key, recipe.read}, session.view());
+    for (std::size_t index = 0; index < fetched.channels.size(); ++index) {
+        chart.series[index].points = std::move(fetched.channels[index]);
+    }
+    if (kind == ChartKind::Corrections) {
+        splitByCause(chart, session);
+    } else if (kind == ChartKind::DownByPart || kind == ChartKind::UpByPart) {
+        std::erase_if(chart.series, [](const ChartSeries& series) {
+            return std::ranges::all_of(series.points, [](ChartPoint each) { return each.y == 0; });
+        });
+    }
+    if (!fetched.complete) {
+        chart.emptyText = chart.note = kStillReading.toString();
+    }
+    return chart;
+}
+
+} // namespace syncscope::inspector

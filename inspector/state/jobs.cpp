@@ -1,0 +1,103 @@
+#include "state/jobs.hpp"
+
+#include <QThreadPool>
+#include <atomic>
+
+namespace syncscope::inspector {
+namespace {
+
+/// Long work, such as the diagnosis, must not keep the short reads of the views waiting.
+constexpr int kJobThreads = 6;
+
+} // namespace
+
+struct Job::State {
+    QString title;
+    Jobs::Failure failed;
+    std::atomic<bool> over = false; ///< Finished or cancelled: nothing more will be delivered.
+    std::atomic<double> share = 0;
+};
+
+Job& Job::operator=(Job&& other) noexcept {
+    const Job replaced(std::move(*this));
+    state_ = std::move(other.state_);
+    return *this;
+}
+
+Job::~Job() {
+    if (state_) {
+        state_->over = true;
+    }
+}
+
+bool Job::running() const {
+    return state_ && !state_->over;
+}
+
+Jobs::Jobs() : pool_(std::make_unique<QThreadPool>()) {
+    pool_->setMaxThreadCount(kJobThreads);
+}
+
+Jobs::~Jobs() {
+    for (const auto& state : states_) {
+        state->over = true;
+    }
+    pool_->waitForDone();
+}
+
+Job Jobs::start(const QString& title, Work work, Failure failed) {
+    std::erase_if(states_, [](const auto& each) { return each->over.load(); });
+    const auto state = states_.emplace_back(std::make_shared<Job::State>());
+    state->title = title;
+    state->failed = std::move(failed);
+    pool_->start([this, state, work = std::move(work)] {
+        if (state->over) {
+            return;
+        }
+        Finish finish;
+        try {
+            finish = work([&](double share) {
+                state->share = share;
+                return !state->over;
+            });
+        } catch (const std::exception& error) {
+            finish = [state, message = QString::fromUtf8(error.what())] { state->failed(message); };
+        }
+        QMetaObject::invokeMethod(
+            &receiver_,
+            [state, finish = std::move(finish)] {
+                if (!state->over.exchange(true) && finish) {
+                    finish();
+                }
+            },
+            Qt::QueuedConnection);
+    });
+    Job job;
+    job.state_ = state;
+    return job;
+}
+
+std::shared_ptr<Job::State> Jobs::shown() const {
+    const auto found = std::find_if(states_.rbegin(), states_.rend(), [](const auto& state) {
+        return !state->over && !state->title.isEmpty();
+    });
+    return found == states_.rend() ? nullptr : *found;
+}
+
+std::optional<Jobs::Status> Jobs::status() const {
+    const auto state = shown();
+    return state ? std::optional(Status{state->title, state->share}) : std::nullopt;
+}
+
+void Jobs::cancelShown() {
+    if (const auto state = shown()) {
+        state->over = true;
+        state->failed(recorder::Cancelled().what());
+    }
+}
+
+bool Jobs::idle() const {
+    return std::ranges::all_of(states_, [](const auto& state) { return state->over.load(); });
+}
+
+} // namespace syncscope::inspector

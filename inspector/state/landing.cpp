@@ -1,0 +1,161 @@
+#include "state/landing.hpp"
+#include "state/navigation.hpp"
+
+#include <syncscope/recorder/analysis/client_side.hpp>
+
+namespace syncscope::inspector {
+namespace {
+
+/// Of the seconds with the largest corrections, so many are read to find one that fades out.
+constexpr std::size_t kLandingCandidates = 64;
+
+struct Landmark {
+    ClientId client;
+    MatchTime time;
+};
+
+/// The largest correction that was smoothed, as a snap is usually a respawn; failing that, any.
+std::optional<Landmark> notableCorrection(const LoadedMatch& loaded, const Place& place) {
+    std::vector<std::pair<const recorder::Glance*, ClientId>> seconds;
+    for (const recorder::ClientOverview& each : loaded.overview) {
+        for (const recorder::Glance& glance : each.glances) {
+            if (glance.largestCorrection && place.client.value_or(each.client) == each.client) {
+                seconds.emplace_back(&glance, each.client);
+            }
+        }
+    }
+    const auto size = [](const auto& second) {
+        const double magnitude = *second.first->largestCorrection;
+        return std::isfinite(magnitude) ? magnitude : 0;
+    };
+    std::ranges::stable_sort(seconds, std::greater(), size);
+    seconds.resize(std::min(seconds.size(), kLandingCandidates));
+
+    std::optional<Landmark> best;
+    std::pair<bool, double> bestRank;
+    for (const auto& second : seconds) {
+        if (best && bestRank.first && bestRank.second >= size(second)) {
+            break;
+        }
+        recorder::forEachCovered<Reconcile>(
+            loaded.match, recorder::ownSides(loaded.match, second.second), second.first->when,
+            [&](const Reconcile& each, MatchTime time) {
+                const std::pair rank(each.decision == Decision::Corrected, each.magnitude);
+                if (each.isCorrection() && (!best || rank > bestRank)) {
+                    best = Landmark{second.second, time};
+                    bestRank = rank;
+                }
+            });
+    }
+    return best;
+}
+
+/// The frame soon after a correction in which server, prediction and screen lie furthest apart.
+MatchTime clearestFrame(const Match& match, const recorder::Correction& correction) {
+    MatchTime best = correction.time;
+    double widest = 0;
+    recorder::forEachCovered<Frame>(
+        match, recorder::ownSides(match, correction.client),
+        {correction.time, correction.time + std::chrono::milliseconds(100)},
+        [&](const Frame&, MatchTime time) {
+            const Scene scene = sceneAt(match, correction.client, time, Alignment::SameMoment);
+            std::vector<Position> points;
+            for (const Layer layer : {Layer::Server, Layer::Predicted, Layer::Displayed}) {
+                const auto* entity = scene.layers[layer].find(correction.entity);
+                if (entity == nullptr || !entity->position) {
+                    return;
+                }
+                points.push_back(*entity->position);
+            }
+            const double apart =
+                std::min({distance(points[0], points[1]), distance(points[0], points[2]),
+                          distance(points[1], points[2])});
+            if (apart > widest) {
+                widest = apart;
+                best = time;
+            }
+        });
+    return best;
+}
+
+/// A client that has a file of its own shows the most.
+void preferRecordedClient(Session& session) {
+    for (const recorder::ClientInfo& client : session.match().clients()) {
+        if (!client.sides.empty()) {
+            session.setClient(client.id);
+            return;
+        }
+    }
+}
+
+void landByItself(Session& session, const Place& place) {
+    const LoadedMatch& loaded = session.loaded();
+    const auto mark = std::ranges::find_if(loaded.marks, [&](const recorder::MatchMark& each) {
+        return loaded.match.range().contains(each.time) &&
+               place.client.value_or(each.client) == each.client;
+    });
+    if (mark != loaded.marks.end()) {
+        showMark(session, *mark);
+    } else if (const auto landmark = notableCorrection(loaded, place)) {
+        session.setClient(landmark->client);
+        if (const auto correction = correctionAt(session, landmark->time)) {
+            showCorrection(session, *correction);
+            session.seek(clearestFrame(loaded.match, *correction));
+        }
+    } else {
+        const auto own = recorder::ownSides(loaded.match, session.client());
+        const TimeRange span = own.empty() || loaded.match.side(own.front()).coverage.empty()
+                                   ? loaded.match.range()
+                                   : loaded.match.side(own.front()).coverage.front();
+        session.seek(span.first + (span.last - span.first) / 2);
+        stepTicks(session, 0);
+    }
+}
+
+} // namespace
+
+void checkPlace(const Match& match, const Place& place) {
+    const auto ticks = match.ticks();
+    if (place.tick && !(ticks && ticks->contains(*place.tick))) {
+        throw UsageError("there is no tick " + std::to_string(place.tick->value) +
+                         (ticks ? "; the match has " + std::to_string(ticks->first.value) + " to " +
+                                      std::to_string(ticks->last.value)
+                                : "; the recording has no ticks"));
+    }
+    if (place.client &&
+        std::ranges::count(match.clients(), *place.client, &recorder::ClientInfo::id) == 0) {
+        throw UsageError("there is no client " + std::to_string(place.client->value) +
+                         "; `syncscope info` lists the match's clients");
+    }
+}
+
+void land(Session& session, const Place& place) {
+    if (place.client) {
+        session.setClient(*place.client);
+    } else {
+        preferRecordedClient(session);
+    }
+    if (place.tick) {
+        session.seek(momentOfTick(session.match(), *place.tick));
+        closeIn(session);
+    } else {
+        landByItself(session, place);
+    }
+    const Scene& scene = session.scene();
+    if (place.entity) {
+        session.setEntity(*place.entity);
+    } else if (!scene.controlled.empty() && !scene.controls(session.entity())) {
+        session.setEntity(scene.controlled.front());
+    }
+    session.announce(Change::Framing);
+}
+
+QString commandForView(const Session& session) {
+    return QString::fromStdString(
+        recorder::openCommand(session.match(), recorder::Finding{.client = session.client(),
+                                                                 .tick = session.tick(),
+                                                                 .time = session.playhead(),
+                                                                 .entity = session.entity()}));
+}
+
+} // namespace syncscope::inspector

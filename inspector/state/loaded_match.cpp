@@ -1,0 +1,51 @@
+#include "state/loaded_match.hpp"
+
+#include <syncscope/schema/error.hpp>
+
+namespace syncscope::inspector {
+
+LoadedMatch::LoadedMatch(Match opened)
+    : match(std::move(opened)), overview(recorder::overviewOf(match)) {
+    readMarks();
+}
+
+LoadedMatch LoadedMatch::open(std::span<const std::filesystem::path> inputs) {
+    return LoadedMatch(Match::open(inputs, {.onDamage = recorder::OnDamage::Skip}));
+}
+
+void LoadedMatch::readMarks() {
+    marks = recorder::recordedMarks(match);
+    bookmarkProblem.clear();
+    try {
+        std::ranges::move(recorder::bookmarksOf(match), std::back_inserter(marks));
+    } catch (const Error& error) {
+        bookmarkProblem = plainText(error.what());
+    }
+    std::ranges::stable_sort(marks, {}, &recorder::MatchMark::time);
+}
+
+bool LoadedMatch::mayGrow() const {
+    return !std::ranges::all_of(match.files(), &recorder::RecordingFile::finished);
+}
+
+std::vector<QString> LoadedMatch::warnings(bool live) const {
+    std::vector<QString> lines;
+    if (const auto problems = match.problems(); !problems.empty()) {
+        lines.push_back("Damaged in " + countText(problems.size(), "place") +
+                        "; the rest is shown. " + plainText(problems.front()));
+    }
+    if (!live && !std::ranges::all_of(match.sides(), &recorder::Side::complete)) {
+        lines.emplace_back("Incomplete: a side has no end marker, so its last moments may be "
+                           "missing. Its writer was stopped, or is still running.");
+    }
+    if (const std::uint64_t dropped = match.droppedRecords(); dropped > 0) {
+        lines.push_back("The recorder dropped " + countText(dropped, "record") +
+                        "; the timeline shows the gaps.");
+    }
+    if (!bookmarkProblem.isEmpty()) {
+        lines.push_back("Bookmarks are not shown: " + bookmarkProblem);
+    }
+    return lines;
+}
+
+} // namespace syncscope::inspector

@@ -1,0 +1,235 @@
+#include "state/navigation.hpp"
+
+#include <syncscope/recorder/analysis/client_side.hpp>
+
+#include <cmath>
+
+namespace syncscope::inspector {
+namespace {
+
+constexpr Micros kCloseView = std::chrono::seconds(8);
+
+/// Everything before the playhead, or everything after it.
+TimeRange beyondPlayhead(const Session& session, Towards towards) {
+    return towards == Towards::Later
+               ? TimeRange{session.playhead() + Micros(1), recorder::kAllTime.last}
+               : TimeRange{recorder::kAllTime.first, session.playhead() - Micros(1)};
+}
+
+bool isNearer(MatchTime time, std::optional<MatchTime> best, Towards towards) {
+    return !best || (towards == Towards::Later ? time < *best : time > *best);
+}
+
+/// The time of the nearest record beyond the playhead that `accept` takes. Slices whose summary
+/// `worthReading` refuses are not read.
+template <class R, class Accept, class WorthReading>
+std::optional<MatchTime> nearestRecord(const Session& session,
+                                       std::span<const recorder::SideId> sides, Towards towards,
+                                       Accept accept, WorthReading worthReading) {
+    const Match& match = session.match();
+    const TimeRange range = beyondPlayhead(session, towards);
+    std::optional<MatchTime> best;
+    for (const recorder::SideId id : sides) {
+        const recorder::Side& side = match.side(id);
+        const auto [from, to] = match.slicesIn(id, range);
+        bool found = false;
+        for (std::size_t step = 0; from + step < to && !found; ++step) {
+            const std::size_t slice = towards == Towards::Later ? from + step : to - 1 - step;
+            if (side.slices[slice].count(kKindOf<R>) == 0 || !worthReading(side.slices[slice])) {
+                continue;
+            }
+            const auto block = match.block<R>(id, slice);
+            for (const R& record : block->records) {
+                const MatchTime time = side.clock.toMatch(record.time);
+                if (range.contains(time) && recorder::covers(side, time) && accept(record)) {
+                    found = true;
+                    best = isNearer(time, best, towards) ? time : best;
+                }
+            }
+        }
+    }
+    return best;
+}
+
+void showPlace(Session& session, MatchTime time, ClientId client, EntityId entity) {
+    session.seek(time);
+    if (client != kNoClient) {
+        session.setClient(client);
+    }
+    const auto own = recorder::controlledBy(session.match(), session.client(), session.playhead());
+    if (entity != kNoEntity || !own.empty()) {
+        session.setEntity(entity != kNoEntity ? entity : own.front());
+    }
+    closeIn(session);
+    session.announce(Change::Framing);
+}
+
+} // namespace
+
+void closeIn(Session& session) {
+    if (session.view().last - session.view().first > kCloseView) {
+        session.setView({session.playhead() - kCloseView / 2, session.playhead() + kCloseView / 2});
+    }
+}
+
+void stepTicks(Session& session, std::int64_t ticks) {
+    // A client's file may have heard of several ticks at one moment.
+    const std::int64_t onwards = ticks < 0 ? -1 : 1;
+    Tick tick = session.tick() + ticks;
+    for (int tries = 0; tries < 1000 && momentOfTick(session.match(), tick) == session.playhead();
+         ++tries) {
+        tick = tick + onwards;
+    }
+    session.seek(momentOfTick(session.match(), tick));
+}
+
+bool stepFrame(Session& session, Towards towards) {
+    const auto time =
+        nearestRecord<Frame>(session, recorder::ownSides(session.match(), session.client()),
+                             towards, recorder::AcceptAll{}, recorder::AcceptAll{});
+    if (time) {
+        session.seek(*time);
+    }
+    return time.has_value();
+}
+
+bool goTo(Session& session, const QString& place) {
+    bool isTick = false;
+    const qint64 tick = place.trimmed().toLongLong(&isTick);
+    const auto seconds = parseClock(place);
+    std::optional<MatchTime> time;
+    if (const auto ticks = session.match().ticks(); isTick && ticks && ticks->contains({tick})) {
+        time = momentOfTick(session.match(), Tick{tick});
+    } else if (seconds && session.match().range().contains(timeAt(*seconds))) {
+        time = timeAt(*seconds);
+    }
+    if (time) {
+        session.seek(*time);
+        closeIn(session);
+    }
+    return time.has_value();
+}
+
+void showFinding(Session& session, const recorder::Finding& finding) {
+    showPlace(session, finding.time, finding.client, finding.entity);
+    session.setSubject({.finding = finding});
+    if (finding.judgedAt) {
+        showVerdict(session, finding.client, *finding.judgedAt, finding.entity);
+    }
+}
+
+void showCorrection(Session& session, const recorder::Correction& correction) {
+    showPlace(session, correction.time, correction.client, correction.entity);
+    session.setSubject(subjectOf(session, correction));
+}
+
+void showMark(Session& session, const recorder::MatchMark& mark) {
+    showPlace(session, mark.time, mark.client, kNoEntity);
+    Q_EMIT session.told(capitalised(spelledOut(nameOf(mark.source))) + " at " +
+                        clockText(secondsOf(mark.time)) + ": " + plainText(mark.text));
+}
+
+std::optional<recorder::Correction> correctionAt(const Session& session, MatchTime time) {
+    if (const recorder::Diagnosis* diagnosis = session.diagnosis()) {
+        for (const recorder::Correction& each : std::ranges::equal_range(
+                 diagnosis->corrections, time, {}, &recorder::Correction::time)) {
+            if (each.client == session.client()) {
+                return each;
+            }
+        }
+    }
+    const auto own = session.match().sideOf(session.client(), time);
+    const auto found = own ? session.match().first<Reconcile>(*own, TimeRange{time, time},
+                                                              std::mem_fn(&Reconcile::isCorrection))
+                           : nullptr;
+    if (!found) {
+        return std::nullopt;
+    }
+    recorder::Correction correction{.client = session.client(),
+                                    .entity = found->entity,
+                                    .tick = found->tick,
+                                    .time = time,
+                                    .magnitude = found->magnitude,
+                                    .visibleJump = found->visibleJump};
+    if (found->ackedIntent) {
+        correction.intent =
+            recorder::IntentRef{session.client(), found->epoch, *found->ackedIntent};
+    }
+    return correction;
+}
+
+Subject subjectOf(const Session& session, const recorder::Correction& correction) {
+    Subject subject{.correction = correction};
+    if (correction.finding && session.diagnosis() != nullptr) {
+        subject.finding = session.diagnosis()->findings[*correction.finding];
+    }
+    return subject;
+}
+
+bool stepTrouble(Session& session, Towards towards) {
+    std::optional<MatchTime> nearest = nearestRecord<Reconcile>(
+        session, recorder::ownSides(session.match(), session.client()), towards,
+        std::mem_fn(&Reconcile::isCorrection), [](const recorder::SliceSummary& slice) {
+            return std::ranges::any_of(slice.play, [](auto play) { return play.corrections > 0; });
+        });
+    const recorder::Finding* finding = nullptr;
+    if (const recorder::Diagnosis* diagnosis = session.diagnosis()) {
+        for (const recorder::Finding& each : diagnosis->findings) {
+            if ((each.client == session.client() || each.client == kNoClient) &&
+                beyondPlayhead(session, towards).contains(each.time) &&
+                isNearer(each.time, nearest, towards)) {
+                nearest = each.time;
+                finding = &each;
+            }
+        }
+    }
+    if (finding != nullptr) {
+        showFinding(session, *finding);
+    } else if (const auto correction = nearest ? correctionAt(session, *nearest) : std::nullopt) {
+        showCorrection(session, *correction);
+    }
+    return nearest.has_value();
+}
+
+bool stepMark(Session& session, Towards towards) {
+    const recorder::MatchMark* nearest = nullptr;
+    for (const recorder::MatchMark& mark : session.loaded().marks) {
+        if (beyondPlayhead(session, towards).contains(mark.time) &&
+            (nearest == nullptr || towards == Towards::Earlier)) {
+            nearest = &mark;
+        }
+    }
+    if (nearest != nullptr) {
+        showMark(session, *nearest);
+    }
+    return nearest != nullptr;
+}
+
+bool showVerdict(Session& session, ClientId client, Tick tick, EntityId target) {
+    const auto verdicts = recorder::judgedActions(session.match(), {tick, tick}, client);
+    if (verdicts.empty()) {
+        return false;
+    }
+    const auto onTarget = std::ranges::find(verdicts, target, &recorder::JudgedAction::target);
+    const recorder::JudgedAction& verdict = onTarget != verdicts.end() ? *onTarget : verdicts[0];
+    session.seek(verdict.time);
+    session.setEntity(verdict.target);
+    session.setVerdict(verdict);
+    return true;
+}
+
+bool stepVerdict(Session& session, Towards towards) {
+    const Match& match = session.match();
+    const auto own = recorder::controlledBy(match, session.client(), session.playhead());
+    const auto concerns = [&](const Rewind& rewind) {
+        return (rewind.client == session.client() || std::ranges::count(own, rewind.target) > 0) &&
+               !(session.verdict() && session.verdict()->tick == rewind.tick);
+    };
+    const auto time = nearestRecord<Rewind>(session, recorder::serverSides(match), towards,
+                                            concerns, recorder::AcceptAll{});
+    const auto rewind =
+        time ? match.first<Rewind>(*match.server(), TimeRange{*time, *time}, concerns) : nullptr;
+    return rewind && showVerdict(session, rewind->client, rewind->tick, rewind->target);
+}
+
+} // namespace syncscope::inspector

@@ -1,0 +1,39 @@
+#pragma once
+
+// The ways of getting to a place in a match. Those that return false found nowhere to go.
+
+#include "state/session.hpp"
+
+namespace syncscope::inspector {
+
+enum class Towards : std::uint8_t { Earlier, Later };
+
+void stepTicks(Session& session, std::int64_t ticks);
+/// To the selected client's next rendered frame.
+bool stepFrame(Session& session, Towards towards);
+/// To a tick such as "8121", or a time such as "12:30" or "750s".
+bool goTo(Session& session, const QString& place);
+
+/// These set the playhead, client, entity and zoom, and make it the subject.
+void showFinding(Session& session, const recorder::Finding& finding);
+void showCorrection(Session& session, const recorder::Correction& correction);
+void showMark(Session& session, const recorder::MatchMark& mark);
+
+/// To the selected client's next finding or correction.
+bool stepTrouble(Session& session, Towards towards);
+bool stepMark(Session& session, Towards towards);
+
+/// Opens the verdict of a tick that concerns a client; the one on `target`, if there are several.
+bool showVerdict(Session& session, ClientId client, Tick tick, EntityId target);
+/// To the selected client's next judged action.
+bool stepVerdict(Session& session, Towards towards);
+
+/// The selected client's correction at a moment, with its cause if that is known yet.
+std::optional<recorder::Correction> correctionAt(const Session& session, MatchTime time);
+/// A correction with the finding that explains it.
+Subject subjectOf(const Session& session, const recorder::Correction& correction);
+
+/// Shows a few seconds around the playhead, unless the view is that close already.
+void closeIn(Session& session);
+
+} // namespace syncscope::inspector

@@ -1,0 +1,82 @@
+#include "state/player.hpp"
+
+namespace syncscope::inspector {
+namespace {
+
+constexpr int kPlayIntervalMs = 16;
+/// A live match arrives a second at a time. Playing this far behind its end keeps motion smooth.
+constexpr Micros kLiveSlack = std::chrono::milliseconds(1100);
+
+} // namespace
+
+Player::Player(Session& session, std::function<void()> changed)
+    : session_(session), changed_(std::move(changed)) {
+    timer_.setTimerType(Qt::PreciseTimer);
+    timer_.setInterval(kPlayIntervalMs);
+    QObject::connect(&timer_, &QTimer::timeout, &timer_, [this] { advance(); });
+    QObject::connect(&session_, &Session::changed, &timer_,
+                     [this](Changes changes) { noticeChanges(changes); });
+}
+
+void Player::play() {
+    if (session_.playhead() >= session_.match().range().last && !session_.loaded().mayGrow()) {
+        session_.seek(session_.match().range().first);
+    }
+    placed_ = session_.playhead();
+    sinceAdvance_.start();
+    timer_.start();
+    changed_();
+}
+
+void Player::pause() {
+    timer_.stop();
+    following_ = false;
+    changed_();
+}
+
+void Player::setSpeed(double speed) {
+    speed_ = std::clamp(speed, kSpeeds.front(), kSpeeds.back());
+    following_ = following_ && speed_ >= 1;
+    changed_();
+}
+
+void Player::changeSpeed(int steps) {
+    const auto index = std::ranges::lower_bound(kSpeeds, speed_) - kSpeeds.begin() + steps;
+    setSpeed(kSpeeds[std::clamp<std::ptrdiff_t>(index, 0, std::ssize(kSpeeds) - 1)]);
+}
+
+void Player::catchUp() {
+    session_.seek(session_.match().range().last);
+    if (session_.loaded().mayGrow()) {
+        following_ = true;
+        speed_ = 1;
+        play();
+    } else {
+        pause();
+    }
+}
+
+void Player::advance() {
+    const Micros elapsed = fromSeconds(static_cast<double>(sinceAdvance_.nsecsElapsed()) * 1e-9);
+    sinceAdvance_.restart();
+    if (following_ && session_.playhead() != placed_) {
+        pause();
+        return;
+    }
+    const MatchTime end = session_.match().range().last;
+    const MatchTime next = session_.playhead() + fromSeconds(toSeconds(elapsed) * speed_);
+    session_.seek(following_ ? std::max(next, end - kLiveSlack) : next);
+    placed_ = session_.playhead();
+    if (placed_ >= end && !session_.loaded().mayGrow()) {
+        pause();
+    }
+}
+
+void Player::noticeChanges(Changes changes) {
+    if (changes.testFlag(Change::Subject) && !changes.testFlag(Change::Opened) && playing() &&
+        session_.playhead() != placed_) {
+        pause();
+    }
+}
+
+} // namespace syncscope::inspector

@@ -1,0 +1,170 @@
+#include "state/series_store.hpp"
+
+#include <cmath>
+
+namespace syncscope::inspector {
+namespace {
+
+constexpr std::int64_t kTileSeconds = 4;
+/// A view that is wider shows only its first part: about four days.
+constexpr std::int64_t kMostTilesInView = 90'000;
+constexpr std::size_t kTilesInBatch = 32;
+constexpr std::size_t kTileBudgetBytes = 48'000'000;
+/// In a live match, what lies this near the end may still change as other sides catch up.
+constexpr Micros kUnsettledTail = std::chrono::seconds(4);
+constexpr qint64 kArrivalIntervalMs = 250;
+
+std::int64_t tileAt(MatchTime time) {
+    return static_cast<std::int64_t>(std::floor(secondsOf(time) / kTileSeconds));
+}
+
+TimeRange rangeOfTile(std::int64_t index) {
+    const MatchTime start{std::chrono::seconds(index * kTileSeconds)};
+    return {start, start + std::chrono::seconds(kTileSeconds) - Micros(1)};
+}
+
+std::size_t bytesOfChannels(const Channels& channels) {
+    std::size_t bytes = 0;
+    for (const auto& points : channels) {
+        bytes += sizeof(std::vector<ChartPoint>) + points.capacity() * sizeof(ChartPoint);
+    }
+    return bytes;
+}
+
+} // namespace
+
+SeriesStore::SeriesStore(Jobs& jobs, std::function<void()> arrived, Jobs::Failure failed)
+    : jobs_(jobs), arrived_(std::move(arrived)), failed_(std::move(failed)) {
+    sinceArrived_.start();
+}
+
+void SeriesStore::setMatch(const Match& match, bool grown) {
+    match_ = match;
+    if (!grown) {
+        job_ = {};
+        tiles_.clear();
+        wants_.clear();
+        bytes_ = 0;
+    }
+}
+
+SeriesStore::Edition SeriesStore::edition() const {
+    return {match_->range().last, match_->files().size(), match_->sides().size()};
+}
+
+bool SeriesStore::isCurrent(const Tile& tile, std::int64_t index) const {
+    const Edition now = edition();
+    return tile.edition.files == now.files && tile.edition.sides == now.sides &&
+           (tile.edition.end == now.end ||
+            rangeOfTile(index).last + kUnsettledTail < tile.edition.end);
+}
+
+SeriesStore::Fetched SeriesStore::fetch(const void* asker, const SeriesSource& source,
+                                        TimeRange range) {
+    // The margin lets a line run to the edge of a view.
+    const Micros margin = std::chrono::seconds(1);
+    const std::int64_t first = tileAt(std::max(range.first - margin, match_->range().first));
+    const std::int64_t last = std::min(tileAt(std::min(range.last + margin, match_->range().last)),
+                                       first + kMostTilesInView);
+    wants_[asker] = {source, {first, last}};
+
+    Fetched fetched;
+    const auto& tiles = tiles_[source.key];
+    std::int64_t found = 0;
+    for (auto each = tiles.lower_bound(first); each != tiles.end() && each->first <= last; ++each) {
+        const Channels& channels = each->second.channels;
+        fetched.channels.resize(std::max(fetched.channels.size(), channels.size()));
+        for (std::size_t channel = 0; channel < channels.size(); ++channel) {
+            std::vector<ChartPoint>& into = fetched.channels[channel];
+            into.insert(into.end(), channels[channel].begin(), channels[channel].end());
+        }
+        ++found;
+    }
+    fetched.complete = found > last - first;
+    pump();
+    return fetched;
+}
+
+void SeriesStore::forget(const void* asker) {
+    wants_.erase(asker);
+}
+
+/// Takes the earliest tiles of all wants, so that series of the same seconds share their reads.
+std::vector<SeriesStore::Reading> SeriesStore::nextBatch() {
+    std::vector<Reading> batch;
+    for (const auto& [asker, want] : wants_) {
+        const auto& tiles = tiles_[want.source.key];
+        const std::size_t enough = batch.size() + kTilesInBatch;
+        auto held = tiles.lower_bound(want.tiles.first);
+        for (std::int64_t index = want.tiles.first;
+             index <= want.tiles.last && batch.size() < enough; ++index) {
+            const bool present = held != tiles.end() && held->first == index;
+            if (!present || !isCurrent(held->second, index)) {
+                batch.push_back({want.source, index, {.edition = edition()}});
+            }
+            if (present) {
+                ++held;
+            }
+        }
+    }
+    std::ranges::stable_sort(batch, {}, &Reading::index);
+    batch.resize(std::min(batch.size(), kTilesInBatch));
+    return batch;
+}
+
+void SeriesStore::pump() {
+    if (job_.running()) {
+        return;
+    }
+    const auto batch = std::make_shared<std::vector<Reading>>(nextBatch());
+    if (batch->empty()) {
+        return;
+    }
+    job_ = jobs_.start(
+        {},
+        [this, batch, match = *match_](const recorder::Progress& progress) -> Jobs::Finish {
+            for (Reading& reading : *batch) {
+                if (!progress(0)) {
+                    throw recorder::Cancelled();
+                }
+                reading.tile.channels = reading.source.read(match, rangeOfTile(reading.index));
+            }
+            return [this, batch] { keep(*batch); };
+        },
+        // Tiles that cannot be read stay empty, or they would be tried for ever.
+        [this, batch](const QString& message) {
+            failed_(message);
+            keep(*batch);
+        });
+}
+
+void SeriesStore::keep(std::vector<Reading>& batch) {
+    for (Reading& reading : batch) {
+        bytes_ += bytesOfChannels(reading.tile.channels);
+        tiles_[reading.source.key][reading.index] = std::move(reading.tile);
+    }
+    if (bytes_ > kTileBudgetBytes) {
+        trim();
+    }
+    pump();
+    if (!job_.running() || sinceArrived_.hasExpired(kArrivalIntervalMs)) {
+        sinceArrived_.restart();
+        arrived_();
+    }
+}
+
+/// Drops the series that no view shows.
+void SeriesStore::trim() {
+    std::erase_if(tiles_, [&](const auto& series) {
+        return std::ranges::none_of(
+            wants_, [&](const auto& want) { return want.second.source.key == series.first; });
+    });
+    bytes_ = 0;
+    for (const auto& [key, tiles] : tiles_) {
+        for (const auto& [index, tile] : tiles) {
+            bytes_ += bytesOfChannels(tile.channels);
+        }
+    }
+}
+
+} // namespace syncscope::inspector

@@ -1,0 +1,142 @@
+#include "state/words.hpp"
+
+#include <syncscope/recorder/text/strings.hpp>
+
+#include <QStringList>
+#include <cmath>
+
+namespace syncscope::inspector {
+
+MatchTime timeAt(double seconds) {
+    constexpr double kFarthest = 1e12;
+    return MatchTime(
+        fromSeconds(std::isnan(seconds) ? 0 : std::clamp(seconds, -kFarthest, kFarthest)));
+}
+
+QString plainText(std::string_view text) {
+    constexpr std::size_t kLongest = 2000;
+    return QString::fromStdString(recorder::printable(text.substr(0, kLongest)));
+}
+
+QString spelledOut(std::string_view name) {
+    return plainText(name).replace('_', ' ');
+}
+
+QString capitalised(QString text) {
+    return text.isEmpty() ? text : text.replace(0, 1, text[0].toUpper());
+}
+
+QString toolTipText(const QString& text) {
+    return text.isEmpty() ? text
+                          : "<p style='white-space:pre-wrap'>" + text.toHtmlEscaped() + "</p>";
+}
+
+QString clockText(double seconds, int decimals) {
+    const qint64 perSecond = std::llround(std::pow(10.0, decimals));
+    const qint64 units = std::llround(std::abs(seconds) * static_cast<double>(perSecond));
+    const qint64 whole = units / perSecond;
+    const auto padded = [](qint64 number, int digits) {
+        return QString::number(number).rightJustified(digits, '0');
+    };
+    QString text = seconds < 0 && units > 0 ? "-" : "";
+    text += whole >= 3600 ? QString::number(whole / 3600) + ':' + padded(whole / 60 % 60, 2)
+                          : QString::number(whole / 60);
+    text += ':' + padded(whole % 60, 2);
+    return decimals > 0 ? text + '.' + padded(units % perSecond, decimals) : text;
+}
+
+std::optional<double> parseClock(const QString& text) {
+    QString rest = text.trimmed();
+    if (rest.endsWith('s')) {
+        rest.chop(1);
+    } else if (!rest.contains(':')) {
+        return std::nullopt;
+    }
+    const QStringList parts = rest.replace(',', '.').split(':');
+    double seconds = 0;
+    for (const QString& part : parts) {
+        bool isNumber = false;
+        const double number = part.toDouble(&isNumber);
+        if (!isNumber || !std::isfinite(number) || number < 0 || parts.size() > 3) {
+            return std::nullopt;
+        }
+        seconds = seconds * 60 + number;
+    }
+    return seconds;
+}
+
+QString amountText(double value, const QString& unit) {
+    const double size = std::abs(value);
+    const int decimals = size == 0 || size >= 100 ? 0 : size >= 10 ? 1 : size >= 0.1 ? 2 : 3;
+    const bool extreme = size >= 1e12 || (size > 0 && size < 0.0005);
+    const QString number =
+        extreme ? QString::number(value, 'g', 2) : QString::number(value, 'f', decimals);
+    return unit.isEmpty() ? number : number + ' ' + unit;
+}
+
+QString signedAmountText(double value, const QString& unit) {
+    return (value > 0 ? "+" : "") + amountText(value, unit);
+}
+
+QString tickText(double tick) {
+    return QString::number(tick, 'f', std::abs(tick - std::round(tick)) < 0.005 ? 0 : 2);
+}
+
+QString countText(std::size_t count, const QString& noun) {
+    return QString::number(count) + ' ' + noun + (count == 1 ? "" : "s");
+}
+
+QString rowText(const Layout& layout, std::span<const Value> values) {
+    QStringList parts;
+    std::size_t index = 0;
+    for (const Slot& slot : slotsOf(layout)) {
+        if (index < values.size()) {
+            parts << plainText(slot.name + ' ' + slot.field.text(values[index++]) + ' ' +
+                               slot.field.unit)
+                         .trimmed();
+        }
+    }
+    return parts.join(", ");
+}
+
+QString clientText(const Match& match, ClientId client) {
+    if (client == kNoClient) {
+        return "Server";
+    }
+    QString text = "Client " + QString::number(client.value);
+    for (const recorder::ClientInfo& each : match.clients()) {
+        if (each.id == client && !each.name.empty()) {
+            text += " · " + plainText(each.name).left(40);
+        }
+    }
+    return text;
+}
+
+QString entityText(const Match& match, const recorder::SceneEntity& entity) {
+    const Layout& kind = match.description().kinds[entity.row.kind];
+    QString text = plainText(kind.name) + ' ' + QString::number(entity.row.id.value);
+    if (const auto slot = kind.findSlot(Role::Label)) {
+        const Field& field = match.rows().slotsOfKind(entity.row.kind)[*slot].field;
+        const QString label = plainText(field.text(entity.values[*slot]));
+        if (label != QString::number(entity.row.id.value)) {
+            text += " (" + label + ')';
+        }
+    }
+    return text;
+}
+
+QString layerText(Layer layer, bool predictedEntity) {
+    switch (layer) {
+    case Layer::Server:
+        return "Server";
+    case Layer::Received:
+        return "Received";
+    case Layer::Predicted:
+        return "Predicted";
+    case Layer::Displayed:
+        break;
+    }
+    return predictedEntity ? "Displayed" : "Interpolated";
+}
+
+} // namespace syncscope::inspector

@@ -1,0 +1,257 @@
+#include "views/arena_painter.hpp"
+#include "views/callout_painting.hpp"
+
+#include <syncscope/recorder/analysis/client_side.hpp>
+
+#include <QPainter>
+#include <numbers>
+#include <unordered_map>
+
+namespace syncscope::inspector {
+namespace {
+
+using recorder::SceneEntity;
+
+/// From this radius in pixels, a body shows its health and name.
+constexpr double kDetailedBody = 11;
+
+/// The largest of 1, 2 and 5 times a power of ten that is at most `length`.
+double roundLength(double length) {
+    const double power = std::pow(10.0, std::floor(std::log10(length)));
+    return power * (length >= 5 * power ? 5 : length >= 2 * power ? 2 : 1);
+}
+
+class ArenaPainter {
+public:
+    ArenaPainter(QPainter& painter, QSize pane, const Match& match, const ArenaShot& shot,
+                 const ArenaCamera& camera)
+        : painter_(painter), pane_(pane), match_(match), shot_(shot), camera_(camera),
+          scale_(camera.pixelsPerUnit(pane)), gridStep_(roundLength(110 / scale_)),
+          ground_(camera.plane == groundPlane(match.description().map)) {}
+
+    void paint() {
+        painter_.fillRect(QRect({}, pane_), theme().canvas);
+        paintGrid();
+        if (ground_) {
+            paintMap();
+        }
+        painter_.setRenderHint(QPainter::Antialiasing);
+        paintBodies();
+        paintTrails();
+        paintMarkers();
+        std::vector<QPointF> points;
+        for (const Callout& callout : shot_.callouts) {
+            points.push_back(pixelOf(callout.position));
+        }
+        paintCallouts(painter_, pane_, shot_.callouts, points, selectedBody_);
+        paintCaptions();
+    }
+
+private:
+    [[nodiscard]] QPointF pixelOf(Position position) const {
+        return camera_.pixelOf(camera_.flat(position), pane_);
+    }
+
+    /// False for a position that is not a number, too.
+    [[nodiscard]] bool inSight(QPointF pixel, double margin) const {
+        return pixel.x() > -margin && pixel.y() > -margin && pixel.x() < pane_.width() + margin &&
+               pixel.y() < pane_.height() + margin;
+    }
+
+    void paintGrid() {
+        const QPointF corner = camera_.flatAt({0, 0}, pane_);
+        const QPointF first = camera_.pixelOf(
+            QPointF(std::ceil(corner.x() / gridStep_), std::floor(corner.y() / gridStep_)) *
+                gridStep_,
+            pane_);
+        const double step = gridStep_ * scale_;
+        for (int line = 0; line * step < std::max(pane_.width(), pane_.height()); ++line) {
+            painter_.fillRect(QRectF(std::floor(first.x() + line * step), 0, 1, pane_.height()),
+                              theme().grid);
+            painter_.fillRect(QRectF(0, std::floor(first.y() + line * step), pane_.width(), 1),
+                              theme().grid);
+        }
+    }
+
+    void paintOutline(const Polygon& polygon, QColor fill) {
+        QPolygonF outline;
+        for (const MapPoint& point : polygon) {
+            outline << camera_.pixelOf({point.x, point.y}, pane_);
+        }
+        if (!outline.boundingRect().intersects(QRectF({}, pane_))) {
+            return;
+        }
+        // Smoothing a fill costs much more than smoothing its edge.
+        if (fill.isValid()) {
+            painter_.setRenderHint(QPainter::Antialiasing, false);
+            painter_.setPen(Qt::NoPen);
+            painter_.setBrush(fill);
+            painter_.drawPolygon(outline);
+        }
+        painter_.setRenderHint(QPainter::Antialiasing);
+        painter_.setPen(QPen(fill.isValid() ? theme().border : theme().muted, 0));
+        painter_.setBrush(Qt::NoBrush);
+        painter_.drawPolygon(outline);
+    }
+
+    void paintMap() {
+        paintOutline(match_.description().map.boundary, {});
+        for (const Polygon& obstacle : match_.description().map.obstacles) {
+            paintOutline(obstacle, theme().dark ? theme().window.lighter(115) : theme().grid);
+        }
+    }
+
+    [[nodiscard]] std::optional<double> role(const SceneEntity& entity, Role wanted) const {
+        return match_.rows().number(entity.row.kind, entity.values, wanted);
+    }
+
+    /// Teams take hues that no layer has.
+    [[nodiscard]] QColor teamColour(const SceneEntity& entity) const {
+        static constexpr std::array<std::size_t, 4> kHues{7, 8, 6, 5};
+        const auto team = role(entity, Role::Team);
+        return team && std::abs(*team) < 1e9
+                   ? theme().series(kHues[static_cast<std::size_t>(std::abs(*team)) % kHues.size()])
+                   : theme().muted;
+    }
+
+    void paintBody(const SceneEntity& entity, QPointF centre, double radius) {
+        const QColor colour = teamColour(entity);
+        const bool selected = entity.row.id == shot_.selected;
+        if (selected) {
+            selectedBody_ =
+                QRectF(centre - QPointF(radius, radius + 8), centre + QPointF(radius, radius));
+        }
+        painter_.setPen(QPen(selected ? theme().text : withAlpha(colour, 0.75), 0));
+        painter_.setBrush(withAlpha(colour, 0.2));
+        painter_.drawEllipse(centre, radius, radius);
+        if (const auto facing = role(entity, Role::Facing); facing && ground_ && radius > 6) {
+            const Layout& kind = match_.description().kinds[entity.row.kind];
+            const Field& field = std::ranges::find(kind.fields, Role::Facing, &Field::role)[0];
+            const double turn =
+                field.max > field.min ? field.max - field.min : 2 * std::numbers::pi;
+            const double angle = *facing / turn * 2 * std::numbers::pi;
+            const QPointF ahead(std::cos(angle), -std::sin(angle));
+            painter_.drawLine(centre + ahead * radius * 0.55, centre + ahead * (radius + 3));
+        }
+        if (radius < kDetailedBody) {
+            return;
+        }
+        const auto health = role(entity, Role::Health);
+        const auto most = role(entity, Role::MaxHealth);
+        if (health && most && *most > 0) {
+            const double width = std::min(2 * radius, 44.0);
+            QRectF bar(centre.x() - width / 2, centre.y() - radius - 7, width, 3);
+            painter_.fillRect(bar, theme().border);
+            bar.setWidth(width * std::clamp(*health / *most, 0.0, 1.0));
+            painter_.fillRect(bar, colour);
+        }
+        if (!selected) {
+            painter_.setPen(theme().muted);
+            painter_.drawText(QRectF(centre + QPointF(0, radius + 3), QSizeF()),
+                              Qt::AlignHCenter | Qt::AlignTop | Qt::TextDontClip,
+                              entityText(match_, entity));
+        }
+    }
+
+    /// Each entity has one body, in the first layer shown that has it.
+    void paintBodies() {
+        for (const Layer layer : kLayers) {
+            for (const SceneEntity& entity : shot_.scene.layers[layer].entities) {
+                if (!shot_.shown[layer] || !entity.position) {
+                    continue;
+                }
+                const QPointF centre = pixelOf(*entity.position);
+                const double radius =
+                    std::min(role(entity, Role::Radius).value_or(0) * scale_, 2000.0);
+                if (bodies_.emplace(entity.row.id, centre).second && radius > 2.5 &&
+                    inSight(centre, radius + 40)) {
+                    paintBody(entity, centre, radius);
+                }
+            }
+        }
+    }
+
+    void paintTrails() {
+        for (const Layer layer : kLayers) {
+            const std::vector<Position>& trail = shot_.trails[layer];
+            for (std::size_t index = 1; index < trail.size(); ++index) {
+                const QPointF from = pixelOf(trail[index - 1]);
+                const QPointF to = pixelOf(trail[index]);
+                if (inSight(from, 500) && inSight(to, 500)) {
+                    const double share =
+                        static_cast<double>(index) / static_cast<double>(trail.size());
+                    painter_.setPen(QPen(withAlpha(theme().layers[layer], 0.1 + 0.7 * share), 1.6,
+                                         Qt::SolidLine, Qt::FlatCap));
+                    painter_.drawLine(from, to);
+                }
+            }
+        }
+    }
+
+    void paintMarkers() {
+        const double radius = scale_ * camera_.span < 300 ? 2 : 2.6;
+        for (const Layer layer : kLayers) {
+            painter_.setBrush(theme().layers[layer]);
+            for (const SceneEntity& entity : shot_.scene.layers[layer].entities) {
+                if (!shot_.shown[layer] || !entity.position || entity.row.id == shot_.selected) {
+                    continue;
+                }
+                const QPointF centre = pixelOf(*entity.position);
+                if (!inSight(centre, 8)) {
+                    continue;
+                }
+                if (const QPointF body = bodies_[entity.row.id];
+                    (body - centre).manhattanLength() > 3 * radius && inSight(body, 2000)) {
+                    painter_.setPen(QPen(withAlpha(theme().layers[layer], 0.45), 0));
+                    painter_.drawLine(body, centre);
+                }
+                painter_.setPen(Qt::NoPen);
+                drawShape(painter_, shapeOf(layer), centre, radius);
+            }
+        }
+    }
+
+    void paintCaptions() {
+        const QFontMetrics metrics = painter_.fontMetrics();
+        const auto caption = [&](int row, const QString& whole, QColor colour) {
+            const QString text = metrics.elidedText(whole, Qt::ElideRight, pane_.width() - 16);
+            const QRect box(0, row * (metrics.height() + 6), metrics.horizontalAdvance(text) + 16,
+                            metrics.height() + 6);
+            painter_.fillRect(box, withAlpha(theme().canvas, 0.85));
+            painter_.setPen(colour);
+            painter_.drawText(box, Qt::AlignCenter, text);
+        };
+        caption(0, shot_.caption, theme().muted);
+        if (!shot_.remark.isEmpty()) {
+            caption(1, shot_.remark, theme().series(1));
+        }
+        const QPointF left(10.5, pane_.height() - 9.5);
+        const QPointF right = left + QPointF(std::round(gridStep_ * scale_), 0);
+        const QPointF rise(0, -4);
+        painter_.setPen(QPen(theme().muted, 1));
+        painter_.drawPolyline(std::array{left + rise, left, right, right + rise}.data(), 4);
+        painter_.drawText(right + QPointF(6, 1),
+                          QString::number(gridStep_) + ' ' +
+                              plainText(recorder::positionUnitOf(match_.description())));
+    }
+
+    QPainter& painter_;
+    QSize pane_;
+    const Match& match_;
+    const ArenaShot& shot_;
+    const ArenaCamera& camera_;
+    double scale_;    ///< Pixels for a unit of the world.
+    double gridStep_; ///< In the world's units.
+    bool ground_;
+    QRectF selectedBody_;
+    std::unordered_map<EntityId, QPointF> bodies_;
+};
+
+} // namespace
+
+void paintArena(QPainter& painter, QSize pane, const Match& match, const ArenaShot& shot,
+                const ArenaCamera& camera) {
+    ArenaPainter(painter, pane, match, shot, camera).paint();
+}
+
+} // namespace syncscope::inspector

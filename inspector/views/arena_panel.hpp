@@ -1,0 +1,50 @@
+#pragma once
+
+#include "views/arena_view.hpp"
+#include "views/panel.hpp"
+
+class QComboBox;
+class QLabel;
+class QToolButton;
+
+namespace syncscope::inspector {
+
+/// The arena's panes under their legend, whose entries switch the layers.
+class ArenaPanel : public Panel {
+public:
+    explicit ArenaPanel(Session& session);
+
+    [[nodiscard]] ArenaView* pane(std::size_t index) const { return panes_[index]; }
+    [[nodiscard]] const ArenaCamera& camera() const { return camera_; }
+
+    /// Shows the whole map.
+    void fit();
+    /// Closes in until the selected entity's positions lie clearly apart, and follows it.
+    void frameSelection();
+    /// At the pointer.
+    void zoom(double factor);
+    /// By a share of the pane, to the right.
+    void pan(double share);
+
+protected:
+    void refresh(Changes changes) override;
+
+private:
+    void buildBar(class QHBoxLayout* bar);
+    void offerPlanes();
+    void showShots();
+    void keepInSight();
+    void cameraMoved(bool panned);
+    [[nodiscard]] std::optional<QRectF> calloutBounds() const;
+    [[nodiscard]] std::optional<QRectF> worldBounds() const;
+
+    ArenaCamera camera_;
+    std::array<ArenaView*, 3> panes_{};
+    recorder::PerLayer<QToolButton*> legend_;
+    QToolButton* follow_ = nullptr;
+    QComboBox* plane_ = nullptr;
+    QWidget* verdictBar_ = nullptr;
+    QLabel* verdictText_ = nullptr;
+};
+
+} // namespace syncscope::inspector

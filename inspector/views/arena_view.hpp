@@ -1,0 +1,43 @@
+#pragma once
+
+#include "models/arena_shot.hpp"
+#include "views/arena_camera.hpp"
+
+#include <QWidget>
+
+namespace syncscope::inspector {
+
+/// One pane of the arena. A drag pans, the wheel zooms at the pointer, and a click picks.
+class ArenaView : public QWidget {
+public:
+    /// The camera is shared with the other panes. `moved(panned)` tells that the user moved it.
+    ArenaView(Session& session, ArenaCamera& camera, std::function<void(bool)> moved);
+
+    void setShot(ArenaShot shot);
+    [[nodiscard]] const ArenaShot& shot() const { return shot_; }
+
+    /// Where an entity's marker is drawn; nothing if the layer lacks it or is switched off.
+    [[nodiscard]] std::optional<QPointF> markerOf(Layer layer, EntityId entity) const;
+
+protected:
+    bool event(QEvent* event) override;
+    void paintEvent(QPaintEvent* event) override;
+    void mousePressEvent(QMouseEvent* event) override;
+    void mouseMoveEvent(QMouseEvent* event) override;
+    void mouseReleaseEvent(QMouseEvent* event) override;
+    void wheelEvent(QWheelEvent* event) override;
+
+private:
+    [[nodiscard]] const recorder::SceneEntity* entityAt(QPointF pixel) const;
+
+    Session& session_;
+    ArenaCamera& camera_;
+    std::function<void(bool)> moved_;
+    ArenaShot shot_;
+    std::string matchId_; ///< Whose kinds the shot's rows name.
+    QPointF pressed_;
+    QPointF grabbed_; ///< The flat point that stays under the pointer.
+    bool dragging_ = false;
+};
+
+} // namespace syncscope::inspector

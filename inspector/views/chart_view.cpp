@@ -1,0 +1,100 @@
+#include "views/chart_view.hpp"
+#include "views/parts.hpp"
+
+#include <syncscope/recorder/analysis/measures.hpp>
+
+#include <QPainter>
+
+namespace syncscope::inspector {
+
+ChartView::ChartView(Session& session, ChartKind kind, QWidget* parent)
+    : TimeAxis(session, kind == ChartKind::Field ? Change::Entity | Change::Display : Changes(),
+               parent),
+      kind_(kind), plot_(this, [this](QPainter& painter) { drawOverlay(painter); }) {
+    setObjectName(chartName(kind));
+    setAttribute(Qt::WA_OpaquePaintEvent);
+    setFont(smallFont(*this));
+    setMinimumSize(240, 7 * fontMetrics().height());
+}
+
+void ChartView::refresh(Changes changes) {
+    const bool awaitsEntity = kind_ == ChartKind::Field && chart_.series.empty();
+    if (changes.testAnyFlags(~(Change::Playhead | Change::Hover | Change::Range)) || awaitsEntity) {
+        chart_ = matchChart(session(), kind_, static_cast<Panel*>(this));
+        plot_.show(chart_, size(), theme());
+        measureRange();
+    } else if (changes.testFlag(Change::Range)) {
+        measureRange();
+        update();
+    } else {
+        moveCursors();
+    }
+    if (std::vector<QString> now = readings(); now != readings_) {
+        readings_ = std::move(now);
+        update(0, 0, width(), plot_.legend().height());
+    }
+}
+
+void ChartView::resizeEvent(QResizeEvent* /*event*/) {
+    plot_.show(chart_, size(), theme());
+}
+
+std::vector<QString> ChartView::readings() const {
+    const double x = secondsOf(session().hover().value_or(session().playhead()));
+    const double slack = 4 * (chart_.xTo - chart_.xFrom) / std::max(timeArea().width(), 1);
+    std::vector<QString> texts;
+    for (const ChartSeries& series : chart_.series) {
+        const auto value = series.valueAt(x, slack);
+        texts.push_back(value ? amountText(*value) : QString());
+    }
+    return texts;
+}
+
+void ChartView::measureRange() {
+    statistics_.clear();
+    const auto range = session().range();
+    if (!range || !range->overlaps(session().view())) {
+        return;
+    }
+    const double from = std::max(secondsOf(range->first), chart_.xFrom);
+    const double to = std::min(secondsOf(range->last), chart_.xTo);
+    for (const ChartSeries& series : chart_.series) {
+        std::vector<double> values;
+        for (const ChartPoint& point : series.between(from, to)) {
+            values.push_back(point.y);
+        }
+        if (const auto stats = recorder::statsOf(std::move(values)); stats.count > 0) {
+            statistics_ << QString("%1: mean %2 · p99 %3 · %4 to %5 · n %6")
+                               .arg(series.name, amountText(stats.mean), amountText(stats.p99),
+                                    amountText(stats.least),
+                                    amountText(stats.greatest, chart_.unit),
+                                    QString::number(stats.count));
+        }
+    }
+}
+
+void ChartView::drawOverlay(QPainter& painter) const {
+    if (!session().isOpen()) {
+        return;
+    }
+    plot_.legend().draw(painter, theme(), readings_);
+    drawCursors(painter);
+    if (statistics_.isEmpty()) {
+        return;
+    }
+    const QRect area = timeArea();
+    const QString text =
+        statistics_.mid(0, std::max(1, (area.height() - 4) / fontMetrics().height())).join('\n');
+    QRect box =
+        fontMetrics().boundingRect(area, Qt::AlignLeft | Qt::AlignTop, text).adjusted(0, 0, 10, 4);
+    if (xOf(session().range()->first) - area.left() < area.right() - xOf(session().range()->last)) {
+        box.moveRight(area.right() - 1);
+    }
+    painter.setPen(theme().border);
+    painter.setBrush(withAlpha(theme().window, 0.92));
+    painter.drawRect(box);
+    painter.setPen(theme().text);
+    painter.drawText(box.adjusted(5, 2, 0, 0), Qt::AlignLeft | Qt::AlignTop, text);
+}
+
+} // namespace syncscope::inspector

@@ -1,0 +1,210 @@
+#include "views/details_panel.hpp"
+#include "models/entity_table.hpp"
+#include "views/parts.hpp"
+
+#include <syncscope/recorder/analysis/client_side.hpp>
+#include <syncscope/recorder/analysis/entity_layers.hpp>
+
+#include <QDoubleSpinBox>
+#include <QHeaderView>
+#include <QMenu>
+#include <QPainter>
+#include <QSplitter>
+#include <QStyledItemDelegate>
+
+namespace syncscope::inspector {
+namespace {
+
+constexpr std::size_t kMostEntitiesOfKind = 500;
+
+/// Paints a TextTable's cell. A difference gets a tint, a bar and, where it fits, its size.
+class CellDelegate : public QStyledItemDelegate {
+public:
+    using QStyledItemDelegate::QStyledItemDelegate;
+
+    void paint(QPainter* painter, const QStyleOptionViewItem& option,
+               const QModelIndex& index) const override {
+        const QRect inner = option.rect.adjusted(5, 0, -4, 0);
+        const QFontMetrics& metrics = option.fontMetrics;
+        const QString text = index.data().toString();
+        const int room = inner.width() - metrics.horizontalAdvance(text);
+        if (option.state.testFlag(QStyle::State_Selected)) {
+            painter->fillRect(option.rect, option.palette.highlight());
+        }
+        if (const QString difference = index.data(TextTable::kDifferenceRole).toString();
+            !difference.isEmpty()) {
+            const QRect box = option.rect.adjusted(1, 1, 0, 0);
+            painter->fillRect(box, withAlpha(theme().bad, 0.22));
+            painter->fillRect(box.left(), box.top(), 2, box.height(), theme().bad);
+            if (metrics.horizontalAdvance(difference) + 4 <= room) {
+                painter->setPen(theme().bad);
+                painter->drawText(inner, Qt::AlignLeft | Qt::AlignVCenter, difference);
+            }
+        }
+        painter->setPen(index.data(Qt::ForegroundRole).value<QColor>());
+        painter->drawText(inner, index.data(Qt::TextAlignmentRole).toInt() | Qt::TextDontClip,
+                          room >= -4 ? text
+                                     : metrics.elidedText(text, Qt::ElideRight, inner.width()));
+    }
+};
+
+} // namespace
+
+DetailsPanel::DetailsPanel(Session& session, std::function<void()> chartField)
+    : Panel(session,
+            Change::Grown | Change::Playhead | Change::Client | Change::Entity | Change::Display),
+      fieldTable_(denseTable("fields", &fields_)), empty_(mutedLabel({}, true)),
+      pendingTitle_(mutedLabel()), pendingTable_(denseTable("pending", &pending_)) {
+    setObjectName("details");
+    QVBoxLayout* column = columnIn(this);
+    buildBar(barIn(column));
+
+    auto* upper = new QWidget;
+    columnIn(upper)->addWidget(fieldTable_);
+    upper->layout()->addWidget(empty_);
+    empty_->setAlignment(Qt::AlignCenter);
+    empty_->setMargin(12);
+    auto* lower = new QWidget;
+    columnIn(lower)->addWidget(pendingTitle_);
+    lower->layout()->addWidget(pendingTable_);
+    pendingTitle_->setContentsMargins(6, 0, 0, 2);
+    pendingTitle_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
+    auto* splitter = new QSplitter(Qt::Vertical);
+    splitter->addWidget(upper);
+    splitter->addWidget(lower);
+    splitter->setSizes({7200, 2800});
+    column->addWidget(splitter, 1);
+
+    pending_.setColumns(pendingColumns());
+    pendingTable_->setSelectionMode(QAbstractItemView::NoSelection);
+    for (int section = 0; section < 3; ++section) {
+        pendingTable_->horizontalHeader()->setSectionResizeMode(section, QHeaderView::Fixed);
+        pendingTable_->setColumnWidth(section, fontMetrics().horizontalAdvance("#000000") + 8);
+    }
+    for (QTableView* table : {fieldTable_, pendingTable_}) {
+        table->setItemDelegate(new CellDelegate(table));
+    }
+    connect(fieldTable_->selectionModel(), &QItemSelectionModel::currentRowChanged, this,
+            [this](const QModelIndex& index) { chooseField(index.row()); });
+    connect(fieldTable_, &QTableView::doubleClicked, this, std::move(chartField));
+}
+
+void DetailsPanel::buildBar(QHBoxLayout* bar) {
+    entity_ = flatButton("entity", "Choose an entity");
+    entity_->setMenu(new QMenu(entity_));
+    entity_->setPopupMode(QToolButton::InstantPopup);
+    entity_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
+    entity_->setMinimumWidth(80);
+    entity_->setAutoRaise(false);
+    connect(entity_->menu(), &QMenu::aboutToShow, this, [this] { listEntities(); });
+
+    auto* tolerance = new QDoubleSpinBox;
+    tolerance->setObjectName("tolerance");
+    tolerance->setRange(0, 9999);
+    tolerance->setDecimals(1);
+    tolerance->setValue(session().tolerance());
+    tolerance->setSuffix("×");
+    tolerance->setFocusPolicy(Qt::ClickFocus);
+    tolerance->setToolTip(
+        toolTipText("A value is highlighted when it differs from the server's, at the tick that "
+                    "its layer stands "
+                    "for, by more than this many times its field's tolerance or step."));
+    connect(tolerance, &QDoubleSpinBox::valueChanged, this,
+            [this](double scale) { session().setTolerance(scale); });
+    connect(tolerance, &QDoubleSpinBox::editingFinished, tolerance, &QWidget::clearFocus);
+
+    QToolButton* next = flatButton("Next ≠", "Go to this entity's next difference (N)");
+    connect(next, &QToolButton::clicked, this, [this] { goToNextDifference(); });
+
+    bar->addWidget(entity_, 1);
+    bar->addWidget(mutedLabel("Tolerance"));
+    bar->addWidget(tolerance);
+    bar->addWidget(next);
+}
+
+void DetailsPanel::listEntities() {
+    QMenu* menu = entity_->menu();
+    menu->clear();
+    qDeleteAll(menu->findChildren<QMenu*>(Qt::FindDirectChildrenOnly));
+    const Match& match = session().match();
+    std::map<std::uint16_t, std::map<EntityId, QString>> byKind;
+    for (const recorder::SceneLayer& layer : session().scene().layers.items) {
+        for (const recorder::SceneEntity& entity : layer.entities) {
+            if (byKind[entity.row.kind].size() < kMostEntitiesOfKind) {
+                byKind[entity.row.kind].emplace(entity.row.id, entityText(match, entity));
+            }
+        }
+    }
+    for (auto& [kind, entities] : byKind) {
+        QMenu* submenu =
+            menu->addMenu(plainText(match.description().kinds[kind].name).replace("&", "&&"));
+        for (auto& [id, text] : entities) {
+            submenu->addAction(text.replace("&", "&&"), this, [this, chosen = id] {
+                session().setEntity(chosen);
+                session().announce(Change::Framing);
+            });
+        }
+    }
+}
+
+void DetailsPanel::chooseField(int row) {
+    const recorder::SceneEntity* entity = session().scene().find(session().entity());
+    if (entity != nullptr && row >= kEntityHeadRows && fieldTable_->hasFocus()) {
+        const std::vector<Slot>& slotList = session().match().rows().slotsOfKind(entity->row.kind);
+        if (row - kEntityHeadRows < std::ssize(slotList)) {
+            session().setField(slotList[row - kEntityHeadRows].name);
+        }
+    }
+}
+
+void DetailsPanel::refresh(Changes /*changes*/) {
+    const Match& match = session().match();
+    const recorder::SceneEntity* entity = session().scene().find(session().entity());
+    const bool chosen = session().entity() != kNoEntity;
+    const QString name =
+        chosen ? "entity " + QString::number(session().entity().value) : "No entity";
+    entity_->setText(entity != nullptr ? entityText(match, *entity).replace("&", "&&") : name);
+    fields_.setColumns(entityColumns(session()));
+    fields_.setRows(entityRows(session()));
+    fieldTable_->setVisible(entity != nullptr);
+    empty_->setVisible(entity == nullptr);
+    empty_->setText(match.description().kinds.empty()
+                        ? "Not recorded: this recording has no entities."
+                    : chosen ? "No layer has " + name + " at this time."
+                             : "Click an entity in the arena, or choose one above.");
+
+    pending_.setRows(pendingRows(session()));
+    const auto own = match.sideOf(session().client(), session().playhead());
+    const bool recorded = own && recorder::covers(match.side(*own), session().playhead()) &&
+                          match.side(*own).info.supplies.has(RecordKind::Intent);
+    pendingTitle_->setText(!recorded ? "Pending intents: not recorded here"
+                           : pending_.rowCount() == 0
+                               ? "Pending intents: none"
+                               : "Pending intents: made, but in no snapshot yet");
+}
+
+void DetailsPanel::goToNextDifference() {
+    if (session().entity() == kNoEntity) {
+        Q_EMIT session().told("Select an entity first");
+        return;
+    }
+    search_ = session().jobs().start(
+        "Looking for a difference",
+        [this, match = session().match(), client = session().client(), entity = session().entity(),
+         from = session().tick(),
+         scale = session().tolerance()](const recorder::Progress& progress) {
+            const auto tick = nextDifference(match, client, entity, from, scale, progress);
+            return [this, tick, id = match.id()] {
+                if (!tick) {
+                    Q_EMIT session().told(
+                        "This entity has no later difference beyond the tolerance");
+                } else if (session().match().id() == id) {
+                    session().setAlignment(Alignment::SameTick);
+                    session().seek(momentOfTick(session().match(), *tick));
+                }
+            };
+        },
+        session().teller());
+}
+
+} // namespace syncscope::inspector

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "models/text_table.hpp"
+#include "views/panel.hpp"
+
+class QLabel;
+class QTableView;
+class QToolButton;
+
+namespace syncscope::inspector {
+
+/// The selected entity's fields across the four layers, and the client's pending intents.
+class DetailsPanel : public Panel {
+public:
+    /// `chartField` is called when the user asks for a chart of the session's field.
+    DetailsPanel(Session& session, std::function<void()> chartField);
+
+    /// Searches in the background, and goes there.
+    void goToNextDifference();
+
+protected:
+    void refresh(Changes changes) override;
+
+private:
+    void buildBar(class QHBoxLayout* bar);
+    void listEntities();
+    void chooseField(int row);
+
+    TextTable fields_;
+    TextTable pending_;
+    QToolButton* entity_ = nullptr;
+    QTableView* fieldTable_;
+    QLabel* empty_;
+    QLabel* pendingTitle_;
+    QTableView* pendingTable_;
+    Job search_;
+};
+
+} // namespace syncscope::inspector

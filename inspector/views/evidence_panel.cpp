@@ -1,0 +1,169 @@
+#include "views/evidence_panel.hpp"
+#include "state/navigation.hpp"
+#include "views/parts.hpp"
+
+#include <syncscope/recorder/analysis/chain.hpp>
+#include <syncscope/recorder/analysis/client_side.hpp>
+
+#include <QApplication>
+
+namespace syncscope::inspector {
+namespace {
+
+using recorder::ChainStage;
+
+QLabel* headingLabel(const QString& text = {}) {
+    QLabel* label = plainLabel(text, true);
+    QFont font = label->font();
+    font.setBold(true);
+    label->setFont(font);
+    return label;
+}
+
+void setTextOrHide(QLabel* label, const QString& text) {
+    label->setText(text);
+    label->setVisible(!text.isEmpty());
+}
+
+std::vector<Rung> rungsOfChain(recorder::Chain chain) {
+    std::ranges::stable_sort(chain.steps, {}, &recorder::ChainStep::time);
+    const auto indexOf = [&](ChainStage stage) -> std::optional<std::size_t> {
+        const auto found = std::ranges::find(chain.steps, stage, &recorder::ChainStep::stage);
+        return found == chain.steps.end() ? std::nullopt
+                                          : std::optional(found - chain.steps.begin());
+    };
+    std::vector<Rung> rungs;
+    for (const recorder::ChainStep& step : chain.steps) {
+        rungs.push_back({.side = step.side,
+                         .time = step.time,
+                         .title = capitalised(plainText(stageName(step.stage))),
+                         .text = plainText(step.text),
+                         .sentFrom = step.stage == ChainStage::Arrived ? indexOf(ChainStage::Sent)
+                                     : step.stage == ChainStage::Acked
+                                         ? indexOf(ChainStage::Snapshot)
+                                         : std::nullopt,
+                         .alarming = step.stage == ChainStage::Correction});
+    }
+    return rungs;
+}
+
+std::vector<Rung> rungsOfEvidence(const Match& match, const recorder::Finding& finding) {
+    std::vector<Rung> rungs;
+    for (const recorder::Evidence& each : finding.evidence) {
+        if (each.side.value < match.sides().size()) {
+            rungs.push_back({match.side(each.side).info.role, each.time,
+                             capitalised(spelledOut(nameOf(each.kind))), plainText(each.text)});
+        }
+    }
+    std::ranges::stable_sort(rungs, {}, &Rung::time);
+    return rungs;
+}
+
+} // namespace
+
+EvidencePanel::EvidencePanel(Session& session)
+    : Panel(session, Change::Subject), title_(headingLabel()), summary_(plainLabel({}, true)),
+      verdict_(flatButton("Show the verdict",
+                          "The caster's view, the target's and the server's rewind")),
+      chainTitle_(headingLabel()), chain_(new Ladder(session, "chain")),
+      chainNotes_(mutedLabel({}, true)), recordsTitle_(headingLabel()),
+      records_(new Ladder(session, "records")), fixTitle_(headingLabel()),
+      fix_(plainLabel({}, true)) {
+    title_->setObjectName("cause");
+    summary_->setObjectName("summary");
+    chainNotes_->setFont(smallFont(*this));
+    verdict_->setAutoRaise(false);
+    setBackgroundRole(QPalette::Base);
+    setAutoFillBackground(true);
+    QVBoxLayout* column = columnIn(this);
+    column->setContentsMargins(8, 6, 8, 6);
+    column->setSpacing(6);
+    for (QWidget* widget :
+         std::initializer_list<QWidget*>{title_, summary_, verdict_, chainTitle_, chain_,
+                                         chainNotes_, recordsTitle_, records_, fixTitle_, fix_}) {
+        column->addWidget(widget);
+    }
+    column->addStretch(1);
+    connect(verdict_, &QToolButton::clicked, this, [&session] {
+        const recorder::Finding& finding = *session.subject().finding;
+        showVerdict(session, finding.client, *finding.judgedAt, finding.entity);
+    });
+}
+
+void EvidencePanel::refresh(Changes /*changes*/) {
+    const Subject& subject = session().subject();
+    showWords(subject);
+    showChain(subject);
+    const auto& finding = subject.finding;
+    verdict_->setVisible(finding && finding->judgedAt);
+    records_->setRungs(finding ? rungsOfEvidence(session().match(), *finding)
+                               : std::vector<Rung>());
+    const bool elsewhere =
+        finding && subject.correction && subject.correction->tick != finding->tick;
+    setTextOrHide(recordsTitle_, records_->rungs().empty() ? ""
+                                 : elsewhere
+                                     ? "Evidence, from tick " + QString::number(finding->tick.value)
+                                     : "Evidence");
+    setTextOrHide(fix_, finding ? plainText(usualFix(finding->cause)) : "");
+    setTextOrHide(fixTitle_, fix_->text().isEmpty() ? "" : "What usually fixes it");
+}
+
+void EvidencePanel::showWords(const Subject& subject) {
+    const auto& finding = subject.finding;
+    const auto& correction = subject.correction;
+    QPalette colours = QApplication::palette();
+    colours.setColor(QPalette::Text, finding ? theme().of(finding->cause) : theme().text);
+    title_->setPalette(colours);
+    setTextOrHide(title_, finding ? plainText(causeName(finding->cause)) + " · " +
+                                        plainText(className(classOf(finding->cause)))
+                          : correction ? "Correction"
+                                       : "");
+    QStringList sentences;
+    if (correction && (!finding || finding->tick != correction->tick)) {
+        const QString unit = plainText(recorder::positionUnitOf(session().match().description()));
+        sentences << QString("At tick %1 the prediction was %2 off, and the replay moved it by %3.")
+                         .arg(QString::number(correction->tick.value),
+                              amountText(correction->magnitude, unit),
+                              amountText(correction->visibleJump, unit));
+        if (finding) {
+            sentences.back() += " It belongs to this finding:";
+        }
+    }
+    if (finding) {
+        sentences << plainText(finding->summary);
+    }
+    summary_->setForegroundRole(sentences.isEmpty() ? QPalette::PlaceholderText : QPalette::Text);
+    summary_->setText(
+        sentences.isEmpty()
+            ? "Choose a finding to read its evidence. Comma and period go to the "
+              "selected client's previous and next correction, and say why it happened."
+            : sentences.join("\n\n"));
+}
+
+void EvidencePanel::showChain(const Subject& subject) {
+    std::optional<recorder::Chain> chain;
+    // A finding names the intent at fault, and a correction the one whose ack brought it to light.
+    const bool told = subject.finding && subject.finding->intent &&
+                      (!subject.correction || subject.correction->tick == subject.finding->tick);
+    if (told) {
+        chain = chainOf(session().match(), *subject.finding->intent, subject.finding->time);
+    } else if (subject.correction && subject.correction->intent) {
+        chain = chainOf(session().match(), *subject.correction->intent, subject.correction->time);
+    }
+    QStringList notes;
+    if (chain) {
+        for (const std::string& note : chain->notes) {
+            notes << plainText(note);
+        }
+        if (chain->uncertainty > Micros(0)) {
+            notes << "The two clocks agree to within " +
+                         amountText(toMillis(*chain->uncertainty), "ms") + '.';
+        }
+    }
+    chain_->setRungs(chain ? rungsOfChain(*chain) : std::vector<Rung>());
+    setTextOrHide(chainTitle_,
+                  chain ? "Intent " + QString::number(chain->intent.sequence.value) : "");
+    setTextOrHide(chainNotes_, notes.join(' '));
+}
+
+} // namespace syncscope::inspector

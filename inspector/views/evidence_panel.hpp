@@ -1,0 +1,36 @@
+#pragma once
+
+#include "views/ladder.hpp"
+#include "views/panel.hpp"
+
+class QLabel;
+class QToolButton;
+
+namespace syncscope::inspector {
+
+/// Why the session's subject happened: its cause, its intent's chain, the records that prove it,
+/// and what usually fixes it.
+class EvidencePanel : public Panel {
+public:
+    explicit EvidencePanel(Session& session);
+
+protected:
+    void refresh(Changes changes) override;
+
+private:
+    void showWords(const Subject& subject);
+    void showChain(const Subject& subject);
+
+    QLabel* title_;
+    QLabel* summary_;
+    QToolButton* verdict_;
+    QLabel* chainTitle_;
+    Ladder* chain_;
+    QLabel* chainNotes_;
+    QLabel* recordsTitle_;
+    Ladder* records_;
+    QLabel* fixTitle_;
+    QLabel* fix_;
+};
+
+} // namespace syncscope::inspector

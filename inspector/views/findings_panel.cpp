@@ -1,0 +1,198 @@
+#include "views/findings_panel.hpp"
+#include "state/navigation.hpp"
+#include "views/evidence_panel.hpp"
+#include "views/parts.hpp"
+
+#include <QLineEdit>
+#include <QListWidget>
+#include <QPainter>
+#include <QScrollArea>
+#include <QSplitter>
+#include <QStyledItemDelegate>
+
+namespace syncscope::inspector {
+namespace {
+
+using recorder::Finding;
+
+/// The scopes from kFirstClassScope on are the classes of cause.
+enum FindingScope : std::uint8_t { kAllFindings, kThisClient, kInRange, kFirstClassScope };
+
+/// Two lines: the cause with its count and time, and the start of the summary.
+class FindingDelegate : public QStyledItemDelegate {
+public:
+    FindingDelegate(const std::vector<Finding>& findings, QObject* parent)
+        : QStyledItemDelegate(parent), findings_(findings) {}
+
+    [[nodiscard]] QSize sizeHint(const QStyleOptionViewItem& option,
+                                 const QModelIndex& /*index*/) const override {
+        return {100, 2 * option.fontMetrics.height() + 9};
+    }
+
+    void paint(QPainter* painter, const QStyleOptionViewItem& option,
+               const QModelIndex& index) const override {
+        const Finding& finding = findings_[index.row()];
+        const QFontMetrics& metrics = option.fontMetrics;
+        const QRect inner = option.rect.adjusted(22, 4, -6, -4);
+        painter->save();
+        if (option.state.testFlag(QStyle::State_Selected)) {
+            painter->fillRect(option.rect, option.palette.highlight());
+        }
+        painter->fillRect(option.rect.left(), option.rect.bottom(), option.rect.width(), 1,
+                          theme().grid);
+        painter->setPen(theme().muted);
+        painter->drawText(
+            inner, Qt::AlignRight | Qt::AlignTop,
+            (finding.occurrences > 1 ? QString::number(finding.occurrences) + "× · " : "") +
+                clockText(secondsOf(finding.time), 0));
+        painter->drawText(
+            inner, Qt::AlignLeft | Qt::AlignBottom,
+            metrics.elidedText(index.data().toString(), Qt::ElideRight, inner.width()));
+        QFont bold = option.font;
+        bold.setBold(true);
+        painter->setFont(bold);
+        painter->setPen(theme().text);
+        painter->drawText(inner, Qt::AlignLeft | Qt::AlignTop, plainText(causeName(finding.cause)));
+        painter->setRenderHint(QPainter::Antialiasing);
+        painter->setPen(QPen(theme().of(finding.cause), 1.5));
+        painter->setBrush(theme().of(finding.cause));
+        drawShape(*painter, shapeOf(classOf(finding.cause)),
+                  {option.rect.left() + 11.0, inner.top() + metrics.height() / 2.0}, 3.8);
+        painter->restore();
+    }
+
+private:
+    const std::vector<Finding>& findings_;
+};
+
+} // namespace
+
+FindingsPanel::FindingsPanel(Session& session)
+    : Panel(session, Change::Diagnosis | Change::Subject | Change::Client | Change::Range),
+      scope_(choiceBox("finding scope", {"All", "This client", "In the range"},
+                       "Which findings to list")),
+      search_(new QLineEdit), status_(mutedLabel({}, true)), list_(new QListWidget) {
+    for (std::size_t index = 0; index < recorder::kCauseClasses; ++index) {
+        scope_->addItem(
+            capitalised(plainText(className(static_cast<recorder::CauseClass>(index)))));
+    }
+    search_->setObjectName("finding search");
+    search_->setPlaceholderText("Filter");
+    search_->setClearButtonEnabled(true);
+    search_->setFocusPolicy(Qt::ClickFocus);
+    status_->setObjectName("finding status");
+    status_->setContentsMargins(6, 2, 6, 3);
+    list_->setObjectName("findings");
+    list_->setFrameShape(QFrame::NoFrame);
+    list_->setUniformItemSizes(true);
+    list_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    list_->setItemDelegate(new FindingDelegate(listed_, list_));
+
+    auto* evidence = new QScrollArea;
+    evidence->setWidget(new EvidencePanel(session));
+    evidence->setWidgetResizable(true);
+    evidence->setFrameShape(QFrame::NoFrame);
+    evidence->setFocusPolicy(Qt::NoFocus);
+    evidence->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    auto* splitter = new QSplitter(Qt::Vertical);
+    splitter->addWidget(list_);
+    splitter->addWidget(evidence);
+    splitter->setSizes({3000, 7000});
+
+    QVBoxLayout* column = columnIn(this);
+    QHBoxLayout* bar = barIn(column);
+    bar->addWidget(scope_);
+    bar->addWidget(search_, 1);
+    column->addWidget(status_);
+    column->addWidget(splitter, 1);
+
+    connect(scope_, &QComboBox::currentIndexChanged, this, [this] { fill(); });
+    connect(search_, &QLineEdit::textChanged, this, [this] { fill(); });
+    connect(search_, &QLineEdit::returnPressed, list_, qOverload<>(&QWidget::setFocus));
+    connect(list_, &QListWidget::itemSelectionChanged, this,
+            [this] { choose(list_->currentRow()); });
+    connect(list_, &QListWidget::clicked, this,
+            [this](const QModelIndex& index) { choose(index.row()); });
+}
+
+bool FindingsPanel::passes(const Finding& finding) const {
+    const int scope = scope_->currentIndex();
+    const Match& match = session().match();
+    const TimeRange lasted{match.timeOfTick(finding.ticks.first),
+                           match.timeOfTick(finding.ticks.last + 1)};
+    const bool inScope =
+        scope == kAllFindings || (scope == kThisClient && finding.client == session().client()) ||
+        (scope == kInRange && session().range().value_or(session().view()).overlaps(lasted)) ||
+        scope == kFirstClassScope + static_cast<int>(classOf(finding.cause));
+    return inScope && (plainText(causeName(finding.cause)) + ' ' + plainText(finding.summary))
+                          .contains(search_->text().trimmed(), Qt::CaseInsensitive);
+}
+
+void FindingsPanel::refresh(Changes changes) {
+    const int scope = scope_->currentIndex();
+    if (changes.testFlag(Change::Diagnosis) ||
+        (scope == kThisClient && changes.testFlag(Change::Client)) ||
+        (scope == kInRange && changes.testFlag(Change::Range))) {
+        fill();
+    } else if (changes.testFlag(Change::Subject)) {
+        selectSubject();
+    }
+}
+
+void FindingsPanel::fill() {
+    const QSignalBlocker quiet(list_);
+    list_->clear();
+    listed_.clear();
+    const recorder::Diagnosis* diagnosis = session().diagnosis();
+    if (diagnosis == nullptr) {
+        status_->setText(session().diagnosisNote());
+        status_->setToolTip({});
+        return;
+    }
+    for (const Finding& finding : diagnosis->findings) {
+        if (passes(finding)) {
+            listed_.push_back(finding);
+            auto* item = new QListWidgetItem(plainText(finding.summary), list_);
+            item->setToolTip(toolTipText(item->text()));
+        }
+    }
+    QStringList limits;
+    for (const std::string& limit : diagnosis->limits) {
+        limits << plainText(limit);
+    }
+    QString status = diagnosis->findings.empty() ? "Nothing was found"
+                                                 : countText(diagnosis->findings.size(), "finding");
+    if (listed_.size() != diagnosis->findings.size()) {
+        status = QString::number(listed_.size()) + " of " + status;
+    }
+    if (!diagnosis->corrections.empty()) {
+        status += QString("; %1 of %2 explained")
+                      .arg(QString::number(diagnosis->explained()),
+                           countText(diagnosis->corrections.size(), "correction"));
+    }
+    if (!limits.isEmpty()) {
+        status += diagnosis->findings.empty() ? ". " + limits.mid(0, 3).join(' ')
+                                              : ". Not all could be checked ⓘ";
+    }
+    status_->setText(status);
+    status_->setToolTip(toolTipText(limits.join('\n')));
+    selectSubject();
+}
+
+void FindingsPanel::selectSubject() {
+    const auto& subject = session().subject().finding;
+    const auto found = std::ranges::find_if(listed_, [&](const Finding& each) {
+        return subject && each.cause == subject->cause && each.client == subject->client &&
+               each.ticks.first == subject->ticks.first && each.entity == subject->entity;
+    });
+    const QSignalBlocker quiet(list_);
+    list_->setCurrentRow(found == listed_.end() ? -1 : static_cast<int>(found - listed_.begin()));
+}
+
+void FindingsPanel::choose(int row) {
+    if (row >= 0 && row < std::ssize(listed_)) {
+        showFinding(session(), listed_[row]);
+    }
+}
+
+} // namespace syncscope::inspector

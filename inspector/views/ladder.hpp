@@ -1,0 +1,43 @@
+#pragma once
+
+#include "state/session.hpp"
+
+#include <QWidget>
+
+namespace syncscope::inspector {
+
+struct Rung {
+    SideRole side = SideRole::Client;
+    MatchTime time;
+    QString title;
+    QString text;
+    std::optional<std::size_t> sentFrom; ///< The rung whose message arrives here.
+    bool alarming = false;
+};
+
+/// Steps from top to bottom on a client's rail and a server's. A click goes to a step's time.
+class Ladder : public QWidget {
+public:
+    Ladder(Session& session, const QString& name);
+
+    /// Times are shown from the first one's.
+    void setRungs(std::vector<Rung> rungs);
+    [[nodiscard]] const std::vector<Rung>& rungs() const { return rungs_; }
+    [[nodiscard]] QRect rungBox(std::size_t index) const { return layOut(width())[index]; }
+
+    [[nodiscard]] int heightForWidth(int width) const override;
+
+protected:
+    void paintEvent(QPaintEvent* event) override;
+    void mousePressEvent(QMouseEvent* event) override;
+
+private:
+    [[nodiscard]] int railX(SideRole side) const;
+    /// The box of each rung's title and text.
+    [[nodiscard]] std::vector<QRect> layOut(int width) const;
+
+    Session& session_;
+    std::vector<Rung> rungs_;
+};
+
+} // namespace syncscope::inspector

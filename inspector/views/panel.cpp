@@ -1,0 +1,45 @@
+#include "views/panel.hpp"
+
+namespace syncscope::inspector {
+
+Panel::Panel(Session& session, Changes interest, QWidget* parent)
+    : QWidget(parent), session_(session) {
+    connect(&session, &Session::changed, this, [this, interest](Changes changes) {
+        missed_ |= changes & (interest | Change::Opened | Change::Theme);
+        catchUp();
+    });
+}
+
+Panel::~Panel() {
+    session_.series().forget(this);
+}
+
+void Panel::setCovered(bool covered) {
+    covered_ = covered;
+    if (covered) {
+        rest();
+    } else {
+        catchUp();
+    }
+}
+
+void Panel::showEvent(QShowEvent* /*event*/) {
+    catchUp();
+}
+
+void Panel::hideEvent(QHideEvent* /*event*/) {
+    rest();
+}
+
+void Panel::catchUp() {
+    if (missed_ && isVisible() && !covered_ && session_.isOpen()) {
+        refresh(std::exchange(missed_, {}));
+    }
+}
+
+void Panel::rest() {
+    session_.series().forget(this);
+    missed_ |= Change::Series;
+}
+
+} // namespace syncscope::inspector
