@@ -43,7 +43,7 @@ void ClientView::apply(const Picture& picture) {
     }
     passUpTo(kNoEntity);
 
-    // Only now has the vector of values stopped moving.
+    // Only now has the arena of values stopped moving.
     const Value* values = now_.values.data();
     for (ViewEntity& entity : now_.entities) {
         entity.values = {values, format_.kinds[entity.kind].blankRow.size()};
@@ -54,7 +54,7 @@ void ClientView::apply(const Picture& picture) {
 void ClientView::keep(const ViewEntity& entity) {
     now_.entities.emplace_back(entity).updated = false;
     now_.flags.push_back(0);
-    now_.values.insert(now_.values.end(), entity.values.begin(), entity.values.end());
+    now_.values.append(entity.values.data(), entity.values.size());
 }
 
 void ClientView::update(const Picture& picture, const PictureEntity& entity, std::uint8_t flags) {
@@ -68,9 +68,7 @@ void ClientView::update(const Picture& picture, const PictureEntity& entity, std
                              .since = stay.since,
                              .jumped = stay.jumped});
     now_.flags.push_back(flags);
-    const std::size_t first = now_.values.size();
-    now_.values.resize(first + format_.kinds[stay.kind].blankRow.size());
-    picture.expand(format_, entity, now_.values.data() + first);
+    picture.expand(format_, entity, now_.values.grow(format_.kinds[stay.kind].blankRow.size()));
 }
 
 ViewBatch ClientView::batch() {
@@ -82,7 +80,7 @@ ViewBatch ClientView::batch() {
                               .kind = entity.kind,
                               .flags = flags,
                               .age = static_cast<std::uint32_t>(age)});
-        batchValues_.insert(batchValues_.end(), entity.values.begin(), entity.values.end());
+        batchValues_.append(entity.values.data(), entity.values.size());
     };
     for (const Departure& departure : departures_) {
         if (departure.removed) {
@@ -92,7 +90,7 @@ ViewBatch ClientView::batch() {
     for (std::size_t at = 0; at < now_.entities.size(); ++at) {
         add(now_.entities[at], now_.flags[at]);
     }
-    return {batchRows_, batchValues_};
+    return {batchRows_, {batchValues_.data(), batchValues_.size()}};
 }
 
 } // namespace syncscope::netcore

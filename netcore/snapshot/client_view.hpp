@@ -22,7 +22,7 @@ private:
     struct Contents {
         std::vector<ViewEntity> entities;
         std::vector<std::uint8_t> flags; ///< Of EntityRow, for each entity.
-        std::vector<Value> values;
+        Arena<Value> values;
     };
 
     void keep(const ViewEntity& entity);
@@ -34,7 +34,7 @@ private:
     Contents before_; ///< Departures borrow their values from it.
     std::vector<Departure> departures_;
     std::vector<EntityRow> batchRows_;
-    std::vector<Value> batchValues_;
+    Arena<Value> batchValues_;
 };
 
 } // namespace syncscope::netcore

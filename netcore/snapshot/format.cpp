@@ -65,6 +65,8 @@ WireSlot slotOf(const Field& field, const CodecSettings& settings) {
         slot.low = INT32_MIN;
         slot.span = UINT32_MAX;
         slot.bits = 32;
+    } else if (field.type == FieldType::Real && field.threshold < field.step * 1e15) {
+        slot.beyondThreshold = static_cast<std::uint64_t>(field.threshold / field.step);
     }
     return slot;
 }

@@ -46,7 +46,7 @@ public:
     [[nodiscard]] unsigned symbolAt(std::uint32_t point) const {
         const auto bounded = static_cast<std::int16_t>(std::min<std::uint32_t>(point, kEnd - 1));
         std::int16_t passed = 0;
-        for (unsigned symbol = 1; symbol <= kSymbols; ++symbol) {
+        for (std::size_t symbol = 1; symbol <= kSymbols; ++symbol) {
             passed = static_cast<std::int16_t>(passed + (starts_[symbol] <= bounded ? 1 : 0));
         }
         return static_cast<unsigned>(passed);
@@ -67,9 +67,11 @@ public:
         }();
         constexpr int kSteadyRate = 700;
         const std::int16_t rate = rate_;
-        for (unsigned at = 0; at < kSymbols; ++at) {
-            const auto gap = static_cast<std::int16_t>(kTargets[symbol][at] - starts_[at + 1]);
-            starts_[at + 1] = static_cast<std::int16_t>(starts_[at + 1] + ((gap * rate) >> 16));
+        const std::array<std::int16_t, kSymbols> targets = kTargets[symbol];
+        for (std::size_t at = 0; at < kSymbols; ++at) {
+            const auto gap = static_cast<std::int16_t>(targets[at] - starts_[at + 1]);
+            const auto move = static_cast<std::int16_t>((gap * rate) >> 16);
+            starts_[at + 1] = static_cast<std::int16_t>(starts_[at + 1] + move);
         }
         // As 1/n falls to 1/(n + 1).
         rate_ = static_cast<std::int16_t>(std::max(kSteadyRate, rate - ((rate * rate) >> 16)));

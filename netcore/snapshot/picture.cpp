@@ -4,9 +4,12 @@ namespace syncscope::netcore {
 
 void Picture::expand(const WireFormat& format, const PictureEntity& entity, Value* row) const {
     const WireKind& kind = format.kinds[entity.stay.kind];
-    std::ranges::copy(kind.blankRow, row);
+    const std::span<const WireSlot> slots = kind.slotsFor(entity.stay.access);
+    if (slots.size() < kind.blankRow.size()) {
+        std::ranges::copy(kind.blankRow, row);
+    }
     const Cell* cell = cells.data() + entity.firstCell;
-    for (const WireSlot& slot : kind.slotsFor(entity.stay.access)) {
+    for (const WireSlot& slot : slots) {
         row[slot.rowSlot] = slot.toValue(cell++->code);
     }
 }

@@ -3,6 +3,7 @@
 // A *picture* is what one datagram leaves at both ends: the entities in a range of ids, each as of
 // its own sample, and the model. Once acknowledged it is a baseline for that range.
 
+#include "snapshot/arena.hpp"
 #include "snapshot/wire_format.hpp"
 
 #include <memory>
@@ -53,7 +54,7 @@ struct Picture {
     EntityId first;                      ///< The ids that it covers run from this one
     EntityId end;                        ///< up to, and without, this one.
     std::vector<PictureEntity> entities; ///< In order of id.
-    std::vector<Cell> cells;
+    Arena<Cell> cells;
     std::vector<EntityId> removed; ///< In order.
     Model model;
 

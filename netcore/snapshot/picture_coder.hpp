@@ -79,7 +79,7 @@ public:
     }
 
     /// Returns whether more steps follow.
-    bool code(const Step& step) {
+    [[gnu::flatten]] bool code(const Step& step) {
         const std::uint16_t kind =
             !ahead_.empty() && step.op <= Op::Removed ? ahead_[0].stay.kind : step.stay.kind;
         const Op op = codeOp(step.op);
@@ -172,8 +172,8 @@ private:
             return;
         }
         const WireKind& kind = format_.kinds[old.stay.kind];
-        picture_.cells.insert(picture_.cells.end(), oldCells,
-                              oldCells + kind.slotsFor(old.stay.access).size());
+        const std::size_t count = kind.slotsFor(old.stay.access).size();
+        const std::span cells(picture_.cells.append(oldCells, count), count);
         if (op == Op::Held) {
             return;
         }
@@ -188,7 +188,6 @@ private:
         if (op == Op::Jumped) {
             entity.stay.jumped = codePastTick(list_.jumpAge, step.stay.jumped);
         }
-        const std::span cells = std::span(picture_.cells).subspan(entity.firstCell);
         if (rows_.codeChanges(kind, old, entity.interval, step.codes, cells.data())) {
             entity.restHistory |= 1U;
         }
@@ -200,7 +199,7 @@ private:
         }
     }
 
-    void insert(Op op, const Step& step) {
+    [[gnu::noinline]] void insert(Op op, const Step& step) {
         const std::uint64_t gap =
             codeNumber(coder_, list_.idGap, step.stay.id.value - floor_.value);
         const EntityId id{floor_.value + gap};
@@ -243,9 +242,10 @@ private:
         charge(coder_, sheet_, kind.account);
 
         const std::size_t firstCell = picture_.cells.size();
-        picture_.cells.resize(firstCell + kind.slotsFor(stay.access).size());
-        rows_.codeWhole(kind.slotsFor(stay.access), siblingOf(stay.kind), step.codes,
-                        picture_.cells.data() + firstCell);
+        const std::span<const WireSlot> slots = kind.slotsFor(stay.access);
+        Cell* cells = picture_.cells.grow(slots.size());
+        std::fill_n(cells, slots.size(), Cell{});
+        rows_.codeWhole(slots, siblingOf(stay.kind), step.codes, cells);
         picture_.entities.push_back({.stay = stay,
                                      .sampled = picture_.tick,
                                      .firstCell = static_cast<std::uint32_t>(firstCell),
@@ -266,7 +266,7 @@ private:
         return {};
     }
 
-    Tick codePastTick(SymbolOdds& odds, Tick tick) {
+    [[gnu::noinline]] Tick codePastTick(SymbolOdds& odds, Tick tick) {
         const auto age = static_cast<std::uint64_t>(picture_.tick - tick);
         return before(codeNumber(coder_, odds, age));
     }

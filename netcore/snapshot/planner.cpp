@@ -15,6 +15,9 @@ bool isWithinThreshold(const WireKind& kind, const WireSlot& slot, Code before, 
     if (before == now || slot.threshold == 0) {
         return before == now;
     }
+    if (magnitudeOf(wrappingDifference(now, before)) > slot.beyondThreshold) {
+        return false;
+    }
     const Field& field = kind.layout.fields[slot.field];
     return std::abs(field.difference(slot.toValue(before), slot.toValue(now))) < slot.threshold;
 }
@@ -24,7 +27,7 @@ void Planner::plan(const SnapshotWorld& world, std::span<const Visible> visible,
     tick_ = world.tick();
     tracks_.swap(oldTracks_);
     tracks_.clear();
-    codes_.clear();
+    maskedCodes_.clear();
     auto old = oldTracks_.cbegin();
     for (const Visible& seen : visible) {
         const WorldEntity& entity = world.entities()[seen.entity];
@@ -45,7 +48,7 @@ void Planner::plan(const SnapshotWorld& world, std::span<const Visible> visible,
         track.controlled = seen.pace == Pace::Controlled;
         track.claim += seen.priority > kLeastPriority ? std::min(seen.priority, kGreatestPriority)
                                                       : kLeastPriority;
-        copyRow(track, world.codes(entity), world, visible);
+        maskReferences(track, world.codes(entity), world, visible);
         track.plan = planFor(track, entity, seen.pace, options);
     }
     for (; old != oldTracks_.cend(); ++old) {
@@ -84,21 +87,26 @@ void Planner::keepIfRemoved(Track track, const SnapshotWorld& world, const Basel
     }
 }
 
-void Planner::copyRow(Track& track, const Code* row, const SnapshotWorld& world,
-                      std::span<const Visible> visible) {
+void Planner::maskReferences(Track& track, const Code* row, const SnapshotWorld& world,
+                             std::span<const Visible> visible) {
     const WireKind& kind = format_.kinds[track.stay.kind];
     const std::size_t count = kind.slotsFor(track.stay.access).size();
-    track.firstCode = static_cast<std::uint32_t>(codes_.size());
-    codes_.insert(codes_.end(), row, row + count);
+    track.worldCodes = row;
     if (track.controlled) {
         return;
     }
+    Code* masked = nullptr;
     const auto idOf = [&](const Visible& seen) { return world.entities()[seen.entity].id; };
     for (const std::uint16_t slot : kind.references) {
         if (slot < count && row[slot] != 0 &&
             !std::ranges::binary_search(visible, kind.slots[slot].toValue(row[slot]).asEntity(), {},
                                         idOf)) {
-            codes_[track.firstCode + slot] = 0;
+            if (masked == nullptr) {
+                track.worldCodes = nullptr;
+                track.firstMaskedCode = static_cast<std::uint32_t>(maskedCodes_.size());
+                masked = maskedCodes_.append(row, count);
+            }
+            masked[slot] = 0;
         }
     }
 }
@@ -118,7 +126,7 @@ Coverage Planner::planFor(const Track& track, const WorldEntity& entity, Pace pa
         return Coverage::Sent;
     }
     for (std::size_t at = 0; at < slots.size(); ++at) {
-        if (!isWithinThreshold(kind, slots[at], sentCodes_[track.firstSentCode + at],
+        if (!isWithinThreshold(kind, slots[at], sentCodes_.data()[track.firstSentCode + at],
                                codes(track)[at])) {
             return Coverage::Sent;
         }
@@ -153,7 +161,7 @@ bool Planner::shed(std::int64_t excessEighths) {
 }
 
 void Planner::commit() {
-    sentCodes_.swap(oldSentCodes_);
+    std::swap(sentCodes_, oldSentCodes_);
     sentCodes_.clear();
     for (Track& track : tracks_) {
         if (track.removed) {
@@ -171,7 +179,7 @@ void Planner::commit() {
         if (kind.hasThreshold && track.sampled) {
             const Code* row = sent ? codes(track) : oldSentCodes_.data() + track.firstSentCode;
             track.firstSentCode = static_cast<std::uint32_t>(sentCodes_.size());
-            sentCodes_.insert(sentCodes_.end(), row, row + kind.slotsFor(track.stay.access).size());
+            sentCodes_.append(row, kind.slotsFor(track.stay.access).size());
         }
     }
     lastTick_ = tick_;

@@ -17,7 +17,8 @@ struct Track {
     std::uint32_t firstSentCode = 0;
 
     // For the snapshot being written.
-    std::uint32_t firstCode = 0;
+    const Code* worldCodes = nullptr; ///< None if its row is a masked copy.
+    std::uint32_t firstMaskedCode = 0;
     bool controlled = false;
     Coverage plan = Coverage::Sent;      ///< The baseline may overrule Rate and Threshold.
     Coverage outcome = Coverage::Budget; ///< What the writer did.
@@ -48,7 +49,8 @@ public:
 
     /// A track's row as this client may see it.
     [[nodiscard]] const Code* codes(const Track& track) const {
-        return codes_.data() + track.firstCode;
+        return track.worldCodes != nullptr ? track.worldCodes
+                                           : maskedCodes_.data() + track.firstMaskedCode;
     }
 
     /// The tick of the last snapshot committed.
@@ -57,8 +59,8 @@ public:
 private:
     [[nodiscard]] Track startTrack(const WorldEntity& entity, const Track* earlier) const;
     void keepIfRemoved(Track track, const SnapshotWorld& world, const Baselines& baselines);
-    void copyRow(Track& track, const Code* row, const SnapshotWorld& world,
-                 std::span<const Visible> visible);
+    void maskReferences(Track& track, const Code* row, const SnapshotWorld& world,
+                        std::span<const Visible> visible);
     [[nodiscard]] Coverage planFor(const Track& track, const WorldEntity& entity, Pace pace,
                                    const EncodeOptions& options) const;
 
@@ -67,9 +69,9 @@ private:
     std::optional<Tick> lastTick_;
     std::vector<Track> tracks_;
     std::vector<Track> oldTracks_;
-    std::vector<Code> codes_;
-    std::vector<Code> sentCodes_; ///< The rows last sent, of kinds with a threshold.
-    std::vector<Code> oldSentCodes_;
+    Arena<Code> maskedCodes_; ///< Rows that differ from the world's, as they refer into fog.
+    Arena<Code> sentCodes_;   ///< The rows last sent, of kinds with a threshold.
+    Arena<Code> oldSentCodes_;
     std::vector<Track*> byClaim_;
 };
 

@@ -31,8 +31,10 @@ public:
 
     /// Brings cells from the sample `before` to the next. Returns whether the rest changed: most
     /// often an entity only moves, and then one decision covers all its other slots.
-    [[gnu::flatten]] bool codeChanges(const WireKind& kind, const PictureEntity& before,
-                                      std::uint16_t interval, const Code* codes, Cell* cells) {
+    [[gnu::flatten, gnu::noinline]] bool codeChanges(const WireKind& kind,
+                                                     const PictureEntity& before,
+                                                     std::uint16_t interval, const Code* codes,
+                                                     Cell* cells) {
         charge(coder_, sheet_, kind.account);
         Row row{kind, codes, cells, before.stay.id, Stretch(before.interval, interval)};
         const std::size_t count = kind.slotsFor(before.stay.access).size();
@@ -99,7 +101,8 @@ private:
             if (!changed) {
                 row.lead = (history & 1U) != 0 ? kStopped : std::min(row.lead, kUnchanged);
             } else if (slot.style == Style::Motion) {
-                codeMotion(row, slot, cell, code, heading);
+                slot.wraps ? codeTurning(row, slot, cell, code, heading)
+                           : codeTravel(row, slot, cell, code);
                 row.lead = leadOf(cell.miss);
             } else {
                 codeStep(slot, cell, code, row.id);
@@ -160,11 +163,15 @@ private:
         return top << rest | codeBits(coder_, rest, magnitude);
     }
 
+    static void noteDelta(Cell& cell, Code delta) {
+        cell.delta =
+            delta == static_cast<std::int32_t>(delta) ? static_cast<std::int32_t>(delta) : 0;
+    }
+
     /// Moves a cell to `code`, and keeps the change.
     void settle(const WireSlot& slot, Cell& cell, Code code) {
         code = checked(slot, code);
-        const Code delta = codeDistance(slot, cell.code, code);
-        cell.delta = magnitudeOf(delta) <= INT32_MAX ? static_cast<std::int32_t>(delta) : 0;
+        noteDelta(cell, codeDistance(slot, cell.code, code));
         cell.code = code;
     }
 
@@ -195,23 +202,43 @@ private:
                               : static_cast<Code>(flips != (cell.miss < 0) ? 0 - size : size);
     }
 
-    void codeMotion(const Row& row, const WireSlot& slot, Cell& cell, Code code, Code heading) {
-        const Code travel = (cell.history & 1U) != 0 ? row.stretch(cell.delta) : 0;
-        const std::array<Code, 3> guesses{intoTurn(slot, wrappingSum(cell.code, travel)), cell.code,
-                                          heading};
+    static void noteMiss(Cell& cell, Code miss) {
+        cell.miss = static_cast<std::int16_t>(std::clamp<Code>(miss, -INT16_MAX, INT16_MAX));
+    }
+
+    static Code expectedTravel(const Row& row, const Cell& cell) {
+        return (cell.history & 1U) != 0 ? row.stretch(cell.delta) : 0;
+    }
+
+    /// A move along a line.
+    void codeTravel(const Row& row, const WireSlot& slot, Cell& cell, Code code) {
+        const Code travel = expectedTravel(row, cell);
+        const Code guess = cell.predictor == kVelocity ? travel : 0;
+        const Code miss = codeMiss(slot, cell, row.lead,
+                                   wrappingDifference(wrappingDifference(code, cell.code), guess));
+        const Code delta = wrappingSum(guess, miss);
+        cell.code = checked(slot, wrappingSum(cell.code, delta));
+        noteDelta(cell, delta);
+        noteMiss(cell, miss);
+        const bool stands = magnitudeOf(delta) < magnitudeOf(wrappingDifference(delta, travel)) / 2;
+        cell.predictor = stands ? kStandstill : kVelocity;
+    }
+
+    /// A move round a circle.
+    void codeTurning(const Row& row, const WireSlot& slot, Cell& cell, Code code, Code heading) {
+        const std::array<Code, 3> guesses{intoTurn(slot, cell.code + expectedTravel(row, cell)),
+                                          cell.code, heading};
         const Code guess = guesses[cell.predictor];
         const Code miss = codeMiss(slot, cell, row.lead, codeDistance(slot, guess, code));
         settle(slot, cell, Coder::kWrites ? code : intoTurn(slot, wrappingSum(guess, miss)));
-        cell.miss = static_cast<std::int16_t>(std::clamp<Code>(miss, -INT16_MAX, INT16_MAX));
+        noteMiss(cell, miss);
 
         const auto missOf = [&](Predictor predictor) {
             return magnitudeOf(codeDistance(slot, guesses[predictor], cell.code));
         };
-        Predictor best = missOf(kStandstill) < missOf(kVelocity) / 2 ? kStandstill : kVelocity;
-        if (slot.faces && missOf(kHeading) <= missOf(best)) {
-            best = kHeading;
-        }
-        cell.predictor = best;
+        const Predictor best =
+            missOf(kStandstill) < missOf(kVelocity) / 2 ? kStandstill : kVelocity;
+        cell.predictor = slot.faces && missOf(kHeading) <= missOf(best) ? kHeading : best;
     }
 
     /// A change in a slot that does not move smoothly.

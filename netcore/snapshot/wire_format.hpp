@@ -33,6 +33,7 @@ struct WireSlot {
     std::uint16_t firstSymbols = 0; ///< An index into Model::symbols.
     std::uint32_t account = 0;      ///< An index into WireFormat::accounts.
     double threshold = 0;
+    std::uint64_t beyondThreshold = UINT64_MAX; ///< Codes further apart surely differ by more.
 
     [[nodiscard]] Code toCode(Value value) const {
         if (whole) {
