@@ -321,7 +321,8 @@ struct Reconcile {
 }
 
 struct Records {
-  # The records of one kind in one slice. A kind's number is its place in the union.
+  # The records of one kind in one slice. A kind's number is its place in the union. A chunk
+  # keeps `rows`, the `values` beside them and `costs` outside the message, by column.
 
   union {
     connection @0 :List(Connection);
@@ -345,7 +346,4 @@ struct Records {
     mark @18 :List(Mark);
     gap @19 :List(Gap);
   }
-
-  columns @20 :Data;
-  # For state records and frames: their `rows` and `values`, which the list then leaves empty.
 }

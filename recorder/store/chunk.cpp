@@ -1,6 +1,6 @@
 #include "store/chunk.hpp"
 
-#include "store/columns.hpp"
+#include "store/costs.hpp"
 #include "store/struct_codec.hpp"
 
 #include <syncscope/schema/record_log.hpp>
@@ -14,9 +14,6 @@ namespace {
 /// Stored, a list of small structs can take twice its size in memory.
 constexpr std::size_t kMaxMessageBytes = 2 * kMaxSliceBytes;
 constexpr std::size_t kMaxChunkRecords = kFullSliceBytes / sizeof(Record) + 2;
-
-template <class R>
-concept IsBatch = requires(R record) { record.rows; };
 
 template <class R>
 const StructPlan& planOfKind() {
@@ -42,9 +39,10 @@ std::uint64_t groupOf([[maybe_unused]] const R& record) {
     }
 }
 
+/// Returns the packets' costs, which it leaves out.
 template <class R>
-void writeList(std::vector<const Record*>& records, const RecordCheck& check,
-               stored::Records::Builder root) {
+std::vector<std::span<const Cost>> writeList(std::vector<const Record*>& records,
+                                             stored::Records::Builder root) {
     std::ranges::stable_sort(records, {},
                              [](const Record* each) { return groupOf(std::get<R>(*each)); });
 
@@ -55,12 +53,12 @@ void writeList(std::vector<const Record*>& records, const RecordCheck& check,
     auto list = any.getPointerSection()[0].initAsListOfAnyStruct(
         plan.dataWords, plan.pointers, static_cast<capnp::uint>(records.size()));
 
-    std::vector<Batch> batches;
+    std::vector<std::span<const Cost>> costs;
     DataWords before{};
     for (capnp::uint i = 0; i < list.size(); ++i) {
         R record = std::get<R>(*records[i]);
-        if constexpr (IsBatch<R>) {
-            batches.push_back({std::exchange(record.rows, {}), std::exchange(record.values, {})});
+        if constexpr (std::is_same_v<R, Packet>) {
+            costs.push_back(std::exchange(record.costs, {}));
         }
         DataWords words = writeStruct(record, plan, list[i]);
         for (std::size_t word = 0; word < plan.dataWords; ++word) {
@@ -68,15 +66,12 @@ void writeList(std::vector<const Record*>& records, const RecordCheck& check,
         }
         storeWords(words, list[i]);
     }
-    if constexpr (IsBatch<R>) {
-        const Precision precision = std::is_same_v<R, Frame> ? Precision::AtStep : Precision::Exact;
-        const Bytes columns = encodeColumns(batches, check.rows(), precision);
-        root.setColumns({reinterpret_cast<const kj::byte*>(columns.data()), columns.size()});
-    }
+    return costs;
 }
 
 template <class R>
-std::vector<Record> readList(stored::Records::Reader root, const RecordCheck& check, Arena& arena) {
+std::vector<Record> readList(stored::Records::Reader root, VarintReader& sections,
+                             const RecordCheck& check, Arena& arena) {
     const auto pointers = capnp::AnyStruct::Reader(kj::cp(root)).getPointerSection();
     if (static_cast<unsigned>(root.which()) != static_cast<unsigned>(kKindOf<R>) ||
         pointers.size() == 0) {
@@ -87,10 +82,11 @@ std::vector<Record> readList(stored::Records::Reader root, const RecordCheck& ch
         throw Error("it holds more records than a slice may");
     }
     std::vector<Batch> batches;
+    std::vector<std::span<const Cost>> costs;
     if constexpr (IsBatch<R>) {
-        const auto columns = root.getColumns();
-        batches = decodeColumns(std::as_bytes(std::span(columns.begin(), columns.size())),
-                                list.size(), check.rows(), arena, kMaxSliceBytes);
+        batches = readColumns(sections, list.size(), check.rows(), arena, kMaxSliceBytes);
+    } else if constexpr (std::is_same_v<R, Packet>) {
+        costs = readCosts(sections, list.size(), arena, kMaxSliceBytes);
     }
 
     const StructPlan& plan = planOfKind<R>();
@@ -107,6 +103,8 @@ std::vector<Record> readList(stored::Records::Reader root, const RecordCheck& ch
         if constexpr (IsBatch<R>) {
             record.rows = batches[i].rows;
             record.values = batches[i].values;
+        } else if constexpr (std::is_same_v<R, Packet>) {
+            record.costs = costs[i];
         }
         records.emplace_back(record);
     }
@@ -115,29 +113,42 @@ std::vector<Record> readList(stored::Records::Reader root, const RecordCheck& ch
 
 } // namespace
 
-Bytes encodeChunk(std::vector<const Record*> records, const RecordCheck& check) {
+Bytes encodeChunk(std::vector<const Record*> records, const ColumnWriter& columns,
+                  const RecordCheck& check) {
     std::size_t bytes = 0;
-    const bool isBatch = std::visit([]<class R>(const R&) { return IsBatch<R>; }, *records.front());
     for (const Record* record : records) {
-        bytes += isBatch ? sizeOf(*record) / 16 : sizeOf(*record) * 3 / 2;
+        bytes += kindOf(*record) == RecordKind::Packet ? sizeof(Packet) : sizeOf(*record);
     }
     // A first segment that is large enough spares the message far pointers.
-    capnp::MallocMessageBuilder message(
-        static_cast<capnp::uint>(256 + bytes / sizeof(capnp::word)));
+    capnp::MallocMessageBuilder message(static_cast<capnp::uint>(16 + bytes / sizeof(capnp::word)));
     auto root = message.initRoot<stored::Records>();
-    std::visit([&]<class R>(const R&) { writeList<R>(records, check, root); }, *records.front());
-    return compress(pack(message));
+    Sections sections;
+    std::visit(
+        [&]<class R>(const R&) {
+            const auto costs = writeList<R>(records, root);
+            sections.push_back(pack(message));
+            if constexpr (IsBatch<R>) {
+                columns.appendTo(sections, check.rows(),
+                                 std::is_same_v<R, Frame> ? Precision::AtStep : Precision::Exact);
+            } else if constexpr (std::is_same_v<R, Packet>) {
+                appendCosts(sections, costs);
+            }
+        },
+        *records.front());
+    return compress(sections);
 }
 
 std::vector<Record> decodeChunk(std::span<const std::byte> chunk, RecordKind kind,
                                 const RecordCheck& check, Arena& arena) {
+    const Bytes content = decompress(chunk, "its chunk", kMaxMessageBytes);
+    VarintReader sections(content);
     std::vector<Record> records;
-    unpack(decompress(chunk, "its chunk", kMaxMessageBytes), "its chunk", kMaxMessageBytes,
+    unpack(sections.section().rest(), "its chunk", kMaxMessageBytes,
            [&](capnp::MessageReader& message) {
                const auto root = message.getRoot<stored::Records>();
-               records =
-                   std::visit([&]<class R>(const R&) { return readList<R>(root, check, arena); },
-                              blankRecord(kind));
+               records = std::visit(
+                   [&]<class R>(const R&) { return readList<R>(root, sections, check, arena); },
+                   blankRecord(kind));
            });
 
     std::vector<std::pair<std::uint64_t, const Record*>> ordered;

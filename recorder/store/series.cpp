@@ -5,6 +5,7 @@
 #include <cmath>
 #include <limits>
 #include <optional>
+#include <utility>
 
 namespace syncscope::recorder {
 namespace {
@@ -18,18 +19,20 @@ constexpr unsigned kDecimals = 4;     // and above: n / 10^(scale - kDecimals)
 constexpr std::array kPowersOfTen{1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6};
 constexpr unsigned kScales = kDecimals + kPowersOfTen.size();
 
-// What the body holds.
+// What the body holds, as tokens.
 constexpr unsigned kConstant = 0;    // nothing
-constexpr unsigned kChanges = 1;     // their number; for each, the samples skipped and the change
-constexpr unsigned kDifferences = 2; // each sample's difference from the one before
-constexpr unsigned kCurvature = 3;   // the differences of those differences
-constexpr unsigned kShapes = 4;
+constexpr unsigned kDifferences = 1; // each sample's difference from the one before
+constexpr unsigned kCurvature = 2;   // the differences of those differences
+constexpr unsigned kShapes = 3;
 
 // Where a series starts. Idle timers and empty references would cost two long differences each.
 constexpr unsigned kAtZero = 0;
 constexpr unsigned kAtMinusOne = 1;
 constexpr unsigned kElsewhere = 2;
 constexpr unsigned kStarts = 3;
+
+constexpr std::uint64_t kManyZeros = 7;
+constexpr std::uint64_t kLargeResidual = 15;
 
 Value valueAt(unsigned scale, const Field& field, std::uint64_t integer) {
     const auto number = static_cast<double>(static_cast<std::int64_t>(integer));
@@ -65,6 +68,18 @@ std::optional<std::uint64_t> nearestInteger(unsigned scale, const Field& field, 
     constexpr double kNoFraction = 0x1.8p52;
     return static_cast<std::uint64_t>(
         static_cast<std::int64_t>((number + kNoFraction) - kNoFraction));
+}
+
+/// A zigzagged residual after some that are 0, in one byte if both are small: the residual times 8
+/// plus the zeros. 15 and 7 stand for more, and the excess follows: first the zeros'.
+void putToken(Bytes& out, std::uint64_t zeros, std::uint64_t residual) {
+    putVarint(out, std::min(residual, kLargeResidual) * 8 + std::min(zeros, kManyZeros));
+    if (zeros >= kManyZeros) {
+        putVarint(out, zeros - kManyZeros);
+    }
+    if (residual >= kLargeResidual) {
+        putVarint(out, residual - kLargeResidual);
+    }
 }
 
 /// The scale on which a field's steps lie.
@@ -120,37 +135,32 @@ unsigned SeriesWriter::toIntegers(const Field& field, std::span<const Value> val
 }
 
 unsigned SeriesWriter::writeBody() {
-    std::size_t changes = 0;
     std::uint64_t differenceBits = 0;
     std::uint64_t curvatureBits = 0;
     std::uint64_t slope = 0;
     for (std::size_t i = 1; i < integers_.size(); ++i) {
         const std::uint64_t difference = integers_[i] - integers_[i - 1];
-        changes += difference != 0 ? 1 : 0;
         differenceBits += std::bit_width(zigzag(difference));
         curvatureBits += std::bit_width(zigzag(difference - slope));
         slope = difference;
     }
-    if (changes == 0) {
+    if (differenceBits == 0) {
         return kConstant;
-    }
-    if (changes * 4 <= integers_.size()) {
-        putVarint(bodies_, changes);
-        for (std::size_t i = 1, from = 1; i < integers_.size(); ++i) {
-            if (integers_[i] != integers_[i - 1]) {
-                putVarint(bodies_, i - from);
-                putVarint(bodies_, zigzag(integers_[i] - integers_[i - 1]));
-                from = i + 1;
-            }
-        }
-        return kChanges;
     }
     const bool curved = curvatureBits < differenceBits;
     slope = 0;
+    std::uint64_t zeros = 0;
     for (std::size_t i = 1; i < integers_.size(); ++i) {
         const std::uint64_t difference = integers_[i] - integers_[i - 1];
-        putVarint(bodies_, zigzag(difference - slope));
+        if (difference == slope) {
+            ++zeros;
+        } else {
+            putToken(bodies_, std::exchange(zeros, 0), zigzag(difference - slope));
+        }
         slope = curved ? difference : 0;
+    }
+    if (zeros > 0) {
+        putToken(bodies_, zeros - 1, 0);
     }
     return curved ? kCurvature : kDifferences;
 }
@@ -168,10 +178,9 @@ void SeriesWriter::add(const Field& field, std::span<const Value> values) {
     }
 }
 
-void SeriesWriter::appendTo(Bytes& out) const {
-    for (const Bytes* section : {&heads_, &firsts_, &bodies_}) {
-        putVarint(out, section->size());
-        out.insert(out.end(), section->begin(), section->end());
+void SeriesWriter::appendTo(Sections& out) && {
+    for (Bytes* section : {&heads_, &firsts_, &bodies_}) {
+        out.push_back(std::move(*section));
     }
 }
 
@@ -185,22 +194,23 @@ std::span<const Value> SeriesReader::next(const Field& field, std::size_t count)
     }
     values_.assign(shape == kConstant ? 1 : count, valueAt(scale, field, integer));
 
-    if (shape == kChanges) {
-        std::size_t at = 1;
-        for (std::size_t changes = bodies_.below(count); changes > 0; --changes) {
-            const std::size_t skipped = bodies_.below(count - at);
-            std::fill_n(&values_[at], skipped, values_[at - 1]);
-            at += skipped;
-            integer += unzigzag(bodies_.next());
-            values_[at++] = valueAt(scale, field, integer);
-        }
-        std::fill_n(values_.data() + at, count - at, values_[at - 1]);
-    } else if (shape != kConstant) {
+    if (shape != kConstant) {
         std::uint64_t difference = 0;
-        for (std::size_t i = 1; i < count; ++i) {
-            difference = unzigzag(bodies_.next()) + (shape == kCurvature ? difference : 0);
-            integer += difference;
-            values_[i] = valueAt(scale, field, integer);
+        for (std::size_t at = 1; at < count;) {
+            const std::uint64_t token = bodies_.below(128);
+            const std::uint64_t zeros =
+                token % 8 + (token % 8 == kManyZeros ? bodies_.below(count) : 0);
+            const std::uint64_t residual =
+                token / 8 + (token / 8 == kLargeResidual ? bodies_.next() : 0);
+            if (zeros >= count - at) {
+                VarintReader::fail();
+            }
+            for (const std::size_t last = at + zeros; at <= last; ++at) {
+                difference =
+                    (at == last ? unzigzag(residual) : 0) + (shape == kCurvature ? difference : 0);
+                integer += difference;
+                values_[at] = valueAt(scale, field, integer);
+            }
         }
     }
     return values_;

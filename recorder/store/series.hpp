@@ -1,10 +1,10 @@
 #pragma once
 
 // A *series* is one slot of one entity through one slice. It is stored as integers (its *scale*
-// says how they become values again) in the cheapest of four *shapes*. Its parts go to three
+// says how they become values again) in the cheapest of three *shapes*. Its parts go to three
 // sections, so that like bytes lie together for zstd:
 //
-//     heads    12 * scale + 3 * shape + start: 0 if it starts at 0, 1 if at -1, and else 2
+//     heads    9 * scale + 3 * shape + start: 0 if it starts at 0, 1 if at -1, and else 2
 //     firsts   for start 2, the first integer less the last such
 //     bodies   the rest, by shape
 
@@ -28,7 +28,7 @@ public:
 
     /// Takes one or more values. A series that never changes may be given as its first alone.
     void add(const Field& field, std::span<const Value> values);
-    void appendTo(Bytes& out) const;
+    void appendTo(Sections& out) &&;
 
 private:
     unsigned toIntegers(const Field& field, std::span<const Value> values);

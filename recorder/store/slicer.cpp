@@ -7,6 +7,8 @@
 
 #include <fmt/core.h>
 
+#include <utility>
+
 namespace syncscope::recorder {
 namespace {
 
@@ -50,16 +52,27 @@ std::string Slicer::faultOf(const Record& record) const {
 }
 
 bool Slicer::endsBefore(const Record& record) const {
-    return log_.bytes() >= kFullSliceBytes || (!empty() && secondOf(record) > second_);
+    return bytes_ >= kFullSliceBytes || (!empty() && secondOf(record) > second_);
 }
 
 void Slicer::add(const Record& record) {
     second_ = std::max(second_, secondOf(record));
-    log_.add(record);
+    bytes_ += sizeOf(record);
+    std::visit(
+        [&]<class R>(R each) {
+            if constexpr (IsBatch<R>) {
+                columns_[record.index()].add(
+                    {std::exchange(each.rows, {}), std::exchange(each.values, {})}, check_.rows());
+            }
+            log_.add(each);
+        },
+        record);
 }
 
 void Slicer::clear() {
     log_.clear();
+    std::ranges::for_each(columns_, &ColumnWriter::clear);
+    bytes_ = 0;
 }
 
 EncodedSlice Slicer::encode() const {
@@ -74,7 +87,7 @@ EncodedSlice Slicer::encode() const {
     }
     for (std::size_t kind = 0; kind < kRecordKinds; ++kind) {
         if (!byKind[kind].empty()) {
-            slice.chunks[kind] = encodeChunk(std::move(byKind[kind]), check_);
+            slice.chunks[kind] = encodeChunk(std::move(byKind[kind]), columns_[kind], check_);
         }
     }
     return slice;

@@ -37,6 +37,7 @@ public:
 
     [[nodiscard]] const RecordCheck& check() const { return check_; }
     [[nodiscard]] bool empty() const { return log_.empty(); }
+    /// State records and frames are without their rows and values.
     [[nodiscard]] std::span<const Record> records() const { return log_.records(); }
     [[nodiscard]] EncodedSlice encode() const;
 
@@ -44,6 +45,8 @@ private:
     SideInfo side_;
     RecordCheck check_;
     RecordLog log_;
+    std::array<ColumnWriter, kRecordKinds> columns_;
+    std::size_t bytes_ = 0;           ///< Of the records as a reader will hold them.
     std::int64_t second_ = INT64_MIN; ///< The latest so far. A record from the past joins it.
 };
 

@@ -19,7 +19,7 @@ constexpr std::uint64_t unzigzag(std::uint64_t code) {
     return (code >> 1U) ^ (0 - (code & 1U));
 }
 
-inline void putVarint(Bytes& out, std::uint64_t value) {
+[[gnu::always_inline]] inline void putVarint(Bytes& out, std::uint64_t value) {
     for (; value >= 0x80; value >>= 7U) {
         out.push_back(static_cast<std::byte>(value | 0x80U));
     }
@@ -31,7 +31,7 @@ class VarintReader {
 public:
     explicit VarintReader(std::span<const std::byte> bytes) : rest_(bytes) {}
 
-    [[noreturn]] static void fail() { throw Error("its state columns are malformed"); }
+    [[noreturn]] static void fail() { throw Error("its columns are malformed"); }
 
     std::uint64_t next() {
         std::uint64_t value = 0;
@@ -53,6 +53,9 @@ public:
         }
         return value;
     }
+
+    [[nodiscard]] std::size_t bytesLeft() const { return rest_.size(); }
+    [[nodiscard]] std::span<const std::byte> rest() const { return rest_; }
 
     /// A length, and then that many bytes.
     VarintReader section() {

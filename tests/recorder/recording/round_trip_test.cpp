@@ -114,6 +114,7 @@ private:
         for (Cost& cost : costs) {
             cost.index = 0;
             cost.field %= 4;
+            cost.bits = below(2) == 0 ? cost.bits : static_cast<float>(below(999)) / 8;
         }
         packet.costs = costs;
     }
@@ -184,14 +185,16 @@ private slots:
 
     void statesAreExactWhateverTheirNumbers() {
         const double nan = std::numeric_limits<double>::quiet_NaN();
-        const std::vector<std::vector<double>> cases{{1.25, 1.5, 1.75, 2.0, 2.25},
-                                                     {0.07, 0.14, 123.45},
-                                                     {0.1F, 0.2F, 7.77F},
-                                                     {0.0, -0.0, 0.0},
-                                                     {nan, 1, INFINITY, -1e308, 5e-324},
-                                                     {1, 4, 9, 16, 25, 36, 49},
-                                                     {3, 3, 3, 3, 3, 8, 8, 8, 8, 8, 8, 2},
-                                                     {0.1 + 0.2, 1.0 / 3}};
+        const std::vector<std::vector<double>> cases{
+            {1.25, 1.5, 1.75, 2.0, 2.25},
+            {0.07, 0.14, 123.45},
+            {0.1F, 0.2F, 7.77F},
+            {0.0, -0.0, 0.0},
+            {nan, 1, INFINITY, -1e308, 5e-324},
+            {1, 4, 9, 16, 25, 36, 49},
+            {3, 3, 3, 3, 3, 8, 8, 8, 8, 8, 8, 2},
+            {0.1 + 0.2, 1.0 / 3},
+            {1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 400, 400, 400, 400, 400, 400, 400, 400, 400}};
         for (const std::vector<double>& series : cases) {
             const auto read = throughAFile<ReceivedState>(series);
             QCOMPARE(read.size(), series.size());
@@ -241,6 +244,8 @@ private slots:
                 .toLatin1());
         std::vector<std::byte> packed(ZSTD_getFrameContentSize(frame.data(), frame.size()));
         ZSTD_decompress(packed.data(), packed.size(), frame.data(), frame.size());
+        QCOMPARE(static_cast<std::size_t>(packed.front()), packed.size() - 1); // The one section.
+        packed.erase(packed.begin());
         capnp::MallocMessageBuilder message;
         unpack(packed, "test", 10'000,
                [&](auto& in) { message.setRoot(in.template getRoot<stored::Records>()); });
