@@ -31,8 +31,9 @@ constexpr unsigned kAtMinusOne = 1;
 constexpr unsigned kElsewhere = 2;
 constexpr unsigned kStarts = 3;
 
-constexpr std::uint64_t kManyZeros = 7;
-constexpr std::uint64_t kLargeResidual = 15;
+// A token up to this is a run of residuals that are 0, and a greater one is this plus a zigzagged
+// residual. For one that would overflow there is 0, and then the residual.
+constexpr std::uint64_t kLongestRun = 24;
 
 Value valueAt(unsigned scale, const Field& field, std::uint64_t integer) {
     const auto number = static_cast<double>(static_cast<std::int64_t>(integer));
@@ -70,15 +71,18 @@ std::optional<std::uint64_t> nearestInteger(unsigned scale, const Field& field, 
         static_cast<std::int64_t>((number + kNoFraction) - kNoFraction));
 }
 
-/// A zigzagged residual after some that are 0, in one byte if both are small: the residual times 8
-/// plus the zeros. 15 and 7 stand for more, and the excess follows: first the zeros'.
-void putToken(Bytes& out, std::uint64_t zeros, std::uint64_t residual) {
-    putVarint(out, std::min(residual, kLargeResidual) * 8 + std::min(zeros, kManyZeros));
-    if (zeros >= kManyZeros) {
-        putVarint(out, zeros - kManyZeros);
+void putZeros(Bytes& out, std::uint64_t zeros) {
+    for (; zeros > 0; zeros -= std::min(zeros, kLongestRun)) {
+        putVarint(out, std::min(zeros, kLongestRun));
     }
-    if (residual >= kLargeResidual) {
-        putVarint(out, residual - kLargeResidual);
+}
+
+void putResidual(Bytes& out, std::uint64_t zigzagged) {
+    if (zigzagged > UINT64_MAX - kLongestRun) {
+        putVarint(out, 0);
+        putVarint(out, zigzagged);
+    } else {
+        putVarint(out, kLongestRun + zigzagged);
     }
 }
 
@@ -91,6 +95,10 @@ unsigned stepScaleOf(const Field& field) {
 bool fitsScale(unsigned scale, const Field& field, std::span<const Value> values,
                Precision precision, std::vector<std::uint64_t>& integers) {
     for (std::size_t i = 0; i < values.size(); ++i) {
+        if (i > 0 && values[i] == values[i - 1]) {
+            integers[i] = integers[i - 1];
+            continue;
+        }
         const auto integer = nearestInteger(scale, field, values[i].asReal());
         if (!integer ||
             (precision == Precision::Exact && valueAt(scale, field, *integer) != values[i])) {
@@ -155,13 +163,12 @@ unsigned SeriesWriter::writeBody() {
         if (difference == slope) {
             ++zeros;
         } else {
-            putToken(bodies_, std::exchange(zeros, 0), zigzag(difference - slope));
+            putZeros(bodies_, std::exchange(zeros, 0));
+            putResidual(bodies_, zigzag(difference - slope));
         }
         slope = curved ? difference : 0;
     }
-    if (zeros > 0) {
-        putToken(bodies_, zeros - 1, 0);
-    }
+    putZeros(bodies_, zeros);
     return curved ? kCurvature : kDifferences;
 }
 
@@ -196,21 +203,21 @@ std::span<const Value> SeriesReader::next(const Field& field, std::size_t count)
 
     if (shape != kConstant) {
         std::uint64_t difference = 0;
-        for (std::size_t at = 1; at < count;) {
-            const std::uint64_t token = bodies_.below(128);
-            const std::uint64_t zeros =
-                token % 8 + (token % 8 == kManyZeros ? bodies_.below(count) : 0);
-            const std::uint64_t residual =
-                token / 8 + (token / 8 == kLargeResidual ? bodies_.next() : 0);
-            if (zeros >= count - at) {
-                VarintReader::fail();
+        std::uint64_t zeros = 0;
+        for (std::size_t at = 1; at < count; ++at) {
+            std::uint64_t residual = 0;
+            if (zeros > 0) {
+                --zeros;
+            } else if (const std::uint64_t token = bodies_.next(); token == 0) {
+                residual = bodies_.next();
+            } else if (token > kLongestRun) {
+                residual = token - kLongestRun;
+            } else {
+                zeros = token - 1;
             }
-            for (const std::size_t last = at + zeros; at <= last; ++at) {
-                difference =
-                    (at == last ? unzigzag(residual) : 0) + (shape == kCurvature ? difference : 0);
-                integer += difference;
-                values_[at] = valueAt(scale, field, integer);
-            }
+            difference = unzigzag(residual) + (shape == kCurvature ? difference : 0);
+            integer += difference;
+            values_[at] = difference == 0 ? values_[at - 1] : valueAt(scale, field, integer);
         }
     }
     return values_;
