@@ -123,29 +123,29 @@ void exportRecords(const Match& match, OutputFile& out, const Progress& progress
         slices += file.slices().size();
     }
     std::size_t done = 0;
-    std::size_t firstSide = 0;
+    std::size_t side = 0;
     for (const RecordingFile& file : match.files()) {
-        const std::vector<Piece>& pieces = file.pieces();
-        for (std::size_t piece = 0; piece < pieces.size(); ++piece) {
-            writeLine(kMatchLine, firstSide + piece, [&] {
+        for (std::size_t number = 0; number < file.pieces().size(); ++number, ++side) {
+            const Piece& piece = file.pieces()[number];
+            writeLine(kMatchLine, side, [&] {
                 json.member("end_follows", true);
-                writeMatchMembers(json, pieces[piece]);
+                writeMatchMembers(json, piece);
             });
-        }
-        for (const StoredSlice& slice : file.slices()) {
-            advance(progress, done++, slices);
-            const RecordLog log = file.read(slice);
-            for (const Record& record : log.records()) {
-                writeLine(record.index(), firstSide + slice.piece,
-                          [&] { writeRecordMembers(json, record, pieces[slice.piece].info); });
+            for (const StoredSlice& slice : file.slices()) {
+                if (slice.piece != number) {
+                    continue;
+                }
+                advance(progress, done++, slices);
+                const RecordLog log = file.read(slice);
+                for (const Record& record : log.records()) {
+                    writeLine(record.index(), side,
+                              [&] { writeRecordMembers(json, record, piece.info); });
+                }
+            }
+            if (piece.ended) {
+                writeLine(kEndLine, side, [] {});
             }
         }
-        for (std::size_t piece = 0; piece < pieces.size(); ++piece) {
-            if (pieces[piece].ended) {
-                writeLine(kEndLine, firstSide + piece, [] {});
-            }
-        }
-        firstSide += pieces.size();
     }
 }
 

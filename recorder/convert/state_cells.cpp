@@ -57,10 +57,15 @@ std::uint8_t readRowFlags(const TableReader& table, std::size_t column) {
 }
 
 void readCell(TableReader& table, CellColumn& column, std::uint16_t kind) {
+    if (kind == column.byKind.size()) {
+        column.byKind.emplace_back();
+    }
     CellsSeen& seen = column.byKind[kind];
     CellType type = CellType::Missing;
     Value value;
-    const auto number = column.isText ? std::nullopt : table.tryNumber(column.inTable);
+    // A word that repeats need not be tried as a number again.
+    const bool isWord = column.isText || column.words.isLatest(table.text(column.inTable));
+    const auto number = isWord ? std::nullopt : table.tryNumber(column.inTable);
     if (number && !std::isnan(number->real)) {
         const auto integer = number->toInteger();
         const bool isMinusZero = number->real == 0 && std::signbit(number->real);
@@ -104,8 +109,12 @@ void sortRowKeys(const TableReader& table, std::vector<RowKey>& keys) {
     const auto place = [](const RowKey& key) {
         return std::tuple(key.tick, key.entity, (key.flags & EntityRow::kRemoved) == 0, key.row);
     };
-    if (!std::ranges::is_sorted(keys, {}, place)) {
-        std::ranges::sort(keys, {}, place);
+    const bool byTick = std::ranges::is_sorted(keys, {}, &RowKey::tick);
+    for (auto from = keys.begin(); from != keys.end();) {
+        const auto to = std::find_if(
+            from, keys.end(), [&](const RowKey& key) { return byTick && key.tick != from->tick; });
+        std::ranges::sort(from, to, {}, place);
+        from = to;
     }
     const auto twice = std::ranges::adjacent_find(keys, [](const RowKey& a, const RowKey& b) {
         const bool isReuse =
@@ -123,7 +132,7 @@ void sortRowKeys(const TableReader& table, std::vector<RowKey>& keys) {
 
 std::uint16_t Dictionary::numberOf(const TableReader& table, std::size_t column, std::size_t most) {
     const std::string_view text = table.text(column);
-    if (!texts_.empty() && texts_[latest_] == text) {
+    if (isLatest(text)) {
         return latest_;
     }
     if (const auto found = numbers_.find(text); found != numbers_.end()) {
@@ -148,7 +157,7 @@ StateCells readStateCells(TableReader& table, const ImportOptions& options) {
     const auto flags = table.find("row_flags");
     StateCells cells{.hasFlags = flags.has_value(), .columns = fieldColumnsOf(table, options)};
     const std::size_t mostRows = kMaxStateCells / (cells.columns.size() + 4);
-    std::size_t kinds = 0;
+
     while (table.next()) {
         if (cells.keys.size() % 4096 == 0) {
             advance(options.progress, 0.6 * table.lines().progress().value_or(0));
@@ -168,9 +177,9 @@ StateCells readStateCells(TableReader& table, const ImportOptions& options) {
                          kind ? cells.kinds.numberOf(table, *kind, kMaxLayouts) : std::uint16_t{0},
                          flags ? readRowFlags(table, *flags) : std::uint8_t{0}};
         cells.keys.push_back(key);
-        kinds = std::max<std::size_t>(kinds, key.kind + 1U);
+
         for (CellColumn& column : cells.columns) {
-            column.byKind.resize(kinds);
+
             readCell(table, column, key.kind);
         }
     }

@@ -22,6 +22,9 @@ class Dictionary {
 public:
     /// Throws for a text that is not UTF-8, or for more than `most` different ones.
     std::uint16_t numberOf(const TableReader& table, std::size_t column, std::size_t most);
+    [[nodiscard]] bool isLatest(std::string_view text) const {
+        return !texts_.empty() && texts_[latest_] == text;
+    }
     [[nodiscard]] const std::vector<std::string>& texts() const { return texts_; }
 
 private:

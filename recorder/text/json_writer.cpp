@@ -4,6 +4,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <array>
 #include <charconv>
 #include <cmath>
 
@@ -12,6 +14,12 @@ namespace {
 
 void appendJsonString(std::string& json, std::string_view text) {
     json += '"';
+    const auto plain = std::ranges::find_if(text, [](char byte) {
+        return static_cast<signed char>(byte) < ' ' || byte == '"' || byte == '\\' ||
+               byte == '\x7F';
+    });
+    json.append(text.data(), static_cast<std::size_t>(plain - text.begin()));
+    text = {plain, text.end()};
     while (!text.empty()) {
         const auto byte = static_cast<unsigned char>(text[0]);
         const std::size_t size = byte < 0x80 ? 1 : characterBytes(text);

@@ -44,18 +44,6 @@ std::optional<std::string> takeWholePart(std::string_view& text, char decimalMar
 
 } // namespace
 
-std::optional<std::int64_t> Number::toInteger() const {
-    const std::uint64_t limit = std::uint64_t{INT64_MAX} + (real < 0 ? 1 : 0);
-    if (!whole || magnitude > limit) {
-        return std::nullopt;
-    }
-    return static_cast<std::int64_t>(real < 0 ? 0 - magnitude : magnitude);
-}
-
-std::optional<std::uint64_t> Number::toUnsigned() const {
-    return whole && real >= 0 ? std::optional(magnitude) : std::nullopt;
-}
-
 std::optional<Number> parseNumber(std::string_view text, char decimalMark) {
     if (const auto plain = parsePlainNumber(text, decimalMark)) {
         return plain;

@@ -16,25 +16,31 @@ inline std::optional<Number> parsePlainNumber(std::string_view text, char decima
     if (text.empty() || text.size() >= kPowers.size()) {
         return std::nullopt;
     }
+    const char* at = text.data();
+    const char* const end = at + text.size();
     std::int64_t digits = 0;
-    std::size_t decimals = 0;
-    for (std::size_t at = 0; at < text.size(); ++at) {
-        if (text[at] >= '0' && text[at] <= '9') {
-            digits = digits * 10 + (text[at] - '0');
-        } else if (text[at] == decimalMark && decimals == 0 && at + 1 < text.size()) {
-            decimals = text.size() - at - 1;
-        } else {
+    const auto takeDigits = [&] {
+        for (; at != end && static_cast<unsigned char>(*at - '0') < 10; ++at) {
+            digits = digits * 10 + (*at - '0');
+        }
+    };
+    takeDigits();
+    const std::int64_t wholePart = digits;
+    auto size = static_cast<double>(digits);
+    if (at != end) {
+        const auto decimals = static_cast<std::size_t>(end - at - 1);
+        if (*at++ != decimalMark || decimals == 0) {
             return std::nullopt;
         }
+        takeDigits();
+        size = static_cast<double>(digits) / kPowers[decimals];
     }
-    auto size = static_cast<double>(digits);
-    if (decimals > 0) {
-        size /= kPowers[decimals];
-        digits = static_cast<std::int64_t>(size);
+    if (at != end) {
+        return std::nullopt;
     }
     return Number{.real = negative ? -size : size,
-                  .whole = static_cast<double>(digits) == size,
-                  .magnitude = static_cast<std::uint64_t>(digits)};
+                  .whole = static_cast<double>(wholePart) == size,
+                  .magnitude = static_cast<std::uint64_t>(wholePart)};
 }
 
 } // namespace syncscope::recorder

@@ -53,6 +53,10 @@ std::string toText(const Table& table) {
 }
 
 void appendCsvCell(std::string& line, std::string_view cell) {
+    if (std::ranges::all_of(cell, [](char byte) { return byte >= 'A' && byte <= 'z'; })) {
+        line += cell;
+        return;
+    }
     const std::string_view start = trimmed(cell).substr(0, 1);
     const bool isFormula =
         start.find_first_of("=+-@\r") != std::string_view::npos && !parseNumber(cell);

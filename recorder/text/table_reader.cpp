@@ -266,12 +266,11 @@ std::optional<Number> TableReader::tryNumber(std::size_t column) {
     // Three decimals could be a group of thousands instead, which takes a closer look.
     const bool mayBeGrouped = cell.size() > 4 && cell[cell.size() - 4] == decimalMark_ &&
                               (reliedOnMark_ == 0 || marksAreMixed_);
-    if (!mayBeGrouped) {
-        if (const auto plain = parsePlainNumber(cell, decimalMark_.value_or('\0'))) {
-            return plain;
-        }
+    std::optional<Number> number = parsePlainNumber(cell, decimalMark_.value_or('\0'));
+    if (!number || mayBeGrouped) [[unlikely]] {
+        number = unusualNumber(column);
     }
-    return unusualNumber(column);
+    return number;
 }
 
 std::optional<Number> TableReader::unusualNumber(std::size_t column) {

@@ -1,0 +1,1 @@
+syncscope_tests(convert LINK Syncscope::recorder NEEDS syncscope)
