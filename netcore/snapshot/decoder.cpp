@@ -61,7 +61,7 @@ private:
         } else if (album_.find(picture.tick, picture.part) != nullptr) {
             decoded.outcome = DecodeOutcome::Duplicate;
         } else {
-            const Step unknown;
+            const WalkStep unknown;
             while (!reader.failed() && coder.code(unknown)) {
                 reader.require(!picture.isOverfull());
             }

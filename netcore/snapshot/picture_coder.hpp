@@ -34,7 +34,7 @@ enum class Op : std::uint8_t {
 };
 
 /// What a writer passes in, and a reader gets back. Each Op uses only what it needs.
-struct Step {
+struct WalkStep {
     Op op = Op::End;
     Stay stay;
     const Code* codes = nullptr;
@@ -79,7 +79,7 @@ public:
     }
 
     /// Returns whether more steps follow.
-    [[gnu::flatten]] bool code(const Step& step) {
+    [[gnu::flatten]] bool code(const WalkStep& step) {
         const std::uint16_t kind =
             !ahead_.empty() && step.op <= Op::Removed ? ahead_[0].stay.kind : step.stay.kind;
         const Op op = codeOp(step.op);
@@ -153,7 +153,7 @@ private:
             coder_.symbol(list_.rareStep[ahead_.empty() ? 0 : 1], static_cast<unsigned>(op)));
     }
 
-    void advance(Op op, const Step& step) {
+    void advance(Op op, const WalkStep& step) {
         const PictureEntity& old = ahead_[0];
         const Cell* oldCells = nextCells();
         ahead_ = ahead_.subspan(1);
@@ -199,7 +199,7 @@ private:
         }
     }
 
-    [[gnu::noinline]] void insert(Op op, const Step& step) {
+    [[gnu::noinline]] void insert(Op op, const WalkStep& step) {
         const std::uint64_t gap =
             codeNumber(coder_, list_.idGap, step.stay.id.value - floor_.value);
         const EntityId id{floor_.value + gap};
@@ -225,7 +225,7 @@ private:
         }
     }
 
-    void enter(Stay stay, const Step& step) {
+    void enter(Stay stay, const WalkStep& step) {
         if (coder_.bit(list_.jumped, step.stay.jumped != step.stay.since)) {
             stay.jumped = codePastTick(list_.jumpAge, step.stay.jumped);
         }

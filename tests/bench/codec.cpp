@@ -16,6 +16,8 @@ namespace {
 
 using namespace netcore;
 
+constexpr int kTimedRounds = 3;
+
 struct CodecFigures {
     std::vector<double> bytes; ///< Of each snapshot.
     std::size_t datagrams = 0;
@@ -23,8 +25,9 @@ struct CodecFigures {
     std::size_t spawns = 0;
     std::size_t removals = 0;
     std::map<std::string, double> bitsByPart;
-    double encodeSeconds = 0;
-    double decodeSeconds = 0;
+    double encodeSeconds = HUGE_VAL;
+    double decodeSeconds = HUGE_VAL;
+    ZstdRun zstd{.cpuSeconds = HUGE_VAL};
 };
 
 /// Encodes every tick for a client that sees everything, and whose acks take `lag` ticks.
@@ -112,20 +115,25 @@ CodecFigures measureCodec(const CodecMatch& match, const SnapshotFormat& format,
     figures.datagrams = payloads.size();
 
     // Timed in passes of their own, as reading the clock would cost as much as a small snapshot.
-    const double start = threadCpuSeconds();
-    encodeMatch(match, format, lag, false, [](const ServerState&, auto) {});
-    const double encoded = threadCpuSeconds();
-    decoder = SnapshotDecoder(format);
-    for (const auto& [tick, payload] : payloads) {
-        decoder.decode(tick, payload);
+    // The passes take turns and the best of each counts, so a busy moment favours neither.
+    for (int round = 0; round < kTimedRounds; ++round) {
+        const double start = threadCpuSeconds();
+        encodeMatch(match, format, lag, false, [](const ServerState&, auto) {});
+        const double encoded = threadCpuSeconds();
+        decoder = SnapshotDecoder(format);
+        for (const auto& [tick, payload] : payloads) {
+            decoder.decode(tick, payload);
+        }
+        figures.encodeSeconds = std::min(figures.encodeSeconds, encoded - start);
+        figures.decodeSeconds = std::min(figures.decodeSeconds, threadCpuSeconds() - encoded);
+        figures.zstd =
+            std::ranges::min(figures.zstd, runZstdBaseline(match, lag), {}, &ZstdRun::cpuSeconds);
     }
-    figures.encodeSeconds = encoded - start;
-    figures.decodeSeconds = threadCpuSeconds() - encoded;
     return figures;
 }
 
-void printCodecFigures(const CodecMatch& match, const CodecFigures& figures, const ZstdRun& zstd,
-                       bool json) {
+void printCodecFigures(const CodecMatch& match, const CodecFigures& figures, bool json) {
+    const ZstdRun& zstd = figures.zstd;
     const auto snapshots = static_cast<double>(figures.bytes.size());
     const auto count = [](std::size_t number) { return std::to_string(number); };
     const auto amount = [](double number) { return fmt::format("{:.2f}", number); };
@@ -187,7 +195,7 @@ bool runCodec(const Arguments& arguments) {
     const auto lagTicks = static_cast<std::int64_t>(lag);
     const CodecFigures figures =
         measureCodec(match, SnapshotFormat(match.description, settings), lagTicks);
-    printCodecFigures(match, figures, runZstdBaseline(match, lagTicks), format == "json");
+    printCodecFigures(match, figures, format == "json");
     return figures.mismatches == 0;
 }
 

@@ -1,0 +1,1 @@
+syncscope_tests(codec-bench NEEDS syncscope-bench)

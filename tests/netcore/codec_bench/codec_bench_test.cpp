@@ -1,0 +1,59 @@
+#include "support/files.hpp"
+#include "support/program.hpp"
+#include "support/suite.hpp"
+
+#include <QJsonDocument>
+#include <QJsonObject>
+
+using namespace syncscope;
+
+namespace {
+
+const std::string kStateHeader = "tick,entity,kind,team,x,y,yaw,hp,max_hp,mp,level,alive\n";
+
+test::Outcome benchOn(const std::filesystem::path& file, const QString& lag = "2") {
+    return test::run("syncscope-bench", {"codec", QString::fromStdString(file), "--step", "0.25",
+                                         "--lag", lag, "--format", "json"});
+}
+
+QJsonObject figuresOf(const test::Outcome& outcome) {
+    return QJsonDocument::fromJson(outcome.out.toUtf8()).object();
+}
+
+} // namespace
+
+class CodecBenchTest : public QObject {
+    Q_OBJECT
+private slots:
+    void takesAnyOrderLabelsFractionsAndGaps() {
+        const test::Scratch scratch;
+        const QJsonObject figures = figuresOf(benchOn(
+            scratch.write("states.csv", kStateHeader + "9,7,tank,red,-3.1,2,-10,0.5,9,0,1,True\n"
+                                                       "1,7,tank,red,-3,2,725,8.25,9,0,1,True\n"
+                                                       "1,4,mine,blue,90000,2,0,1,1,0,1,False\n")));
+        QCOMPARE(figures["mismatches"].toInt(-1), 0);
+        QCOMPARE(figures["snapshots"].toInt(), 2);
+        QCOMPARE(figures["spawns"].toInt(), 2);
+        QCOMPARE(figures["removals"].toInt(), 1);
+    }
+
+    void namesWhatIsWrong() {
+        const test::Scratch scratch;
+        const auto file = scratch.write("bad.csv", kStateHeader + "1,7,tank,0,far,2,0,1,1,0,1,1\n");
+        QVERIFY(benchOn(file).err.contains("line 2"));
+        QCOMPARE(benchOn(file, "0").exitCode, 2);
+    }
+
+    void realPlayStaysWithinItsTarget() {
+        const auto cars = test::realData("matches/cars.csv.zst");
+        if (!cars) {
+            QSKIP("the real matches are absent");
+        }
+        const QJsonObject figures = figuresOf(benchOn(*cars));
+        QCOMPARE(figures["mismatches"].toInt(-1), 0);
+        QVERIFY(figures["mean_bytes"].toDouble(99) <= 21);
+    }
+};
+
+SYNCSCOPE_SUITE(CodecBenchTest)
+#include "codec_bench_test.moc"
