@@ -52,8 +52,22 @@ void blink(Hero& hero, Vec2 aim, Tick tick) {
     hero.blinkReady = tick + ticksIn(kBlink.cooldownSeconds);
 }
 
+bool returnToBase(Hero& hero, Tick tick) {
+    if (hero.respawnsAt == Tick{} || tick < hero.respawnsAt) {
+        return false;
+    }
+    hero.respawnsAt = {};
+    hero.body.place(Lane(0, hero.body.team).pointAt(5, sidestepOf(hero.player)));
+    return true;
+}
+
 void stepHero(Hero& hero, const Input& input, netcore::Step& step) {
     constexpr double kSlowedShare = 0.6;
+    // The client knows this tick in advance, so a respawn needs no correction.
+    if (returnToBase(hero, step.tick)) {
+        step.teleported = true;
+        return;
+    }
     if (hero.respawnsAt != Tick{} || step.tick < hero.stunEnds) {
         return;
     }

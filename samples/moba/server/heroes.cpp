@@ -6,22 +6,6 @@ namespace {
 constexpr double kAttackSeconds = 0.8;
 constexpr double kCriticalChance = 0.15;
 
-/// Teammates stand side by side.
-double sidestepOf(int player) {
-    const int seat = (player - 1) / 2 % 5;
-    return 1.5 * (seat - 2);
-}
-
-void respawn(World& world, Champion& champion) {
-    Hero& hero = champion.hero;
-    hero.respawnsAt = {};
-    hero.body.place(Lane(0, hero.body.team).pointAt(5, sidestepOf(hero.player)));
-    hero.body.health = hero.body.maxHealth;
-    hero.mana = kMaxMana;
-    champion.teleported = true;
-    world.server.explain(champion.id, "respawn");
-}
-
 void payAndRegenerate(Hero& hero) {
     hero.gold += 4;
     hero.experience += 3;
@@ -60,6 +44,19 @@ void refreshAttributes(const World& world, Champion& champion) {
     hero.speed = kHeroSpeed + (world.options.effects ? 0.5 * hero.boots : 0);
 }
 
+void reviveIfDue(World& world, Champion& champion) {
+    Hero& hero = champion.hero;
+    // The step has done this already, unless the player is away.
+    if (returnToBase(hero, world.tick)) {
+        champion.teleported = true;
+    }
+    if (hero.respawnsAt == Tick{} && !hero.body.alive()) {
+        hero.body.health = hero.body.maxHealth;
+        hero.mana = kMaxMana;
+        world.server.explain(champion.id, "respawn");
+    }
+}
+
 void attackWithHero(World& world, Champion& champion, EntityId target) {
     Hero& hero = champion.hero;
     const Body* victim = world.visibleEnemy(hero.body.team, target);
@@ -78,9 +75,6 @@ void attackWithHero(World& world, Champion& champion, EntityId target) {
 
 void tendHero(World& world, Champion& champion) {
     Hero& hero = champion.hero;
-    if (hero.respawnsAt == world.tick) {
-        respawn(world, champion);
-    }
     if (world.tick.value % kTickRate == 0) {
         payAndRegenerate(hero);
     }

@@ -33,8 +33,9 @@ void continueWindUp(World& world, Champion& caster);
 void spawnHeroes(World& world);
 /// Works out what follows from a hero's level and items.
 void refreshAttributes(const World& world, Champion& champion);
+void reviveIfDue(World& world, Champion& champion);
 void attackWithHero(World& world, Champion& champion, EntityId target);
-/// Respawn, regeneration, income, levels and the end of buffs.
+/// Regeneration, income, levels and the end of buffs.
 void tendHero(World& world, Champion& champion);
 
 // creeps.cpp

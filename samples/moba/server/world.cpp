@@ -41,6 +41,9 @@ void World::advance(std::span<const netcore::TakenIntent> intents) {
         }
         server.step(intent, game().hero, owner.hero);
     });
+    for (Champion& each : champions) {
+        reviveIfDue(*this, each);
+    }
     forEachIntent([this](Champion& owner, Input input, const netcore::TakenIntent& intent) {
         if (intent.action && input.command != Command::Blink) {
             takeAction(*this, owner, input, intent);

@@ -65,6 +65,15 @@ public:
         return messages.empty() ? "" : QString::fromStdString(messages.back().text);
     }
 
+    /// Counts both clients' corrections from now on.
+    const int& countCorrections() {
+        onRecord = [this](const Record& record) {
+            const auto* reconcile = std::get_if<Reconcile>(&record);
+            corrections_ += reconcile != nullptr && reconcile->isCorrection() ? 1 : 0;
+        };
+        return corrections_;
+    }
+
     /// Hears every side's records.
     std::function<void(const Record&)> onRecord;
 
@@ -74,6 +83,7 @@ private:
             onRecord(record);
         }
     }};
+    int corrections_ = 0;
     std::vector<Human*> humans_;
     std::unique_ptr<Stage> stage_;
 };

@@ -41,9 +41,12 @@ private slots:
         QCOMPARE(with(&Hero::silenceEnds, Tick{999}), "Refused: silenced");
         QCOMPARE(with(&Hero::stunEnds, Tick{999}), "Refused: stunned");
         QCOMPARE(with(&Hero::respawnsAt, Tick{999}), "Refused: dead");
+        const auto killRed = [](Duel& duel) {
+            duel.hero(2).body.health = 0;
+            duel.hero(2).respawnsAt = {999};
+        };
         QCOMPARE(answerToSmite(12, [](Duel&) {}), "Refused: out of range");
-        QCOMPARE(answerToSmite(4, [](Duel& duel) { duel.hero(2).body.health = 0; }),
-                 "Refused: target dead");
+        QCOMPARE(answerToSmite(4, killRed), "Refused: target dead");
         QCOMPARE(answerToSmite(4, [](Duel&) {}), "");
     }
 
@@ -85,11 +88,7 @@ private slots:
 
     void blinkIsPredicted() {
         Duel duel(4, {.links = {"rtt=200"}});
-        int corrections = 0;
-        duel.onRecord = [&](const Record& record) {
-            const auto* reconcile = std::get_if<Reconcile>(&record);
-            corrections += reconcile != nullptr && reconcile->isCorrection() ? 1 : 0;
-        };
+        const int& corrections = duel.countCorrections();
         duel.human(1).press(Command::Blink, {58, 0});
         duel.run(0.08);
         QCOMPARE(duel.screen(1).view.self->body.y, 105.0);
@@ -159,7 +158,9 @@ private slots:
         QCOMPARE(duel.lastMessage(2), "Player 2 fell to player 1");
         QCOMPARE(duel.screen(2).score.kills[0], 1);
         QCOMPARE(duel.hero(1).level, 2);
+        const int& corrections = duel.countCorrections();
         duel.run(5);
+        QCOMPARE(corrections, 0);
         QCOMPARE(duel.damageTaken(2), 0);
         QVERIFY(within(duel.screen(2).view.self->body.at(), baseOf(Team::Red), kFountainMetres));
     }

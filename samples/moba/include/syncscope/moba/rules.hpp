@@ -99,6 +99,15 @@ std::string_view whyNot(const Hero& hero, const Item& item);
 /// Jumps towards `aim`, over rocks too, and starts the cooldown.
 void blink(Hero& hero, Vec2 aim, Tick tick);
 
+/// Where a hero stands in a row of its team, in metres left of the middle.
+constexpr double sidestepOf(int player) {
+    const int seat = (player - 1) / 2 % 5;
+    return 1.5 * (seat - 2);
+}
+
+/// Puts a dead hero at its base if its time has come, and says whether it did.
+bool returnToBase(Hero& hero, Tick tick);
+
 /// One tick of a hero's own movement: the one function that both the server and its client run.
 void stepHero(Hero& hero, const Input& input, netcore::Step& step);
 
