@@ -23,7 +23,7 @@ add_subdirectory(recorder)
 if(SYNCSCOPE_SAMPLES)
   add_subdirectory(samples)
 endif()
-if(SYNCSCOPE_QT AND EXISTS ${PROJECT_SOURCE_DIR}/inspector/CMakeLists.txt)
+if(SYNCSCOPE_QT)
   add_subdirectory(inspector)
 endif()
 
