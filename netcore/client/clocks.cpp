@@ -24,6 +24,8 @@ constexpr double kDownSpread = 0.1;
 constexpr double kUnnoticedSlew = 0.08;
 constexpr std::size_t kEnoughSamples = 32;
 constexpr double kIntentsInTime = 0.98;
+/// The aligned delay leaves less room under the server's rewind cap, so the lead must be shorter.
+constexpr double kIntentsInTimeAligned = 0.95;
 constexpr double kWaitsCovered = 0.98;
 constexpr double kWaitsCoveredAligned = 0.95;
 
@@ -125,7 +127,8 @@ double Clocks::serverOffset() const {
 double Clocks::intentTarget(double upLoss) const {
     const double tickRate = model_.tickRate();
     const double uploadRate = rateOr(settings_.intentRate, tickRate);
-    const double travel = std::min(up_.quantile(kIntentsInTime), up_.leastOfLatest(8) + kUpSpread);
+    const double share = mode_ == BufferMode::Aligned ? kIntentsInTimeAligned : kIntentsInTime;
+    const double travel = std::min(up_.quantile(share), up_.leastOfLatest(8) + kUpSpread);
     // An intent is made in the first frame after its time, and then waits for its batch.
     const double frame = updateGaps_.size() == 0 ? 1 / tickRate : updateGaps_.quantile(0.9);
     const double batch = (std::ceil(tickRate / uploadRate - 1e-6) - 1) / tickRate;

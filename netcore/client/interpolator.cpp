@@ -11,10 +11,13 @@ void Interpolator::Track::add(const ViewEntity& entity) {
     if (!samples.empty() && entity.sampled <= samples.back().tick) {
         return;
     }
-    if (samples.empty() || !std::ranges::equal(entity.values, row(samples.size() - 1))) {
+    const bool repeats =
+        !samples.empty() && std::ranges::equal(entity.values, row(samples.size() - 1));
+    if (!repeats) {
         values.insert(values.end(), entity.values.begin(), entity.values.end());
     }
-    samples.push_back({entity.sampled, entity.jumped, values.size() - width});
+    samples.push_back({entity.sampled, entity.jumped, values.size() - width,
+                       repeats ? samples.back().changed : entity.sampled});
 }
 
 void Interpolator::Track::forgetBefore(double renderTick) {
@@ -65,33 +68,67 @@ void Interpolator::forgetBefore(double renderTick) {
     }
 }
 
-void Interpolator::show(double renderTick, EntityId skipped, std::vector<EntityRow>& rows,
-                        std::vector<Value>& values) {
-    EntityId previous = kNoEntity;
-    for (Track& track : tracks_) {
-        if (track.isOver(renderTick) || track.tickOf(0) > renderTick || track.id == skipped ||
-            track.id == previous) {
-            continue;
-        }
-        previous = track.id;
-        std::size_t sample = 0;
-        while (sample + 1 < track.samples.size() && track.tickOf(sample + 1) <= renderTick) {
-            ++sample;
-        }
-        EntityRow row{.id = track.id, .kind = track.kind};
-        const Tick jumped = track.samples[sample].jumped;
-        if (!track.shownJump && track.spawned) {
-            row.flags = EntityRow::kSpawned;
-        } else if (track.shownJump && track.shownJump != jumped) {
-            row.flags = EntityRow::kTeleported;
-        }
-        track.shownJump = jumped;
-
-        const ConstRow base = track.row(sample);
-        values.insert(values.end(), base.begin(), base.end());
-        row.mode = evaluate(track, sample, renderTick, Row(values).last(base.size()));
-        rows.push_back(row);
+Row Interpolator::claimValues(std::size_t width) {
+    usedValues_ += width;
+    if (usedValues_ > values_.size()) {
+        values_.resize(usedValues_);
     }
+    return Row(values_).subspan(usedValues_ - width, width);
+}
+
+ViewBatch Interpolator::show(double renderTick, const std::optional<DisplayedRow>& own) {
+    ++frames_;
+    rows_.clear();
+    usedValues_ = 0;
+    bool ownIsDue = own.has_value();
+    const auto showOwnUpTo = [&](EntityId id) {
+        if (ownIsDue && own->row.id <= id) {
+            ownIsDue = false;
+            rows_.push_back(own->row);
+            std::ranges::copy(own->values, claimValues(own->values.size()).begin());
+        }
+    };
+    for (Track& track : tracks_) {
+        showOwnUpTo(track.id);
+        const bool shown = !rows_.empty() && rows_.back().id == track.id;
+        if (!shown && !track.isOver(renderTick) && track.tickOf(0) <= renderTick) {
+            showTrack(track, renderTick);
+        }
+    }
+    showOwnUpTo(kNoEntity);
+    return {rows_, ConstRow(values_).first(usedValues_)};
+}
+
+void Interpolator::showTrack(Track& track, double renderTick) {
+    std::size_t index = 0;
+    while (index + 1 < track.samples.size() && track.tickOf(index + 1) <= renderTick) {
+        ++index;
+    }
+    const Sample& sample = track.samples[index];
+    EntityRow row{.id = track.id, .kind = track.kind};
+    if (!track.shownJump && track.spawned) {
+        row.flags = EntityRow::kSpawned;
+    } else if (track.shownJump && track.shownJump != sample.jumped) {
+        row.flags = EntityRow::kTeleported;
+    }
+    track.shownJump = sample.jumped;
+
+    const std::size_t firstValue = usedValues_;
+    const Row values = claimValues(track.width);
+    const ConstRow base = track.row(index);
+    const auto& placed = track.placed;
+    if (!placed || placed->frame + 1 != frames_ || placed->firstValue != firstValue ||
+        placed->changed != sample.changed) {
+        std::ranges::copy(base, values.begin());
+    } else if (placed->moved) {
+        for (const std::uint16_t slot : model_.kind(track.kind).smoothSlots()) {
+            values[slot] = base[slot];
+        }
+    }
+    row.mode = evaluate(track, index, renderTick, values);
+    track.placed = {frames_, firstValue, sample.changed,
+                    !(track.continues(index) && track.rests(index))};
+    rows_.push_back(row);
 }
 
 /// `result` starts as the sample's own row.

@@ -6,6 +6,11 @@
 
 namespace syncscope::netcore {
 
+struct DisplayedRow {
+    EntityRow row;
+    ConstRow values;
+};
+
 /// The render buffer: each entity's recent samples, and its values at any time between them.
 class Interpolator {
 public:
@@ -16,15 +21,24 @@ public:
     /// Drops what no frame from `renderTick` on can need.
     void forgetBefore(double renderTick);
 
-    /// Appends all that is to be seen at `renderTick`, in order of id, except for `skipped`.
-    void show(double renderTick, EntityId skipped, std::vector<EntityRow>& rows,
-              std::vector<Value>& values);
+    /// Everything that is to be seen at `renderTick`, in order of id, with `own` in place of its
+    /// samples. Valid until the next call.
+    ViewBatch show(double renderTick, const std::optional<DisplayedRow>& own);
 
 private:
     struct Sample {
         Tick tick;
         Tick jumped;                ///< Only samples that agree in this are blended.
         std::size_t firstValue = 0; ///< A sample that repeats the one before shares its values.
+        Tick changed;               ///< Of the first sample that had these values.
+    };
+
+    /// What the last frame left in `values_`. Most rows are the same in the next, and stay put.
+    struct Placed {
+        std::uint64_t frame = 0;
+        std::size_t firstValue = 0;
+        Tick changed;
+        bool moved = false; ///< Its smooth slots differ from the sample's.
     };
 
     /// One stay of an entity in the view.
@@ -36,6 +50,7 @@ private:
         std::size_t width = 0;
         std::optional<Tick> ended;
         std::optional<Tick> shownJump; ///< `jumped` of the sample in the last frame.
+        std::optional<Placed> placed;
         std::vector<Sample> samples;
         std::vector<Value> values;
 
@@ -66,6 +81,8 @@ private:
         }
     };
 
+    Row claimValues(std::size_t width);
+    void showTrack(Track& track, double renderTick);
     DisplayMode evaluate(const Track& track, std::size_t sample, double tick, Row result) const;
     void bend(const Track& track, std::size_t sample, double share, Row result) const;
     DisplayMode extrapolate(const Track& track, std::size_t sample, double tick, Row result) const;
@@ -74,6 +91,11 @@ private:
     const ClientSettings& settings_;
     Tick newest_;
     std::vector<Track> tracks_; ///< In order of id, then of `since`.
+
+    std::uint64_t frames_ = 0;
+    std::vector<EntityRow> rows_;
+    std::vector<Value> values_;
+    std::size_t usedValues_ = 0;
 };
 
 } // namespace syncscope::netcore

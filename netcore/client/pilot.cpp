@@ -18,11 +18,12 @@ Pilot::Pilot(ClientContext& context, const SessionSettings& terms, const Reporte
       predictor_(context.model, context.settings(), intents_, report),
       claimed_(context.model.maxKindWidth()) {}
 
-std::optional<ActionId> Pilot::act(Time now, Tick earliest, ConstRow values, double viewTick,
+std::optional<ActionId> Pilot::act(Time now, Tick due, ConstRow values, double viewTick,
                                    EntityId own) {
     if (actions_.size() == kMaxWaitingActions) {
         return std::nullopt;
     }
+    const Tick earliest = hasBacklog(due) ? due + 1 : due;
     const Tick tick =
         std::max(earliest, (actions_.empty() ? intents_.newest() : actions_.back().tick) + 1);
     const ActionStart start{
@@ -37,6 +38,11 @@ std::optional<ActionId> Pilot::act(Time now, Tick earliest, ConstRow values, dou
                                     .name = context_.model.actionName(values)},
                                    values);
     return start.id;
+}
+
+bool Pilot::hasBacklog(Tick due) const {
+    const std::int64_t patience = context_.model.wholeTicksIn(context_.settings().shedAfter);
+    return due - intents_.newest() > std::max<std::int64_t>(patience, 1);
 }
 
 bool Pilot::actsNext() const {
@@ -83,10 +89,7 @@ void Pilot::makeIntent(Time now, double viewTick) {
 
 void Pilot::advance(Time now, Tick due, Tick passed, double viewTick) {
     // A backlog would only arrive late. The server runs stand-ins for it, and so does the client.
-    const std::int64_t patience =
-        std::max<std::int64_t>(context_.model.wholeTicksIn(context_.settings().shedAfter), 1);
-    const Tick shedThrough =
-        std::max(due - intents_.newest() > patience ? due - 1 : Tick{}, passed);
+    const Tick shedThrough = hasBacklog(due) ? std::max(due, passed) : passed;
     std::int64_t shed = 0;
     const Tick first = intents_.newest() + 1;
     while (intents_.newest() < std::max(due, passed)) {

@@ -15,9 +15,8 @@ public:
     [[nodiscard]] IntentLog& intents() { return intents_; }
     [[nodiscard]] Predictor& predictor() { return predictor_; }
 
-    /// Gives an action the first free intent from `earliest` on, and starts it.
-    std::optional<ActionId> act(Time now, Tick earliest, ConstRow values, double viewTick,
-                                EntityId own);
+    /// Gives an action the first free intent that can be in time, and starts it.
+    std::optional<ActionId> act(Time now, Tick due, ConstRow values, double viewTick, EntityId own);
 
     /// Fills the ticks up to `due`. Those up to `passed` the server is known to have run.
     void advance(Time now, Tick due, Tick passed, double viewTick);
@@ -36,6 +35,7 @@ private:
         std::vector<Value> values;
     };
 
+    [[nodiscard]] bool hasBacklog(Tick due) const;
     [[nodiscard]] bool actsNext() const;
     void makeIntent(Time now, double viewTick);
 

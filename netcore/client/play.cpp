@@ -81,6 +81,7 @@ void Play::receive(Incoming& packet) {
     const auto echo = session_.takeAcks(packet, [this](const Cargo& cargo) { acknowledge(cargo); });
     if (echo) {
         clocks_.addUp(echo->sent, sentAt - echo->held);
+        uploader_.noteRoundTrip(echo->roundTrip);
     }
     if (decoded) {
         reportSnapshot(packet, header, *decoded);
@@ -248,8 +249,8 @@ std::optional<ActionId> Play::act(Time now, ConstRow values) {
     if (!pilot_) {
         return std::nullopt;
     }
-    const Tick earliest = std::max(tickBefore(clocks_.intentTick(now)), newestTick_ + 1);
-    return pilot_->act(now, earliest, values, viewTick(now), own_);
+    const Tick due = std::max(tickBefore(clocks_.intentTick(now)), newestTick_ + 1);
+    return pilot_->act(now, due, values, viewTick(now), own_);
 }
 
 void Play::mark(Time now, std::string_view text) {
@@ -312,17 +313,6 @@ void Play::send(Time now) {
     session_.send(now, cargo);
 }
 
-void Play::insertOwn(Time now, double clock) {
-    const auto own = pilot_->predictor().show(now, clock, pilot_->nextInput());
-    auto row = rows_.begin();
-    auto value = values_.begin();
-    for (; row != rows_.end() && row->id < own.row.id; ++row) {
-        value += static_cast<std::ptrdiff_t>(context_.model.kind(row->kind).width());
-    }
-    rows_.insert(row, own.row);
-    values_.insert(value, own.values.begin(), own.values.end());
-}
-
 bool Play::frame(Time now, Scene& scene) {
     if (!pilot_) {
         return false;
@@ -331,17 +321,15 @@ bool Play::frame(Time now, Scene& scene) {
     lastRenderTick_ = renderTick(now);
     lastFrame_ = now;
     const double clock = clocks_.intentTick(now);
-    const EntityId predicted = pilot_->predictor().entity();
-
-    rows_.clear();
-    values_.clear();
-    interpolator_.show(lastRenderTick_, predicted, rows_, values_);
-    if (predicted != kNoEntity) {
-        insertOwn(now, clock);
+    std::optional<DisplayedRow> own;
+    if (Predictor& predictor = pilot_->predictor(); predictor.entity() != kNoEntity) {
+        own = predictor.show(now, clock, pilot_->nextInput());
     }
+    const ViewBatch batch = interpolator_.show(lastRenderTick_, own);
+
     shown_.clear();
-    ConstRow rest = values_;
-    for (const EntityRow& row : rows_) {
+    ConstRow rest = batch.values;
+    for (const EntityRow& row : batch.rows) {
         const std::size_t width = context_.model.kind(row.kind).width();
         shown_.push_back({row.id, row.kind, row.mode, rest.first(width)});
         rest = rest.subspan(width);
@@ -356,11 +344,11 @@ bool Play::frame(Time now, Scene& scene) {
         context_.model.lengthOf(static_cast<double>(decoder_.tick()->value) - lastRenderTick_);
     report_(Frame{.time = now,
                   .renderTick = buffered ? std::optional(lastRenderTick_) : std::nullopt,
-                  .predictedTick = predicted != kNoEntity ? std::optional(clock) : std::nullopt,
+                  .predictedTick = own ? std::optional(clock) : std::nullopt,
                   .bufferDepth = buffered ? std::optional(stats.bufferDepth) : std::nullopt,
                   .bufferMode = stats.bufferMode,
-                  .rows = rows_,
-                  .values = values_});
+                  .rows = batch.rows,
+                  .values = batch.values});
     return true;
 }
 

@@ -48,7 +48,6 @@ private:
     [[nodiscard]] double viewTick(Time now) const;
     [[nodiscard]] bool isSendDue(Time now);
     void send(Time now);
-    void insertOwn(Time now, double clock);
 
     ClientContext& context_;
     SessionSettings terms_;
@@ -74,8 +73,6 @@ private:
     // Kept to reuse their memory.
     std::vector<EventId> eventIds_;
     std::vector<Value> eventRow_;
-    std::vector<EntityRow> rows_;
-    std::vector<Value> values_;
     std::vector<ShownEntity> shown_;
 };
 

@@ -171,7 +171,7 @@ std::optional<double> Predictor::reconcile(Time now, const ViewEntity& server,
     return record.isCorrection() ? std::optional(record.magnitude) : std::nullopt;
 }
 
-Predictor::Shown Predictor::show(Time now, double clock, ConstRow input) {
+DisplayedRow Predictor::show(Time now, double clock, ConstRow input) {
     const Tick next = through_ + 1;
     work_.assign(present().begin(), present().end());
     const bool teleports = model_.step(kind_, work_, input, next);

@@ -1,9 +1,8 @@
 #pragma once
 
 #include "client/intent_log.hpp"
+#include "client/interpolator.hpp"
 #include "client/own_display.hpp"
-
-#include <syncscope/netcore/snapshot/decoder.hpp>
 
 namespace syncscope::netcore {
 
@@ -32,12 +31,8 @@ public:
     /// Reports the newest prediction.
     void reportPresent(Time now) const { reportState(now, through_, false); }
 
-    struct Shown {
-        EntityRow row;
-        ConstRow values;
-    };
     /// `input` is what the next intent would hold.
-    Shown show(Time now, double clock, ConstRow input);
+    DisplayedRow show(Time now, double clock, ConstRow input);
 
 private:
     struct Prediction {

@@ -3,8 +3,8 @@
 namespace syncscope::netcore {
 namespace {
 
-constexpr std::size_t kChunksInFlight = 16;
-/// A round trip this much above the best means that a queue is building, and play would suffer.
+constexpr double kMaxChunksInFlight = 16;
+/// A round trip this much above the usual means that a queue is building, and play would suffer.
 constexpr Micros kQueueingDelay = std::chrono::milliseconds(60);
 constexpr Micros kUploadSilence = std::chrono::milliseconds(1500);
 /// Unused credit is kept for this long.
@@ -16,11 +16,18 @@ Uploader::Uploader(ClientContext& context, const SessionSettings& terms, Session
     : context_(context), session_(session),
       bytesPerSecond_(static_cast<double>(terms.uploadBytesPerSecond)), lastUpdate_(now) {}
 
-std::size_t Uploader::allowance(Time now) {
-    if (now - session_.lastHeard() > kUploadSilence) {
-        return 0;
+void Uploader::acknowledge(const Cargo& cargo) {
+    chunks_.acknowledge(cargo.messages);
+    ++ackedChunks_;
+}
+
+void Uploader::noteRoundTrip(Micros sample) {
+    if (context_.uploads.empty() || idleRoundTrip_ == Micros{}) {
+        idleRoundTrip_ = session_.roundTrip();
     }
-    return session_.roundTrip() - kQueueingDelay > bestRoundTrip_ ? 1 : kChunksInFlight;
+    const double change = sample - idleRoundTrip_ > kQueueingDelay ? -1 : 0.5;
+    window_ = std::clamp(window_ + change * ackedChunks_, 1.0, kMaxChunksInFlight);
+    ackedChunks_ = 0;
 }
 
 void Uploader::feed() {
@@ -38,19 +45,17 @@ void Uploader::update(Time now) {
     creditBytes_ = std::min(creditBytes_ + toSeconds(now - lastUpdate_) * bytesPerSecond_,
                             bytesPerSecond_ * kCreditSeconds);
     lastUpdate_ = now;
-    if (session_.roundTrip() > Micros{}) {
-        bestRoundTrip_ = std::min(bestRoundTrip_, session_.roundTrip());
-    }
     if (allFed_ && chunks_.waiting() == 0) {
         context_.uploads.pop_front();
         context_.tell({ClientNews::What::UploadDone});
         fedBytes_ = 0;
         allFed_ = false;
     }
-    while (!context_.uploads.empty() && creditBytes_ > 0 && allowance(now) > 0) {
+    while (!context_.uploads.empty() && creditBytes_ > 0 &&
+           now - session_.lastHeard() < kUploadSilence) {
         const ResendRule rule = session_.resendRule(now);
         if (!chunks_.hasDue(rule)) {
-            if (allFed_ || chunks_.waiting() >= allowance(now)) {
+            if (allFed_ || static_cast<double>(chunks_.waiting() + 1) > window_) {
                 return;
             }
             feed();

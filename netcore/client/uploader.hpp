@@ -11,11 +11,11 @@ public:
     Uploader(ClientContext& context, const SessionSettings& terms, Session& session, Time now);
 
     void update(Time now);
-    void acknowledge(const Cargo& cargo) { chunks_.acknowledge(cargo.messages); }
+    void acknowledge(const Cargo& cargo);
+    /// Widens or narrows the window, by whether a queue is building on the way.
+    void noteRoundTrip(Micros sample);
 
 private:
-    /// How many chunks may be on their way.
-    std::size_t allowance(Time now);
     void feed();
 
     ClientContext& context_;
@@ -26,7 +26,9 @@ private:
     bool allFed_ = false;
     double creditBytes_ = 0;
     Time lastUpdate_;
-    Micros bestRoundTrip_ = Micros::max();
+    double window_ = 2;      ///< How many chunks may be on their way.
+    int ackedChunks_ = 0;    ///< Since the last round trip.
+    Micros idleRoundTrip_{}; ///< As it was before the upload.
 };
 
 } // namespace syncscope::netcore

@@ -19,7 +19,8 @@ RowType::RowType(const Layout& layout)
         }
     }
     for (std::size_t slot = 0; slot < width(); ++slot) {
-        if (field(slot).isReal() && field(slot).layer == SyncLayer::Dynamic) {
+        const bool isPosition = std::ranges::count(position_, slot) > 0;
+        if (isPosition || (field(slot).isReal() && field(slot).layer == SyncLayer::Dynamic)) {
             smooth_.push_back(static_cast<std::uint16_t>(slot));
         }
         blank_.push_back(field(slot).type == FieldType::Entity ? Value::entity(kNoEntity)

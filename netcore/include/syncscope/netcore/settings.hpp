@@ -59,7 +59,7 @@ struct Switches {
 
 struct ClientSettings {
     double intentRate = 0;      ///< Uploads a second; 0 for one every tick.
-    Micros intentMargin{4'000}; ///< How early intents should arrive, beyond the measured jitter.
+    Micros intentMargin{2'000}; ///< How early intents should arrive, beyond the measured jitter.
     Micros shedAfter{150'000};  ///< A longer backlog of ticks is skipped, not sent.
     bool attachPredictions = false;
 

@@ -1,0 +1,1 @@
+syncscope_tests(client LINK syncscope_netcore_rig)

@@ -1,0 +1,1 @@
+syncscope_tests(server LINK syncscope_netcore_rig)

@@ -1,0 +1,1 @@
+syncscope_tests(minimal NEEDS syncscope-minimal)
