@@ -8,14 +8,17 @@ set_property(TARGET Qt6::Test PROPERTY INTERFACE_COMPILE_DEFINITIONS QT_TESTLIB_
 set(SYNCSCOPE_DATA_DIR ${PROJECT_SOURCE_DIR}/../shared/data CACHE PATH
     "Real matches and network traces; the tests that use them skip without it")
 
+configure_file(support/paths.cpp.in paths.cpp @ONLY)
+add_library(syncscope_test_paths STATIC ${CMAKE_CURRENT_BINARY_DIR}/paths.cpp)
+target_include_directories(syncscope_test_paths PRIVATE .)
+
 add_library(syncscope_test_support STATIC)
 syncscope_configure(syncscope_test_support FOLDERS support)
 target_include_directories(syncscope_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_options(syncscope_test_support PRIVATE -O0)
 target_precompile_headers(syncscope_test_support PRIVATE <QTest> ${SYNCSCOPE_STANDARD_HEADERS})
-set_source_files_properties(support/files.cpp support/program.cpp PROPERTIES COMPILE_DEFINITIONS
-  "SYNCSCOPE_DATA_DIR=\"${SYNCSCOPE_DATA_DIR}\";SYNCSCOPE_BIN_DIR=\"${CMAKE_RUNTIME_OUTPUT_DIRECTORY}\"")
-target_link_libraries(syncscope_test_support PUBLIC Syncscope::schema Qt6::Test rapidcheck)
+target_link_libraries(syncscope_test_support PUBLIC Syncscope::schema Qt6::Test rapidcheck
+  PRIVATE syncscope_test_paths)
 
 # Builds the sources of the calling folder into build/tests/bin/<name>-tests, and gives CTest one
 # test, <name>/<stem>, for each <stem>_test.cpp.

@@ -1,8 +1,6 @@
 syncscope_program(syncscope-bench FOLDERS .)
 target_include_directories(syncscope-bench PRIVATE ${PROJECT_SOURCE_DIR}/tests)
-set_source_files_properties(bench.cpp PROPERTIES
-  COMPILE_DEFINITIONS "SYNCSCOPE_DATA_DIR=\"${SYNCSCOPE_DATA_DIR}\"")
-target_link_libraries(syncscope-bench PRIVATE Syncscope::netcore Syncscope::recorder)
+target_link_libraries(syncscope-bench PRIVATE Syncscope::netcore Syncscope::recorder syncscope_test_paths)
 
 # A benchmark that needs more says so in a .cmake file beside its source.
 file(GLOB extras CONFIGURE_DEPENDS *.cmake)

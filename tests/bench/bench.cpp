@@ -1,5 +1,7 @@
 #include "bench.hpp"
 
+#include "support/paths.hpp"
+
 #include <syncscope/schema/error.hpp>
 
 #include <sys/resource.h>
@@ -121,7 +123,7 @@ const std::filesystem::path& scratchFolder() {
 }
 
 std::optional<std::filesystem::path> realData(std::string_view name) {
-    auto path = std::filesystem::path(SYNCSCOPE_DATA_DIR) / name;
+    auto path = std::filesystem::path(test::dataFolder()) / name;
     return std::filesystem::exists(path) ? std::optional(path) : std::nullopt;
 }
 

@@ -1,5 +1,7 @@
 #include "support/files.hpp"
 
+#include "support/paths.hpp"
+
 #include <fstream>
 #include <sstream>
 
@@ -26,7 +28,7 @@ std::string readFile(const std::filesystem::path& file) {
 }
 
 std::optional<std::filesystem::path> realData(std::string_view name) {
-    auto path = std::filesystem::path(SYNCSCOPE_DATA_DIR) / name;
+    auto path = std::filesystem::path(dataFolder()) / name;
     if (!std::filesystem::exists(path)) {
         return std::nullopt;
     }

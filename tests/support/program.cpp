@@ -1,12 +1,14 @@
 #include "support/program.hpp"
 
+#include "support/paths.hpp"
+
 #include <QFile>
 #include <QProcess>
 
 namespace syncscope::test {
 
 QString programPath(const QString& name) {
-    return QStringLiteral(SYNCSCOPE_BIN_DIR "/") + name;
+    return QString::fromUtf8(programFolder()) + '/' + name;
 }
 
 Outcome run(const QString& name, const QStringList& arguments, const QByteArray& input) {

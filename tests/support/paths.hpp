@@ -1,0 +1,10 @@
+#pragma once
+
+// Where this build finds things. Only paths.cpp.in differs between checkouts.
+
+namespace syncscope::test {
+
+const char* dataFolder();
+const char* programFolder();
+
+} // namespace syncscope::test
