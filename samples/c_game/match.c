@@ -61,9 +61,9 @@ static void start(Simulation* sim, const Recording* recording) {
                          .from_tick = llround(options->fault_at * TICK_RATE),
                          .first_effect = NONE};
 
-    /* The 16-bit counters wrap early in every match: at `fault_at` if that is the fault. */
+    /* The 16-bit counters wrap within 100 s in every match: at `fault_at` if that is the fault. */
     const bool wraps = fault == FAULT_PACKET_WRAP || fault == FAULT_INTENT_WRAP;
-    const double wrap_at = wraps ? options->fault_at : random_between(&sim->random, 1, 20);
+    const double wrap_at = wraps ? options->fault_at : random_between(&sim->random, 1, 100);
     sim->first_packet = 65536 - llround(wrap_at * TICK_RATE / SNAPSHOT_TICKS) % 32768 - 1;
     const int64_t first_intent = 65536 - llround(wrap_at * 60) % 32768 - 1;
 

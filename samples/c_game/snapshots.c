@@ -62,7 +62,7 @@ static int64_t acked_intent(const Server* server, int player) {
     return acked < peer->first_intent ? NONE : acked;
 }
 
-/* The faults that send a change only once show when that datagram is lost, so lose one. */
+/* The faults that send a change only once show when that datagram is lost, so lose some. */
 static bool provokes_loss(Plant* plant, int player, const View* previous, const View* view) {
     bool changed = false;
     for (int slot = 0; slot < SLOTS; ++slot) {
@@ -72,7 +72,7 @@ static bool provokes_loss(Plant* plant, int player, const View* previous, const 
         changed |= planted(plant, FAULT_SLOW_FIELDS_ONCE, player) && before->present &&
                    now->present && before->v[SCORE] != now->v[SCORE];
     }
-    return changed && plant->first_effect == NONE;
+    return changed && plant->provocations++ % 2 == 0;
 }
 
 void send_snapshot(Server* server, int player) {

@@ -33,8 +33,9 @@ struct Evidence {
 /// quote the recording, so show them as plain text.
 struct Finding {
     Cause cause = Cause::Unexplained;
-    ClientId client = kNoClient; ///< kNoClient where it is the server's alone.
-    TickRange ticks;             ///< From its first effect to its last.
+    ClientId client = kNoClient;     ///< kNoClient where it is the server's alone.
+    TickRange ticks;                 ///< From its first effect to its last.
+    std::vector<TickRange> episodes; ///< The stretches of `ticks` in which it happened, ascending.
     std::size_t occurrences = 1;
     std::size_t corrections = 0; ///< Those that it explains.
     double impact = 0;           ///< How much a player would have noticed. It has no unit.

@@ -1,0 +1,143 @@
+// implausible-client: intents that claim more time than has passed.
+
+#include "analysis/causes/detectors.hpp"
+
+namespace syncscope::recorder::causes {
+namespace {
+
+/// A client that catches up runs fast for a moment; a cheat does so second after second.
+constexpr int kFastSeconds = 3;
+constexpr double kFastRate = 1.15;
+constexpr Micros kClaimSlack = 250ms;
+
+struct TimeClaim {
+    const Intent* intent = nullptr;
+    MatchTime time;
+    Micros claimed{};
+};
+
+/// What each intent of one epoch claims: its duration, or else how far it moves the tick on.
+std::vector<TimeClaim> timeClaims(const Inquiry& inquiry, std::optional<SideId> side,
+                                  const Selection<Intent>& intents, Epoch epoch) {
+    std::vector<TimeClaim> claims;
+    std::optional<Tick> newest;
+    for (const Intent& each : intents) {
+        if (each.epoch != epoch) {
+            continue;
+        }
+        const std::int64_t ticks =
+            each.tick && newest ? std::clamp<std::int64_t>(*each.tick - *newest, 0, 1) : 0;
+        newest = std::max(newest, each.tick);
+        const Micros claimed = each.duration.value_or(inquiry.spanOf(static_cast<double>(ticks)));
+        claims.push_back({&each, inquiry.match.side(*side).clock.toMatch(each.time),
+                          std::clamp<Micros>(claimed, {}, kHorizon)});
+    }
+    return claims;
+}
+
+Micros claimedIn(const std::vector<TimeClaim>& claims, TimeRange range) {
+    Micros sum{};
+    for (const TimeClaim& claim : claims) {
+        sum += claim.time > range.first && claim.time <= range.last ? claim.claimed : Micros();
+    }
+    return sum;
+}
+
+/// A queue that drains delivers more than a second a second too. But no intent was made before the
+/// moment that it was looking at, so that bounds the time that truly passed.
+bool beyondAnyBacklog(const Inquiry& inquiry, const std::vector<TimeClaim>& claims,
+                      TimeRange fast) {
+    std::optional<double> earliestView;
+    for (const TimeClaim& claim : claims) {
+        if (fast.contains(claim.time) && claim.intent->viewTick) {
+            earliestView =
+                std::min(earliestView.value_or(*claim.intent->viewTick), *claim.intent->viewTick);
+        }
+    }
+    if (earliestView) {
+        return claimedIn(claims, fast) >
+               fast.last - inquiry.match.timeOfTick(*earliestView) + kClaimSlack;
+    }
+    // Without view times the backlog must show as a lack before, unless the connection is younger.
+    const auto joins =
+        inquiry.read<Connection>(inquiry.server, TimeRange{fast.last - kHorizon, fast.first});
+    const TimeRange whole{joins.empty() ? fast.last - kHorizon
+                                        : inquiry.onServer(joins[joins.size() - 1].time),
+                          fast.last};
+    const auto intents = inquiry.read<Intent>(inquiry.server, whole);
+    return inquiry.recorded(inquiry.server, RecordKind::Intent, whole) &&
+           claimedIn(timeClaims(inquiry, inquiry.server, intents, claims.back().intent->epoch),
+                     whole) > whole.last - whole.first + 4 * kClaimSlack;
+}
+
+/// The first intent of the run: up to it the claims keep pace with the clock, and then outrun it.
+const Intent& firstFastIntent(const std::vector<TimeClaim>& claims) {
+    std::size_t slowest = 0;
+    double least = HUGE_VAL;
+    Micros sum{};
+    for (std::size_t index = 0; index + 1 < claims.size(); ++index) {
+        sum += claims[index].claimed;
+        const double lead =
+            toSeconds(sum) -
+            (1 + kFastRate) / 2 * toSeconds(claims[index].time - claims.front().time);
+        if (lead <= least) {
+            least = lead;
+            slowest = index + 1;
+        }
+    }
+    return *claims[slowest].intent;
+}
+
+} // namespace
+
+void findImpossibleRates(const Inquiry& inquiry, Ledger& ledger) {
+    const auto arrived =
+        inquiry.read<Intent>(inquiry.server, inquiry.around(std::chrono::seconds(kFastSeconds)));
+    if (arrived.empty()) {
+        return;
+    }
+    const Epoch epoch = arrived[arrived.size() - 1].epoch;
+    const std::vector<TimeClaim> claims = timeClaims(inquiry, inquiry.server, arrived, epoch);
+    for (MatchTime end = inquiry.window.last; end > inquiry.window.first; end -= 1s) {
+        const TimeRange fast{end - std::chrono::seconds(kFastSeconds), end};
+        bool sustained = true;
+        for (MatchTime second = fast.first; sustained && second < end; second += 1s) {
+            sustained = toSeconds(claimedIn(claims, {second, second + 1s})) > kFastRate;
+        }
+        if (!sustained || !beyondAnyBacklog(inquiry, claims, fast)) {
+            continue;
+        }
+
+        // The client's own times, where they are at hand, show the start free of jitter.
+        const TimeRange before{fast.first - 8s, end};
+        const auto made = inquiry.read<Intent>(inquiry.own, before);
+        const auto earlier = inquiry.read<Intent>(inquiry.server, before);
+        auto history = timeClaims(inquiry, inquiry.own, made, epoch);
+        if (claimedIn(history, fast) < claimedIn(claims, fast) / 2) {
+            history = timeClaims(inquiry, inquiry.server, earlier, epoch);
+        }
+        const IntentSeq first = firstFastIntent(history).sequence;
+        const auto ran = inquiry.match.first<IntentApplied>(
+            *inquiry.server, before, [&](const IntentApplied& each) {
+                return each.client == inquiry.client && each.epoch == epoch &&
+                       each.sequence >= first && each.source == IntentSource::Own;
+            });
+        const double rate = toSeconds(claimedIn(claims, fast)) / kFastSeconds;
+        const std::string text =
+            fmt::format("its intents claim {} of play in {} s, {:.0f}% more than can have passed",
+                        spanText(claimedIn(claims, fast)), kFastSeconds, 100 * (rate - 1));
+        ledger.add(inquiry,
+                   {.cause = Cause::ImplausibleClient,
+                    .ticks = {ran ? ran->tick : inquiry.tickAt(fast.first), inquiry.tickAt(end)},
+                    .time = fast.first,
+                    .size = 100 * (rate - 1),
+                    .unit = "%",
+                    .impact = 10,
+                    .text = text + ".",
+                    .evidence = {inquiry.cite(inquiry.server, *claims.back().intent, text)},
+                    .intent = IntentRef{inquiry.client, epoch, first}});
+        return;
+    }
+}
+
+} // namespace syncscope::recorder::causes

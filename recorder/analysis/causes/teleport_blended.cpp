@@ -1,0 +1,139 @@
+// teleport-blended: the screen showed an entity on its way between the two ends of a jump.
+
+#include "analysis/causes/detectors.hpp"
+
+namespace syncscope::recorder::causes {
+namespace {
+
+struct Jump {
+    EntityId entity;
+    std::uint16_t kind = 0;
+    Tick tick;
+    Position from;
+    Position to;
+    bool newLife = false;
+};
+
+std::optional<Jump> jumpOf(const Inquiry& inquiry, Tick tick, const EntityRow& row) {
+    const bool newLife = (row.flags & EntityRow::kSpawned) != 0;
+    const auto to = inquiry.worlds.position(row.id, tick);
+    for (std::int64_t back = 1; to && back <= (newLife ? inquiry.ticksIn(500ms) : 1); ++back) {
+        if (const auto from = inquiry.worlds.position(row.id, tick - back)) {
+            return Jump{row.id, row.kind, tick, *from, *to, newLife};
+        }
+    }
+    return std::nullopt;
+}
+
+/// How far along the jump a frame shows the entity, if that is nowhere near its true path.
+std::optional<double> blendOf(const Inquiry& inquiry, const Jump& jump, const Frame& frame,
+                              double clearance) {
+    const auto shown = inquiry.match.rows().find(frame, jump.entity);
+    const auto point = shown ? inquiry.match.rows().position(*shown) : std::nullopt;
+    if (!point || shown->row->mode == DisplayMode::Extrapolated ||
+        shown->row->mode == DisplayMode::Predicted || frame.bufferDepth < Micros(0)) {
+        return std::nullopt;
+    }
+    const double share = shareAlong(jump.from, jump.to, *point);
+    const double length = distance(jump.from, jump.to);
+    if (!(share > 0.1 && share < 0.9) ||
+        distance(between(jump.from, jump.to, share), *point) > length / 4) {
+        return std::nullopt;
+    }
+    // A view may lag far behind after an outage, so the path counts from long before.
+    const auto tick = static_cast<double>(jump.tick.value);
+    const auto offPath =
+        inquiry.worlds.distanceToPath(jump.entity, tick - static_cast<double>(inquiry.ticksIn(1s)),
+                                      tick + static_cast<double>(inquiry.ticksIn(1s)), *point);
+    return offPath > std::max(length / 10, clearance) ? std::optional(share) : std::nullopt;
+}
+
+void checkJump(const Inquiry& inquiry, const Jump& jump, const Selection<ReceivedState>& views,
+               Ledger& ledger) {
+    // Only a client that saw both ends, and saw them close together, can blend between them.
+    const auto has = [&](const ReceivedState& view, bool after) {
+        const auto row = inquiry.match.rows().find(view, jump.entity);
+        return row && (view.tick - row->row->age >= jump.tick) == after;
+    };
+    const ReceivedState* before = lastOf(views, [&](const ReceivedState& each) {
+        return each.tick >= jump.tick - inquiry.ticksIn(1s) && has(each, false);
+    });
+    const ReceivedState* after = firstOf(views, [&](const ReceivedState& each) {
+        return each.tick >= jump.tick && each.tick <= jump.tick + inquiry.ticksIn(1s) &&
+               has(each, true);
+    });
+    if (!views.empty() && (before == nullptr || after == nullptr)) {
+        return;
+    }
+    const std::int64_t near = inquiry.ticksIn(300ms);
+    const double clearance =
+        3 * inquiry.worlds.longestStep(jump.entity, {jump.tick - near, jump.tick + near}) +
+        inquiry.positionSlack(jump.kind);
+    const MatchTime known =
+        after != nullptr ? inquiry.onClient(after->time) : inquiry.match.timeOfTick(jump.tick);
+    const auto passed =
+        static_cast<double>((after != nullptr ? after->tick : jump.tick + near).value + 1);
+    if (distance(jump.from, jump.to) < 2 * clearance) {
+        return;
+    }
+
+    std::optional<double> share;
+    const auto frame = inquiry.match.first<Frame>(
+        *inquiry.own, TimeRange{known, known + 700ms}, [&](const Frame& each) {
+            share = blendOf(inquiry, jump, each, clearance);
+            return share || each.renderTick > passed;
+        });
+    if (!share) {
+        return;
+    }
+    const double length = distance(jump.from, jump.to);
+    const std::string what = fmt::format("{} {} {}", inquiry.entityName(jump.entity, jump.kind),
+                                         jump.newLife ? "began a new life, away by" : "teleported",
+                                         inquiry.length(length));
+    ledger.add(
+        inquiry,
+        {.cause = Cause::TeleportBlended,
+         .ticks = {jump.tick, jump.tick},
+         .time = inquiry.onClient(frame->time),
+         .entity = jump.entity,
+         .size = length,
+         .unit = positionUnitOf(inquiry.match.description()),
+         .impact = 2,
+         .text = fmt::format(
+             "{}, and the screen showed it {:.0f}% of the way there, where it never was.", what,
+             100 * *share),
+         .evidence = {inquiry.cite(inquiry.server, *inquiry.worlds.at(jump.tick).state, what),
+                      inquiry.cite(inquiry.own, *frame,
+                                   fmt::format("it is shown {} from the jump's start",
+                                               inquiry.length(*share * length)))}});
+}
+
+} // namespace
+
+void findBlendedTeleports(const Inquiry& inquiry, Ledger& ledger) {
+    if (!inquiry.own) {
+        return;
+    }
+    std::optional<Selection<ReceivedState>> views;
+    for (const ServerState& state : inquiry.read<ServerState>(inquiry.server, inquiry.window)) {
+        for (const EntityRow& row : state.rows) {
+            const auto jump =
+                (row.flags & kJumpFlags) != 0 ? jumpOf(inquiry, state.tick, row) : std::nullopt;
+            // The player's own entity fades across a correction by design.
+            if (!jump || std::ranges::count(controlledBy(inquiry.match, inquiry.client,
+                                                         inquiry.onServer(state.time) + 500ms),
+                                            row.id) > 0) {
+                continue;
+            }
+            if (!views) {
+                views = inquiry.read<ReceivedState>(inquiry.own, inquiry.around(1s, 2s));
+            }
+            if (!views->empty() ||
+                !inquiry.match.side(*inquiry.own).info.supplies.has(RecordKind::ReceivedState)) {
+                checkJump(inquiry, *jump, *views, ledger);
+            }
+        }
+    }
+}
+
+} // namespace syncscope::recorder::causes

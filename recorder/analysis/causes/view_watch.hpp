@@ -1,0 +1,81 @@
+#pragma once
+
+// Holds what one client decoded against the server's world. A wrong value that the server never
+// had is a baseline-mismatch; an old one that outlives a loss is a change-never-repaired.
+
+#include "analysis/causes/detectors.hpp"
+
+namespace syncscope::recorder::causes {
+
+/// One received state, with what the snapshot records say of it.
+struct ViewMoment {
+    const ReceivedState* state = nullptr;
+    const ReceivedState* previous = nullptr; ///< The client's view before, of whatever epoch.
+    const Snapshot* sent = nullptr;
+    const Snapshot* applied = nullptr;
+    const Snapshot* lost = nullptr; ///< The newest since the previous view that was not applied.
+    std::optional<bool> hashesAgree;
+    bool hashesTrusted = false; ///< They have agreed before, so both sides hash alike.
+
+    [[nodiscard]] bool provenWrong() const { return hashesTrusted && hashesAgree == false; }
+    [[nodiscard]] bool rejoins() const {
+        return previous != nullptr && previous->epoch != state->epoch;
+    }
+};
+
+/// A slot of the client's view that is not as the server had it.
+struct WrongValue {
+    EntityId entity;
+    std::uint16_t kind = 0;
+    std::optional<std::size_t> slot; ///< Absent if the entity should not be there at all.
+    Value held;
+    Value actual;
+    bool kept = false;    ///< The client held the same before.
+    bool wasSeen = false; ///< The view before had the entity.
+    bool lagging = false; ///< The server had this value at a tick nearby.
+
+    /// Such as "drone 7 has shield = 60, where the server has 40".
+    [[nodiscard]] std::string text(const Inquiry& inquiry) const;
+};
+
+/// An occurrence that cites the moment's records. A wrong value gives it its entity and size.
+Occurrence viewOccurrence(const Inquiry& inquiry, const ViewMoment& moment, const WrongValue* wrong,
+                          Cause cause);
+
+/// Reports the moment, and returns true, if the client decoded something that was never sent.
+bool reportBaselineMismatch(const Inquiry& inquiry, const ViewMoment& moment,
+                            const std::vector<WrongValue>& wrong, Ledger& ledger);
+
+/// Follows old values from one view to the next.
+class StaleValues {
+public:
+    /// Returns true if they account for a differing hash.
+    bool follow(const Inquiry& inquiry, const ViewMoment& moment,
+                const std::vector<WrongValue>& wrong, Ledger& ledger);
+
+private:
+    struct Stale {
+        Occurrence told;
+        std::size_t views = 0;
+        bool reported = false;
+    };
+
+    std::map<std::pair<EntityId, std::optional<std::size_t>>, Stale> stale_;
+};
+
+/// It is stateful: give it one client's windows in order.
+class ViewWatch {
+public:
+    void scan(const Inquiry& inquiry, Ledger& ledger);
+
+private:
+    void judge(const Inquiry& inquiry, ViewMoment moment, Ledger& ledger);
+
+    Held<ReceivedState> previous_;
+    std::optional<SideId> previousSide_;
+    std::vector<EntityId> own_; ///< Their fields for the owner alone are checked too.
+    bool hashesTrusted_ = false;
+    StaleValues stale_;
+};
+
+} // namespace syncscope::recorder::causes

@@ -1,0 +1,107 @@
+#include "analysis/causes/worlds.hpp"
+
+#include <syncscope/recorder/analysis/server_path.hpp>
+
+#include <algorithm>
+#include <cmath>
+
+namespace syncscope::recorder::causes {
+namespace {
+
+constexpr std::size_t kMostRowsAtHand = 1'000'000;
+/// A claimed time can be anything, so a path is followed for this many ticks at most.
+constexpr std::int64_t kLongestPath = 2000;
+
+EntityId idOfView(const EntityView& entity) {
+    return entity.row->id;
+}
+
+} // namespace
+
+Position between(Position from, Position to, double share) {
+    return {std::lerp(from.x, to.x, share), std::lerp(from.y, to.y, share),
+            std::lerp(from.z, to.z, share)};
+}
+
+double shareAlong(Position from, Position to, Position point) {
+    const Position way{to.x - from.x, to.y - from.y, to.z - from.z};
+    const double squared = way.x * way.x + way.y * way.y + way.z * way.z;
+    const double along =
+        (point.x - from.x) * way.x + (point.y - from.y) * way.y + (point.z - from.z) * way.z;
+    return squared > 0 ? along / squared : 0;
+}
+
+const EntityView* Worlds::World::find(EntityId entity) const {
+    const auto after = std::ranges::upper_bound(sorted, entity, {}, idOfView);
+    return after != sorted.begin() && idOfView(*(after - 1)) == entity ? &*(after - 1) : nullptr;
+}
+
+const Worlds::World& Worlds::at(Tick tick) {
+    const auto [place, fresh] = worlds_.try_emplace(tick);
+    World& world = place->second;
+    if (fresh && match_.server()) {
+        world.state = match_.last<ServerState>(*match_.server(), TickRange{tick, tick});
+        if (world.state) {
+            world.sorted.reserve(world.state->rows.size());
+            match_.rows().forEach(*world.state,
+                                  [&](EntityView entity) { world.sorted.push_back(entity); });
+            if (!std::ranges::is_sorted(world.sorted, {}, idOfView)) {
+                std::ranges::stable_sort(world.sorted, {}, idOfView);
+            }
+        }
+    }
+    return world;
+}
+
+std::optional<Position> Worlds::position(EntityId entity, Tick tick) {
+    const EntityView* found = find(entity, tick);
+    return found == nullptr ? std::nullopt : match_.rows().position(*found);
+}
+
+std::optional<double> Worlds::distanceToPath(EntityId entity, double first, double last,
+                                             Position point) {
+    std::optional<double> nearest;
+    const Tick end = std::min(wholeTick(last), wholeTick(first) + kLongestPath);
+    for (Tick tick = wholeTick(first); tick <= end; ++tick) {
+        const auto from = position(entity, tick);
+        if (!from) {
+            continue;
+        }
+        const Position to = position(entity, tick + 1).value_or(*from);
+        const EntityView* next = find(entity, tick + 1);
+        const auto whole = static_cast<double>(tick.value);
+        const double least = std::clamp(first - whole, 0.0, 1.0);
+        const double share =
+            std::clamp(shareAlong(*from, to, point), least, std::clamp(last - whole, least, 1.0));
+        const double gap = next != nullptr && (next->row->flags & kJumpFlags) != 0
+                               ? std::min(distance(*from, point), distance(to, point))
+                               : distance(between(*from, to, share), point);
+        nearest = std::min(nearest.value_or(gap), gap);
+    }
+    return nearest;
+}
+
+double Worlds::longestStep(EntityId entity, TickRange ticks) {
+    double longest = 0;
+    for (Tick tick = ticks.first; tick <= ticks.last; ++tick) {
+        const auto from = position(entity, tick - 1);
+        const auto to = position(entity, tick);
+        if (from && to && (find(entity, tick)->row->flags & kJumpFlags) == 0) {
+            longest = std::max(longest, distance(*from, *to));
+        }
+    }
+    return longest;
+}
+
+void Worlds::trim(Tick oldest) {
+    std::erase_if(worlds_, [&](const auto& each) { return each.first < oldest; });
+    std::size_t rows = 0;
+    for (const auto& [tick, world] : worlds_) {
+        rows += 1 + world.sorted.size();
+    }
+    if (rows > kMostRowsAtHand) {
+        worlds_.clear();
+    }
+}
+
+} // namespace syncscope::recorder::causes

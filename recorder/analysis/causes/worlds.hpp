@@ -1,0 +1,50 @@
+#pragma once
+
+#include <syncscope/recorder/match.hpp>
+
+#include <unordered_map>
+
+namespace syncscope::recorder::causes {
+
+inline constexpr std::uint8_t kJumpFlags = EntityRow::kSpawned | EntityRow::kTeleported;
+
+/// The server's entities by tick and id, indexed once for all clients and detectors. What it hands
+/// out stays valid until trim().
+class Worlds {
+public:
+    explicit Worlds(const Match& match) : match_(match) {}
+
+    struct World {
+        Held<ServerState> state;        ///< Null where the server's state is not recorded.
+        std::vector<EntityView> sorted; ///< By id.
+
+        /// Where an id ends one life and starts another, the later row.
+        [[nodiscard]] const EntityView* find(EntityId entity) const;
+    };
+
+    const World& at(Tick tick);
+    const EntityView* find(EntityId entity, Tick tick) { return at(tick).find(entity); }
+    std::optional<Position> position(EntityId entity, Tick tick);
+
+    /// How far a point lies from the entity's path between two fractional ticks. A jump is no part
+    /// of the path, though its ends are. Nothing if the entity has no position there.
+    std::optional<double> distanceToPath(EntityId entity, double first, double last,
+                                         Position point);
+
+    /// The farthest that the entity went in one of these ticks, jumps aside.
+    double longestStep(EntityId entity, TickRange ticks);
+
+    /// Forgets the ticks before this one, or all of them if they hold too many rows.
+    void trim(Tick oldest);
+
+private:
+    const Match& match_;
+    std::unordered_map<Tick, World> worlds_;
+};
+
+Position between(Position from, Position to, double share);
+
+/// How far along the line from `from` to `to` a point lies: 0 at one end and 1 at the other.
+double shareAlong(Position from, Position to, Position point);
+
+} // namespace syncscope::recorder::causes

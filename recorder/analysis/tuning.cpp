@@ -1,0 +1,336 @@
+#include <syncscope/recorder/analysis/tuning.hpp>
+
+#include "analysis/causes/detectors.hpp"
+
+#include <syncscope/recorder/analysis/server_path.hpp>
+
+#include <cmath>
+
+namespace syncscope::recorder {
+namespace {
+
+using namespace causes;
+
+constexpr std::int64_t kMostDelays = 1000;
+/// The interpolation error costs far more than the rest, so it is taken from a sample.
+constexpr std::size_t kSampledFrames = 600;
+constexpr std::size_t kSampledEntities = 8;
+constexpr Micros kSkewInterval = 97ms; ///< Out of step with any usual snapshot rate.
+constexpr std::int64_t kMostSkewMoments = 25'013;
+
+/// A snapshot that moved the client's newest tick on.
+struct TickArrival {
+    MatchTime time;
+    Tick tick;
+    MatchTime tickTime;
+    Epoch epoch;
+};
+
+struct DelaySums {
+    std::size_t starved = 0;
+    double viewDelayMs = 0;
+    double error = 0;
+    std::size_t errors = 0;
+};
+
+/// One client's arrivals, and what its frames would have been at each delay.
+struct BufferReplay {
+    ClientId client;
+    std::vector<TickArrival> arrivals;
+    Micros transit{};
+    Micros base{}; ///< What the delays are counted from.
+    std::size_t frames = 0;
+    std::size_t framesWithDepth = 0;
+    std::size_t recordedStarved = 0;
+    std::vector<DelaySums> sums;
+
+    /// The arrivals up to a moment.
+    [[nodiscard]] std::span<const TickArrival> by(MatchTime time) const {
+        return {arrivals.begin(), std::ranges::upper_bound(arrivals, time, {}, &TickArrival::time)};
+    }
+};
+
+std::vector<TickArrival> tickArrivals(const Match& match, const ClientInfo& client,
+                                      TimeRange range) {
+    std::vector<TickArrival> arrivals;
+    const auto add = [&](const auto& record, MatchTime time) {
+        if (arrivals.empty() ||
+            (time >= arrivals.back().time && record.tick > arrivals.back().tick)) {
+            arrivals.push_back({time, record.tick, match.timeOfTick(record.tick), record.epoch});
+        }
+    };
+    forEachCovered<Snapshot>(match, client.sides, range,
+                             [&](const Snapshot& snapshot, MatchTime time) {
+                                 if (isApplied(snapshot)) {
+                                     add(snapshot, time);
+                                 }
+                             });
+    if (arrivals.empty()) {
+        forEachCovered<ReceivedState>(match, client.sides, range, add);
+    }
+    return arrivals;
+}
+
+/// How far a linear blend of the snapshots at hand would be from the server's path.
+std::optional<double> blendError(Worlds& worlds, std::span<const TickArrival> held, EntityId entity,
+                                 double render) {
+    const auto next = std::ranges::upper_bound(held, render, {}, [](const TickArrival& each) {
+        return static_cast<double>(each.tick.value);
+    });
+    if (next == held.begin()) {
+        return std::nullopt;
+    }
+    const Tick from = (next - 1)->tick;
+    const Tick to = next == held.end() ? from : next->tick;
+    const Tick whole = wholeTick(render);
+    for (Tick tick = from + 1; tick <= std::max(to, whole + 1); ++tick) {
+        const EntityView* row = worlds.find(entity, tick);
+        if (row == nullptr || (row->row->flags & kJumpFlags) != 0) {
+            return std::nullopt;
+        }
+    }
+    const auto start = worlds.position(entity, from);
+    const auto end = worlds.position(entity, to);
+    const auto before = worlds.position(entity, whole);
+    const auto after = worlds.position(entity, whole + 1);
+    if (!start || !end || !before || !after) {
+        return std::nullopt;
+    }
+    const double share =
+        to == from ? 0
+                   : (render - static_cast<double>(from.value)) / static_cast<double>(to - from);
+    return distance(between(*start, *end, share),
+                    between(*before, *after, render - static_cast<double>(whole.value)));
+}
+
+class BufferTuner {
+public:
+    BufferTuner(const Match& match, const TuningOptions& options)
+        : match_(match), options_(options), worlds_(match) {
+        for (Micros delay{}; delay <= options.longest; delay += options.step) {
+            delays_.push_back(delay);
+        }
+        range_ = options.ticks ? TimeRange{match.timeOfTick(options.ticks->first),
+                                           match.timeOfTick(options.ticks->last + 1)}
+                               : match.range();
+    }
+
+    void replay(const ClientInfo& client, double doneBefore, double shareOfWork) {
+        BufferReplay replay{.client = client.id,
+                            .arrivals = tickArrivals(match_, client, widened(range_, 1s, {})),
+                            .sums = std::vector<DelaySums>(delays_.size())};
+        std::vector<Micros> transits;
+        for (const TickArrival& arrival : replay.arrivals) {
+            transits.push_back(arrival.time - arrival.tickTime);
+        }
+        replay.transit = medianOf(transits);
+        replay.base = options_.basis == DelayBasis::Transit ? replay.transit : Micros();
+
+        const Micros length =
+            std::max<Micros>(std::min(range_.last, match_.range().last) - range_.first, 1s);
+        MatchTime nextSample = range_.first;
+        forEachCovered<Frame>(
+            match_, client.sides, range_, [&](const Frame& frame, MatchTime time) {
+                const bool sampled = time >= nextSample;
+                if (sampled) {
+                    nextSample = time + length / kSampledFrames;
+                    if (options_.progress &&
+                        !options_.progress(doneBefore + shareOfWork *
+                                                            toSeconds(time - range_.first) /
+                                                            toSeconds(length))) {
+                        throw Cancelled();
+                    }
+                }
+                addFrame(replay, frame, time, sampled);
+            });
+        if (replay.frames == 0 && !replay.arrivals.empty()) {
+            assumeFrames(replay);
+        }
+        if (replay.frames > 0) {
+            replays_.push_back(std::move(replay));
+        }
+    }
+
+    Tuning result() && {
+        if (replays_.empty()) {
+            throw Error("there is nothing to replay: no client's own side holds snapshots in that "
+                        "range; add a client's file");
+        }
+        Tuning tuning{.unit = positionUnitOf(match_.description()), .notes = std::move(notes_)};
+        BufferReplay all{.client = kNoClient, .sums = std::vector<DelaySums>(delays_.size())};
+        std::vector<Micros> transits;
+        for (const BufferReplay& replay : replays_) {
+            tuning.clients.push_back(curveOf(replay));
+            transits.push_back(replay.transit);
+            all.frames += replay.frames;
+            all.framesWithDepth += replay.framesWithDepth;
+            all.recordedStarved += replay.recordedStarved;
+            for (std::size_t index = 0; index < delays_.size(); ++index) {
+                const DelaySums& one = replay.sums[index];
+                DelaySums& sum = all.sums[index];
+                sum = {sum.starved + one.starved, sum.viewDelayMs + one.viewDelayMs,
+                       sum.error + one.error, sum.errors + one.errors};
+            }
+        }
+        all.transit = medianOf(transits);
+        tuning.overall = curveOf(all);
+        addSkew(tuning.overall);
+        if (!match_.server()) {
+            tuning.notes.emplace_back("Without the server's file there is no interpolation error, "
+                                      "and transit counts from the quickest snapshots.");
+        } else if (options_.basis == DelayBasis::ServerClock) {
+            tuning.notes.emplace_back("Delays behind the server's clock take the quickest way up "
+                                      "and down as equally long.");
+        }
+        return tuning;
+    }
+
+private:
+    void addFrame(BufferReplay& replay, const Frame& frame, MatchTime time, bool sampled) {
+        const auto held = replay.by(time);
+        const auto side = match_.sideOf(replay.client, time);
+        // A recorder's gap would pass for starvation.
+        if (held.empty() || held.back().epoch != frame.epoch ||
+            (!match_.recorded(*side, RecordKind::Snapshot, {held.back().time, time}) &&
+             !match_.recorded(*side, RecordKind::ReceivedState, {held.back().time, time}))) {
+            return;
+        }
+        ++replay.frames;
+        replay.framesWithDepth += frame.bufferDepth ? 1 : 0;
+        replay.recordedStarved += frame.bufferDepth && *frame.bufferDepth < Micros(0) ? 1 : 0;
+        const Micros age = time - held.back().tickTime;
+        for (std::size_t index = 0; index < delays_.size(); ++index) {
+            const Micros behind = replay.base + delays_[index];
+            replay.sums[index].starved += age > behind ? 1 : 0;
+            replay.sums[index].viewDelayMs += toMillis(std::max(age, behind));
+        }
+        if (sampled && match_.server() && age < kHorizon) {
+            addErrors(replay, frame, time, held);
+        }
+    }
+
+    void addErrors(BufferReplay& replay, const Frame& frame, MatchTime time,
+                   std::span<const TickArrival> held) {
+        worlds_.trim(held.back().tick - static_cast<std::int64_t>(match_.description().tickRate));
+        const std::vector<EntityId> own = controlledBy(match_, replay.client, time);
+        const std::size_t stride = frame.rows.size() / kSampledEntities + 1;
+        for (std::size_t index = 0; index < delays_.size(); ++index) {
+            const double render = match_.tickAt(time - replay.base - delays_[index]);
+            for (std::size_t row = replay.frames % stride; row < frame.rows.size(); row += stride) {
+                const EntityId entity = frame.rows[row].id;
+                const auto error = std::ranges::count(own, entity) == 0
+                                       ? blendError(worlds_, held, entity, render)
+                                       : std::nullopt;
+                replay.sums[index].error += error.value_or(0);
+                replay.sums[index].errors += error ? 1 : 0;
+            }
+        }
+    }
+
+    void assumeFrames(BufferReplay& replay) {
+        notes_.push_back(fmt::format("Client {} recorded no frames, so 60 a second are assumed.",
+                                     replay.client.value));
+        for (auto each = replay.arrivals.begin(); each + 1 != replay.arrivals.end(); ++each) {
+            constexpr Micros kFrame = 16'667us;
+            const MatchTime first((each->time.time_since_epoch() + kFrame - 1us) / kFrame * kFrame);
+            for (MatchTime time = first; time < std::min((each + 1)->time, each->time + kHorizon);
+                 time += kFrame) {
+                if (range_.contains(time)) {
+                    addFrame(replay, Frame{.epoch = each->epoch}, time, false);
+                }
+            }
+        }
+    }
+
+    [[nodiscard]] TuningCurve curveOf(const BufferReplay& replay) const {
+        const auto frames = static_cast<double>(replay.frames);
+        TuningCurve curve{
+            .client = replay.client, .frames = replay.frames, .transit = replay.transit};
+        if (replay.framesWithDepth > 0) {
+            curve.recordedStarvedShare = static_cast<double>(replay.recordedStarved) /
+                                         static_cast<double>(replay.framesWithDepth);
+        }
+        for (std::size_t index = 0; index < delays_.size(); ++index) {
+            const DelaySums& sums = replay.sums[index];
+            curve.points.push_back(
+                {.delay = delays_[index],
+                 .starvedShare = static_cast<double>(sums.starved) / frames,
+                 .interpolationError =
+                     sums.errors > 0 ? std::optional(sums.error / static_cast<double>(sums.errors))
+                                     : std::nullopt,
+                 .viewDelay = fromSeconds(sums.viewDelayMs / frames / 1000)});
+            if (!curve.recommended && curve.points.back().starvedShare <= options_.goal) {
+                curve.recommended = delays_[index];
+            }
+        }
+        return curve;
+    }
+
+    void addSkew(TuningCurve& overall) const {
+        std::vector<Micros> sums(delays_.size());
+        std::int64_t moments = 0;
+        const std::vector<TickArrival>& longest =
+            std::ranges::max_element(replays_, {}, &BufferReplay::frames)->arrivals;
+        const Micros interval = std::max(
+            kSkewInterval, (longest.back().time - longest.front().time) / kMostSkewMoments);
+        for (MatchTime time = longest.front().time; time < longest.back().time; time += interval) {
+            std::vector<std::pair<Micros, Micros>>
+                views; // Each client's base, and its newest tick's age.
+            for (const BufferReplay& replay : replays_) {
+                const auto held = replay.by(time);
+                if (!held.empty() && held.size() < replay.arrivals.size() &&
+                    replay.arrivals[held.size()].epoch == held.back().epoch &&
+                    time - held.back().time < kHorizon) {
+                    views.emplace_back(replay.base, time - held.back().tickTime);
+                }
+            }
+            moments += views.size() >= 2 ? 1 : 0;
+            for (std::size_t index = 0; views.size() >= 2 && index < delays_.size(); ++index) {
+                const auto behind = [&](const std::pair<Micros, Micros>& view) {
+                    return std::max(view.first + delays_[index], view.second);
+                };
+                const auto [least, most] = std::ranges::minmax(views, {}, behind);
+                sums[index] += behind(most) - behind(least);
+            }
+        }
+        for (std::size_t index = 0; moments > 0 && index < delays_.size(); ++index) {
+            overall.points[index].viewSkew = sums[index] / moments;
+        }
+    }
+
+    const Match& match_;
+    const TuningOptions& options_;
+    Worlds worlds_;
+    TimeRange range_;
+    std::vector<Micros> delays_;
+    std::vector<BufferReplay> replays_;
+    std::vector<std::string> notes_;
+};
+
+} // namespace
+
+Tuning tune(const Match& match, const TuningOptions& options) {
+    if (options.step <= Micros(0) || options.longest < Micros(0) ||
+        options.longest / options.step > kMostDelays) {
+        throw UsageError(
+            fmt::format("the delays need a step above 0, and at most {} steps", kMostDelays));
+    }
+    if (!(options.goal >= 0 && options.goal <= 1)) {
+        throw UsageError("the goal is a share of frames, from 0 to 100%");
+    }
+    std::vector<const ClientInfo*> clients;
+    for (const ClientInfo& client : match.clients()) {
+        if (!client.sides.empty() &&
+            (options.clients.empty() || std::ranges::count(options.clients, client.id) > 0)) {
+            clients.push_back(&client);
+        }
+    }
+    BufferTuner tuner(match, options);
+    for (std::size_t index = 0; index < clients.size(); ++index) {
+        const double share = 1 / static_cast<double>(clients.size());
+        tuner.replay(*clients[index], static_cast<double>(index) * share, share);
+    }
+    return std::move(tuner).result();
+}
+
+} // namespace syncscope::recorder

@@ -1,0 +1,187 @@
+#include "cli/analyze_output.hpp"
+#include "cli/console.hpp"
+
+#include <syncscope/recorder/analysis/facts.hpp>
+#include <syncscope/recorder/text/strings.hpp>
+#include <syncscope/recorder/text/table.hpp>
+
+#include <fmt/core.h>
+
+namespace syncscope::cli {
+namespace {
+
+using namespace recorder;
+
+constexpr std::int64_t kFindingsInFull = 5;
+/// People take a few seconds to reach for the key.
+constexpr Micros kBeforeMark = std::chrono::seconds(5);
+constexpr Micros kAfterMark = std::chrono::seconds(1);
+
+std::vector<CauseClass> classesAsked(const Arguments& arguments) {
+    std::vector<CauseClass> classes;
+    for (const std::string& word : arguments.list("--class")) {
+        const auto named = parseClass(lowerCase(word));
+        if (!named) {
+            throw UsageError(
+                fmt::format("--class {}: the classes are network, expected, bug, cheat and unknown",
+                            excerpt(word)));
+        }
+        classes.push_back(*named);
+    }
+    return classes;
+}
+
+std::vector<Cause> causesToFailOn(const Arguments& arguments) {
+    std::vector<Cause> causes;
+    for (const std::string& word : arguments.list("--fail-on")) {
+        const std::size_t before = causes.size();
+        for (std::size_t index = 0; index < kCauses; ++index) {
+            const auto cause = static_cast<Cause>(index);
+            if (parseCause(lowerCase(word)) == cause ||
+                parseClass(lowerCase(word)) == classOf(cause)) {
+                causes.push_back(cause);
+            }
+        }
+        if (causes.size() == before) {
+            throw UsageError(fmt::format("--fail-on {}: name a class (network, expected, bug, "
+                                         "cheat, unknown) or a cause, such as rules-diverge",
+                                         excerpt(word)));
+        }
+    }
+    return causes;
+}
+
+/// The clients and ticks that were asked for.
+DiagnosisOptions scopeAsked(const Arguments& arguments, const Match& match) {
+    DiagnosisOptions options{.clients = arguments.clients(match), .ticks = arguments.ticks(match)};
+    std::optional<TimeRange> range = arguments.range(match);
+    if (const auto number = arguments.integer("--mark")) {
+        if (range) {
+            throw UsageError("give --mark or a range, not both");
+        }
+        const std::vector<MatchMark> marks = distinctMarks(match);
+        if (*number < 1 || *number > std::ssize(marks)) {
+            throw UsageError(fmt::format("--mark {}: the match has {}; 'syncscope info' lists them",
+                                         *number, counted(marks.size(), "mark")));
+        }
+        const MatchMark& mark = marks[*number - 1];
+        range = {mark.time - kBeforeMark, mark.time + kAfterMark};
+        if (options.clients.empty() && mark.client != kNoClient) {
+            options.clients = {mark.client};
+        }
+    }
+    if (range && !options.ticks) {
+        options.ticks = {wholeTickAt(match, range->first), wholeTickAt(match, range->last)};
+    }
+    return options;
+}
+
+Chain chainAsked(const Arguments& arguments, const Match& match, const DiagnosisOptions& scope) {
+    if (scope.clients.size() != 1) {
+        throw UsageError("--intent needs one --client");
+    }
+    const ClientId client = scope.clients.front();
+    const IntentSeq sequence{*arguments.integer("--intent")};
+    // Numbers may start again with each connection, so the ticks choose among them.
+    const TimeRange range = scope.ticks ? TimeRange{match.timeOfTick(scope.ticks->first),
+                                                    match.timeOfTick(scope.ticks->last + 1)}
+                                        : match.range();
+    const auto named = [&](const auto& each) {
+        return each.client == client && each.sequence == sequence;
+    };
+    for (const Side& side : match.sides()) {
+        const bool theirs = side.info.role == SideRole::Server || side.info.client == client;
+        const auto made = theirs ? match.first<Intent>(side.id, range, named) : nullptr;
+        const auto applied =
+            theirs && !made ? match.first<IntentApplied>(side.id, range, named) : nullptr;
+        if (made || applied) {
+            const MatchTime time = side.clock.toMatch(made ? made->time : applied->time);
+            return chainOf(match, {client, made ? made->epoch : applied->epoch, sequence}, time)
+                .value();
+        }
+    }
+    throw Error(fmt::format("no side has a record of intent {} of client {}{}", sequence.value,
+                            client.value, scope.ticks ? " in that range" : ""));
+}
+
+std::vector<JudgedAction> verdictsAsked(const Match& match, const DiagnosisOptions& scope) {
+    if (!match.server()) {
+        throw Error("verdicts are the server's records; add the server's file");
+    }
+    if (scope.clients.size() > 1) {
+        throw UsageError("--verdicts takes one --client at most");
+    }
+    return judgedActions(match, scope.ticks.value_or(match.ticks().value_or(TickRange())),
+                         scope.clients.empty() ? kNoClient : scope.clients.front());
+}
+
+Outcome runAnalyze(const Arguments& arguments) {
+    const Format format = arguments.format();
+    const std::vector<Cause> failing = causesToFailOn(arguments);
+    const std::vector<CauseClass> classes = classesAsked(arguments);
+    const std::int64_t inFull = arguments.integer("--top").value_or(kFindingsInFull);
+    const bool chain = arguments.has("--intent");
+    const bool verdicts = arguments.has("--verdicts");
+    if (inFull < 0) {
+        throw UsageError("--top cannot be negative");
+    }
+    if ((chain && verdicts) || ((chain || verdicts) && (!failing.empty() || !classes.empty()))) {
+        throw UsageError(
+            "--intent and --verdicts go with neither each other, --class nor --fail-on");
+    }
+    const auto hidden = [&](Cause cause) {
+        return !classes.empty() && std::ranges::count(classes, classOf(cause)) == 0;
+    };
+    if (std::ranges::any_of(failing, hidden)) {
+        throw UsageError(
+            "--class leaves out what --fail-on looks for, so that check could never fail");
+    }
+
+    const Match match = Match::open(arguments.files());
+    DiagnosisOptions options = scopeAsked(arguments, match);
+    if (chain || verdicts) {
+        print(chain ? chainText(chainAsked(arguments, match, options), format)
+                    : verdictsText(match, verdictsAsked(match, options), format));
+        return outcomeOf(match);
+    }
+    options.classes = classes;
+    options.progress = showProgress("Analysing");
+    const Diagnosis diagnosis = diagnose(match, options);
+    print(diagnosisText(match, diagnosis, format, static_cast<std::size_t>(inFull)));
+
+    const Outcome outcome = outcomeOf(match);
+    const auto failed = std::ranges::find_if(diagnosis.findings, [&](const Finding& each) {
+        return std::ranges::count(failing, each.cause) > 0;
+    });
+    if (failed == diagnosis.findings.end()) {
+        return outcome;
+    }
+    tell(fmt::format("--fail-on: found {} ({})", causeName(failed->cause),
+                     className(classOf(failed->cause))));
+    return Outcome::CheckFailed;
+}
+
+} // namespace
+
+SYNCSCOPE_COMMAND(
+    analyze,
+    {.summary = "Name the cause of each correction and glitch, with the evidence",
+     .options = {kFormatOption,
+                 kClientsOption,
+                 kTicksOption,
+                 kSecondsOption,
+                 {"--mark", "N", "Only the seconds around this mark, as 'info' numbers them"},
+                 {"--class", "CLASS", "Only network, expected, bug, cheat or unknown findings",
+                  true},
+                 {"--top", "N", "How many findings a table tells in full (5)"},
+                 {"--fail-on", "CLASS", "Exit with 4 on a finding of this class or cause", true},
+                 {"--intent", "N",
+                  "Instead, follow this intent of one client from input to screen"},
+                 {"--verdicts", "", "Instead, show each rewound hit or miss from every side"}},
+     .examples = "  syncscope analyze reports/ --mark 1\n"
+                 "  syncscope analyze match.syncdb --fail-on bug,cheat\n"
+                 "  syncscope analyze match.syncdb --client 3 --intent 812\n"
+                 "  syncscope analyze match.syncdb --client 3 --ticks 8100..8130 --verdicts",
+     .run = runAnalyze})
+
+} // namespace syncscope::cli

@@ -1,0 +1,346 @@
+#include "cli/analyze_output.hpp"
+
+#include <syncscope/recorder/analysis/client_side.hpp>
+#include <syncscope/recorder/analysis/facts.hpp>
+#include <syncscope/recorder/text/json_writer.hpp>
+#include <syncscope/recorder/text/strings.hpp>
+#include <syncscope/recorder/text/table.hpp>
+#include <syncscope/schema/names.hpp>
+
+#include <fmt/core.h>
+
+namespace syncscope::cli {
+namespace {
+
+using namespace recorder;
+
+/// As text, since a 64-bit id does not survive a reader that takes numbers as doubles.
+std::optional<std::string> entityOrNull(EntityId entity) {
+    return entity == kNoEntity ? std::nullopt : std::optional(std::to_string(entity.value));
+}
+
+std::optional<std::uint32_t> clientOrNull(ClientId client) {
+    return client == kNoClient ? std::nullopt : std::optional(client.value);
+}
+
+std::optional<double> millisOrNull(std::optional<Micros> span) {
+    return span ? std::optional(toMillis(*span)) : std::nullopt;
+}
+
+void writeFinding(JsonWriter& json, const Match& match, const Finding& finding) {
+    json.member("cause", causeName(finding.cause));
+    json.member("class", className(classOf(finding.cause)));
+    json.member("client", clientOrNull(finding.client));
+    json.member("entity", entityOrNull(finding.entity));
+    json.member("first_tick", finding.ticks.first.value);
+    json.member("last_tick", finding.ticks.last.value);
+    json.member("tick", finding.tick.value);
+    json.member("summary", finding.summary);
+    json.member("occurrences", finding.occurrences);
+    json.member("corrections", finding.corrections);
+    json.member("size", finding.size);
+    json.member("unit", finding.unit);
+    json.member("impact", finding.impact);
+    json.member("intent",
+                finding.intent ? std::optional(finding.intent->sequence.value) : std::nullopt);
+    json.member("fix", usualFix(finding.cause));
+    json.member("command", openCommand(match, finding));
+    json.key("evidence").objects(finding.evidence, [&](const Evidence& evidence) {
+        json.member("side", sideName(match.side(evidence.side)));
+        json.member("record", nameOf(evidence.kind));
+        json.member("order", evidence.order);
+        json.member("seconds", secondsOf(evidence.time));
+        json.member("text", evidence.text);
+    });
+    json.key("episodes").objects(finding.episodes, [&](TickRange ticks) {
+        json.member("first_tick", ticks.first.value);
+        json.member("last_tick", ticks.last.value);
+    });
+}
+
+std::string diagnosisAsJson(const Match& match, const Diagnosis& diagnosis) {
+    std::map<Cause, std::size_t> byCause;
+    for (const Correction& correction : diagnosis.corrections) {
+        ++byCause[correction.cause];
+    }
+    JsonWriter json;
+    json.object([&] {
+        json.key("findings").objects(diagnosis.findings, [&](const Finding& finding) {
+            writeFinding(json, match, finding);
+        });
+        json.key("corrections").object([&] {
+            json.member("total", diagnosis.corrections.size());
+            json.member("explained", diagnosis.explained());
+            json.key("by_cause").object([&] {
+                for (const auto& [cause, count] : byCause) {
+                    json.member(causeName(cause), count);
+                }
+            });
+        });
+        json.key("limits").values(diagnosis.limits);
+    });
+    return json.text();
+}
+
+std::string diagnosisAsCsv(const Match& match, const Diagnosis& diagnosis) {
+    Table table{{{"cause"},
+                 {"class"},
+                 {"client"},
+                 {"entity"},
+                 {"first_tick"},
+                 {"last_tick"},
+                 {"occurrences"},
+                 {"corrections"},
+                 {"size"},
+                 {"unit"},
+                 {"summary"},
+                 {"fix"},
+                 {"command"}}};
+    for (const Finding& finding : diagnosis.findings) {
+        table.rows.push_back(
+            {std::string(causeName(finding.cause)), std::string(className(classOf(finding.cause))),
+             finding.client == kNoClient ? "" : std::to_string(finding.client.value),
+             entityOrNull(finding.entity).value_or(""), std::to_string(finding.ticks.first.value),
+             std::to_string(finding.ticks.last.value), std::to_string(finding.occurrences),
+             std::to_string(finding.corrections), fmt::format("{}", finding.size), finding.unit,
+             finding.summary, std::string(usualFix(finding.cause)), openCommand(match, finding)});
+    }
+    return toCsv(table);
+}
+
+std::string tickSpanText(TickRange ticks) {
+    return ticks.first == ticks.last ? std::to_string(ticks.first.value)
+                                     : fmt::format("{}..{}", ticks.first.value, ticks.last.value);
+}
+
+/// Safe for a terminal, indented, and broken between words.
+std::string paragraph(std::string_view text) {
+    constexpr std::size_t kWidth = 96;
+    const std::string safe = printable(text);
+    std::string lines;
+    for (std::string_view rest = safe; !rest.empty();) {
+        const std::size_t end =
+            std::min(rest.size(), rest.size() <= kWidth ? rest.size() : rest.rfind(' ', kWidth));
+        lines += fmt::format("   {}\n", rest.substr(0, end));
+        rest.remove_prefix(std::min(rest.size(), end + 1));
+    }
+    return lines;
+}
+
+std::string findingInFull(const Match& match, const Finding& finding, std::size_t rank) {
+    std::string text =
+        fmt::format("{}. {} ({}): {}, ticks {}\n", rank, causeName(finding.cause),
+                    className(classOf(finding.cause)), counted(finding.occurrences, "time"),
+                    tickSpanText(finding.ticks));
+    text += paragraph(finding.summary);
+    for (const Evidence& evidence : finding.evidence) {
+        text += fmt::format("   - {:.3f} s, {} {}: {}\n", secondsOf(evidence.time),
+                            sideName(match.side(evidence.side)), nameOf(evidence.kind),
+                            printable(evidence.text));
+    }
+    return text + paragraph(fmt::format("Fix: {}", usualFix(finding.cause))) +
+           fmt::format("   {}\n\n", printable(openCommand(match, finding)));
+}
+
+std::string diagnosisAsText(const Match& match, const Diagnosis& diagnosis, std::size_t inFull) {
+    const std::size_t total = diagnosis.corrections.size();
+    std::string text = fmt::format(
+        "{}; {}{}.\n\n", counted(diagnosis.findings.size(), "finding"),
+        counted(total, "correction"),
+        total == 0 ? ""
+                   : fmt::format(", of which {} explained", withThousands(diagnosis.explained())));
+    Table rest{{{"", Align::Right},
+                {"Cause"},
+                {"Class"},
+                {"Client", Align::Right},
+                {"Times", Align::Right},
+                {"Ticks"},
+                {"See tick", Align::Right},
+                {"Size", Align::Right}}};
+    for (std::size_t index = 0; index < diagnosis.findings.size(); ++index) {
+        const Finding& finding = diagnosis.findings[index];
+        if (index < inFull) {
+            text += findingInFull(match, finding, index + 1);
+            continue;
+        }
+        rest.rows.push_back(
+            {fmt::format("{}.", index + 1), std::string(causeName(finding.cause)),
+             std::string(className(classOf(finding.cause))),
+             finding.client == kNoClient ? "server" : std::to_string(finding.client.value),
+             withThousands(finding.occurrences), tickSpanText(finding.ticks),
+             std::to_string(finding.tick.value),
+             finding.size == 0 ? ""
+                               : fmt::format("{:.{}f} {}", finding.size,
+                                             std::abs(finding.size) < 10 ? 2 : 0, finding.unit)});
+    }
+    text += rest.rows.empty() ? "" : toText(rest) + "\n";
+    for (const std::string& limit : diagnosis.limits) {
+        text += fmt::format("Note: {}\n", printable(limit));
+    }
+    text.erase(text.find_last_not_of('\n') + 1);
+    return text + "\n";
+}
+
+using NamedSighting = std::pair<const char*, const std::optional<Sighting>*>;
+
+std::array<NamedSighting, 4> sightingsOf(const JudgedAction& action) {
+    return {{{"caster_view", &action.casterView},
+             {"rewound", &action.rewound},
+             {"present", &action.present},
+             {"target_view", &action.targetView}}};
+}
+
+void writeVerdict(JsonWriter& json, const JudgedAction& action) {
+    json.member("tick", action.tick.value);
+    json.member("caster", action.caster.value);
+    json.member("action", action.action.value);
+    json.member("name", action.name);
+    json.member("target", entityOrNull(action.target));
+    json.member("target_client", clientOrNull(action.targetClient));
+    json.member("hit", action.hit);
+    json.member("clamp", nameOf(action.clamp));
+    json.member("claimed_tick", action.claimedTick);
+    json.member("used_tick", action.usedTick);
+    json.member("margin", action.margin);
+    json.member("why", action.why);
+    for (const auto& [name, maybe] : sightingsOf(action)) {
+        if (!*maybe) {
+            json.member(name, std::nullopt);
+            continue;
+        }
+        const Sighting& sighting = **maybe;
+        json.key(name).object([&] {
+            json.member("tick", sighting.tick);
+            json.key("position")
+                .values(std::array{sighting.position.x, sighting.position.y, sighting.position.z});
+            json.member("ahead_ms", millisOrNull(sighting.ahead));
+            json.member("distance", sighting.distance);
+        });
+    }
+}
+
+std::vector<std::vector<std::string>> sightingRows(const JudgedAction& action) {
+    std::vector<std::vector<std::string>> rows;
+    for (const auto& [name, maybe] : sightingsOf(action)) {
+        if (const std::optional<Sighting>& sighting = *maybe) {
+            rows.push_back(
+                {name, sighting->tick ? fmt::format("{:.2f}", *sighting->tick) : "",
+                 sighting->ahead ? fmt::format("{:.0f}", toMillis(*sighting->ahead)) : "",
+                 fmt::format("{:.2f}", sighting->distance),
+                 fmt::format("{:.2f}", sighting->position.x),
+                 fmt::format("{:.2f}", sighting->position.y),
+                 fmt::format("{:.2f}", sighting->position.z)});
+        }
+    }
+    return rows;
+}
+
+} // namespace
+
+std::string diagnosisText(const Match& match, const Diagnosis& diagnosis, Format format,
+                          std::size_t inFull) {
+    if (format == Format::Table) {
+        return diagnosisAsText(match, diagnosis, inFull);
+    }
+    return format == Format::Json ? diagnosisAsJson(match, diagnosis)
+                                  : diagnosisAsCsv(match, diagnosis);
+}
+
+std::string chainText(const Chain& chain, Format format) {
+    const auto since = [&](const ChainStep& step) {
+        return toMillis(step.time - chain.steps.front().time);
+    };
+    if (format == Format::Json) {
+        JsonWriter json;
+        json.object([&] {
+            json.member("client", chain.intent.client.value);
+            json.member("epoch", chain.intent.epoch.value);
+            json.member("intent", chain.intent.sequence.value);
+            json.member("uncertainty_ms", millisOrNull(chain.uncertainty));
+            json.key("steps").objects(chain.steps, [&](const ChainStep& step) {
+                json.member("stage", stageName(step.stage));
+                json.member("side", nameOf(step.side));
+                json.member("seconds", secondsOf(step.time));
+                json.member("after_ms", since(step));
+                json.member("text", step.text);
+            });
+            json.key("notes").values(chain.notes);
+        });
+        return json.text();
+    }
+    Table table{{{"stage"}, {"side"}, {"after_ms", Align::Right}, {"text"}}};
+    for (const ChainStep& step : chain.steps) {
+        table.rows.push_back({std::string(stageName(step.stage)), std::string(nameOf(step.side)),
+                              fmt::format("{:.1f}", since(step)), step.text});
+    }
+    if (format == Format::Csv) {
+        return toCsv(table);
+    }
+    std::string text =
+        fmt::format("Intent {} of client {}, epoch {}\n\n{}", chain.intent.sequence.value,
+                    chain.intent.client.value, chain.intent.epoch.value, toText(table));
+    text +=
+        chain.uncertainty
+            ? fmt::format("\nThe server's times may be off against the client's by {:.1f} ms.\n",
+                          toMillis(*chain.uncertainty))
+            : "\n";
+    for (const std::string& note : chain.notes) {
+        text += note + "\n";
+    }
+    return text;
+}
+
+std::string verdictsText(const Match& match, const std::vector<JudgedAction>& actions,
+                         Format format) {
+    if (format == Format::Json) {
+        JsonWriter json;
+        json.object([&] {
+            json.key("verdicts").objects(actions, [&](const JudgedAction& action) {
+                writeVerdict(json, action);
+            });
+        });
+        return json.text();
+    }
+    Table all{{{"judged_tick"},
+               {"caster"},
+               {"action"},
+               {"target"},
+               {"hit"},
+               {"view"},
+               {"tick"},
+               {"ahead_ms"},
+               {"distance"},
+               {"x"},
+               {"y"},
+               {"z"}}};
+    const std::string unit = positionUnitOf(match.description());
+    std::string text = actions.empty() ? "No action was judged with a rewind there.\n" : "";
+    for (const JudgedAction& action : actions) {
+        const Table views{{{"Target in"},
+                           {"Tick", Align::Right},
+                           {"Ahead ms", Align::Right},
+                           {"Apart " + unit, Align::Right},
+                           {"x", Align::Right},
+                           {"y", Align::Right},
+                           {"z", Align::Right}},
+                          sightingRows(action)};
+        text += fmt::format("{}Tick {}: client {}'s {} {} {} entity {}{}\n{}\n{}",
+                            text.empty() ? "" : "\n", action.tick.value, action.caster.value,
+                            action.name.empty() ? "action" : printable(action.name),
+                            action.action.value, action.hit ? "hit" : "missed", action.target.value,
+                            action.targetClient == kNoClient
+                                ? ""
+                                : fmt::format(" (client {})", action.targetClient.value),
+                            paragraph(action.why), toText(views));
+        for (std::vector<std::string> row : views.rows) {
+            row.insert(row.begin(),
+                       {std::to_string(action.tick.value), std::to_string(action.caster.value),
+                        std::to_string(action.action.value), std::to_string(action.target.value),
+                        action.hit ? "true" : "false"});
+            all.rows.push_back(std::move(row));
+        }
+    }
+    return format == Format::Csv ? toCsv(all) : text;
+}
+
+} // namespace syncscope::cli
