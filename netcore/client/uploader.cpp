@@ -24,6 +24,9 @@ void Uploader::acknowledge(const Cargo& cargo) {
 void Uploader::noteRoundTrip(Micros sample) {
     if (context_.uploads.empty() || idleRoundTrip_ == Micros{}) {
         idleRoundTrip_ = session_.roundTrip();
+    } else if (window_ == 1) {
+        // One chunk builds no queue, so it is the route that has got slower.
+        idleRoundTrip_ += (sample - idleRoundTrip_) / 32;
     }
     const double change = sample - idleRoundTrip_ > kQueueingDelay ? -1 : 0.5;
     window_ = std::clamp(window_ + change * ackedChunks_, 1.0, kMaxChunksInFlight);
