@@ -82,7 +82,7 @@ void printClientRates(const Match& match) {
 }
 
 /// Receiving, taking intents, publishing, encoding and sealing, in this thread's CPU time. The
-/// game's own calls to step and emit count as the game's.
+/// game's own calls to step and emit count as the game's. It plays two minutes at most.
 void printTickCost(const moba::MatchOptions& options) {
     using Work = moba::Host::Work;
     std::vector<double> netcoreMs{0};
@@ -105,7 +105,7 @@ void printTickCost(const moba::MatchOptions& options) {
         doing = next;
         since = threadCpuSeconds();
     };
-    stage->run(fromSeconds(2 * options.seconds));
+    stage->run(std::chrono::minutes(2));
     netcoreMs.pop_back();
     fmt::print("netcore in a tick, mean {:8.3f} ms     at most 0.25 (CPU time, not recording)\n"
                "netcore in a tick, p99  {:8.3f} ms     at most 0.5\n"

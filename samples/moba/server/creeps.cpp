@@ -16,7 +16,7 @@ constexpr std::array kBreeds{Breed{260, 16, 0.5, 1, 8}, Breed{170, 22, 0.4, 5, 8
                              Breed{2500, 110, 1.6, kTowerRange, kTowerRange}};
 
 constexpr double kMinionSpeed = 3.2;
-constexpr int kWaveSeconds = 14;
+constexpr int kWaveSeconds = 13;
 /// Creeps choose and strike on a shared beat, so that a pack's blows fall in the same tick.
 constexpr int kBeatTicks = 5;
 
