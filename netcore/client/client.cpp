@@ -60,6 +60,8 @@ public:
             offered = std::make_unique<Play>(context, now, *offer);
         } else if (const auto* denial = std::get_if<Denial>(&answer)) {
             end(now, denial->reason);
+        } else if (const auto* reading = std::get_if<ClockReading>(&answer); reading && offered) {
+            offered->noteReading(now, *reading);
         }
     }
 

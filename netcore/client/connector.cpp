@@ -53,8 +53,7 @@ void Connector::send(Time now) {
               hello_);
 }
 
-std::variant<std::monostate, Offer, Denial> Connector::receive(Time now, const Datagram& datagram,
-                                                               bool isWaiting) {
+Answer Connector::receive(Time now, const Datagram& datagram, bool isWaiting) {
     const Key& key = context_.setup.token.clientKey;
     const auto reply = readReply(datagram.bytes, key, hello_.nonce);
     const bool wanted = reply && isWaiting && !(reply->challenge && hello_.challenge);
@@ -65,17 +64,21 @@ std::variant<std::monostate, Offer, Denial> Connector::receive(Time now, const D
                   wanted  ? Fate::Accepted
                   : reply ? Fate::Stale
                           : Fate::Refused);
-    if (!wanted) {
+    if (!reply || !isWaiting) {
         return {};
     }
     if (!reply->challenge) {
         return Denial{reply->text};
     }
+    const ClockReading clock{started_ + std::min(Micros(reply->clientMicros), now - started_),
+                             Micros(reply->challenge->serverMicros)};
+    if (!wanted) {
+        return clock;
+    }
 
     Offer offer{.epoch = reply->challenge->epoch,
                 .keys = sessionKeys(key, hello_.nonce, *reply->challenge),
-                .asked = started_ + std::min(Micros(reply->clientMicros), now - started_),
-                .serverTime = Micros(reply->challenge->serverMicros)};
+                .clock = clock};
     try {
         offer.terms = decodeTerms(std::as_bytes(std::span(reply->text)));
         validate(offer.terms, context_.model.description());
@@ -83,7 +86,7 @@ std::variant<std::monostate, Offer, Denial> Connector::receive(Time now, const D
         return Denial{error.what()};
     }
     hello_.challenge = reply->challenge;
-    giveUpOnChallenge_ = now + kChallengePatience + 2 * (now - offer.asked);
+    giveUpOnChallenge_ = now + kChallengePatience + 2 * (now - clock.asked);
     send(now);
     return offer;
 }

@@ -4,18 +4,27 @@
 
 namespace syncscope::netcore {
 
+/// The server's clock, as a Reply tells it.
+struct ClockReading {
+    Time asked;          ///< When the Hello that it answers was sent.
+    Micros serverTime{}; ///< Counted from tick 0.
+};
+
 /// All that a client needs to start an epoch.
 struct Offer {
     Epoch epoch;
     SessionKeys keys;
     SessionSettings terms;
-    Time asked;          ///< When the Hello that it answers was sent.
-    Micros serverTime{}; ///< Counted from tick 0.
+    ClockReading clock;
+}; ///< Counted from tick 0.
 };
 
 struct Denial {
     std::string reason;
 };
+
+/// A challenge after the first is good only for its reading.
+using Answer = std::variant<std::monostate, Offer, ClockReading, Denial>;
 
 /// The client's side of the handshake.
 class Connector {
@@ -28,8 +37,7 @@ public:
     [[nodiscard]] Micros runningFor(Time now) const { return now - started_; }
 
     /// Records the datagram. Only a client that `isWaiting` has a use for an answer.
-    std::variant<std::monostate, Offer, Denial> receive(Time now, const Datagram& datagram,
-                                                        bool isWaiting);
+    Answer receive(Time now, const Datagram& datagram, bool isWaiting);
     /// With the epoch of the latest challenge, or else 0.
     [[nodiscard]] const Reporter& report() const { return report_; }
 

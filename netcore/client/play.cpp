@@ -44,10 +44,15 @@ Play::Play(ClientContext& context, Time now, const Offer& offer)
       session_(now, {context.tap, context.grant().client, offer.epoch}, Direction::Up,
                context.grant().server, offer.keys, context.outbox),
       report_(session_.report()), clocks_(context.model, context.settings(), terms_, report_,
-                                          offer.asked, offer.serverTime, now),
+                                          offer.clock.asked, offer.clock.serverTime, now),
       decoder_(snapshotFormat(context.model.description(), terms_)),
       interpolator_(context.model, context.settings()), uploader_(context, terms_, session_, now),
-      newestTick_(tickBefore(context.model.ticksIn(offer.serverTime))) {}
+      newestTick_(tickBefore(context.model.ticksIn(offer.clock.serverTime))) {}
+
+void Play::noteReading(Time now, const ClockReading& reading) {
+    clocks_.addUp(reading.asked, reading.serverTime);
+    clocks_.addDown(reading.serverTime, now);
+}
 
 void Play::receive(Incoming& packet) {
     const Time now = packet.record.time;

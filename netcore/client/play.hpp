@@ -17,6 +17,7 @@ public:
     [[nodiscard]] const SessionSettings& terms() const { return terms_; }
     /// Learns how often the game updates, which it can even before the epoch is under way.
     void noteUpdate(Time now) { clocks_.addUpdate(now); }
+    void noteReading(Time now, const ClockReading& reading);
     /// The newest that the server has told.
     [[nodiscard]] Tick tick() const { return newestTick_; }
 

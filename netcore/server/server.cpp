@@ -71,15 +71,16 @@ public:
         seat.connect(now, tick, peer, admission);
     }
 
-    void keepSchedule() {
-        const Micros late = now - context.timeOf(tick);
+    /// `next` is the tick that starts now, or should have.
+    void keepSchedule(Tick next) {
+        const Micros late = now - context.timeOf(next);
         if (std::chrono::abs(late) <= context.settings().maxCatchUp) {
             return;
         }
         context.tickZero += late;
         context.unsureUntil = now + std::chrono::abs(late) + kScheduleGrace;
         report(Notice{.time = now,
-                      .tick = tick,
+                      .tick = next,
                       .topic = "schedule-moved",
                       .text = "The server was too far off its schedule to catch up, and moved it.",
                       .amount = toMillis(late)});
@@ -125,6 +126,10 @@ void Server::receive(Time now, const Datagram& datagram) {
     Core& core = *core_;
     core.now = now;
     if (isHandshake(datagram.bytes)) {
+        // A newcomer sets its clocks by the reply, so a move that is overdue comes first.
+        if (!core.tickStart && now > nextTickTime()) {
+            core.keepSchedule(core.tick + 1);
+        }
         if (const auto admission = core.gate.receive(now, datagram)) {
             core.admit(datagram.peer, *admission);
         }
@@ -204,7 +209,7 @@ std::span<const TakenIntent> Server::beginTick(Time now) {
     core.now = now;
     core.tickStart = now;
     ++core.tick;
-    core.keepSchedule();
+    core.keepSchedule(core.tick);
     core.taken.clear();
     core.taken.reserve(core.seats.size() * 4);
     core.depths.clear();

@@ -145,6 +145,7 @@ void Uplink::takeMessage(const Arrival& arrival, BitReader message) {
         MarkMessage mark;
         mark.serialise(message);
         if (!message.failed()) {
+            mark.tick = std::min(mark.tick, std::optional(arrival.tick));
             takeMark(arrival.now, mark);
         }
     } else {

@@ -65,6 +65,15 @@ private slots:
         QVERIFY(late.shown[early.entity()] == rig.tankOf(early));
     }
 
+    void aClientThatJoinsDuringAServerStallSoonPlays() {
+        Rig rig;
+        rig.stallServer(3s);
+        Player& player = rig.join({steadyLink(100ms)});
+        player.input.dx = 1;
+        rig.run(4s);
+        QVERIFY(rig.tankOf(player).x > 502);
+    }
+
     void theHandshakeSurvivesTheLossOfAnyOfItsDatagrams() {
         for (int lost = 0; lost < 16; ++lost) {
             Rig rig;
