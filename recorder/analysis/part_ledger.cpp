@@ -155,4 +155,33 @@ std::vector<PartBytes> PartLedger::parts(const Description& description,
     return parts;
 }
 
+std::vector<PartBytes> possiblePartsOf(const Description& description) {
+    std::vector<PartBytes> parts{{.name = "unattributed"}};
+    const auto add = [&](Part part, std::size_t index, std::size_t field = 0) {
+        const PartGroup group = groupOfPart(part);
+        parts.push_back({.group = group,
+                         .name = nameOfPart(description, part, index, field),
+                         .kind = group == PartGroup::State ? description.kinds[index].name : ""});
+    };
+    for (const Part part :
+         {Part::IpUdp, Part::Protocol, Part::Rounding, Part::Acks, Part::Upload}) {
+        add(part, 0);
+    }
+    for (std::size_t type = 0; type < description.intents.size(); ++type) {
+        add(Part::Intent, type);
+        add(Part::IntentResend, type);
+    }
+    for (std::size_t type = 0; type < description.events.size(); ++type) {
+        add(Part::Event, type);
+        add(Part::EventResend, type);
+    }
+    for (std::size_t kind = 0; kind < description.kinds.size(); ++kind) {
+        add(Part::Entity, kind);
+        for (std::size_t field = 0; field < description.kinds[kind].fields.size(); ++field) {
+            add(Part::Field, kind, field);
+        }
+    }
+    return parts;
+}
+
 } // namespace syncscope::recorder

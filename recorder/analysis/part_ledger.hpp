@@ -26,4 +26,7 @@ private:
     std::uint64_t bytes_ = 0;
 };
 
+/// Every part that a game's packets could have, with no bytes.
+std::vector<PartBytes> possiblePartsOf(const Description& description);
+
 } // namespace syncscope::recorder

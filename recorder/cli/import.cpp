@@ -42,6 +42,13 @@ Outcome runImport(const Arguments& arguments) {
     if (const auto unit = arguments.choice("--yaw", {"degrees", "radians"})) {
         options.yawInRadians = *unit == 1;
     }
+    if (const auto port = arguments.integer("--port")) {
+        if (*port < 1 || *port > 65535) {
+            throw UsageError("--port must be from 1 to 65535");
+        }
+        options.serverPort = static_cast<std::uint16_t>(*port);
+    }
+    options.serverAddress = arguments.text("--server").value_or("");
     const std::filesystem::path output = arguments.recordingOutput();
     const Imported imported = importRecording(arguments.files(), output, options);
     for (const std::string& note : imported.notes) {
@@ -55,7 +62,7 @@ Outcome runImport(const Arguments& arguments) {
 
 SYNCSCOPE_COMMAND(
     import,
-    {.summary = "Make a recording from JSON Lines or a table of state",
+    {.summary = "Make a recording from JSON Lines, a table of state or a packet capture",
      .operands = {"INPUT",
                   "A file, plain or .zst, or - for standard input; JSON Lines may be several"},
      .options = {kRecordingOutputOption,
@@ -66,11 +73,14 @@ SYNCSCOPE_COMMAND(
                  {"--unit", "UNIT", "The unit of a table's positions, such as m"},
                  {"--up", "AXIS", "The axis that points up: z (the default) or y"},
                  {"--yaw", "UNIT", "degrees (the default) or radians"},
+                 {"--port", "PORT", "The server's UDP port in a capture"},
+                 {"--server", "ADDRESS", "Its IP address, if clients use that port too"},
                  {"--build-label", "TEXT", "The build that it came from"},
                  kForceOption},
      .examples =
          "  syncscope import states.csv --tick-rate 20 -o match.syncdb\n"
          "  syncscope import log.csv --tick-rate 64 --map tick=frame,entity=id -o match.syncdb\n"
+         "  syncscope import game.pcapng --port 7777 -o match.syncdb\n"
          "  mygame --log | syncscope import - -o match.syncdb",
      .run = runImport})
 

@@ -1,32 +1,166 @@
 #include "cli/arguments.hpp"
 #include "cli/console.hpp"
+#include "cli/inspector.hpp"
 
-#include <syncscope/recorder/report/report.hpp>
+#include <syncscope/recorder/report/budget.hpp>
+#include <syncscope/recorder/report/compare.hpp>
+#include <syncscope/recorder/text/output_file.hpp>
+
+#include <algorithm>
+#include <fstream>
 
 namespace syncscope::cli {
 namespace {
 
 using namespace recorder;
 
+std::string_view formOfReport(const Arguments& arguments) {
+    const std::vector<std::string_view> forms{"table", "json", "csv", "md", "html", "pdf"};
+    if (const auto chosen = arguments.choice("--format", forms)) {
+        return forms[*chosen];
+    }
+    const std::filesystem::path output = arguments.text("--output").value_or("-");
+    const std::string extension = formExtension(output);
+    const auto found = std::ranges::find_if(
+        forms, [&](std::string_view form) { return extension == "." + std::string(form); });
+    if (found == forms.end() && output != "-" && extension != ".txt") {
+        throw UsageError("-o takes a name that ends in .html, .pdf, .md, .csv, .json or .txt; or "
+                         "else give --format");
+    }
+    return found == forms.end() ? forms[0] : *found;
+}
+
+/// One match gives one report in full, and several give totals by build.
+Survey surveyOfInputs(const Arguments& arguments, std::span<const std::filesystem::path> inputs,
+                      ReportDepth depth) {
+    const Grouping grouping = groupByMatch(inputs);
+    const Progress progress = showProgress("Measuring");
+    if (grouping.matches.size() != 1) {
+        if (grouping.matches.size() > 1 &&
+            (arguments.has("--client") || arguments.has("--ticks") || arguments.has("--seconds"))) {
+            throw UsageError(
+                "--client, --ticks and --seconds need one match, and these files hold several");
+        }
+        return surveyMatches(grouping, progress);
+    }
+    const Match match = Match::open(grouping.matches[0].files);
+    Survey survey{{buildReport(match, {arguments.range(match).value_or(kAllTime),
+                                       arguments.clients(match), depth, progress})},
+                  grouping.unreadable};
+    for (const std::string& error : survey.unreadable) {
+        survey.builds[0].limits.push_back("Left out: " + error);
+    }
+    return survey;
+}
+
+Report baselineOf(const Arguments& arguments) {
+    const std::array<std::filesystem::path, 1> file{*arguments.text("--baseline")};
+    std::error_code absent;
+    std::string start(6, ' ');
+    if (std::filesystem::is_regular_file(file[0], absent)) {
+        std::ifstream(file[0], std::ios::binary).read(start.data(), std::ssize(start));
+    }
+    if (start != "SQLite" && !std::filesystem::is_directory(file[0], absent)) {
+        return readJsonReport(file[0]);
+    }
+    Survey survey = surveyOfInputs(arguments, file, ReportDepth::Totals);
+    if (survey.builds.size() != 1 || !survey.unreadable.empty()) {
+        throw Error(survey.unreadable.empty()
+                        ? file[0].string() + ": a baseline must be of one build"
+                        : survey.unreadable[0]);
+    }
+    return std::move(survey.builds[0]);
+}
+
+std::string renderedReport(const Survey& survey, std::string_view form) {
+    const bool isOneMatch = survey.builds[0].matches.empty();
+    if (form == "json") {
+        return isOneMatch ? toJson(survey.builds[0]) : toJson(survey);
+    }
+    if (form == "csv") {
+        return toCsv(survey.builds);
+    }
+    const Document document = isOneMatch ? toDocument(survey.builds[0]) : toDocument(survey);
+    if (form == "html" || form == "pdf") {
+        return askInspector({"--render-report", std::string(form)}, encodeDocument(document));
+    }
+    return form == "md" ? toMarkdown(document) : toText(document);
+}
+
+Outcome outcomeOfSurvey(const Survey& survey) {
+    Outcome outcome = survey.unreadable.empty() ? Outcome::Done : Outcome::Incomplete;
+    for (const std::string& error : survey.unreadable) {
+        tell("left out: " + error);
+    }
+    if (!std::ranges::all_of(survey.builds, &Report::complete)) {
+        tell("a recording is incomplete: it is still being written, was cut off, or was copied "
+             "without its -wal file");
+        outcome = Outcome::Incomplete;
+    }
+    for (const Report& build : survey.builds) {
+        const std::string of = survey.builds.size() > 1 ? " (" + build.buildLabel + ")" : "";
+        for (const std::string& warning :
+             build.comparison ? build.comparison->warnings : std::vector<std::string>()) {
+            tell("warning: the baseline is not comparable" + of + ": " + warning);
+        }
+        for (const LimitCheck& check : build.budget) {
+            if (!check.passed()) {
+                tell("over budget" + of + ": " + describeBreach(check));
+                outcome = Outcome::CheckFailed;
+            }
+        }
+    }
+    return outcome;
+}
+
 Outcome runReport(const Arguments& arguments) {
-    const Format format = arguments.format();
-    const Match match = Match::open(arguments.files());
-    const Report report = buildReport(match, {.range = arguments.range(match).value_or(kAllTime),
-                                              .clients = arguments.clients(match),
-                                              .progress = showProgress("Measuring")});
-    print(format == Format::Json ? toJson(report) : toText(toDocument(report)));
-    return outcomeOf(match);
+    const std::string_view form = formOfReport(arguments);
+    const std::filesystem::path output = arguments.has("--output") ? arguments.output() : "-";
+    if (form == "pdf" && !arguments.has("--output")) {
+        throw UsageError("name the PDF to write with -o");
+    }
+    const Budget budget =
+        arguments.has("--budget") ? readBudget(*arguments.text("--budget")) : Budget();
+    const std::optional<Report> baseline =
+        arguments.has("--baseline") ? std::optional(baselineOf(arguments)) : std::nullopt;
+    Survey survey = surveyOfInputs(arguments, arguments.files(),
+                                   arguments.has("--no-findings") ? ReportDepth::Details
+                                                                  : ReportDepth::Findings);
+    for (Report& build : survey.builds) {
+        if (baseline) {
+            build.comparison = compare(*baseline, build);
+        }
+        build.budget = checkBudget(budget, build);
+    }
+    const std::string rendered = renderedReport(survey, form);
+    eraseProgress();
+    OutputFile out(output, arguments.has("--force"));
+    out.write(rendered);
+    out.finish();
+    return outcomeOfSurvey(survey);
 }
 
 } // namespace
 
-SYNCSCOPE_COMMAND(report, {.summary = "Report a match's bandwidth, and where its bytes go",
-                           .options = {{"--format", "FORM", "table (the default) or json"},
-                                       kClientsOption,
-                                       kTicksOption,
-                                       kSecondsOption},
-                           .examples = "  syncscope report match.syncdb\n"
-                                       "  syncscope report match.syncdb --client 3 --format json",
-                           .run = runReport})
+SYNCSCOPE_COMMAND(
+    report,
+    {.summary = "Report bandwidth and where it goes, compare builds, and enforce a budget",
+     .operands = {"FILE", "Recordings, or folders of them; several matches are reported by build"},
+     .options = {{"--output", "OUT",
+                  "A .html, .pdf, .md, .csv or .json file; standard output by default"},
+                 {"--format", "FORM", "table (the default), json, csv, md, html or pdf"},
+                 {"--baseline", "FILE", "A recording, folder or JSON report to compare with"},
+                 {"--budget", "FILE.toml", "Limits; a breach exits with 4"},
+                 {"--no-findings", "", "Leave out the top findings, which take most of the time"},
+                 kClientsOption,
+                 kTicksOption,
+                 kSecondsOption,
+                 kForceOption},
+     .examples =
+         "  syncscope report match.syncdb\n"
+         "  syncscope report match.syncdb --client 3 --seconds 60..120 -o report.html\n"
+         "  syncscope report new.syncdb --baseline main.json --budget budget.toml -o report.md\n"
+         "  syncscope report recordings/ --format csv",
+     .run = runReport})
 
 } // namespace syncscope::cli

@@ -11,7 +11,9 @@ bool startsJson(LineReader& lines) {
     const std::string_view start = lines.peek(4096);
     const std::size_t first = start.find_first_not_of(" \t\n");
     const std::size_t inner = start.find_first_not_of(" \t\n[", first);
-    return inner != std::string_view::npos && start[inner] == '{';
+    // Where other text comes first, the error should still be about JSON.
+    return (inner != std::string_view::npos && start[inner] == '{') ||
+           start.find("\n{\"") != std::string_view::npos;
 }
 
 /// "match.csv.zst" gives "match".
@@ -39,6 +41,16 @@ Imported importRecording(std::span<const std::filesystem::path> inputs,
     std::optional<Imported> imported;
     for (const std::filesystem::path& input : inputs) {
         ByteSource source(input);
+        if (startsCapture(source.peek(4)) && inputs.size() == 1) {
+            imported = importCapture(std::move(source), nameOfInput(input), writer, options);
+            break;
+        }
+        if (options.serverPort || startsCapture(source.peek(4))) {
+            throw UsageError(inputs.size() > 1
+                                 ? "import one capture at a time; mergecap joins several"
+                                 : source.name() +
+                                       " is not a pcap or pcapng capture, so --port means nothing");
+        }
         LineReader lines(std::move(source));
         if (startsJson(lines)) {
             if (options.tickRate || !options.renames.empty() || !options.buildLabel.empty()) {

@@ -34,6 +34,11 @@ private:
 Imported importStateTable(LineReader lines, const std::string& name, RecordingWriter& writer,
                           const ImportOptions& options);
 
+/// Whether these first bytes are those of a pcap or pcapng file.
+bool startsCapture(std::string_view start);
+Imported importCapture(ByteSource source, const std::string& name, RecordingWriter& writer,
+                       const ImportOptions& options);
+
 /// A new one for each import, as files with one id are taken for one match.
 std::string newMatchId(std::string_view name);
 

@@ -2,8 +2,8 @@
 
 namespace syncscope::recorder {
 
-void Document::addHeading(std::string text) {
-    parts.emplace_back(Heading{std::move(text)});
+void Document::addHeading(std::string text, bool major) {
+    parts.emplace_back(Heading{std::move(text), major});
 }
 
 void Document::addParagraph(std::string text, Tone tone) {

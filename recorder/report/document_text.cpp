@@ -1,5 +1,7 @@
 #include <syncscope/recorder/report/document.hpp>
 
+#include "report/wording.hpp"
+
 #include <syncscope/recorder/text/strings.hpp>
 
 namespace syncscope::recorder {
@@ -25,7 +27,8 @@ std::string wrappedText(std::string_view lead, std::string_view unsafe) {
 
 struct TerminalForm {
     std::string operator()(const Heading& heading) const {
-        return "\n" + printable(heading.text) + "\n" + std::string(heading.text.size(), '-') + "\n";
+        return "\n" + printable(heading.text) + "\n" +
+               std::string(heading.text.size(), heading.major ? '=' : '-') + "\n";
     }
     std::string operator()(const Paragraph& paragraph) const {
         return paragraph.tone == Tone::Command ? "  " + printable(paragraph.text) + "\n"
@@ -39,7 +42,11 @@ struct TerminalForm {
         return text;
     }
     std::string operator()(const Table& table) const { return "\n" + toText(table); }
-    std::string operator()(const Plot& /*plot*/) const { return {}; }
+    std::string operator()(const Plot& plot) const {
+        return plot.lines.empty() ? ""
+                                  : "\n" + printable(plot.title + ": " + plot.lines[0].name) +
+                                        "\n  " + sketchOf(plot) + "\n";
+    }
 };
 
 } // namespace

@@ -16,6 +16,17 @@ using Figures = std::vector<Figure>;
 Figures figuresOf(const Traffic& traffic);
 Figures figuresOf(const Report& report, const PartBytes& part);
 
+Figures figuresOf(const Quality& quality);
+Figures figuresOf(const Report& report, const Saving& saving);
+Figures figuresOf(const PartChange& change);
+Figures figuresOf(const SnapshotBytes& split);
+
+/// Null if there is no figure of that name.
+const Figure* findFigure(const Figures& figures, std::string_view name);
+
+/// Nothing if there was nothing before.
+std::optional<double> growthPercent(double before, double after);
+
 /// "ip_and_udp"
 std::string groupKey(PartGroup group);
 

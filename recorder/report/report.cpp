@@ -1,11 +1,17 @@
 #include <syncscope/recorder/report/report.hpp>
 
+#include "analysis/part_ledger.hpp"
+#include "convert/advance.hpp"
+#include "report/details.hpp"
+
+#include <syncscope/recorder/analysis/client_side.hpp>
 #include <syncscope/recorder/analysis/facts.hpp>
-#include <syncscope/schema/names.hpp>
 
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <future>
+#include <stop_token>
 
 namespace syncscope::recorder {
 namespace {
@@ -25,11 +31,12 @@ void addClientFigures(Report& report, const Match& match, const Bandwidth& bandw
                 {flow.client, known == match.clients().end() ? "" : known->name});
         }
         report.clients.back().traffic[flow.direction] = trafficOfFlow(flow);
-        report.pools[flow.direction].add(flow);
+        report.clientPools[flow.direction].add(flow);
     }
     for (const Direction direction : kDirections) {
-        report.perClient[direction] = report.pools[direction].traffic();
-        report.server[direction] = trafficOfFlow(bandwidth.total(direction));
+        report.serverPools[direction].add(bandwidth.total(direction));
+        report.perClient[direction] = report.clientPools[direction].traffic();
+        report.server[direction] = report.serverPools[direction].traffic();
     }
 }
 
@@ -115,20 +122,46 @@ std::optional<double> Report::rateOf(Direction direction, std::uint64_t bytes) c
     return rate->mean * static_cast<double>(bytes) / static_cast<double>(server[direction].bytes);
 }
 
+double Report::clientsPerMatch() const {
+    return static_cast<double>(clients.size()) /
+           static_cast<double>(std::max<std::size_t>(matches.size(), 1));
+}
+
+bool Report::withinBudget() const {
+    return std::ranges::all_of(budget, &LimitCheck::passed);
+}
+
 Report buildReport(const Match& match, const ReportOptions& options) {
-    const Bandwidth bandwidth = measureBandwidth(match, {.range = options.range,
-                                                         .clients = options.clients,
-                                                         .splitSnapshots = true,
-                                                         .progress = options.progress});
+    const double measuring = options.depth == ReportDepth::Findings ? 0.25 : 1;
+    const bool detailed = options.depth != ReportDepth::Totals;
+    // A survey is on all cores already.
+    std::stop_source abandon;
+    std::future<Qualities> qualities =
+        std::async(detailed ? std::launch::async : std::launch::deferred, [&] {
+            return measureQualities(match, options,
+                                    [&](double) { return !abandon.stop_requested(); });
+        });
+    Bandwidth bandwidth;
+    try {
+        bandwidth = measureBandwidth(match, {.range = options.range,
+                                             .clients = options.clients,
+                                             .splitSnapshots = true,
+                                             .progress = stageOf(options.progress, 0, measuring)});
+    } catch (...) {
+        abandon.request_stop();
+        throw;
+    }
     Report report{.matchId = match.id(),
                   .game = match.description().name,
                   .buildLabel = buildLabelOf(match),
                   .tickRate = match.description().tickRate,
+                  .positionUnit = positionUnitOf(match.description()),
                   .settings = match.side(match.server().value_or(SideId())).info.settings,
                   .range = bandwidth.range,
                   .complete = match.complete(),
                   .droppedRecords = match.droppedRecords(),
                   .parts = bandwidth.parts,
+                  .possibleParts = possiblePartsOf(match.description()),
                   .snapshots = bandwidth.snapshots};
     if (const auto all = match.ticks()) {
         report.ticks = {std::clamp(wholeTickAt(match, report.range.first), all->first, all->last),
@@ -137,6 +170,19 @@ Report buildReport(const Match& match, const ReportOptions& options) {
     addClientFigures(report, match, bandwidth);
     noteRecordingLimits(report, match);
     noteCountingLimits(report, bandwidth);
+    report.savings = savingsOf(report);
+    if (detailed) {
+        report.plots = plotsOf(bandwidth);
+        report.worstSeconds = worstSecondsOf(match, bandwidth);
+    }
+    Qualities measured = qualities.get();
+    for (ClientReport& client : report.clients) {
+        client.quality = measured.byClient[client.id];
+    }
+    report.qualityNotes = std::move(measured.notes);
+    if (options.depth == ReportDepth::Findings) {
+        addFindings(report, match, options.clients, stageOf(options.progress, measuring, 1));
+    }
     return report;
 }
 

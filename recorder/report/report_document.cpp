@@ -3,11 +3,23 @@
 #include "report/wording.hpp"
 
 #include <syncscope/recorder/analysis/facts.hpp>
+#include <syncscope/recorder/report/budget.hpp>
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <cmath>
+
 namespace syncscope::recorder {
 namespace {
+
+std::string matchCount(std::size_t matches) {
+    return withThousands(matches) + (matches == 1 ? " match" : " matches");
+}
+
+std::string buildName(const Report& report) {
+    return report.game + (report.buildLabel.empty() ? "" : ", " + report.buildLabel);
+}
 
 std::string ratePhrase(const Traffic& traffic) {
     if (!traffic.rate) {
@@ -17,7 +29,59 @@ std::string ratePhrase(const Traffic& traffic) {
                        asKilobytes(traffic.rate->mean), asKilobytes(traffic.rate->p99));
 }
 
+void addBudgetVerdict(Document& document, const Report& report) {
+    for (const LimitCheck& check : report.budget) {
+        if (!check.passed()) {
+            document.addParagraph("Over budget: " + describeBreach(check) + ".", Tone::Bad);
+        }
+    }
+    if (!report.budget.empty() && report.withinBudget()) {
+        document.addParagraph(
+            fmt::format("Within budget: {} checked.", counted(report.budget.size(), "limit")),
+            Tone::Good);
+    }
+}
+
+std::string comparisonSentence(const Report& report) {
+    const Comparison& comparison = *report.comparison;
+    std::vector<std::string> ways;
+    for (const Direction direction : kDirections) {
+        const auto& before = comparison.before[direction].rate;
+        const auto& after = report.perClient[direction].rate;
+        if (before && after) {
+            ways.push_back(asGrowth(before->mean, after->mean) +
+                           (direction == Direction::Down ? " down" : " up"));
+        }
+    }
+    std::string text = fmt::format("Against the baseline that is {}.", joined(ways, " and "));
+    if (!comparison.changes.empty() &&
+        std::abs(comparison.changes[0].after - comparison.changes[0].before) >= 0.05) {
+        const PartChange& largest = comparison.changes[0];
+        text += fmt::format(" The largest change is {}, at {:+.1f} B/s per client.",
+                            largest.part.name, largest.after - largest.before);
+    }
+    return text + (comparison.warnings.empty() ? "" : " The two may not be comparable; see below.");
+}
+
+std::string largestPartsSentence(const Report& report) {
+    std::vector<std::string> largest;
+    for (const PartBytes& part : report.parts) {
+        if (part.direction == Direction::Down && part.group != PartGroup::Unattributed &&
+            largest.size() < 3) {
+            largest.push_back(fmt::format(
+                "{} ({})", part.group == PartGroup::IpUdp ? "IP and UDP headers" : part.name,
+                asPercent(percentOf(static_cast<double>(part.bytes),
+                                    static_cast<double>(report.server.down.bytes)),
+                          0)));
+        }
+    }
+    return largest.empty() ? ""
+                           : fmt::format(" The largest known part{} down: {}.",
+                                         largest.size() == 1 ? "" : "s", joined(largest));
+}
+
 void addVerdict(Document& document, const Report& report) {
+    addBudgetVerdict(document, report);
     const EachWay<Traffic>& each = report.perClient;
     std::string text =
         fmt::format("A client takes {} down and {} up", ratePhrase(each.down), ratePhrase(each.up));
@@ -29,9 +93,17 @@ void addVerdict(Document& document, const Report& report) {
     text += each.down.payloadOnly || each.up.payloadOnly ? ", in payload alone." : ".";
     if (report.server.down.rate) {
         text += fmt::format(" The server sends {} to {}.", ratePhrase(report.server.down),
-                            counted(report.clients.size(), "client"));
+                            report.matches.empty() ? counted(report.clients.size(), "client")
+                                                   : "the clients of a match");
     }
-    document.addParagraph(text);
+    document.addParagraph(text + largestPartsSentence(report));
+    if (report.comparison) {
+        document.addParagraph(comparisonSentence(report));
+    }
+    if (!report.complete || report.droppedRecords > 0) {
+        document.addParagraph("Not all was recorded; the last section says what that leaves out.",
+                              Tone::Note);
+    }
 }
 
 void addBasis(Document& document, const Report& report) {
@@ -49,9 +121,13 @@ void addBasis(Document& document, const Report& report) {
     }
     document.addHeading("What was measured");
     std::vector<std::string> items{
-        fmt::format("Match {} of {}, build {}.", report.matchId, report.game,
-                    report.buildLabel.empty() ? "not labelled" : report.buildLabel),
-        fmt::format("Range: {}.", range),
+        fmt::format("{} of {}, build {}.",
+                    report.matches.empty() ? "Match " + report.matchId
+                                           : matchCount(report.matches.size()),
+                    report.game, report.buildLabel.empty() ? "not labelled" : report.buildLabel),
+        report.matches.empty() ? fmt::format("Range: {}.", range)
+                               : fmt::format("Each is whole, and {} long on average.",
+                                             asMinutes(secondsOf(report.range.last))),
         fmt::format("Bytes: {}, counted at the sender{}. 1 kB is 1,000 B.",
                     payload ? "payload only" : "on the wire with IP and UDP headers",
                     received ? " where its record exists" : ""),
@@ -60,21 +136,70 @@ void addBasis(Document& document, const Report& report) {
     document.addBullets(std::move(items));
 }
 
-} // namespace
-
-Document toDocument(const Report& report) {
-    Document document{"Bandwidth report: " + report.game +
-                      (report.buildLabel.empty() ? "" : ", " + report.buildLabel)};
+void addWholeReport(Document& document, const Report& report) {
     if (report.server.down.packets + report.server.up.packets == 0) {
         document.addParagraph(
             "No packets were recorded in this range, so there is no bandwidth to report.",
             Tone::Bad);
     } else {
-        addVerdict(document, report);
-        addRates(document, report);
-        addBreakdown(document, report);
+        for (const auto addSection : {addVerdict, addBudget, addComparison, addRates, addMatches,
+                                      addOverTime, addBreakdown, addSavings, addQuality}) {
+            addSection(document, report);
+        }
     }
     addBasis(document, report);
+}
+
+Table tableOfBuilds(const Survey& survey) {
+    Table table = figureTable(1, {"Build", "Matches", "Outliers", "Down mean", "Down p99",
+                                  "Up mean", "Up p99", "Budget"});
+    for (const Report& build : survey.builds) {
+        const auto outliers = std::ranges::count_if(
+            build.matches, [](const MatchLine& each) { return !each.outlier.empty(); });
+        auto& row = table.rows.emplace_back(std::vector{
+            buildName(build), withThousands(build.matches.size()), withThousands(outliers)});
+        for (const Direction direction : kDirections) {
+            const Traffic& traffic = build.perClient[direction];
+            row.push_back(asKilobytes(pick(traffic.rate, &Spread::mean)) +
+                          (traffic.lowerBound ? "*" : ""));
+            row.push_back(asKilobytes(pick(traffic.rate, &Spread::p99)) +
+                          (traffic.lowerBound ? "*" : ""));
+        }
+        row.emplace_back(build.budget.empty() ? "-" : build.withinBudget() ? "within" : "OVER");
+    }
+    return table;
+}
+
+} // namespace
+
+Document toDocument(const Report& report) {
+    Document document{"Bandwidth report: " + buildName(report)};
+    addWholeReport(document, report);
+    return document;
+}
+
+Document toDocument(const Survey& survey) {
+    std::size_t matches = 0;
+    for (const Report& build : survey.builds) {
+        matches += build.matches.size();
+    }
+    Document document{"Bandwidth report: " + matchCount(matches)};
+    if (survey.builds.size() > 1) {
+        document.add(tableOfBuilds(survey));
+        document.addParagraph("Rates are in kB/s per client, over the pooled seconds of a build's "
+                              "matches; * marks a lower bound.",
+                              Tone::Note);
+    }
+    if (!survey.unreadable.empty()) {
+        document.addParagraph("Left out, as they cannot be read:", Tone::Bad);
+        document.addBullets(survey.unreadable);
+    }
+    for (const Report& build : survey.builds) {
+        if (survey.builds.size() > 1) {
+            document.addHeading(buildName(build), true);
+        }
+        addWholeReport(document, build);
+    }
     return document;
 }
 

@@ -95,8 +95,9 @@ void addRates(Document& document, const Report& report) {
                                   "Mean B", "Max B", "MB/h", "Bytes"});
     for (const Direction direction : kDirections) {
         for (const ClientReport& client : report.clients) {
-            addRateRow(table, fmt::format("{} {}", client.id.value, client.name), direction,
-                       client.traffic[direction]);
+            if (report.matches.empty()) {
+                addRateRow(table, labelOf(client), direction, client.traffic[direction]);
+            }
         }
         addRateRow(table, "Per client", direction, report.perClient[direction]);
         addRateRow(table, "Server total", direction, report.server[direction]);

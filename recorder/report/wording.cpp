@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 
 namespace syncscope::recorder {
@@ -30,6 +31,51 @@ std::string asPercent(std::optional<double> percent, int decimals) {
 std::string asMinutes(double seconds) {
     const long long whole = std::llround(std::abs(seconds));
     return fmt::format("{}{}:{:02}", seconds <= -0.5 ? "-" : "", whole / 60, whole % 60);
+}
+
+std::string asGrowth(double before, double after) {
+    if (before <= 0) {
+        return after > 0 ? "new" : "-";
+    }
+    return (after >= before ? "+" : "") + asPercent(100 * (after - before) / before);
+}
+
+std::string asFigure(double number) {
+    if (std::isinf(number)) {
+        return "unbounded";
+    }
+    std::string text = withDecimals(number, std::abs(number) >= 100 ? 1 : 3);
+    text.erase(text.find_last_not_of('0') + 1);
+    return text.ends_with('.') ? text.substr(0, text.size() - 1) : text;
+}
+
+std::string labelOf(const ClientReport& client) {
+    return std::to_string(client.id.value) + (client.name.empty() ? "" : " (" + client.name + ")") +
+           (client.matchId.empty() ? "" : " of match " + client.matchId);
+}
+
+std::string sketchOf(const Plot& plot) {
+    constexpr std::array kBlocks{"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
+    if (plot.lines.empty() || plot.lines[0].x.empty()) {
+        return {};
+    }
+    const PlotLine& line = plot.lines[0];
+    const double seconds = line.x.back() - line.x.front() + 1;
+    std::vector<double> columns(static_cast<std::size_t>(std::min(seconds, 60.0)), -1);
+    for (std::size_t point = 0; point < line.x.size(); ++point) {
+        const double share = (line.x[point] - line.x.front()) / seconds;
+        double& column = columns[std::min(
+            static_cast<std::size_t>(share * static_cast<double>(columns.size()) + 1e-9),
+            columns.size() - 1)];
+        column = std::max(column, line.y[point]);
+    }
+    const double peak = std::ranges::max(columns);
+    std::string blocks;
+    for (const double value : columns) {
+        blocks += value < 0 ? " " : kBlocks[peak > 0 ? std::lround(7 * value / peak) : 0];
+    }
+    return fmt::format("{} {} {}  peak {} {}", asMinutes(line.x.front()), blocks,
+                       asMinutes(line.x.back() + 1), withDecimals(peak, 2), plot.unit);
 }
 
 std::string wayOf(Direction direction, const Traffic& traffic) {

@@ -15,6 +15,16 @@ std::string asPercent(std::optional<double> percent, int decimals = 1);
 /// "2:05"
 std::string asMinutes(double seconds);
 
+/// "+12.5%", or "new" if there was nothing before.
+std::string asGrowth(double before, double after);
+/// A figure of any size, with the digits that matter.
+std::string asFigure(double number);
+
+/// "3 (Ada)"
+std::string labelOf(const ClientReport& client);
+/// A sketch of a plot's first line in block characters, for the forms that cannot draw.
+std::string sketchOf(const Plot& plot);
+
 /// "down", or "down*" for a lower bound.
 std::string wayOf(Direction direction, const Traffic& traffic);
 

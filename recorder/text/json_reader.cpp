@@ -157,6 +157,10 @@ JsonValue JsonParser::parse(std::string_view text) {
     if (error == simdjson::UTF8_ERROR) {
         throw Error("it is not UTF-8; save the file as UTF-8");
     }
+    if (error != simdjson::SUCCESS &&
+        (text.find("NaN") != text.npos || text.find("Infinity") != text.npos)) {
+        throw Error(R"(it is not valid JSON; write NaN and Infinity as "nan" and "inf")");
+    }
     if (error != simdjson::SUCCESS) {
         throw Error(fmt::format("it is not valid JSON: {}", simdjson::error_message(error)));
     }

@@ -71,4 +71,31 @@ inline std::filesystem::path writeSides(const std::filesystem::path& file,
     return file;
 }
 
+struct Boats {
+    std::uint32_t wakeBytes = 2;
+    std::int64_t seconds = 10;
+    std::string label = "v1";
+    std::string matchId = "m1";
+    std::string name = "Ada";
+};
+
+/// A server with two clients, and ten packets a second each way: 40 B up, and down 28 B of
+/// headers, 20 B of speed and the wake.
+inline std::filesystem::path writeBoats(const std::filesystem::path& file,
+                                        const Boats& boats = {}) {
+    SideScript server;
+    server.piece.info.buildLabel = boats.label;
+    server.piece.info.matchId = boats.matchId;
+    const std::array costs{Cost{Part::IpUdp, 0, 0, 224}, Cost{Part::Field, 0, 0, 160},
+                           Cost{Part::Field, 0, 1, 8 * static_cast<float>(boats.wakeBytes)}};
+    for (const ClientId client : {kAda, kBo}) {
+        server.connect(client, 0, 1000 * boats.seconds, {}, client == kAda ? boats.name : "Bo");
+        for (std::int64_t ms = 50; ms < 1000 * boats.seconds; ms += 100) {
+            server.packet(ms, client, Direction::Down, 48 + boats.wakeBytes, {.costs = costs});
+            server.packet(ms, client, Direction::Up, 40);
+        }
+    }
+    return writeSides(file, {&server});
+}
+
 } // namespace syncscope::test

@@ -28,6 +28,7 @@ struct ImportOptions {
 
     // For a capture.
     std::optional<std::uint16_t> serverPort;
+    std::string serverAddress; ///< Needed only where clients use the server's port too.
 };
 
 struct Imported {

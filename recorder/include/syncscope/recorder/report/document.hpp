@@ -11,6 +11,7 @@ namespace syncscope::recorder {
 
 struct Heading {
     std::string text;
+    bool major = false; ///< It stands above the headings that follow.
 };
 
 enum class Tone : std::uint8_t { Plain, Note, Good, Bad, Command };
@@ -26,15 +27,15 @@ struct Bullets {
 
 struct PlotLine {
     std::string name;
-    std::vector<double> x;
-    std::vector<double> y; ///< Not a number where the line breaks.
+    std::vector<double> x; ///< Ascending; each value holds for a second from here.
+    std::vector<double> y;
 };
 
-/// Lines over time. The forms that cannot draw leave it out.
+/// Lines over time. The forms that cannot draw sketch its first line.
 struct Plot {
     std::string title;
     std::string unit;
-    std::vector<PlotLine> lines; ///< `x` is in seconds.
+    std::vector<PlotLine> lines;
 };
 
 using DocumentPart = std::variant<Heading, Paragraph, Bullets, Table, Plot>;
@@ -43,7 +44,7 @@ struct Document {
     std::string title;
     std::vector<DocumentPart> parts;
 
-    void addHeading(std::string text);
+    void addHeading(std::string text, bool major = false);
     void addParagraph(std::string text, Tone tone = Tone::Plain);
     void addBullets(std::vector<std::string> items);
     void add(Table table);
@@ -52,5 +53,11 @@ struct Document {
 
 /// For a terminal.
 std::string toText(const Document& document);
+/// For a pull request.
+std::string toMarkdown(const Document& document);
+
+/// How a document passes to the program that draws it. Decoding throws an Error for anything else.
+std::string encodeDocument(const Document& document);
+Document decodeDocument(std::string_view encoded);
 
 } // namespace syncscope::recorder

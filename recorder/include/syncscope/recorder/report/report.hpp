@@ -27,16 +27,29 @@ struct EachWay {
 
 inline constexpr std::array kDirections{Direction::Down, Direction::Up};
 
+/// What a client's bytes bought. Each figure is absent where the recording cannot tell.
+struct Quality {
+    std::optional<Spread> roundTripMs;
+    std::optional<Spread> jitterMs; ///< Down.
+    EachWay<std::optional<double>> lossPercent;
+    std::optional<double> correctionsPerMinute;
+    std::optional<Spread> correctionMagnitude;
+    std::optional<double> starvedPercent;
+    std::optional<Spread> viewDelayMs;
+};
+
 struct ClientReport {
     ClientId id;
     std::string name;
     EachWay<Traffic> traffic;
+    Quality quality;
+    std::string matchId; ///< Only in a report on several matches.
 };
 
 /// How often each value occurred.
 using Histogram = std::map<std::uint32_t, std::uint64_t>;
 
-/// The seconds and packets of several clients taken together. Its size does not grow with them.
+/// The seconds and packets of several flows taken together. Its size does not grow with them.
 struct Pool {
     FlowStatistics sums;
     std::uint64_t wholePackets = 0;
@@ -51,38 +64,136 @@ struct Pool {
     [[nodiscard]] Traffic traffic() const;
 };
 
+/// One of the seconds in which one client took the most.
+struct WorstSecond {
+    ClientId client;
+    Direction direction = Direction::Down;
+    std::int64_t second = 0;
+    std::optional<Tick> tick; ///< At its start.
+    std::uint64_t bytes = 0;
+    std::vector<PartBytes> parts; ///< The largest few.
+    std::string command;          ///< Opens it in the inspector.
+};
+
+struct Saving {
+    Direction direction = Direction::Down;
+    std::string advice;
+    std::uint64_t bytes = 0; ///< The most that it could save.
+};
+
+struct ReportedFinding {
+    std::string cause;
+    std::string causeClass;
+    std::size_t occurrences = 0;
+    std::string summary;
+    std::string command;
+};
+
+/// A part's bytes per client-second in the baseline, and now.
+struct PartChange {
+    PartBytes part;
+    double before = 0;
+    double after = 0;
+};
+
+struct Comparison {
+    std::string baselineLabel;
+    EachWay<Traffic> before;                  ///< Per client.
+    std::vector<PartChange> changes;          ///< The largest first, whether up or down.
+    std::vector<std::string> warnings;        ///< Why the two may not be comparable.
+    std::vector<std::string> changedSettings; ///< "name: before -> after"
+};
+
+struct LimitCheck {
+    std::string name; ///< Its key in the budget, such as "down.mean_bytes_per_s".
+    double limit = 0;
+    double value = 0;
+    std::string by; ///< The client and the part behind the value.
+
+    [[nodiscard]] bool passed() const { return value <= limit; }
+};
+
+/// One match of several.
+struct MatchLine {
+    std::string matchId;
+    std::string file; ///< Its first.
+    double seconds = 0;
+    std::size_t clients = 0;
+    EachWay<Traffic> perClient;
+    std::string outlier; ///< How it stands out from the others; empty if it does not.
+};
+
+/// Of one match, or of several of one build.
 struct Report {
     std::string matchId;
     std::string game;
     std::string buildLabel;
     double tickRate = 0;
+    std::string positionUnit;
     std::map<std::string, std::string> settings;
-    TimeRange range;
+    TimeRange range; ///< With several matches: from 0, as long as their mean.
     std::optional<TickRange> ticks;
     bool complete = true;
     std::uint64_t droppedRecords = 0;
     std::vector<std::string> limits; ///< What limits the figures, a sentence each.
+    std::vector<MatchLine> matches;  ///< Empty for one match.
 
     std::vector<ClientReport> clients;
-    EachWay<Pool> pools;
+    EachWay<Pool> clientPools;
+    EachWay<Pool> serverPools;
     EachWay<Traffic> perClient; ///< Over the pooled seconds of all clients.
     EachWay<Traffic> server;    ///< All that the server sends, and all that is sent to it.
     std::vector<PartBytes> parts;
+    std::vector<PartBytes> possibleParts; ///< All that the game could have, each with no bytes.
     std::optional<SnapshotBytes> snapshots;
+    std::vector<Saving> savings;
+
+    std::vector<Plot> plots;
+    std::vector<WorstSecond> worstSeconds;
+    std::vector<std::string> qualityNotes;
+    std::optional<std::vector<ReportedFinding>> findings; ///< The top few, if they were sought.
+    std::size_t allFindings = 0;
+
+    std::optional<Comparison> comparison;
+    std::vector<LimitCheck> budget;
 
     /// The bytes' share of a direction, applied to its mean: bytes per client-second.
     [[nodiscard]] std::optional<double> rateOf(Direction direction, std::uint64_t bytes) const;
+    [[nodiscard]] double clientsPerMatch() const;
+    [[nodiscard]] bool withinBudget() const;
+};
+
+/// Each takes longer than the one before, and adds to it.
+enum class ReportDepth : std::uint8_t {
+    Totals,  ///< Rates, parts, savings and corrections: what budgets and comparisons need.
+    Details, ///< Plots, the worst seconds, and how the links fared.
+    Findings,
 };
 
 struct ReportOptions {
     TimeRange range = kAllTime;
     std::vector<ClientId> clients; ///< Empty means all.
+    ReportDepth depth = ReportDepth::Findings;
     Progress progress;
 };
 
 Report buildReport(const Match& match, const ReportOptions& options = {});
 
+/// Many matches.
+struct Survey {
+    std::vector<Report> builds;          ///< By game and build label.
+    std::vector<std::string> unreadable; ///< An error message for each file or match left out.
+};
+
+/// Reads the matches on all cores, and keeps only their totals. Throws an Error if none is
+/// readable.
+Survey surveyMatches(const Grouping& grouping, const Progress& progress = {});
+
 Document toDocument(const Report& report);
+Document toDocument(const Survey& survey);
 std::string toJson(const Report& report);
+std::string toJson(const Survey& survey);
+/// A figure a row, under the names that JSON gives them.
+std::string toCsv(std::span<const Report> reports);
 
 } // namespace syncscope::recorder

@@ -1,0 +1,164 @@
+#include "report/figures.hpp"
+#include "report/sections.hpp"
+#include "report/wording.hpp"
+
+#include <syncscope/schema/names.hpp>
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace syncscope::recorder {
+namespace {
+
+constexpr std::size_t kMostMatchesListed = 15;
+
+Table qualityTable(const Report& report) {
+    const std::string unit = report.positionUnit.empty() ? "" : ", " + report.positionUnit;
+    Table table = figureTable(1, {"Client", "RTT p50", "RTT p99", "Jitter", "Loss down", "Loss up",
+                                  "Corr./min", "Corr. p99" + unit, "Starved", "View delay"});
+    for (const ClientReport& client : report.clients) {
+        const Quality& quality = client.quality;
+        std::vector row{labelOf(client),
+                        withDecimals(pick(quality.roundTripMs, &Spread::p50), 0),
+                        withDecimals(pick(quality.roundTripMs, &Spread::p99), 0),
+                        withDecimals(pick(quality.jitterMs, &Spread::mean), 1),
+                        asPercent(quality.lossPercent.down),
+                        asPercent(quality.lossPercent.up),
+                        withDecimals(quality.correctionsPerMinute, 1),
+                        withDecimals(pick(quality.correctionMagnitude, &Spread::p99), 2),
+                        asPercent(quality.starvedPercent, 2),
+                        withDecimals(pick(quality.viewDelayMs, &Spread::p50), 0)};
+        if (std::ranges::count(row, "-") + 1 < std::ssize(row)) {
+            table.rows.push_back(std::move(row));
+        }
+    }
+    return table;
+}
+
+void addTopFindings(Document& document, const Report& report) {
+    document.addHeading("Top findings");
+    if (report.findings->empty()) {
+        document.addParagraph("The analysis found nothing.");
+    }
+    for (const ReportedFinding& finding : *report.findings) {
+        document.addParagraph(fmt::format("{} ({}, {}): {}", finding.cause, finding.causeClass,
+                                          counted(finding.occurrences, "time"), finding.summary));
+        document.addParagraph(finding.command, Tone::Command);
+    }
+    if (report.allFindings > report.findings->size()) {
+        document.addParagraph(fmt::format("'syncscope analyze' lists all {}.", report.allFindings),
+                              Tone::Note);
+    }
+}
+
+} // namespace
+
+void addOverTime(Document& document, const Report& report) {
+    if (!report.plots.empty()) {
+        document.addHeading("Over time");
+    }
+    for (const Plot& plot : report.plots) {
+        document.add(plot);
+    }
+    if (!report.worstSeconds.empty()) {
+        document.addHeading("The worst seconds");
+    }
+    for (const WorstSecond& worst : report.worstSeconds) {
+        std::vector<std::string> parts;
+        for (const PartBytes& part : worst.parts) {
+            parts.push_back(fmt::format("{} {} B", part.name, withThousands(part.bytes)));
+        }
+        document.addParagraph(fmt::format("{}, client {}, {} B {}: {}.",
+                                          asMinutes(static_cast<double>(worst.second)),
+                                          worst.client.value, withThousands(worst.bytes),
+                                          nameOf(worst.direction), joined(parts)));
+        document.addParagraph(worst.command, Tone::Command);
+    }
+}
+
+void addQuality(Document& document, const Report& report) {
+    if (!report.matches.empty()) {
+        return;
+    }
+    document.addHeading("What the bytes bought");
+    Table table = qualityTable(report);
+    if (table.rows.empty()) {
+        document.addParagraph(
+            "This recording cannot tell. Round trip, jitter and loss take sequence numbers with "
+            "acks, or both "
+            "sides' packets; corrections, starved frames and view delay take a client's own file.");
+    } else {
+        document.add(std::move(table));
+        document.addParagraph("Times are in ms. RTT is the round trip; jitter is the mean change "
+                              "in transit time down; Corr. is "
+                              "corrections, by count and magnitude; starved frames ran past the "
+                              "newest snapshot; view delay is the median. " +
+                                  joined(report.qualityNotes, " "),
+                              Tone::Note);
+    }
+    if (report.findings) {
+        addTopFindings(document, report);
+    }
+}
+
+void addSavings(Document& document, const Report& report) {
+    if (report.savings.empty()) {
+        return;
+    }
+    Table table = figureTable(2, {"Change", "Way", "At most, B/s per client", "Share"});
+    for (const Saving& saving : report.savings) {
+        table.rows.push_back(
+            {saving.advice, std::string(nameOf(saving.direction)),
+             withDecimals(report.rateOf(saving.direction, saving.bytes), 1),
+             asPercent(percentOf(static_cast<double>(saving.bytes),
+                                 static_cast<double>(report.server[saving.direction].bytes)))});
+    }
+    document.addHeading("The largest savings on offer");
+    document.add(std::move(table));
+    document.addParagraph("Each bound is all the measured bytes that the change could touch. They "
+                          "overlap, so they do not add up.",
+                          Tone::Note);
+}
+
+void addMatches(Document& document, const Report& report) {
+    if (report.matches.empty()) {
+        return;
+    }
+    std::vector<const MatchLine*> order;
+    std::vector<std::string> outliers;
+    for (const MatchLine& match : report.matches) {
+        order.push_back(&match);
+        if (!match.outlier.empty()) {
+            outliers.push_back(fmt::format("Outlier: match {} ({}): {}.", match.matchId, match.file,
+                                           match.outlier));
+        }
+    }
+    std::ranges::stable_sort(order, std::greater(), [](const MatchLine* match) {
+        return pick(match->perClient.down.rate, &Spread::mean);
+    });
+    Table table = figureTable(
+        1, {"Match", "Length", "Clients", "Down mean", "Down p99", "Up mean", "Up p99"});
+    for (const MatchLine* match :
+         std::span(order).first(std::min(order.size(), kMostMatchesListed))) {
+        auto& row = table.rows.emplace_back(
+            std::vector{match->matchId, asMinutes(match->seconds), withThousands(match->clients)});
+        for (const Direction direction : kDirections) {
+            row.push_back(asKilobytes(pick(match->perClient[direction].rate, &Spread::mean)));
+            row.push_back(asKilobytes(pick(match->perClient[direction].rate, &Spread::p99)));
+        }
+    }
+    document.addHeading("Matches");
+    if (!outliers.empty()) {
+        document.addBullets(std::move(outliers));
+    }
+    document.add(std::move(table));
+    document.addParagraph(
+        order.size() > kMostMatchesListed
+            ? fmt::format("The {} heaviest of {}, in kB/s per client; JSON and CSV have all.",
+                          kMostMatchesListed, order.size())
+            : "Rates are in kB/s per client.",
+        Tone::Note);
+}
+
+} // namespace syncscope::recorder

@@ -1,0 +1,26 @@
+#pragma once
+
+// The parts of buildReport() that go beyond rates.
+
+#include <syncscope/recorder/report/report.hpp>
+
+namespace syncscope::recorder {
+
+struct Qualities {
+    std::map<ClientId, Quality> byClient;
+    std::vector<std::string> notes; ///< What is missing or sampled, a sentence each.
+};
+
+Qualities measureQualities(const Match& match, const ReportOptions& options,
+                           const Progress& progress);
+
+std::vector<Plot> plotsOf(const Bandwidth& bandwidth);
+std::vector<WorstSecond> worstSecondsOf(const Match& match, const Bandwidth& bandwidth);
+
+/// From a report's parts, the largest first.
+std::vector<Saving> savingsOf(const Report& report);
+
+void addFindings(Report& report, const Match& match, const std::vector<ClientId>& clients,
+                 const Progress& progress);
+
+} // namespace syncscope::recorder

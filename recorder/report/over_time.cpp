@@ -1,0 +1,145 @@
+#include "report/details.hpp"
+
+#include <syncscope/recorder/analysis/facts.hpp>
+#include <syncscope/recorder/analysis/findings.hpp>
+
+#include <algorithm>
+#include <cmath>
+
+namespace syncscope::recorder {
+namespace {
+
+constexpr std::size_t kPartsOfWorstSecond = 3;
+constexpr EachWay<std::size_t> kWorstSeconds{3, 2};
+
+/// One second of all clients whose second is whole.
+struct SecondOfClients {
+    double clients = 0;
+    double bytes = 0;
+    double most = 0; ///< Of any client, whole or not.
+    std::array<double, kPartGroups> groupBytes{};
+};
+
+std::map<std::int64_t, SecondOfClients> secondsOfClients(const Bandwidth& bandwidth,
+                                                         Direction direction) {
+    std::map<std::int64_t, SecondOfClients> seconds;
+    for (const Flow& flow : bandwidth.flows) {
+        if (flow.direction != direction || flow.client == kNoClient) {
+            continue;
+        }
+        for (const Window& window : flow.windows) {
+            SecondOfClients& second = seconds[window.second];
+            second.most = std::max(second.most, static_cast<double>(window.bytes));
+            if (window.state == WindowState::Whole) {
+                second.clients += 1;
+                second.bytes += static_cast<double>(window.bytes);
+                for (std::size_t group = 0; group < kPartGroups; ++group) {
+                    second.groupBytes[group] += window.groupBytes[group];
+                }
+            }
+        }
+    }
+    return seconds;
+}
+
+/// `bytesOf` gives a second's value. A second that is whole for no client has none.
+PlotLine lineOfSeconds(std::string name, const std::map<std::int64_t, SecondOfClients>& seconds,
+                       auto bytesOf) {
+    PlotLine line{std::move(name)};
+    for (const auto& [start, second] : seconds) {
+        if (second.clients > 0) {
+            line.x.push_back(static_cast<double>(start));
+            line.y.push_back(std::round(bytesOf(second)) / 1000);
+        }
+    }
+    return line;
+}
+
+WorstSecond describeWorstSecond(const Match& match, const Flow& flow, const Window& window) {
+    WorstSecond worst{flow.client, flow.direction, window.second, {}, window.bytes};
+    Finding place{.client = flow.client};
+    if (const auto ticks = match.ticks()) {
+        worst.tick =
+            std::clamp(wholeTickAt(match, window.range().first), ticks->first, ticks->last);
+    }
+    place.tick = worst.tick.value_or(
+        wholeTickAt(match, std::max(window.range().first, match.range().first)));
+    worst.command = openCommand(match, place);
+    return worst;
+}
+
+} // namespace
+
+std::vector<Plot> plotsOf(const Bandwidth& bandwidth) {
+    std::vector<Plot> plots;
+    for (const Direction direction : kDirections) {
+        const auto seconds = secondsOfClients(bandwidth, direction);
+        const std::string way = direction == Direction::Down ? "Down" : "Up";
+        Plot rates{way + " per client", "kB/s"};
+        const bool several =
+            std::ranges::any_of(seconds, [](const auto& each) { return each.second.clients > 1; });
+        if (several) {
+            rates.lines.push_back(
+                lineOfSeconds("the busiest", seconds, [](const auto& each) { return each.most; }));
+        }
+        rates.lines.push_back(
+            lineOfSeconds(several ? "the mean" : "the client", seconds,
+                          [](const auto& each) { return each.bytes / each.clients; }));
+        if (rates.lines[0].x.empty()) {
+            continue;
+        }
+        plots.push_back(std::move(rates));
+        if (direction == Direction::Up) {
+            continue;
+        }
+        Plot parts{way + " per client, by part", "kB/s"};
+        for (std::size_t group = 0; group < kPartGroups; ++group) {
+            PlotLine line = lineOfSeconds(
+                std::string(groupName(static_cast<PartGroup>(group))), seconds,
+                [&](const auto& each) { return each.groupBytes[group] / each.clients; });
+            if (std::ranges::max(line.y) > 0) {
+                parts.lines.push_back(std::move(line));
+            }
+        }
+        std::ranges::stable_sort(parts.lines, std::greater(),
+                                 [](const PlotLine& line) { return std::ranges::max(line.y); });
+        if (parts.lines.size() > 2) {
+            plots.push_back(std::move(parts));
+        }
+    }
+    return plots;
+}
+
+std::vector<WorstSecond> worstSecondsOf(const Match& match, const Bandwidth& bandwidth) {
+    std::vector<WorstSecond> list;
+    for (const Direction direction : kDirections) {
+        // One busy moment is busy for all clients, so each second is listed once.
+        std::map<std::int64_t, std::pair<const Flow*, const Window*>> busiest;
+        for (const Flow& flow : bandwidth.flows) {
+            for (const Window& window : flow.windows) {
+                if (flow.direction == direction && flow.client != kNoClient && window.bytes > 0) {
+                    auto& entry = busiest.try_emplace(window.second, &flow, &window).first->second;
+                    entry = window.bytes > entry.second->bytes ? std::pair(&flow, &window) : entry;
+                }
+            }
+        }
+        for (std::size_t rank = 0; rank < kWorstSeconds[direction] && !busiest.empty(); ++rank) {
+            const auto top = std::ranges::max_element(
+                busiest, {}, [](const auto& each) { return each.second.second->bytes; });
+            const auto [flow, window] = top->second;
+            busiest.erase(top);
+            WorstSecond& worst = list.emplace_back(describeWorstSecond(match, *flow, *window));
+            const TimeRange range{std::max(window->range().first, bandwidth.range.first),
+                                  std::min(window->range().last, bandwidth.range.last)};
+            for (const PartBytes& part :
+                 measureBandwidth(match, {.range = range, .clients = {flow->client}}).parts) {
+                if (part.direction == direction && worst.parts.size() < kPartsOfWorstSecond) {
+                    worst.parts.push_back(part);
+                }
+            }
+        }
+    }
+    return list;
+}
+
+} // namespace syncscope::recorder

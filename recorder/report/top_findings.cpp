@@ -1,0 +1,31 @@
+#include "report/details.hpp"
+
+#include <syncscope/recorder/analysis/findings.hpp>
+
+namespace syncscope::recorder {
+
+void addFindings(Report& report, const Match& match, const std::vector<ClientId>& clients,
+                 const Progress& progress) {
+    constexpr std::size_t kTopFindings = 5;
+    if (!report.ticks) {
+        return;
+    }
+    const bool isWhole = report.range == match.range();
+    const Diagnosis diagnosis = diagnose(
+        match,
+        {.clients = clients, .ticks = isWhole ? std::nullopt : report.ticks, .progress = progress});
+    report.allFindings = diagnosis.findings.size();
+    report.findings.emplace();
+    for (const Finding& finding :
+         std::span(diagnosis.findings).first(std::min(report.allFindings, kTopFindings))) {
+        report.findings->push_back(
+            {std::string(causeName(finding.cause)), std::string(className(classOf(finding.cause))),
+             finding.occurrences, finding.summary, openCommand(match, finding)});
+    }
+    if (!diagnosis.limits.empty()) {
+        report.qualityNotes.emplace_back(
+            "Some causes cannot be checked with these records; 'syncscope analyze' says which.");
+    }
+}
+
+} // namespace syncscope::recorder
