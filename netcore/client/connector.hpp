@@ -16,7 +16,6 @@ struct Offer {
     SessionKeys keys;
     SessionSettings terms;
     ClockReading clock;
-}; ///< Counted from tick 0.
 };
 
 struct Denial {
