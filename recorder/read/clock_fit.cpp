@@ -9,8 +9,8 @@ namespace syncscope::recorder {
 namespace {
 
 constexpr double kMostDriftPpm = 2000;
-/// Over a shorter time, jitter would pass for drift.
-constexpr double kLeastSecondsForDrift = 3;
+/// Over a shorter time jitter would pass for drift, and a real drift moves a clock by little.
+constexpr double kLeastSecondsForDrift = 20;
 
 /// A crossing, from the first one: seconds of the server, and the client's lead in microseconds.
 struct Bound {
