@@ -1,0 +1,1 @@
+syncscope_tests(inspector LINK Syncscope::inspector Qt6::Widgets NEEDS syncscope-inspector)

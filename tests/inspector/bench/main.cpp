@@ -1,0 +1,119 @@
+// Times the real window at 1920x1080 in its default layout, drawn in software without a display.
+
+#include "app/main_window.hpp"
+#include "app/program.hpp"
+#include "bench/bench.hpp"
+#include "state/navigation.hpp"
+
+#include <QApplication>
+#include <QRandomGenerator>
+#include <fmt/core.h>
+
+namespace syncscope::inspector {
+namespace {
+
+constexpr int kRepeats = 300;
+constexpr int kLongestWaitMs = 3'600'000;
+
+struct Timings {
+    std::vector<double> wallMs;
+    std::vector<double> cpuMs; ///< Of all threads.
+};
+
+/// Times each change until all that it makes the views read has been read and drawn.
+Timings timeChanges(Session& session, const std::function<void(int)>& change) {
+    settle(session, kLongestWaitMs);
+    Timings timings;
+    for (int index = 0; index < kRepeats; ++index) {
+        const double wall = bench::wallSeconds();
+        const double cpu = bench::processCpuSeconds();
+        change(index);
+        settle(session, kLongestWaitMs);
+        timings.wallMs.push_back(1000 * (bench::wallSeconds() - wall));
+        timings.cpuMs.push_back(1000 * (bench::processCpuSeconds() - cpu));
+    }
+    return timings;
+}
+
+void printTimings(const char* name, const Timings& timings, const char* target) {
+    fmt::print("{:<34}{:>7.1f}{:>7.1f}{:>9.1f}{:>7.1f}   {}\n", name,
+               bench::quantile(timings.wallMs, 0.5), bench::quantile(timings.wallMs, 0.99),
+               bench::quantile(timings.cpuMs, 0.5), bench::quantile(timings.cpuMs, 0.99), target);
+}
+
+void timeGestures(MainWindow& window) {
+    Session& session = window.session();
+    const TimeRange whole = session.match().range();
+    const TickRange ticks = session.match().ticks().value_or(TickRange{});
+    QRandomGenerator random(1);
+    const auto seek = [&](int) {
+        session.seek(momentOfTick(
+            session.match(), ticks.first + random.bounded(qint64{ticks.last - ticks.first + 1})));
+    };
+    const auto play = [&](int) { session.seek(session.playhead() + Micros(16'667)); };
+    const auto pan = [&](int) { session.pan((session.view().last - session.view().first) / 50); };
+    const auto zoom = [&](int index) {
+        session.zoom(index / 25 % 2 == 0 ? 0.75 : 1 / 0.75, session.playhead());
+    };
+    const char* const seekTarget = "16 at p50, 33 at p99";
+
+    fmt::print("\n{:<34}{:>14}{:>16}\n{:<34}{:>7}{:>7}{:>9}{:>7}   target\n", "", "wall ms",
+               "CPU ms", "", "p50", "p99", "p50", "p99");
+    printTimings("seek, 8 s in view", timeChanges(session, seek), seekTarget);
+    session.seek(whole.first + (whole.last - whole.first) / 3);
+    printTimings("play, arena close", timeChanges(session, play), "16.7");
+    printTimings("pan, 8 s in view", timeChanges(session, pan), "33");
+    session.setView(whole);
+    printTimings("seek, whole match in view", timeChanges(session, seek), seekTarget);
+    session.seek(whole.first + (whole.last - whole.first) / 2);
+    window.arena().fit();
+    printTimings("play, whole map", timeChanges(session, play), "16.7");
+    printTimings("zoom, whole match to 1/1300", timeChanges(session, zoom), "33");
+    printTimings(
+        "pan the arena",
+        timeChanges(session, [&](int index) { window.arena().pan(index % 2 == 0 ? 0.02 : -0.02); }),
+        "33");
+}
+
+void benchmarkWindow(const std::vector<std::filesystem::path>& files) {
+    applyTheme(darkTheme());
+    Session session;
+    MainWindow window(session, nullptr, {1920, 1080});
+    window.show();
+    QApplication::processEvents();
+
+    const double wall = bench::wallSeconds();
+    const double cpu = bench::threadCpuSeconds();
+    window.adopt(LoadedMatch::open(files), {});
+    QApplication::processEvents();
+    window.repaint();
+    fmt::print("{} of match. Open and drawn: {:.2f} s, {:.2f} s of CPU (target 1 s)\n",
+               clockText(secondsOf(session.match().range().last), 0).toStdString(),
+               bench::wallSeconds() - wall, bench::threadCpuSeconds() - cpu);
+    settle(session, kLongestWaitMs);
+    fmt::print("Diagnosed in the background after {:.1f} s\n", bench::wallSeconds() - wall);
+    timeGestures(window);
+    fmt::print("\nPeak memory: {:.0f} MB (target 300)\n", bench::peakMemoryMb());
+}
+
+} // namespace
+} // namespace syncscope::inspector
+
+int main(int argc, char** argv) {
+    if (argc < 2 || argv[1][0] == '-') {
+        fmt::print("Usage: syncscope-inspector-bench FILE...\n");
+        return argc < 2 ? 2 : 0;
+    }
+    const std::vector<std::filesystem::path> files(argv + 1, argv + argc);
+    if (qEnvironmentVariableIsEmpty("QT_QPA_PLATFORM")) {
+        qputenv("QT_QPA_PLATFORM", "offscreen");
+    }
+    const QApplication application(argc, argv);
+    try {
+        syncscope::inspector::benchmarkWindow(files);
+    } catch (const std::exception& error) {
+        fmt::print(stderr, "syncscope-inspector-bench: {}\n", error.what());
+        return 1;
+    }
+    return 0;
+}

@@ -1,0 +1,232 @@
+// A desync report for a game of another shape, taken to its cause by key and mouse.
+
+#include "desk.hpp"
+#include "support/suite.hpp"
+#include "views/ladder.hpp"
+#include "views/timeline_view.hpp"
+
+#include <QtWidgets>
+
+using namespace syncscope;
+using namespace syncscope::inspector;
+using test::DroneMatch;
+using test::droneTime;
+
+namespace {
+
+enum FieldRow : std::uint8_t { kTickRow, kFromRow, kErrorRow, kXRow, kYRow, kZRow, kFuelRow };
+
+QPoint onRow(const TimelineView& timeline, int row, double tick) {
+    return {static_cast<int>(timeline.xOf(droneTime(tick))), timeline.rowBox(row).bottom() - 2};
+}
+
+QStringList outlineOf(const QTreeWidget& tree) {
+    QStringList lines;
+    for (QTreeWidgetItemIterator each(const_cast<QTreeWidget*>(&tree)); *each != nullptr; ++each) {
+        lines << (*each)->text(0) + ": " + (*each)->text(1);
+    }
+    return lines;
+}
+
+} // namespace
+
+class StoryTest : public QObject {
+    Q_OBJECT
+    test::DroneFiles files_;
+    std::optional<test::Desk> desk_;
+
+private slots:
+    void init() {
+        desk_.emplace();
+        desk_->drop({files_.server, files_.client});
+    }
+
+    void cleanup() { desk_.reset(); }
+
+    void opensAtThePlayersMark() {
+        QCOMPARE(desk_->text("clock"), "0:03.594 tick 230");
+        QCOMPARE(desk_->find<QComboBox>("client").currentText(), "Client 4 · <b>Ada</b>");
+        QCOMPARE(desk_->find<QToolButton>("entity").text(), "drone 7");
+        QVERIFY(desk_->text("about").startsWith("drones · 64 Hz · 1 client"));
+        QCOMPARE(desk_->text("banner"), "");
+        QVERIFY(desk_->window.width() <= 1366 && desk_->window.height() <= 768);
+    }
+
+    void showsTheFourLayersSideBySide() {
+        desk_->goTo("120");
+        QCOMPARE(desk_->row("fields", kTickRow), "Tick | 120 | 117 | 123 | 122");
+        QCOMPARE(desk_->row("fields", kXRow), "x (m) | 15.000 | 14.625 | 15.375 | 15.250");
+        QCOMPARE(desk_->row("fields", kFuelRow), "fuel (l) | 55 | 55 | – | 55");
+        QCOMPARE(desk_->row("pending", 0), "#235 | 118 | 78.1 ms | thrust true");
+        desk_->press(Qt::Key_T);
+        QCOMPARE(desk_->row("fields", kXRow), "x (m) | 15.000 | 15.000 | 15.000 | 15.000");
+    }
+
+    void stepsByTicksAndFrames() {
+        desk_->press(Qt::Key_Right);
+        desk_->press(Qt::Key_Left, Qt::ShiftModifier);
+        QCOMPARE(desk_->session.playhead(), droneTime(221));
+        desk_->press(Qt::Key_Right, Qt::AltModifier);
+        QCOMPARE(desk_->row("fields", kTickRow), "Tick | 221 | 219 | 224 | 223.50");
+        desk_->click("Back a frame");
+        desk_->press(Qt::Key_Left, Qt::AltModifier);
+        QCOMPARE(desk_->row("fields", kTickRow), "Tick | 220 | 216 | 223 | 222.50");
+    }
+
+    void seesThePositionsPartAtTheCorrection() {
+        desk_->press(Qt::Key_Comma);
+        QCOMPARE(desk_->session.playhead(), droneTime(203));
+        QCOMPARE(desk_->row("fields", kZRow), "z (m) | -2.500 | -2.500 | -2.500 | -4.000!");
+
+        // The ground is X-Z: the screen is two ticks to the right of the server, and 1.5 m below.
+        ArenaView& pane = *desk_->window.arena().pane(0);
+        const double metre = desk_->window.arena().camera().pixelsPerUnit(pane.size());
+        const QPointF server = pane.markerOf(Layer::Server, DroneMatch::kOwn).value();
+        QCOMPARE(*pane.markerOf(Layer::Displayed, DroneMatch::kOwn) - server,
+                 QPointF(0.25, 1.5) * metre);
+        QCOMPARE(*pane.markerOf(Layer::Predicted, DroneMatch::kOwn) - server,
+                 QPointF(0.375, 0) * metre);
+        const QImage picture = pane.grab().toImage();
+        for (const Layer layer : kLayers) {
+            QCOMPARE(picture.pixelColor(pane.markerOf(layer, DroneMatch::kOwn)->toPoint()),
+                     theme().layers[layer]);
+        }
+        desk_->pick("plane", "X–Y");
+        QCOMPARE(pane.markerOf(Layer::Displayed, DroneMatch::kOwn)->y(),
+                 pane.markerOf(Layer::Server, DroneMatch::kOwn)->y());
+        desk_->click("Predicted");
+        QVERIFY(!pane.markerOf(Layer::Predicted, DroneMatch::kOwn));
+    }
+
+    void readsWhy() {
+        desk_->press(Qt::Key_Comma);
+        QCOMPARE(desk_->text("cause"), "server-effect · expected");
+        QVERIFY2(desk_->text("summary").contains("gust"), qPrintable(desk_->text("summary")));
+        const auto& corrections = desk_->find<ChartView>("Correction magnitude");
+        QCOMPARE(corrections.chart().series.at(0).name, "server-effect");
+        QCOMPARE(corrections.readings().at(0), "1.50");
+
+        auto& chain = desk_->find<Ladder>("chain");
+        const auto arrived = std::ranges::find(chain.rungs(), "Arrived", &Rung::title);
+        QVERIFY(arrived != chain.rungs().end());
+        QCOMPARE(arrived->side, SideRole::Server);
+        QCOMPARE(arrived->time - chain.rungs().at(arrived->sentFrom.value()).time,
+                 2 * DroneMatch::kTick);
+        desk_->click(chain, chain.rungBox(arrived - chain.rungs().begin()).center());
+        QCOMPARE(desk_->session.playhead(), arrived->time);
+    }
+
+    void choosingAFindingGoesThere() {
+        desk_->press(Qt::Key_Home);
+        desk_->press(Qt::Key_F);
+        desk_->pick("finding scope", "Expected");
+        auto& list = desk_->find<QListWidget>("findings");
+        QCOMPARE(list.count(), 1);
+        desk_->click(*list.viewport(), list.visualItemRect(list.item(0)).center());
+        QVERIFY(std::abs(desk_->session.tick() - Tick{DroneMatch::kPushTick}) <= 3);
+        QCOMPARE(desk_->session.entity(), DroneMatch::kOwn);
+        QTest::keyClicks(&desk_->find("finding search"), "nothing of the kind");
+        QCOMPARE(list.count(), 0);
+    }
+
+    void jumpsToTheNextDifferenceBeyondTheTolerance() {
+        desk_->click("Map");
+        ArenaView& pane = *desk_->window.arena().pane(0);
+        desk_->click(pane, pane.markerOf(Layer::Server, DroneMatch::kOther)->toPoint());
+        QCOMPARE(desk_->find<QToolButton>("entity").text(), "drone 9");
+        desk_->press(Qt::Key_N);
+        QCOMPARE(desk_->session.tick(), Tick{400});
+        QCOMPARE(desk_->row("fields", kYRow), "y (m) | 3.000 | 3.000 | – | 3.250!");
+        desk_->find<QDoubleSpinBox>("tolerance").setValue(40);
+        desk_->settle();
+        QCOMPARE(desk_->row("fields", kYRow), "y (m) | 3.000 | 3.000 | – | 3.250");
+    }
+
+    void opensAJudgedActionThreeWays() {
+        desk_->press(Qt::Key_J);
+        QCOMPARE(desk_->session.tick(), Tick{DroneMatch::kShotTick});
+        QVERIFY(desk_->text("verdict").startsWith("Hit"));
+        const ArenaView& rewind = *desk_->window.arena().pane(2);
+        QVERIFY(rewind.isVisible());
+        QCOMPARE(rewind.shot().callouts.at(0).position.x, 20 - 341.0 / 32);
+        QCOMPARE(rewind.shot().callouts.at(1).position.x, 20 - 350.0 / 32);
+        QCOMPARE(desk_->window.arena().pane(0)->shot().callouts.at(1).position.x, 20 - 341.0 / 32);
+        desk_->press(Qt::Key_Escape);
+        QVERIFY(!rewind.isVisible());
+    }
+
+    void theTimelineScrubsZoomsAndKeepsItsSpikes() {
+        auto& timeline = desk_->find<TimelineView>("timeline");
+        desk_->press(Qt::Key_F);
+        const QImage picture = timeline.grab().toImage();
+        QCOMPARE(picture.pixelColor(onRow(timeline, TimelineView::kDownRow, 300)), theme().bad);
+        QCOMPARE(picture.pixelColor(onRow(timeline, TimelineView::kBufferRow, 304)), theme().bad);
+        QCOMPARE(picture.pixelColor(onRow(timeline, TimelineView::kCorrectionRow, 203)),
+                 theme().warning);
+
+        const QPoint target(static_cast<int>(timeline.xOf(droneTime(500))),
+                            timeline.rulerBox().center().y());
+        desk_->drag(timeline, target - QPoint(100, 0), target);
+        QVERIFY(std::abs(desk_->session.tick() - Tick{500}) <= 2);
+        const MatchTime under = timeline.timeOfX(target.x());
+        desk_->wheel(timeline, target, 40);
+        QVERIFY(desk_->session.view().last - desk_->session.view().first < DroneMatch::kTick / 2);
+        QVERIFY(std::abs(timeline.xOf(under) - target.x()) < 1);
+        const MatchTime before = desk_->session.view().first;
+        desk_->press(Qt::Key_D);
+        QVERIFY(desk_->session.view().first > before);
+    }
+
+    void chartsReadSeekAndMeasure() {
+        auto& chart = desk_->find<ChartView>("Bandwidth");
+        const auto at = [&](double seconds) {
+            return QPoint(static_cast<int>(chart.xOf(timeAt(seconds))),
+                          chart.timeArea().center().y());
+        };
+        // A second has 64 packets up, and 21 or 22 down.
+        desk_->hover(chart, at(3.5));
+        QCOMPARE(chart.readings(), (std::vector<QString>{"2.20", "3.20"}));
+        desk_->click(chart, at(2.5));
+        QVERIFY(std::abs(desk_->session.tick() - Tick{160}) <= 2);
+        desk_->drag(chart, at(0.9), at(3.9));
+        QCOMPARE(chart.statistics().at(0), "down: mean 2.13 · p99 2.20 · 2.10 to 2.20 kB/s · n 3");
+    }
+
+    void chartsAnyField() {
+        auto& table = desk_->find<QTableView>("fields");
+        const QPoint cell = table.visualRect(table.model()->index(kZRow, 0)).center();
+        desk_->click(*table.viewport(), cell);
+        QTest::mouseDClick(table.viewport(), Qt::LeftButton, {}, cell);
+        desk_->settle();
+        const auto& chart = desk_->find<ChartView>("Field of the selected entity");
+        QCOMPARE(chart.chart().title, "drone 7: z");
+        QCOMPARE(chart.readings(), std::vector<QString>(4, "-2.50"));
+    }
+
+    void opensTheLostPacket() {
+        desk_->window.docks().raise("Packets");
+        desk_->pick("scope", "Whole match");
+        desk_->pick("fates", "Lost");
+        auto& table = desk_->find<QTableView>("packets");
+        QCOMPARE(table.model()->rowCount(), 1);
+        QCOMPARE(desk_->row("packets", 0), "0:04.688 | ↓ 100 | 100 B | lost");
+        desk_->click(*table.viewport(), table.visualRect(table.model()->index(0, 0)).center());
+        QCOMPARE(desk_->session.tick(), Tick{DroneMatch::kLostSnapshot});
+        QCOMPARE(
+            outlineOf(desk_->find<QTreeWidget>("contents")),
+            (QStringList{"Fate: lost", "Snapshot: tick 300", "Baseline: none: full",
+                         "Last intent: 600", "Cost: 800 bits", "unattributed: 520 bits",
+                         "IP and UDP: 224 bits", "drone: 56 bits", "x: 40 bits", "z: 16 bits"}));
+    }
+
+    void chartsTheBufferWhatIf() {
+        desk_->window.docks().raise("Buffer what-if");
+        desk_->settle();
+        const ChartSeries& starved = desk_->window.docks().whatIf().chart().series.at(0);
+        QVERIFY(starved.points.front().y > 50);
+        QCOMPARE(starved.points.back().y, 0.0);
+    }
+};
+
+SYNCSCOPE_SUITE(StoryTest)
+#include "story_test.moc"

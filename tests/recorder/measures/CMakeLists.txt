@@ -1,0 +1,1 @@
+syncscope_tests(measures LINK Syncscope::recorder)
