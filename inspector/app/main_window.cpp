@@ -15,6 +15,7 @@
 namespace syncscope::inspector {
 namespace {
 
+constexpr QSize kSmallestWindow(1100, 600);
 constexpr int kStatusPollMs = 200;
 constexpr qsizetype kRecentKept = 8;
 /// Raise it when docks are added or renamed, so that older layouts are passed over.
@@ -47,6 +48,8 @@ MainWindow::MainWindow(Session& session, QSettings* settings, QSize size)
       pages_(new QStackedWidget), banner_(plainLabel({}, true)) {
     setWindowTitle("Syncscope");
     setAcceptDrops(true);
+    // Stated, as docks that have never been shown claim room side by side, tabbed or not.
+    setMinimumSize(kSmallestWindow);
     resize(size);
     addActionTable(*this);
     transport_ = new TransportBar(session, player_, this);

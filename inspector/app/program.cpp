@@ -53,9 +53,9 @@ std::optional<Number> numberOption(const QCommandLineParser& parser, const QStri
 QSize sizeOption(const QCommandLineParser& parser) {
     const QStringList parts = parser.value("size").split('x');
     const QSize size(parts.value(0).toInt(), parts.value(1).toInt());
-    if (parts.size() != 2 || std::min(size.width(), size.height()) < 400 ||
+    if (parts.size() != 2 || size.width() < 1100 || size.height() < 600 ||
         std::max(size.width(), size.height()) > 8000) {
-        throw UsageError("--size takes a width and a height from 400 to 8000, such as 1366x768");
+        throw UsageError("--size takes a width and a height from 1100x600 to 8000x8000");
     }
     return size;
 }

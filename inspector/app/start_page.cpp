@@ -19,7 +19,8 @@ QLabel* scaledLabel(const QString& text, double scale) {
 }
 
 QLabel* commandLabel(const QString& command) {
-    QLabel* label = plainLabel(command, true);
+    QLabel* label = plainLabel(command);
+    label->setTextInteractionFlags(Qt::TextSelectableByMouse);
     QFont font = QFontDatabase::systemFont(QFontDatabase::FixedFont);
     font.setPointSizeF(label->font().pointSizeF());
     label->setFont(font);
@@ -42,17 +43,15 @@ StartPage::StartPage(std::function<void()> browse, std::function<void(const QStr
     : open_(std::move(open)), recent_(new QVBoxLayout) {
     setObjectName("start page");
     auto* card = new QWidget;
-    card->setFixedWidth(fontMetrics().averageCharWidth() * 104);
+
     auto* button = new QPushButton("Open recordings…");
     connect(button, &QPushButton::clicked, this, std::move(browse));
 
     auto* column = new QVBoxLayout(card);
     column->setSpacing(8);
     column->addWidget(scaledLabel("Syncscope", 2.4));
-    column->addWidget(
-        mutedLabel("Drop the server's recording and a player's on this window, to see "
-                   "where they part and why. Either is useful alone.",
-                   true));
+    column->addWidget(mutedLabel("Drop the server's recording and a player's on this window, to "
+                                 "see where they part and why."));
     column->addWidget(button, 0, Qt::AlignLeft);
     column->addLayout(recent_);
     column->addSpacing(14);
@@ -64,8 +63,7 @@ StartPage::StartPage(std::function<void()> browse, std::function<void(const QStr
     column->addWidget(commandLabel("syncscope import --help"));
     column->addWidget(
         plainLabel("Or link the recorder into your own game, from C or C++; the README "
-                   "leads to the guide.",
-                   true));
+                   "leads to the guide."));
 
     auto* page = new QVBoxLayout(this);
     page->addStretch(2);

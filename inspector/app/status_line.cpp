@@ -29,6 +29,9 @@ StatusLine::StatusLine(Session& session, const Loader& loader, const Player& pla
     });
     connect(&session, &Session::told, this,
             [this](const QString& text) { showMessage(text, kMessageMs); });
+    // Qt makes room for a message only if the bar is already shown.
+    connect(this, &QStatusBar::messageChanged, place_,
+            [this](const QString& text) { place_->setVisible(text.isEmpty()); });
     connect(&session, &Session::changed, this, [this](Changes changes) {
         if (changes.testAnyFlags(Change::Hover | Change::Range)) {
             showPlace();

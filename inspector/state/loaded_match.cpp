@@ -1,5 +1,6 @@
 #include "state/loaded_match.hpp"
 
+#include <syncscope/recorder/analysis/facts.hpp>
 #include <syncscope/schema/error.hpp>
 
 namespace syncscope::inspector {
@@ -10,18 +11,20 @@ LoadedMatch::LoadedMatch(Match opened)
 }
 
 LoadedMatch LoadedMatch::open(std::span<const std::filesystem::path> inputs) {
-    return LoadedMatch(Match::open(inputs, {.onDamage = recorder::OnDamage::Skip}));
+    // Whole-match series are kept as points, so records are needed only around the playhead.
+    constexpr std::size_t kCacheBytes = 48'000'000;
+    return LoadedMatch(
+        Match::open(inputs, {.onDamage = recorder::OnDamage::Skip, .cacheBytes = kCacheBytes}));
 }
 
 void LoadedMatch::readMarks() {
-    marks = recorder::recordedMarks(match);
     bookmarkProblem.clear();
     try {
-        std::ranges::move(recorder::bookmarksOf(match), std::back_inserter(marks));
+        marks = recorder::distinctMarks(match);
     } catch (const Error& error) {
         bookmarkProblem = plainText(error.what());
+        marks = recorder::recordedMarks(match);
     }
-    std::ranges::stable_sort(marks, {}, &recorder::MatchMark::time);
 }
 
 bool LoadedMatch::mayGrow() const {

@@ -64,6 +64,8 @@ DetailsPanel::DetailsPanel(Session& session, std::function<void()> chartField)
     upper->layout()->addWidget(empty_);
     empty_->setAlignment(Qt::AlignCenter);
     empty_->setMargin(12);
+    upper->setBackgroundRole(QPalette::Base);
+    upper->setAutoFillBackground(true);
     auto* lower = new QWidget;
     columnIn(lower)->addWidget(pendingTitle_);
     lower->layout()->addWidget(pendingTable_);

@@ -11,6 +11,8 @@
 namespace syncscope::inspector {
 namespace {
 
+using recorder::CauseClass;
+
 constexpr int kTimelineRightMargin = 14;
 constexpr int kOverviewHeight = 20;
 constexpr int kPickPixels = 5;
@@ -28,7 +30,7 @@ constexpr std::array<RowName, TimelineView::kFirstClientRow + 1> kRowNames{{
     {"Buffer", "The shallower the render buffer, the taller. Full height: starved."},
     {"Corrections", "The larger the correction, the taller."},
     {"Events", "Events as the client presented them. Full height: late."},
-    {"Findings", "Click one to open it."},
+    {"Findings", "A bar for each time that one happened. Click a shape to open its finding."},
     {"Marks", "Players' marks and bookmarks. Click one to go there."},
     {"Recorder gaps", "Records that the recorder dropped. This is not network loss."},
     {"", "Each second's worst. Half height: a packet or intent lost or late. Higher: a "
@@ -213,8 +215,22 @@ void TimelineView::drawFindingsAndMarks(QPainter& painter) {
     if (session().diagnosis() == nullptr) {
         return;
     }
-    painter.setRenderHint(QPainter::Antialiasing);
     const auto& findings = session().diagnosis()->findings;
+    Lane episodes(session().view(), timeArea().width());
+    for (const recorder::Finding& each : findings) {
+        if (!concernsClient(each.client, session().client())) {
+            continue;
+        }
+        const CauseClass kind = classOf(each.cause);
+        const bool grave = kind == CauseClass::Bug || kind == CauseClass::Cheat;
+        for (const TickRange ticks : each.episodes) {
+            episodes.raise({session().match().timeOfTick(ticks.first),
+                            session().match().timeOfTick(ticks.last + 1)},
+                           grave ? LaneCell{Tone::Bad, 0.6F} : LaneCell{Tone::Fine, 0.3F});
+        }
+    }
+    drawLane(painter, rowBox(kFindingRow).adjusted(0, 2, 0, -1), episodes);
+    painter.setRenderHint(QPainter::Antialiasing);
     // The gravest come first, and belong on top.
     for (auto each = findings.rbegin(); each != findings.rend(); ++each) {
         if (concernsClient(each->client, session().client()) &&

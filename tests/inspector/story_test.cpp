@@ -49,17 +49,17 @@ private slots:
         QCOMPARE(desk_->find<QToolButton>("entity").text(), "drone 7");
         QVERIFY(desk_->text("about").startsWith("drones · 64 Hz · 1 client"));
         QCOMPARE(desk_->text("banner"), "");
-        QVERIFY(desk_->window.width() <= 1366 && desk_->window.height() <= 768);
+        QCOMPARE(desk_->window.size(), QSize(1366, 768));
     }
 
     void showsTheFourLayersSideBySide() {
         desk_->goTo("120");
         QCOMPARE(desk_->row("fields", kTickRow), "Tick | 120 | 117 | 123 | 122");
-        QCOMPARE(desk_->row("fields", kXRow), "x (m) | 15.000 | 14.625 | 15.375 | 15.250");
+        QCOMPARE(desk_->row("fields", kXRow), "x (m) | 15.0000 | 14.6250 | 15.3750 | 15.2500");
         QCOMPARE(desk_->row("fields", kFuelRow), "fuel (l) | 55 | 55 | – | 55");
         QCOMPARE(desk_->row("pending", 0), "#235 | 118 | 78.1 ms | thrust true");
         desk_->press(Qt::Key_T);
-        QCOMPARE(desk_->row("fields", kXRow), "x (m) | 15.000 | 15.000 | 15.000 | 15.000");
+        QCOMPARE(desk_->row("fields", kXRow), "x (m) | 15.0000 | 15.0000 | 15.0000 | 15.0000");
     }
 
     void stepsByTicksAndFrames() {
@@ -76,7 +76,7 @@ private slots:
     void seesThePositionsPartAtTheCorrection() {
         desk_->press(Qt::Key_Comma);
         QCOMPARE(desk_->session.playhead(), droneTime(203));
-        QCOMPARE(desk_->row("fields", kZRow), "z (m) | -2.500 | -2.500 | -2.500 | -4.000!");
+        QCOMPARE(desk_->row("fields", kZRow), "z (m) | -2.5000 | -2.5000 | -2.5000 | -4.0000!");
 
         // The ground is X-Z: the screen is two ticks to the right of the server, and 1.5 m below.
         ArenaView& pane = *desk_->window.arena().pane(0);
@@ -136,10 +136,10 @@ private slots:
         QCOMPARE(desk_->find<QToolButton>("entity").text(), "drone 9");
         desk_->press(Qt::Key_N);
         QCOMPARE(desk_->session.tick(), Tick{400});
-        QCOMPARE(desk_->row("fields", kYRow), "y (m) | 3.000 | 3.000 | – | 3.250!");
+        QCOMPARE(desk_->row("fields", kYRow), "y (m) | 3.0000 | 3.0000 | – | 3.2500!");
         desk_->find<QDoubleSpinBox>("tolerance").setValue(40);
         desk_->settle();
-        QCOMPARE(desk_->row("fields", kYRow), "y (m) | 3.000 | 3.000 | – | 3.250");
+        QCOMPARE(desk_->row("fields", kYRow), "y (m) | 3.0000 | 3.0000 | – | 3.2500");
     }
 
     void opensAJudgedActionThreeWays() {
@@ -222,6 +222,7 @@ private slots:
     void chartsTheBufferWhatIf() {
         desk_->window.docks().raise("Buffer what-if");
         desk_->settle();
+        QCOMPARE(desk_->window.docks().whatIf().chart().series.size(), 2U);
         const ChartSeries& starved = desk_->window.docks().whatIf().chart().series.at(0);
         QVERIFY(starved.points.front().y > 50);
         QCOMPARE(starved.points.back().y, 0.0);

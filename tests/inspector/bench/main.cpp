@@ -39,6 +39,7 @@ void printTimings(const char* name, const Timings& timings, const char* target) 
     fmt::print("{:<34}{:>7.1f}{:>7.1f}{:>9.1f}{:>7.1f}   {}\n", name,
                bench::quantile(timings.wallMs, 0.5), bench::quantile(timings.wallMs, 0.99),
                bench::quantile(timings.cpuMs, 0.5), bench::quantile(timings.cpuMs, 0.99), target);
+    std::fflush(stdout);
 }
 
 void timeGestures(MainWindow& window) {
