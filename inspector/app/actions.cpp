@@ -95,6 +95,7 @@ ActionEntries fileActions(MainWindow& window) {
              Q_EMIT window.session().told("Copied: " + command);
          }},
         {"Export a clip…", "Ctrl+E", [&] { askToExportClip(window); }},
+        {"Export a bandwidth report…", "Ctrl+R", [&] { askToExportReport(window); }},
         {"Export a picture…", "Ctrl+Shift+E", [&] { askToExportPicture(window); }},
         {"Export a chart or its data…", "", [&] { askToExportChart(window); }},
         {},

@@ -1,7 +1,9 @@
 #include "app/exports.hpp"
 #include "app/main_window.hpp"
+#include "report/render.hpp"
 
 #include <syncscope/recorder/convert/clip.hpp>
+#include <syncscope/recorder/report/report.hpp>
 #include <syncscope/recorder/text/output_file.hpp>
 
 #include <QBuffer>
@@ -20,6 +22,17 @@ void saveBytes(const QByteArray& bytes, const QString& file, bool overwrite) {
 QString suggestedName(const Session& session, const QString& ending) {
     const QFileInfo recording(session.match().files().front().path());
     return recording.absolutePath() + '/' + recording.completeBaseName() + ending;
+}
+
+QByteArray reportInForm(const recorder::Report& report, const QString& suffix) {
+    if (suffix == "json" || suffix == "csv") {
+        return QByteArray::fromStdString(suffix == "json" ? toJson(report)
+                                                          : recorder::toCsv({&report, 1}));
+    }
+    const recorder::Document document = toDocument(report);
+    return suffix == "pdf"  ? toPdf(document)
+           : suffix == "md" ? QByteArray::fromStdString(toMarkdown(document))
+                            : toHtml(document);
 }
 
 /// The chart that an export means, with its widget; nothing if none is in sight.
@@ -92,6 +105,30 @@ void askToExportClip(MainWindow& window) {
                       },
                       session.teller()));
               });
+}
+
+void askToExportReport(MainWindow& window) {
+    Session& session = window.session();
+    const TimeRange range = session.range().value_or(recorder::kAllTime);
+    const auto save = [&window, &session, range](const QString& file) {
+        const auto measure = [&session, match = session.match(), range,
+                              file](const recorder::Progress& progress) {
+            // Charts are drawn on the window's thread, once the figures are there.
+            return [&session, file,
+                    report = buildReport(match, {.range = range, .progress = progress})] {
+                try {
+                    saveBytes(reportInForm(report, QFileInfo(file).suffix().toLower()), file, true);
+                    Q_EMIT session.told("Saved " + file);
+                } catch (const Error& error) {
+                    Q_EMIT session.told("Not saved: " + plainText(error.what()));
+                }
+            };
+        };
+        window.keep(session.jobs().start("Making the report", measure, session.teller()));
+    };
+    askToSave(window, session.range() ? "Report on the selected range" : "Report on the match",
+              suggestedName(session, "-report.html"), {"Reports (*.html *.pdf *.md *.csv *.json)"},
+              save);
 }
 
 void askToExportPicture(MainWindow& window) {

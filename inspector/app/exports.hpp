@@ -21,6 +21,8 @@ void savePicture(QWidget& widget, const QString& file, bool overwrite);
 
 /// Of the selected range, or else of what the time axes show.
 void askToExportClip(MainWindow& window);
+/// Of the selected range, or else of the match: as HTML, PDF, Markdown, CSV or JSON.
+void askToExportReport(MainWindow& window);
 void askToExportPicture(MainWindow& window);
 /// The chart that was last clicked, or else the first: as CSV, SVG or PNG.
 void askToExportChart(MainWindow& window);

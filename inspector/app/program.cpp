@@ -1,6 +1,7 @@
 #include "app/program.hpp"
 #include "app/exports.hpp"
 #include "app/main_window.hpp"
+#include "report/render.hpp"
 
 #include <QApplication>
 #include <QCommandLineParser>
@@ -27,6 +28,7 @@ void describeOptions(QCommandLineParser& parser) {
         {"force", "Overwrite that file"},
         {"size", "The window's size, such as 1366x768", "WxH"},
         {"light", "Use the light colours"},
+        {"render-report", "Draw what 'syncscope report' passes on standard input", "html|pdf"},
         {{"h", "help"}, "Show this help"},
         {"version", "Show the version"},
     });
@@ -137,6 +139,12 @@ int runProgram(int argc, char** argv) {
         std::fputs(parser.isSet("help") ? qPrintable(parser.helpText())
                                         : "syncscope-inspector " SYNCSCOPE_VERSION "\n",
                    stdout);
+        return 0;
+    }
+    if (parser.isSet("render-report")) {
+        choosePlatform(true);
+        const QApplication application(programOnly, argv);
+        renderStandardInput(parser.value("render-report"));
         return 0;
     }
     const Place place{numberOption<Tick>(parser, "tick", &QString::toLongLong),

@@ -1,0 +1,102 @@
+#include "charts/plot.hpp"
+#include "report/render.hpp"
+
+namespace syncscope::inspector {
+namespace {
+
+constexpr const char* kHtmlHead = R"(<!DOCTYPE html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+<style>
+body { font: 15px/1.5 system-ui, sans-serif; color: #1d2330; background: #fff; max-width: 920px;
+       margin: 2.5em auto; padding: 0 1.2em; overflow-wrap: anywhere; }
+h1 { font-size: 1.7em; margin-bottom: .5em; }
+h2 { font-size: 1.15em; margin: 2em 0 .6em; padding-bottom: .25em; border-bottom: 1px solid #d5d9e0; }
+h2.major { font-size: 1.45em; border-bottom: 2px solid #1d2330; }
+p { margin: .6em 0; }
+.note { color: #5b6474; font-size: .87em; }
+.good, .bad { padding: .5em .8em; border-left: 4px solid; font-weight: 600; }
+.good { color: #05603f; background: #e9f6f0; }
+.bad { color: #9c3b00; background: #fdf0e7; }
+pre { font-size: .82em; background: #f3f5f8; padding: .4em .7em; margin: -.3em 0 .9em;
+      white-space: pre-wrap; user-select: all; }
+.table { overflow-x: auto; margin: 0 0 1.2em; }
+table { border-collapse: collapse; width: 100%; font-size: .88em; font-variant-numeric: tabular-nums; }
+th, td { padding: .18em .6em; text-align: left; white-space: pre-wrap; overflow-wrap: normal; }
+th { border-bottom: 1.5px solid #1d2330; }
+tbody tr:nth-child(even) { background: #f3f5f8; }
+.right { text-align: right; white-space: nowrap; }
+.total { font-weight: 600; }
+svg { display: block; width: 100%; height: auto; margin: .8em 0; }
+@media print { svg, tr { break-inside: avoid; } h2 { break-after: avoid; } }
+</style>
+)";
+
+QString htmlText(std::string_view text) {
+    return shownText(text).toHtmlEscaped();
+}
+
+struct HtmlForm {
+    QString operator()(const recorder::Heading& heading) const {
+        return (heading.major ? "<h2 class=\"major\">" : "<h2>") + htmlText(heading.text) + "</h2>";
+    }
+
+    QString operator()(const recorder::Paragraph& paragraph) const {
+        constexpr std::array kOpenings{"<p>", "<p class=\"note\">", "<p class=\"good\">",
+                                       "<p class=\"bad\">", "<pre>"};
+        return kOpenings[static_cast<std::size_t>(paragraph.tone)] + htmlText(paragraph.text) +
+               (paragraph.tone == recorder::Tone::Command ? "</pre>" : "</p>");
+    }
+
+    QString operator()(const recorder::Bullets& bullets) const {
+        QString html = "<ul>\n";
+        for (const std::string& item : bullets.items) {
+            html += "<li>" + htmlText(item) + "</li>\n";
+        }
+        return html + "</ul>";
+    }
+
+    QString operator()(const recorder::Table& table) const {
+        const auto cell = [&](const QString& tag, std::size_t column,
+                              const std::string& text) -> QString {
+            const bool toRight = table.columns[column].align == recorder::Align::Right;
+            return '<' + tag + (toRight ? " class=\"right\">" : ">") + htmlText(text) + "</" + tag +
+                   '>';
+        };
+        QString html = "<div class=\"table\"><table>\n<thead><tr>";
+        for (std::size_t column = 0; column < table.columns.size(); ++column) {
+            html += cell("th", column, table.columns[column].heading);
+        }
+        html += "</tr></thead>\n<tbody>\n";
+        for (const auto& row : table.rows) {
+            html += isTotalRow(row) ? "<tr class=\"total\">" : "<tr>";
+            for (std::size_t column = 0; column < row.size(); ++column) {
+                html += cell("td", column, row[column]);
+            }
+            html += "</tr>\n";
+        }
+        return html + "</tbody></table></div>";
+    }
+
+    QString operator()(const recorder::Plot& plot) const {
+        const QString svg = chartSvg(chartOfPlot(plot), {900, 220});
+        return svg.mid(svg.indexOf("<svg"));
+    }
+};
+
+} // namespace
+
+QByteArray toHtml(const recorder::Document& document) {
+    const QString title = htmlText(document.title);
+    QString html =
+        kHtmlHead + ("<title>" + title + "</title>\n</head>\n<body>\n<h1>" + title + "</h1>\n");
+    for (const recorder::DocumentPart& part : document.parts) {
+        html += std::visit(HtmlForm(), part) + '\n';
+    }
+    return (html + "</body>\n</html>\n").toUtf8();
+}
+
+} // namespace syncscope::inspector

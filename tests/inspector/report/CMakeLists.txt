@@ -1,0 +1,1 @@
+syncscope_tests(drawn-report LINK Syncscope::recorder NEEDS syncscope syncscope-inspector)
