@@ -127,7 +127,7 @@ void printRewinds(const Match& match) {
         "p95 {:.0f} ms\n",
         100 - 100 * static_cast<double>(clamped.size()) / static_cast<double>(depths.size()),
         depths.size(), quantile(depths, 0.5), quantile(depths, 0.95));
-    fmt::print("  within {:.3f} m of what was seen{:6.2f} %   of {} targets, at least 99; {} more "
+    fmt::print("  within {:.3f} m of the view  {:7.2f} %   of {} targets, at least 99; {} more "
                "were in fog\n",
                kAllowed, shareUpTo(gaps, kAllowed), gaps.size(), unseen);
 }
