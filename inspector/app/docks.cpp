@@ -103,7 +103,7 @@ void Docks::arrange() {
     const int charts = below * 45 / 100;
     window_.resizeDocks({find("Findings"), find("Details"), find("Timeline"), find("Charts")},
                         {left, right, below - charts, charts}, Qt::Horizontal);
-    window_.resizeDocks({find("Timeline")}, {std::max(window_.height() * 36 / 100, 200)},
+    window_.resizeDocks({find("Timeline")}, {std::max(window_.height() * 38 / 100, 200)},
                         Qt::Vertical);
 }
 

@@ -188,7 +188,8 @@ void fill(QCustomPlot& plot, const Chart& chart, QSize size, int legendHeight, c
         addGraph(plot, series, points, columns);
     }
     plot.yAxis->setRange(paddedValues(values, chart));
-    plot.yAxis->setTicks(values.has_value());
+    plot.yAxis->setVisible(values.has_value());
+    plot.yAxis->grid()->setVisible(values.has_value());
     plot.yAxis->ticker()->setTickCount(
         std::clamp((size.height() - legendHeight) / (3 * labelHeight), 2, 6));
 

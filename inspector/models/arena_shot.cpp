@@ -27,7 +27,7 @@ void addCallouts(const Match& match, ArenaShot& shot) {
         if (layer != Layer::Server && scene.alignment == Alignment::SameMoment &&
             server != nullptr && server->position) {
             detail << amountText(distance(*server->position, *entity->position), unit);
-            if (entity->tick) {
+            if (entity->tick && entity->tick != server->tick) {
                 detail << leadText((*entity->tick - *server->tick) * 1000 /
                                    match.description().tickRate);
             }

@@ -251,6 +251,25 @@ Recipe recipeFor(const Session& session, ChartKind kind) {
     return fieldRecipe(session);
 }
 
+/// As a live match grows its clocks are fitted anew, so a correction's time may have moved a little
+/// since the diagnosis.
+std::optional<recorder::Cause> causeOfPoint(const recorder::Diagnosis& diagnosis, ClientId client,
+                                            ChartPoint point) {
+    const MatchTime time = timeAt(point.x);
+    Micros nearest = std::chrono::milliseconds(100);
+    std::optional<recorder::Cause> cause;
+    for (auto each = std::ranges::lower_bound(diagnosis.corrections, time - nearest, {},
+                                              &recorder::Correction::time);
+         each != diagnosis.corrections.end() && each->time <= time + nearest; ++each) {
+        if (each->client == client && each->magnitude == point.y &&
+            abs(each->time - time) <= nearest) {
+            nearest = abs(each->time - time);
+            cause = each->cause;
+        }
+    }
+    return cause;
+}
+
 /// Deals the corrections in view to a series for each cause.
 void splitByCause(Chart& chart, const Session& session) {
     const ChartSeries all = std::move(chart.series.front());
@@ -258,10 +277,7 @@ void splitByCause(Chart& chart, const Session& session) {
     for (const ChartPoint& point : all.between(chart.xFrom, chart.xTo)) {
         std::optional<recorder::Cause> cause;
         if (const recorder::Diagnosis* diagnosis = session.diagnosis()) {
-            for (const recorder::Correction& each : std::ranges::equal_range(
-                     diagnosis->corrections, timeAt(point.x), {}, &recorder::Correction::time)) {
-                cause = each.client == session.client() ? each.cause : cause;
-            }
+            cause = causeOfPoint(*diagnosis, session.client(), point);
         }
         byCause[cause].push_back(point);
     }

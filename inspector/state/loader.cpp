@@ -121,14 +121,14 @@ void Loader::diagnose() {
 /// correction or finding of the playhead's tick is meant, as by the command that opens it.
 void Loader::linkSubject() {
     const Subject& subject = session_.subject();
-    if (subject.finding || live()) {
+    if (subject.finding || (live() && !subject.correction)) {
         return;
     }
     const recorder::Correction* meant = nullptr;
     for (const recorder::Correction& each : session_.diagnosis()->corrections) {
         const bool isMeant =
             subject.correction
-                ? each.client == subject.correction->client && each.time == subject.correction->time
+                ? each.client == subject.correction->client && each.tick == subject.correction->tick
                 : each.client == session_.client() && each.tick == session_.tick();
         meant = isMeant ? &each : meant;
     }

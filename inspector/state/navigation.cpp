@@ -130,20 +130,22 @@ void showMark(Session& session, const recorder::MatchMark& mark) {
 }
 
 std::optional<recorder::Correction> correctionAt(const Session& session, MatchTime time) {
-    if (const recorder::Diagnosis* diagnosis = session.diagnosis()) {
-        for (const recorder::Correction& each : std::ranges::equal_range(
-                 diagnosis->corrections, time, {}, &recorder::Correction::time)) {
-            if (each.client == session.client()) {
-                return each;
-            }
-        }
-    }
     const auto own = session.match().sideOf(session.client(), time);
     const auto found = own ? session.match().first<Reconcile>(*own, TimeRange{time, time},
                                                               std::mem_fn(&Reconcile::isCorrection))
                            : nullptr;
     if (!found) {
         return std::nullopt;
+    }
+    // Not by time, which moves as a live match's clocks are fitted anew.
+    if (const recorder::Diagnosis* diagnosis = session.diagnosis()) {
+        for (recorder::Correction each : diagnosis->corrections) {
+            if (each.client == session.client() && each.tick == found->tick &&
+                each.entity == found->entity) {
+                each.time = time;
+                return each;
+            }
+        }
     }
     recorder::Correction correction{.client = session.client(),
                                     .entity = found->entity,

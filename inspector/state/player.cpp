@@ -73,6 +73,7 @@ void Player::advance() {
 }
 
 void Player::noticeChanges(Changes changes) {
+    // The user has chosen a finding, and wants to look at it.
     if (changes.testFlag(Change::Subject) && !changes.testFlag(Change::Opened) && playing() &&
         session_.playhead() != placed_) {
         pause();

@@ -44,7 +44,7 @@ public:
         painter->drawText(
             inner, Qt::AlignRight | Qt::AlignTop,
             (finding.occurrences > 1 ? QString::number(finding.occurrences) + "× · " : "") +
-                clockText(secondsOf(finding.time), 0));
+                clockText(std::floor(secondsOf(finding.time)), 0));
         painter->drawText(
             inner, Qt::AlignLeft | Qt::AlignBottom,
             metrics.elidedText(index.data().toString(), Qt::ElideRight, inner.width()));

@@ -96,7 +96,7 @@ PacketFilter PacketsPanel::wantedFilter() const {
 }
 
 void PacketsPanel::refresh(Changes changes) {
-    if (changes.testAnyFlags(Change::Opened | Change::Client)) {
+    if (changes.testFlag(Change::Opened) || !filter_ || filter_->client != session().client()) {
         filter_.reset();
         opened_.reset();
         packets_.setPackets({});

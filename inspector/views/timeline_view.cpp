@@ -37,6 +37,32 @@ constexpr std::array<RowName, TimelineView::kFirstClientRow + 1> kRowNames{{
          "correction. Full height: a starved buffer. Click to select the client."},
 }};
 
+/// Stacks the clients with a starved buffer and those with a correction. The worst of all alone
+/// would fill every column of a long match.
+void drawTroubledClients(QPainter& painter, const QRect& box,
+                         std::span<const recorder::ClientOverview> clients, TimeRange whole) {
+    std::vector<std::map<Tone, int>> counts(static_cast<std::size_t>(box.width()));
+    for (const recorder::ClientOverview& client : clients) {
+        Lane lane(whole, box.width());
+        raiseWorst(lane, client, whole);
+        for (std::size_t column = 0; column < counts.size(); ++column) {
+            ++counts[column][lane.cells()[column].tone];
+        }
+    }
+    for (int column = 0; column < box.width(); ++column) {
+        int top = box.bottom() + 1;
+        for (const Tone tone : {Tone::Bad, Tone::Warning}) {
+            if (const int count = counts[column][tone]; count > 0) {
+                const int height =
+                    std::max(2, count * box.height() / static_cast<int>(clients.size()));
+                top -= height;
+                painter.fillRect(box.left() + column, top, 1, height,
+                                 withAlpha(tone == Tone::Bad ? theme().bad : theme().warning, 0.8));
+            }
+        }
+    }
+}
+
 bool concernsClient(ClientId owner, ClientId client) {
     return owner == client || owner == kNoClient;
 }
@@ -135,17 +161,11 @@ void TimelineView::drawOverview(QPainter& painter) {
     const QRect box = overviewBox();
     const TimeRange whole = session().match().range();
     if (overview_.isNull()) {
-        Lane lane(whole, box.width());
-        for (const recorder::ClientOverview& each : session().loaded().overview) {
-            raiseWorst(lane, each, whole);
-        }
         overview_ = QPixmap(box.size() * devicePixelRatioF());
         overview_.setDevicePixelRatio(devicePixelRatioF());
         overview_.fill(theme().window);
         QPainter inner(&overview_);
-        inner.setOpacity(0.7);
-        drawLane(inner, QRect(0, 6, box.width(), box.height() - 6), lane);
-        inner.setOpacity(1);
+        drawTroubledClients(inner, QRect({}, box.size()), session().loaded().overview, whole);
         for (const recorder::MatchMark& mark : session().loaded().marks) {
             drawFlag(inner, QPointF(overviewX(mark.time) - box.left(), box.height()),
                      box.height() - 1, theme().text);
@@ -324,9 +344,9 @@ void TimelineView::clicked(QPoint point) {
 QString TimelineView::describe(QPoint point) const {
     const auto row = rowAt(point);
     if (!row) {
-        return point.y() < rulerBox().top()
-                   ? "The worst of all clients. Drag to move through the match."
-                   : "Drag to scrub, and with Shift to select a range.";
+        return point.y() < rulerBox().top() ? "How many clients had a starved buffer (below) or a "
+                                              "correction (above). Drag to move through the match."
+                                            : "Drag to scrub, and with Shift to select a range.";
     }
     if (*row >= kFirstClientRow) {
         return clientText(session().match(),

@@ -217,6 +217,9 @@ private slots:
             (QStringList{"Fate: lost", "Snapshot: tick 300", "Baseline: none: full",
                          "Last intent: 600", "Cost: 800 bits", "unattributed: 520 bits",
                          "IP and UDP: 224 bits", "drone: 56 bits", "x: 40 bits", "z: 16 bits"}));
+        desk_->pick("other client", "Client 4");
+        QVERIFY(desk_->window.arena().pane(1)->isVisible());
+        QCOMPARE(table.currentIndex().row(), 0);
     }
 
     void chartsTheBufferWhatIf() {
