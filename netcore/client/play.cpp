@@ -160,16 +160,16 @@ void Play::applySnapshot(Time now, const DownHeader& header, std::optional<Tick>
 
     Predictor& predictor = pilot_->predictor();
     const ViewEntity* own = decoder_.find(own_);
-    if (own == nullptr || !context_.settings().switches.prediction ||
-        !context_.model.hasStep(own->kind)) {
+    const bool predicts = own != nullptr && context_.settings().switches.prediction &&
+                          context_.model.hasStep(own->kind);
+    if (!predicts || predictor.entity() != own_) {
         predictor.stop();
-    } else if (own->updated) {
+    }
+    if (predicts && own->updated) {
         if (const auto magnitude = predictor.reconcile(now, *own, lastIntentOf(header))) {
             ++context_.stats.corrections;
             context_.stats.lastCorrection = *magnitude;
         }
-    } else if (predictor.entity() != own_) {
-        predictor.stop();
     }
 }
 

@@ -58,12 +58,12 @@ bool Predictor::compare(Tick tick, ConstRow server, Reconcile& record) {
     differences_.clear();
     bool wrong = false;
     double squares = 0;
-    for (std::uint16_t slot = 0; slot < server.size(); ++slot) {
+    for (std::size_t slot = 0; slot < server.size(); ++slot) {
         const Field& field = type().field(slot);
         if (!field.predicted || predicted[slot] == server[slot]) {
             continue;
         }
-        differences_.push_back({slot, predicted[slot], server[slot]});
+        differences_.push_back({static_cast<std::uint16_t>(slot), predicted[slot], server[slot]});
         const double error = field.difference(predicted[slot], server[slot]);
         // The slack is for the rounding in a difference of exactly the tolerance.
         wrong = wrong || !(std::abs(error) <= field.tolerance * (1 + 1e-9));

@@ -1,6 +1,6 @@
 // Seeded matches on harsh links, with netcore's invariants checked throughout.
 
-#include "bench/bench.hpp"
+#include "bench.hpp"
 
 #include "netcore/rig/soak.hpp"
 
