@@ -4,6 +4,7 @@
 #include "views/panel.hpp"
 
 class QComboBox;
+class QHBoxLayout;
 class QLabel;
 class QToolButton;
 
@@ -30,7 +31,7 @@ protected:
     void refresh(Changes changes) override;
 
 private:
-    void buildBar(class QHBoxLayout* bar);
+    void buildBar(QHBoxLayout* bar);
     void offerPlanes();
     void showShots();
     void keepInSight();

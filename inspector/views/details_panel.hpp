@@ -3,6 +3,7 @@
 #include "models/text_table.hpp"
 #include "views/panel.hpp"
 
+class QHBoxLayout;
 class QLabel;
 class QTableView;
 class QToolButton;
@@ -22,7 +23,7 @@ protected:
     void refresh(Changes changes) override;
 
 private:
-    void buildBar(class QHBoxLayout* bar);
+    void buildBar(QHBoxLayout* bar);
     void listEntities();
     void chooseField(int row);
 
