@@ -11,8 +11,9 @@ CREATE TABLE pieces (
 -- Ids count from 1 with no holes. `summary` is a compressed SliceSummary message.
 CREATE TABLE slices (id INTEGER PRIMARY KEY, piece INTEGER NOT NULL, summary BLOB NOT NULL);
 
--- The id is 32 times the slice's, plus the record kind. `data` is a compressed Records message.
-CREATE TABLE chunks (id INTEGER PRIMARY KEY, data BLOB NOT NULL);
+-- The id is 32 times the slice's, plus the record kind. `data` holds a Records message.
+-- `piece` repeats the slice's, so that a slice whose row is lost can be made again.
+CREATE TABLE chunks (id INTEGER PRIMARY KEY, piece INTEGER NOT NULL, data BLOB NOT NULL);
 
 -- The tables below repeat what the chunks hold, for the views.
 

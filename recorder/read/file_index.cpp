@@ -1,7 +1,8 @@
 #include "read/file_index.hpp"
 
-#include "store/chunk.hpp"
+#include "read/salvage.hpp"
 #include "store/headers.hpp"
+#include "store/summary.hpp"
 
 #include <syncscope/schema/error.hpp>
 
@@ -27,7 +28,7 @@ std::string FileIndex::name() const {
 void FileIndex::damaged(const std::string& what) {
     constexpr std::size_t kMostProblems = 100;
     if (onDamage_ == OnDamage::Refuse) {
-        throw Error(fmt::format("{}: {}; {}", name(), what, kRecoverAdvice));
+        throw Error(fmt::format("{}: {}{}", name(), what, advice()));
     }
     if (problems.size() < kMostProblems) {
         problems.push_back(fmt::format("{}: {}", name(), what));
@@ -42,13 +43,19 @@ void FileIndex::load() {
         source->settle();
     }
     readPieces();
-    readSlices(total);
+    const auto arena = std::make_shared<Arena>();
+    const bool whole = readSlices(total, *arena);
     if (total && lastId_ != *total) {
-        lastDamagedId_ = *total;
-        damaged(fmt::format("it should have {} slices, and ends after {}", *total, lastId_));
+        damaged(fmt::format("it should list {} slices, and lists {}", *total, lastId_));
+    }
+    if (total || !whole) {
+        salvage(total.value_or(kMaxSlices), total.has_value(), *arena);
+    }
+    if (arena->bytes() > 0) {
+        arenas_.push_back(arena);
     }
     for (Piece& piece : pieces) {
-        piece.ended = piece.ended && finished && lastDamagedId_ == 0;
+        piece.ended = piece.ended && finished && problems.empty();
     }
 }
 
@@ -131,8 +138,8 @@ std::pair<std::vector<FileIndex::SliceRow>, bool> FileIndex::fetchSlices(std::in
     return {std::move(fetched), false};
 }
 
-void FileIndex::readSlices(std::optional<std::int64_t> total) {
-    const auto arena = std::make_shared<Arena>();
+bool FileIndex::readSlices(std::optional<std::int64_t> total, Arena& arena) {
+    bool whole = true;
     std::size_t storedBytes = 0;
     // Past a damaged page, try ever further on, up to the most that the file could hold.
     const auto most = static_cast<std::int64_t>(kMaxSlices);
@@ -141,8 +148,8 @@ void FileIndex::readSlices(std::optional<std::int64_t> total) {
         const auto [rows, broken] = fetchSlices(lastId_ + leap);
         for (const SliceRow& row : rows) {
             storedBytes += row.summary.size();
-            addSlice(row, *arena);
-            if (arena->bytes() > kFullSliceBytes + storedBytes * kMostSummaryGrowth) {
+            addSlice(row, arena);
+            if (arena.bytes() > kFullSliceBytes + storedBytes * kMostSummaryGrowth) {
                 throw Error(name() + ": its summaries are far larger than a recording's are");
             }
         }
@@ -150,14 +157,44 @@ void FileIndex::readSlices(std::optional<std::int64_t> total) {
             break;
         }
         if (lastId_ == before && leap == 0) {
-            lastDamagedId_ = lastId_ + 1;
+            whole = false;
             damaged(fmt::format("its list of slices is damaged after slice {}", lastId_));
         }
         leap = lastId_ == before ? leap + 1 + leap / 8 : 0;
     }
-    if (arena->bytes() > 0) {
-        arenas_.push_back(arena);
+    return whole;
+}
+
+void FileIndex::salvage(std::int64_t untilId, bool toTheEnd, Arena& arena) {
+    // Two damaged pages of chunks hold no more slices than this.
+    constexpr int kMostMisses = 500;
+    for (int misses = 0; lastId_ < untilId && misses < kMostMisses; ++misses) {
+        const std::int64_t id = ++lastId_;
+        const auto stranded = findStranded(*source, id, toTheEnd && id == untilId);
+        RecordLog log;
+        try {
+            if (stranded && stranded->piece < pieces.size()) {
+                log = stranded->chunks.decode(RecordSet::all(), *checks[stranded->piece]);
+            }
+        } catch (const Error&) {
+            log.clear();
+        }
+        if (log.empty()) {
+            lastDamagedId_ = id;
+            continue;
+        }
+        SliceSummary summary = summarise(log.records(), 0, pieces[stranded->piece].info, arena);
+        summary.second =
+            std::chrono::floor<std::chrono::seconds>(summary.end.time_since_epoch()).count();
+        keep(id, stranded->piece, summary);
+        misses = 0;
     }
+}
+
+void FileIndex::keep(std::int64_t id, std::size_t piece, const SliceSummary& summary) {
+    slices.push_back({id, piece, summary, lastDamagedId_ > lastOfPiece_[piece]});
+    lastOfPiece_[piece] = id;
+    pieces[piece].origin = pieces[piece].origin.value_or(summary.start);
 }
 
 void FileIndex::addSlice(const SliceRow& row, Arena& arena) {
@@ -167,10 +204,10 @@ void FileIndex::addSlice(const SliceRow& row, Arena& arena) {
         return;
     }
     if (row.id > lastId_ + 1) {
-        lastDamagedId_ = row.id - 1;
-        damaged(fmt::format("slices {} to {} are missing", lastId_ + 1, row.id - 1));
+        damaged(fmt::format("its list lacks slices {} to {}", lastId_ + 1, row.id - 1));
+        salvage(row.id - 1, false, arena);
+        lastId_ = row.id - 1;
     }
-    lastId_ = row.id;
     const auto piece = static_cast<std::size_t>(row.piece);
     if (piece >= pieces.size() && piece < kMaxPieces && !finished) {
         readPieces(); // The writer has added a side since.
@@ -179,17 +216,12 @@ void FileIndex::addSlice(const SliceRow& row, Arena& arena) {
         if (piece >= pieces.size()) {
             throw Error("it belongs to no side");
         }
-        slices.push_back({.id = row.id,
-                          .piece = piece,
-                          .summary = decodeSummary(row.summary, arena),
-                          .followsDamage = lastDamagedId_ > lastOfPiece_[piece]});
+        keep(row.id, piece, decodeSummary(row.summary, arena));
+        lastId_ = row.id;
     } catch (const Error& error) {
-        lastDamagedId_ = row.id;
         damaged(fmt::format("slice {} is damaged: {}", row.id, error.what()));
-        return;
+        salvage(row.id, false, arena);
     }
-    lastOfPiece_[piece] = row.id;
-    pieces[piece].origin = pieces[piece].origin.value_or(slices.back().summary.start);
 }
 
 } // namespace syncscope::recorder

@@ -8,8 +8,6 @@
 
 namespace syncscope::recorder {
 
-inline constexpr std::string_view kRecoverAdvice = "`syncscope recover` saves what is readable";
-
 /// What a file holds: its pieces, and the summaries of its slices. A copy can read on alone.
 class FileIndex {
 public:
@@ -19,6 +17,10 @@ public:
     void load();
 
     [[nodiscard]] std::string name() const;
+    /// What to do about damage, to end a message with; nothing if it is being skipped already.
+    [[nodiscard]] std::string_view advice() const {
+        return onDamage_ == OnDamage::Refuse ? kRecoverAdvice : "";
+    }
 
     std::shared_ptr<FileSource> source;
     std::vector<Piece> pieces;
@@ -40,7 +42,11 @@ private:
     void addPiece(std::span<const std::byte> header);
     /// The rows after an id, and whether SQLite met damage behind them.
     std::pair<std::vector<SliceRow>, bool> fetchSlices(std::int64_t after);
-    void readSlices(std::optional<std::int64_t> total);
+    /// Returns false if SQLite met damage.
+    bool readSlices(std::optional<std::int64_t> total, Arena& arena);
+    /// Makes the slices after the last one again from their chunks, as far as those are sound.
+    void salvage(std::int64_t untilId, bool toTheEnd, Arena& arena);
+    void keep(std::int64_t id, std::size_t piece, const SliceSummary& summary);
     void addSlice(const SliceRow& row, Arena& arena);
 
     OnDamage onDamage_;

@@ -99,8 +99,8 @@ void RecordingFile::read(const StoredSlice& slice, RecordKind kind, Arena& arena
             throw Error("its chunk does not agree with its summary");
         }
     } catch (const Error& error) {
-        throw Error(fmt::format("{}: the {} records of slice {} are damaged: {}; {}", impl_->name(),
-                                nameOf(kind), slice.id, error.what(), kRecoverAdvice));
+        throw Error(fmt::format("{}: the {} records of slice {} are damaged: {}{}", impl_->name(),
+                                nameOf(kind), slice.id, error.what(), impl_->advice()));
     }
     std::ranges::for_each(records, visit);
 }

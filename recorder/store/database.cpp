@@ -14,6 +14,7 @@ namespace syncscope::recorder {
 struct Database::Connection {
     sqlite3* handle = nullptr;
     std::string name;
+    bool salvaging = false;
     int stepsLeft = 0; ///< In thousands, for limitSteps().
 
     Connection() = default;
@@ -28,7 +29,8 @@ struct Database::Connection {
         case SQLITE_CORRUPT:
         case SQLITE_INTERRUPT:
         case SQLITE_TOOBIG:
-            return "the file is truncated or damaged; `syncscope recover` saves what is readable";
+            return std::string("the file is truncated or damaged") +
+                   (salvaging ? "" : kRecoverAdvice);
         case SQLITE_FULL:
             return "the disk is full";
         case SQLITE_CANTOPEN:
@@ -103,6 +105,7 @@ Database Database::readUntrusted(const std::filesystem::path& file, bool salvage
     const auto open = [&](std::string_view parameters) {
         Database database(uriOf(file, parameters), SQLITE_OPEN_READONLY, file.string());
         harden(database.handle(), salvage);
+        database.connection_->salvaging = salvage;
         database.waitForLocks(3000);
         return database;
     };

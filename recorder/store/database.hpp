@@ -20,6 +20,8 @@ namespace syncscope::recorder {
 /// "SYNC": what a recording has as its `application_id`.
 inline constexpr std::int64_t kApplicationId = 0x53594E43;
 
+inline constexpr const char* kRecoverAdvice = "; `syncscope recover` saves what is readable";
+
 class Statement;
 
 /// A connection, for one thread at a time.

@@ -10,8 +10,8 @@ namespace syncscope::recorder {
 namespace {
 
 [[noreturn]] void refuseToOverwrite(const std::filesystem::path& file) {
-    throw Error(file.string() + ": it exists already; choose another name, or overwrite it with "
-                                "--force");
+    throw Error(file.string() + ": it exists already; choose another name, or ask to overwrite it "
+                                "(--force on a command line)");
 }
 
 } // namespace

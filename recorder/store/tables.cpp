@@ -38,7 +38,7 @@ Tables::Tables(Database& database)
     : viewRows_(database),
       insertPiece_(database.prepare("INSERT OR REPLACE INTO pieces VALUES (?, ?, ?, ?, 0, ?)")),
       insertSlice_(database.prepare("INSERT INTO slices VALUES (?, ?, ?)")),
-      insertChunk_(database.prepare("INSERT INTO chunks VALUES (?, ?)")),
+      insertChunk_(database.prepare("INSERT INTO chunks VALUES (?, ?, ?)")),
       endPiece_(database.prepare("UPDATE pieces SET ended = 1 WHERE id = ?")),
       endFile_(database.prepare("INSERT INTO end_marker VALUES (?)")) {}
 
@@ -63,7 +63,8 @@ void Tables::putSlice(std::int64_t number, std::size_t piece, const EncodedSlice
     insertSlice_.run(number, static_cast<std::int64_t>(piece), slice.summary);
     for (std::size_t kind = 0; kind < kRecordKinds; ++kind) {
         if (!slice.chunks[kind].empty()) {
-            insertChunk_.run(chunkId(number, static_cast<RecordKind>(kind)), slice.chunks[kind]);
+            insertChunk_.run(chunkId(number, static_cast<RecordKind>(kind)),
+                             static_cast<std::int64_t>(piece), slice.chunks[kind]);
         }
     }
     viewRows_.write(static_cast<std::int64_t>(piece), records);

@@ -89,12 +89,37 @@ private slots:
     }
 
     void missingSlicesAreNeverTakenForQuiet() {
-        const auto file = changedBy("DELETE FROM slices WHERE id IN (3, 100)");
-        VERIFY_ERROR("slices 3 to 3 are missing", Match::open(file));
+        const auto file = changedBy("DELETE FROM slices WHERE id IN (3, 100);"
+                                    "DELETE FROM chunks WHERE id / 32 IN (3, 100)");
+        VERIFY_ERROR("lacks slices 3 to 3", Match::open(file));
         const Match match = Match::open(file, {.onDamage = OnDamage::Skip});
         QVERIFY(!match.complete());
         QVERIFY(!match.recorded({0}, RecordKind::Packet, {into(1s), into(4s)}));
         QVERIFY(match.recorded({0}, RecordKind::Packet, {into(3s), into(4s)}));
+    }
+
+    void slicesAreMadeAgainFromTheirChunks() {
+        for (const char* lost : {"id > 0", "id IN (1, 40, 41)"}) {
+            const auto file = changedBy(QString("DELETE FROM slices WHERE ") + lost);
+            QCOMPARE(readEverything(file, OnDamage::Skip), 5002U);
+            QVERIFY(!Match::open(file, {.onDamage = OnDamage::Skip}).complete());
+        }
+    }
+
+    // SQLite moves the list of slices to the file's end as the list outgrows its first page.
+    void aFileCutAnywhereKeepsWholeSlicesFromItsStart() {
+        recordSide(folder_ / "cut.syncdb", kiteServer(),
+                   [](Tap& tap) { playKites(&tap, nullptr, 0, 3999); });
+        const std::string whole = readFile(folder_ / "cut.syncdb");
+        std::size_t before = 0;
+        for (const std::size_t percent : {75, 83, 91, 99}) {
+            const auto file =
+                folder_.write("cut.syncdb", whole.substr(0, whole.size() * percent / 100));
+            const std::size_t records = readEverything(file, OnDamage::Skip);
+            QVERIFY2(records >= std::max<std::size_t>(before, 2000),
+                     qPrintable(QString::number(records)));
+            before = records;
+        }
     }
 
     void refusesAChunkThatWouldFillTheMemory() {
