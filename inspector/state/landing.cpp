@@ -116,11 +116,18 @@ void landByItself(Session& session, const Place& place) {
 
 void checkPlace(const Match& match, const Place& place) {
     const auto ticks = match.ticks();
-    if (place.tick && !(ticks && ticks->contains(*place.tick))) {
+    // A recording of packets alone has no ticks of its own, and goes by the tick rate.
+    const auto has = [&](Tick tick) {
+        const auto number = static_cast<double>(tick.value);
+        return ticks ? ticks->contains(tick)
+                     : number + 1 > match.tickAt(match.range().first) &&
+                           number <= match.tickAt(match.range().last);
+    };
+    if (place.tick && !has(*place.tick)) {
         throw UsageError("there is no tick " + std::to_string(place.tick->value) +
                          (ticks ? "; the match has " + std::to_string(ticks->first.value) + " to " +
                                       std::to_string(ticks->last.value)
-                                : "; the recording has no ticks"));
+                                : " within the recording"));
     }
     if (place.client &&
         std::ranges::count(match.clients(), *place.client, &recorder::ClientInfo::id) == 0) {

@@ -10,6 +10,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <future>
 #include <set>
 
 namespace syncscope::recorder {
@@ -17,6 +18,7 @@ namespace {
 
 /// Enough for 128 clients over 24 hours.
 constexpr std::int64_t kMaxWindows = 24'000'000;
+constexpr std::size_t kBatchSlices = 32;
 constexpr Micros kSecond = std::chrono::seconds(1);
 
 std::int64_t windowOfTime(MatchTime time) {
@@ -124,7 +126,14 @@ private:
             }
             const auto [from, to] = match_.slicesIn(
                 side.id, widened(result_.range, sent ? kSentMemory : Micros(), Micros()));
+            std::future<void> ahead;
             for (std::size_t slice = from; slice < to; ++slice) {
+                if (sent && options_.readAhead && (slice - from) % kBatchSlices == 0 &&
+                    slice + kBatchSlices < to) {
+                    ahead = {};
+                    ahead = readAhead(side, slice + kBatchSlices,
+                                      std::min(slice + 2 * kBatchSlices, to));
+                }
                 if (side.slices[slice].count(RecordKind::Packet) > 0 &&
                     (sent || needsArrivals(side, side.slices[slice]))) {
                     readSlice(side, slice, sent, arrived);
@@ -134,6 +143,19 @@ private:
                 }
             }
         }
+    }
+
+    /// Decodes most of a batch into the match's cache on another thread, and leaves this one the
+    /// rest, so that both have about as much to do. Damage shows when this thread gets there.
+    std::future<void> readAhead(const Side& side, std::size_t from, std::size_t to) const {
+        return std::async(std::launch::async, [this, &side, from, to] {
+            for (std::size_t slice = from + (to - from) * 3 / 8; slice < to; ++slice) {
+                (void)match_.block<Packet>(side.id, slice);
+                if (options_.splitSnapshots && side.info.role == SideRole::Server) {
+                    (void)match_.block<Snapshot>(side.id, slice);
+                }
+            }
+        });
     }
 
     bool needsArrivals(const Side& client, const SliceSummary& slice) {

@@ -43,9 +43,11 @@ std::string describeClock(const ClockMap& clock) {
     case ClockBasis::Reference:
         return "the match's clock";
     case ClockBasis::BothWays:
-        return fmt::format("within {:.1f} ms, drift {:+} ppm",
-                           toMillis(clock.uncertainty.value_or(Micros())),
-                           std::llround(clock.driftPpm));
+        // The drift is exactly 0 where the sides share too little time to estimate it.
+        return fmt::format("within {:.1f} ms{}", toMillis(clock.uncertainty.value_or(Micros())),
+                           clock.driftPpm == 0
+                               ? ""
+                               : fmt::format(", drift {:+} ppm", std::llround(clock.driftPpm)));
     case ClockBasis::OneWay:
         return "off by the least transit time: the sides share packets in one direction only";
     case ClockBasis::WallClock:

@@ -169,7 +169,8 @@ std::optional<TimeRange> Arguments::range(const Match& match) const {
                           last.empty() ? all.last : timeAt(last) - Micros(1)};
     if (asked.first > asked.last || !asked.overlaps(all)) {
         throw UsageError(fmt::format("--seconds {} is empty: give a range within {:.1f}..{:.1f}",
-                                     excerpt(*value), toSeconds(all.first.time_since_epoch()),
+                                     excerpt(*value),
+                                     std::max(0.0, toSeconds(all.first.time_since_epoch())),
                                      toSeconds(all.last.time_since_epoch())));
     }
     return asked;

@@ -103,7 +103,7 @@ Table matchFacts(const Match& match) {
         {{}, {}},
         {{"Match", match.id()},
          {"Game", game.name},
-         {"Build", buildLabelOf(match)},
+         {"Build", buildLabelOf(match).empty() ? "not labelled" : buildLabelOf(match)},
          {"Length", fmt::format("{:.1f} s", toSeconds(match.range().last - match.range().first))},
          {"Ticks", ticks ? fmt::format("{} ({}..{}) at {} Hz", ticks->last - ticks->first + 1,
                                        ticks->first.value, ticks->last.value, game.tickRate)

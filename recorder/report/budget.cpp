@@ -39,9 +39,12 @@ double growthForLimit(double before, double after) {
     return std::round(1e6 * growthPercent(before, after).value_or(after > 0 ? INFINITY : 0)) / 1e6;
 }
 
-/// The part that grew most if there is a baseline, and else the largest that the game can change.
+/// The part that grew most if the rate grew, and else the largest that the game can change.
 std::string partBehind(const Report& report, Direction direction) {
-    if (report.comparison) {
+    const auto before = report.comparison
+                            ? pick(report.comparison->before[direction].rate, &Spread::mean)
+                            : std::nullopt;
+    if (before && pick(report.perClient[direction].rate, &Spread::mean) > *before) {
         for (const PartChange& change : report.comparison->changes) {
             if (change.part.direction == direction && change.after - change.before >= 0.05) {
                 return fmt::format("{} grew most, by {} B/s", change.part.name,

@@ -169,7 +169,7 @@ Qualities measureQualities(const Match& match, const ReportOptions& options,
         const TimeRange shared = sharedPartOf(match, client.id, range);
         const bool isLong = shared.last - shared.first > kLongestReadWhole;
         const auto spans = isLong ? spansWithin(shared, kLinkSamples, kLinkSample)
-                                  : spansWithin(shared, 10, kLongestReadWhole / 10);
+                                  : spansWithin(shared, 5, kLongestReadWhole / 5);
         sampled = sampled || isLong;
         for (const Measure measure :
              {Measure::RoundTrip, Measure::JitterDown, Measure::LossDown, Measure::LossUp}) {

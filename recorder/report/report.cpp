@@ -146,6 +146,7 @@ Report buildReport(const Match& match, const ReportOptions& options) {
         bandwidth = measureBandwidth(match, {.range = options.range,
                                              .clients = options.clients,
                                              .splitSnapshots = true,
+                                             .readAhead = detailed,
                                              .progress = stageOf(options.progress, 0, measuring)});
     } catch (...) {
         abandon.request_stop();

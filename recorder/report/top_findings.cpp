@@ -2,6 +2,8 @@
 
 #include <syncscope/recorder/analysis/findings.hpp>
 
+#include <algorithm>
+
 namespace syncscope::recorder {
 
 void addFindings(Report& report, const Match& match, const std::vector<ClientId>& clients,
@@ -16,8 +18,13 @@ void addFindings(Report& report, const Match& match, const std::vector<ClientId>
         {.clients = clients, .ticks = isWhole ? std::nullopt : report.ticks, .progress = progress});
     report.allFindings = diagnosis.findings.size();
     report.findings.emplace();
-    for (const Finding& finding :
-         std::span(diagnosis.findings).first(std::min(report.allFindings, kTopFindings))) {
+    for (const Finding& finding : diagnosis.findings) {
+        // The same cause for each client in turn would crowd out the others.
+        if (report.findings->size() == kTopFindings ||
+            std::ranges::count(*report.findings, causeName(finding.cause),
+                               &ReportedFinding::cause) > 0) {
+            continue;
+        }
         report.findings->push_back(
             {std::string(causeName(finding.cause)), std::string(className(classOf(finding.cause))),
              finding.occurrences, finding.summary, openCommand(match, finding)});

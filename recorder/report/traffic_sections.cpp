@@ -64,7 +64,8 @@ void addShareRows(Table& table, const Report& report, Direction direction, Share
         const bool repeatsItself = depth == 0 && each.inner.size() == 1 &&
                                    each.inner[0].inner.empty() &&
                                    each.inner[0].name.find(' ') == std::string::npos;
-        if (!repeatsItself) {
+        const bool isSlight = depth > 0 && 100 * each.bytes < report.server[direction].bytes;
+        if (!repeatsItself && !isSlight) {
             addShareRows(table, report, direction, each, depth + 1);
         }
     }

@@ -125,6 +125,7 @@ struct BandwidthOptions {
     TimeRange range = kAllTime;
     std::vector<ClientId> clients; ///< Empty means all.
     bool splitSnapshots = false;   ///< Also reads the snapshots, for Bandwidth::snapshots.
+    bool readAhead = false;        ///< Decodes on a second thread too.
     Progress progress;
 };
 
