@@ -1,6 +1,8 @@
 #include "netcore/rig/queries.hpp"
 #include "support/suite.hpp"
 
+#include <cmath>
+
 using namespace syncscope;
 using namespace syncscope::netcore;
 using namespace syncscope::netcore::rig;
