@@ -225,7 +225,7 @@ std::vector<std::vector<std::string>> sightingRows(const JudgedAction& action) {
         if (const std::optional<Sighting>& sighting = *maybe) {
             rows.push_back(
                 {name, sighting->tick ? fmt::format("{:.2f}", *sighting->tick) : "",
-                 sighting->ahead ? fmt::format("{:.0f}", toMillis(*sighting->ahead)) : "",
+                 sighting->ahead ? std::to_string(std::llround(toMillis(*sighting->ahead))) : "",
                  fmt::format("{:.2f}", sighting->distance),
                  fmt::format("{:.2f}", sighting->position.x),
                  fmt::format("{:.2f}", sighting->position.y),

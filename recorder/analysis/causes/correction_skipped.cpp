@@ -145,6 +145,34 @@ bool admitsError(const Inquiry& inquiry, const Reconcile& reconcile) {
            });
 }
 
+/// Views are bulky, so they are read only if some prediction that was let stand differs from the
+/// server's own state, or that state is not at hand.
+bool mayHaveSkipped(const Inquiry& inquiry, const Selection<Snapshot>& snapshots,
+                    const Selection<PredictedState>& predictions,
+                    const Selection<Reconcile>& reconciles) {
+    const RowReader& rows = inquiry.match.rows();
+    return std::ranges::any_of(snapshots, [&](const Snapshot& snapshot) {
+        const PredictedState* prediction = lastOf(predictions, [&](const PredictedState& each) {
+            return each.intent && each.intent == snapshot.lastIntent && each.order < snapshot.order;
+        });
+        bool stands = false;
+        if (prediction != nullptr && isApplied(snapshot)) {
+            rows.forEach(*prediction, [&](EntityView predicted) {
+                const EntityView* actual = inquiry.worlds.find(predicted.row->id, snapshot.tick);
+                const auto acts = [&](const Reconcile& each) {
+                    return each.tick == snapshot.tick && each.entity == predicted.row->id &&
+                           rebases(each);
+                };
+                stands = stands || actual == nullptr || actual->row->kind != predicted.row->kind ||
+                         (disagreementOf(rows.slotsOfKind(actual->row->kind), predicted.values,
+                                         actual->values) &&
+                          std::ranges::none_of(reconciles, acts));
+            });
+        }
+        return stands;
+    });
+}
+
 } // namespace
 
 void findSkippedCorrections(const Inquiry& inquiry, Ledger& ledger) {
@@ -169,14 +197,15 @@ void findSkippedCorrections(const Inquiry& inquiry, Ledger& ledger) {
 
     const auto predictions = inquiry.read<PredictedState>(inquiry.own, inquiry.around(2s));
     const auto snapshots = inquiry.read<Snapshot>(inquiry.own, inquiry.around(1s, 100ms));
+    if (!mayHaveSkipped(inquiry, snapshots, predictions, reconciles)) {
+        return;
+    }
     StandingErrors errors(inquiry, reconciles, ledger);
     std::unordered_map<IntentSeq, const PredictedState*> newest;
     std::optional<IntentSeq> lastAcked;
     bool replaysRecorded = false;
     auto next = predictions.begin();
-    const auto states = predictions.empty()
-                            ? Selection<ReceivedState>()
-                            : inquiry.read<ReceivedState>(inquiry.own, inquiry.around(1s));
+    const auto states = inquiry.read<ReceivedState>(inquiry.own, inquiry.around(1s));
     for (const ReceivedState& state : states) {
         for (; next != predictions.end() && next->order < state.order; ++next) {
             replaysRecorded = replaysRecorded || next->replay;

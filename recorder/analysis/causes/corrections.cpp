@@ -241,6 +241,14 @@ double noticedDistance(const Description& game) {
     return 1;
 }
 
+/// Beyond a few times what is noticed a jump gets no worse, and one that the game meant, such as a
+/// respawn, looks like less of a glitch.
+double impactOf(const Inquiry& inquiry, const Reconcile& correction, Cause cause) {
+    const double noticed = std::max(correction.magnitude, correction.visibleJump) /
+                           noticedDistance(inquiry.match.description());
+    return (0.01 + std::min(noticed, 5.0)) * (classOf(cause) == CauseClass::Expected ? 0.25 : 1);
+}
+
 } // namespace
 
 void explainCorrections(const Inquiry& inquiry, Ledger& ledger) {
@@ -263,8 +271,7 @@ void explainCorrections(const Inquiry& inquiry, Ledger& ledger) {
         occurrence.entity = each.entity;
         occurrence.size = each.magnitude;
         occurrence.unit = positionUnitOf(inquiry.match.description());
-        occurrence.impact = 0.01 + std::max(each.magnitude, each.visibleJump) /
-                                       noticedDistance(inquiry.match.description());
+        occurrence.impact = impactOf(inquiry, each, occurrence.cause);
         occurrence.text = effectText(inquiry, each) + " " + occurrence.text;
         occurrence.intent = occurrence.intent ? occurrence.intent : correction.intent;
         occurrence.evidence.push_back(

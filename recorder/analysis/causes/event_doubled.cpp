@@ -57,7 +57,7 @@ std::string_view doubling(const Inquiry& inquiry, const Selection<Event>& shown,
 } // namespace
 
 void findDoubledEvents(const Inquiry& inquiry, Ledger& ledger) {
-    const auto shown = inquiry.read<Event>(inquiry.own, inquiry.around(kHorizon));
+    const auto shown = inquiry.read<Event>(inquiry.own, inquiry.around(kHorizon / 2));
     // Each key holds the latest event that has it, so that a busy match costs no more an event.
     std::map<std::tuple<int, std::uint16_t, std::int64_t, std::uint64_t>, const Event*> latest;
     for (const Event& event : shown) {

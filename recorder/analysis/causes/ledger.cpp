@@ -11,7 +11,7 @@ using enum Cause;
 
 constexpr std::size_t kLikelyToBeFirm = 5;
 /// Trouble at a power of two is blamed on the counter if chance would put it there less often.
-constexpr double kWrapChance = 0.005;
+constexpr double kWrapChance = 0.002;
 
 bool isFault(Cause cause) {
     return classOf(cause) == CauseClass::Bug || classOf(cause) == CauseClass::Cheat;
@@ -56,7 +56,7 @@ const std::vector<Consequences>& consequenceTable() {
     return table;
 }
 
-/// A fault is told by its first firm sighting, and anything else by its worst.
+/// A fault is told by its first sighting that is more than a hint, and anything else by its worst.
 bool tellsBetter(const Occurrence& candidate, const Occurrence& told) {
     if (candidate.continues != told.continues) {
         return told.continues;
@@ -64,8 +64,8 @@ bool tellsBetter(const Occurrence& candidate, const Occurrence& told) {
     if (!isFault(told.cause)) {
         return candidate.impact > told.impact;
     }
-    if (candidate.certainty != told.certainty) {
-        return candidate.certainty > told.certainty;
+    if ((candidate.certainty == Certainty::Hint) != (told.certainty == Certainty::Hint)) {
+        return told.certainty == Certainty::Hint;
     }
     return candidate.ticks.first < told.ticks.first;
 }

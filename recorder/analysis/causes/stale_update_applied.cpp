@@ -78,7 +78,13 @@ void checkIntentOrder(const Inquiry& inquiry, Ledger& ledger) {
 void findStaleUpdates(const Inquiry& inquiry, Ledger& ledger) {
     // A late snapshot may rightly fill a hole in the render buffer. The view shows whether it did
     // more, so the snapshots count only where views are not recorded.
-    if (!checkTickOrder<ReceivedState>(inquiry, AcceptAll(), ledger)) {
+    const auto snapshots = inquiry.read<Snapshot>(inquiry.own, inquiry.around(2s));
+    std::vector<Tick> ticks;
+    for (const Snapshot& each : snapshots) {
+        ticks.push_back(each.tick);
+    }
+    const bool inOrder = !ticks.empty() && std::ranges::is_sorted(ticks);
+    if (!inOrder && !checkTickOrder<ReceivedState>(inquiry, AcceptAll(), ledger)) {
         checkTickOrder<Snapshot>(inquiry, isApplied, ledger);
     }
     checkIntentOrder(inquiry, ledger);

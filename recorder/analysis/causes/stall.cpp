@@ -61,7 +61,9 @@ void findLongFrames(const Inquiry& inquiry, Ledger& ledger) {
     }
     std::vector<std::uint32_t> counts;
     for (const auto& [second, count] : framesBySecond) {
-        counts.push_back(count);
+        if (count > 0) {
+            counts.push_back(count);
+        }
     }
     const std::uint32_t usual = medianOf(counts);
     // Frames are the bulk of a recording, so they are read only where a second is short of them.
@@ -76,16 +78,21 @@ void findLongFrames(const Inquiry& inquiry, Ledger& ledger) {
     Held<Frame> previous = inquiry.match.last<Frame>(
         *inquiry.own, TimeRange{inquiry.window.first - kHorizon, inquiry.window.first - 1us});
     const auto frames = inquiry.read<Frame>(inquiry.own, inquiry.window);
+    std::vector<Micros> intervals;
+    for (std::size_t index = 1; index < frames.size(); ++index) {
+        intervals.push_back(frames[index].time - frames[index - 1].time);
+    }
+    const Micros interval = intervals.empty() ? Micros(1s) / usual : medianOf(intervals);
     const Frame* before = previous.get();
     for (const Frame& frame : frames) {
         const TimeRange span{inquiry.onClient(before != nullptr ? before->time : frame.time),
                              inquiry.onClient(frame.time)};
-        if (span.last - span.first > std::max<Micros>(kLongFrame, Micros(4s) / usual) &&
+        if (span.last - span.first > std::max(kLongFrame, 4 * interval) &&
             before->epoch == frame.epoch &&
             inquiry.recorded(inquiry.own, RecordKind::Frame, span)) {
             const std::string text =
                 fmt::format("one frame took {}, where they usually take {}.",
-                            spanText(span.last - span.first), spanText(Micros(1s) / usual));
+                            spanText(span.last - span.first), spanText(interval));
             ledger.add(
                 inquiry,
                 stallOf(inquiry, span, text + backlogNote(inquiry, inquiry.client, span),

@@ -2,6 +2,8 @@
 
 #include "analysis/causes/detectors.hpp"
 
+#include <syncscope/recorder/analysis/server_path.hpp>
+
 namespace syncscope::recorder::causes {
 namespace {
 
@@ -31,7 +33,8 @@ std::optional<double> blendOf(const Inquiry& inquiry, const Jump& jump, const Fr
     const auto shown = inquiry.match.rows().find(frame, jump.entity);
     const auto point = shown ? inquiry.match.rows().position(*shown) : std::nullopt;
     if (!point || shown->row->mode == DisplayMode::Extrapolated ||
-        shown->row->mode == DisplayMode::Predicted || frame.bufferDepth < Micros(0)) {
+        shown->row->mode == DisplayMode::Predicted ||
+        frame.bufferDepth.value_or(Micros()) < Micros(0)) {
         return std::nullopt;
     }
     const double share = shareAlong(jump.from, jump.to, *point);
@@ -40,48 +43,63 @@ std::optional<double> blendOf(const Inquiry& inquiry, const Jump& jump, const Fr
         distance(between(jump.from, jump.to, share), *point) > length / 4) {
         return std::nullopt;
     }
-    // A view may lag far behind after an outage, so the path counts from long before.
-    const auto tick = static_cast<double>(jump.tick.value);
-    const auto offPath =
-        inquiry.worlds.distanceToPath(jump.entity, tick - static_cast<double>(inquiry.ticksIn(1s)),
-                                      tick + static_cast<double>(inquiry.ticksIn(1s)), *point);
+
+    // The entity may have gone there by itself, at any time that the frame can be showing.
+    const Tick now = std::max(jump.tick, inquiry.tickAt(inquiry.onClient(frame.time)));
+    const Tick earliest =
+        std::min(jump.tick, frame.renderTick ? wholeTick(*frame.renderTick) : now) -
+        inquiry.ticksIn(500ms);
+    if (!inquiry.serverRecorded(RecordKind::ServerState, {earliest, now})) {
+        return std::nullopt;
+    }
+    const auto offPath = inquiry.worlds.distanceToPath(
+        jump.entity, static_cast<double>(earliest.value),
+        static_cast<double>(now.value + inquiry.ticksIn(300ms)), *point);
     return offPath > std::max(length / 10, clearance) ? std::optional(share) : std::nullopt;
 }
 
-void checkJump(const Inquiry& inquiry, const Jump& jump, const Selection<ReceivedState>& views,
-               Ledger& ledger) {
-    // Only a client that saw both ends, and saw them close together, can blend between them.
-    const auto has = [&](const ReceivedState& view, bool after) {
-        const auto row = inquiry.match.rows().find(view, jump.entity);
-        return row && (view.tick - row->row->age >= jump.tick) == after;
-    };
-    const ReceivedState* before = lastOf(views, [&](const ReceivedState& each) {
-        return each.tick >= jump.tick - inquiry.ticksIn(1s) && has(each, false);
-    });
-    const ReceivedState* after = firstOf(views, [&](const ReceivedState& each) {
-        return each.tick >= jump.tick && each.tick <= jump.tick + inquiry.ticksIn(1s) &&
-               has(each, true);
-    });
-    if (!views.empty() && (before == nullptr || after == nullptr)) {
-        return;
-    }
+void checkJump(const Inquiry& inquiry, const Jump& jump, Ledger& ledger) {
     const std::int64_t near = inquiry.ticksIn(300ms);
     const double clearance =
         3 * inquiry.worlds.longestStep(jump.entity, {jump.tick - near, jump.tick + near}) +
         inquiry.positionSlack(jump.kind);
+    if (distance(jump.from, jump.to) < 2 * clearance) {
+        return;
+    }
+    // Only a client that saw both ends, and saw them close together, can blend between them.
+    const auto sees = [&](bool later) {
+        return [&, later](const ReceivedState& view) {
+            const auto row = inquiry.match.rows().find(view, jump.entity);
+            return row && (view.tick - row->row->age >= jump.tick) == later;
+        };
+    };
+    Held<ReceivedState> after;
+    if (inquiry.match.side(*inquiry.own).info.supplies.has(RecordKind::ReceivedState)) {
+        const std::int64_t second = inquiry.ticksIn(1s);
+        const auto before = inquiry.match.last<ReceivedState>(
+            *inquiry.own, TickRange{jump.tick - second, jump.tick - 1}, sees(false));
+        after = before ? inquiry.match.first<ReceivedState>(
+                             *inquiry.own, TickRange{jump.tick, jump.tick + second}, sees(true))
+                       : nullptr;
+        if (!after) {
+            return;
+        }
+    }
     const MatchTime known =
         after != nullptr ? inquiry.onClient(after->time) : inquiry.match.timeOfTick(jump.tick);
     const auto passed =
         static_cast<double>((after != nullptr ? after->tick : jump.tick + near).value + 1);
-    if (distance(jump.from, jump.to) < 2 * clearance) {
+    // News that comes in a burst after an outage moves everything at once.
+    if (known - inquiry.match.timeOfTick(jump.tick) > 1s) {
         return;
     }
 
     std::optional<double> share;
     const auto frame = inquiry.match.first<Frame>(
         *inquiry.own, TimeRange{known, known + 700ms}, [&](const Frame& each) {
-            share = blendOf(inquiry, jump, each, clearance);
-            return share || each.renderTick > passed;
+            const bool over = each.renderTick > passed;
+            share = over ? std::nullopt : blendOf(inquiry, jump, each, clearance);
+            return over || share;
         });
     if (!share) {
         return;
@@ -114,7 +132,6 @@ void findBlendedTeleports(const Inquiry& inquiry, Ledger& ledger) {
     if (!inquiry.own) {
         return;
     }
-    std::optional<Selection<ReceivedState>> views;
     for (const ServerState& state : inquiry.read<ServerState>(inquiry.server, inquiry.window)) {
         for (const EntityRow& row : state.rows) {
             const auto jump =
@@ -125,13 +142,7 @@ void findBlendedTeleports(const Inquiry& inquiry, Ledger& ledger) {
                                             row.id) > 0) {
                 continue;
             }
-            if (!views) {
-                views = inquiry.read<ReceivedState>(inquiry.own, inquiry.around(1s, 2s));
-            }
-            if (!views->empty() ||
-                !inquiry.match.side(*inquiry.own).info.supplies.has(RecordKind::ReceivedState)) {
-                checkJump(inquiry, *jump, *views, ledger);
-            }
+            checkJump(inquiry, *jump, ledger);
         }
     }
 }

@@ -172,11 +172,56 @@ Occurrence viewOccurrence(const Inquiry& inquiry, const ViewMoment& moment, cons
     return told;
 }
 
+/// Views are bulky. Where every hash agrees, nothing was decoded wrongly, and only a loss or a
+/// reconnect can have left an old value behind.
+bool ViewWatch::provenSound(const Inquiry& inquiry) const {
+    const auto applied = inquiry.read<Snapshot>(inquiry.own, inquiry.around(300ms, 10ms));
+    if (applied.empty() || !stale_.empty() ||
+        !inquiry.read<Connection>(inquiry.own, inquiry.around(2s, 100ms)).empty()) {
+        return false;
+    }
+    const auto sent = inquiry.read<Snapshot>(
+        inquiry.server, TickRange{applied[0].tick, applied[applied.size() - 1].tick});
+    const auto agrees = [](const Snapshot& one, const Snapshot& other) {
+        return sameSnapshot(one, other) && isApplied(other) && one.viewHash &&
+               one.viewHash == other.viewHash;
+    };
+    return std::ranges::equal(sent, applied, agrees) &&
+           inquiry.onClient(applied[0].time) < inquiry.window.first;
+}
+
 void ViewWatch::scan(const Inquiry& inquiry, Ledger& ledger) {
+    if (!inquiry.own || !inquiry.server) {
+        return;
+    }
+    // A second at a time, so that one loss does not cost the reading of a whole window.
+    const Side& side = inquiry.match.side(*inquiry.own);
+    Inquiry second = inquiry;
+    for (MatchTime start = inquiry.window.first; start <= inquiry.window.last;
+         start = second.window.last + 1us) {
+        const Time next =
+            std::chrono::floor<std::chrono::seconds>(side.clock.toSide(start) + 1ms) + 1s;
+        second.window = {start,
+                         std::clamp(side.clock.toMatch(next) - 1us, start, inquiry.window.last)};
+        if (provenSound(second)) {
+            hashesTrusted_ = true;
+            previous_.reset();
+        } else {
+            compareViews(second, ledger);
+        }
+    }
+}
+
+void ViewWatch::compareViews(const Inquiry& inquiry, Ledger& ledger) {
+    if (!previous_) {
+        previous_ = inquiry.match.last<ReceivedState>(
+            *inquiry.own, TimeRange{inquiry.window.first - kHorizon, inquiry.window.first - 1us});
+        previousSide_ = inquiry.own;
+    }
     const auto applied = inquiry.read<Snapshot>(inquiry.own, inquiry.around(100ms, 100ms));
     const auto states = std::make_shared<Selection<ReceivedState>>(
         inquiry.read<ReceivedState>(inquiry.own, inquiry.window));
-    if (!inquiry.server || (applied.empty() && states->empty())) {
+    if (applied.empty() && states->empty()) {
         return;
     }
     const Tick newest =
@@ -185,7 +230,9 @@ void ViewWatch::scan(const Inquiry& inquiry, Ledger& ledger) {
                        : states->empty() ? applied[0].tick
                                          : (*states)[0].tick;
     const auto sent = inquiry.read<Snapshot>(
-        inquiry.server, TickRange{std::max(first, newest - inquiry.ticksIn(kHorizon)), newest});
+        inquiry.server,
+        TickRange{std::max(std::min(first, newest), newest - inquiry.ticksIn(kHorizon)),
+                  std::max(first, newest)});
     if (states->empty()) {
         for (const Snapshot& each : applied) {
             if (isApplied(each) && inquiry.judgesOnClient(each.time)) {

@@ -52,6 +52,7 @@ public:
     /// Returns true if they account for a differing hash.
     bool follow(const Inquiry& inquiry, const ViewMoment& moment,
                 const std::vector<WrongValue>& wrong, Ledger& ledger);
+    [[nodiscard]] bool empty() const { return stale_.empty(); }
 
 private:
     struct Stale {
@@ -69,6 +70,8 @@ public:
     void scan(const Inquiry& inquiry, Ledger& ledger);
 
 private:
+    [[nodiscard]] bool provenSound(const Inquiry& inquiry) const;
+    void compareViews(const Inquiry& inquiry, Ledger& ledger);
     void judge(const Inquiry& inquiry, ViewMoment moment, Ledger& ledger);
 
     Held<ReceivedState> previous_;

@@ -72,10 +72,11 @@ std::optional<Tick> Trial::play(const std::filesystem::path& place) const {
 }
 
 std::string Trial::command() const {
-    std::string text = fmt::format("syncscope-c-game --seed {} --seconds {} --players {} --player "
-                                   "{} --rejoin {} --fault {} --fault-at {}",
-                                   game.seed, game.seconds, game.players, game.player,
-                                   game.rejoin_at, fault_info(game.fault)->name, game.fault_at);
+    std::string text =
+        fmt::format("syncscope-c-game --seed {} --seconds {:g} --players {} --player "
+                    "{} --rejoin {} --fault {} --fault-at {}",
+                    game.seed, game.seconds, game.players, game.player, game.rejoin_at,
+                    fault_info(game.fault)->name, game.fault_at);
     for (const std::string& link : links) {
         text += " --link " + link;
     }

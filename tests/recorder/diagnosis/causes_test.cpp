@@ -1,0 +1,201 @@
+#include "rail_game.hpp"
+#include "support/errors.hpp"
+#include "support/files.hpp"
+#include "support/suite.hpp"
+
+#include <syncscope/recorder/analysis/chain.hpp>
+#include <syncscope/recorder/analysis/judged_action.hpp>
+#include <syncscope/recorder/analysis/tuning.hpp>
+
+using namespace syncscope;
+using namespace syncscope::recorder;
+using namespace std::chrono_literals;
+using test::RailGame;
+
+class CausesTest : public QObject {
+    Q_OBJECT
+
+    test::Scratch scratch_;
+
+    Match played(const RailGame& game) { return game.play(scratch_ / "rail.syncdb"); }
+
+    /// Each finding as "cause: summary", a line each.
+    QString told(const RailGame& game, const DiagnosisOptions& options = {}) {
+        QStringList lines;
+        for (const Finding& finding : diagnose(played(game), options).findings) {
+            lines << QString::fromStdString(std::string(causeName(finding.cause)) + ": " +
+                                            finding.summary);
+        }
+        return lines.join('\n');
+    }
+
+    /// Intent 40 is made as the screen shows tick 36.2 to 36.4, and aims at cart 2.
+    static Rewind shot(double usedTick, Clamp clamp) {
+        return {.time = Time(2001ms),
+                .client = RailGame::kClient,
+                .epoch = RailGame::kEpoch,
+                .action = {7},
+                .intent = IntentSeq{40},
+                .tick = {40},
+                .claimedTick = 36.2,
+                .usedTick = usedTick,
+                .clamp = clamp,
+                .target = {2},
+                .margin = 0.3};
+    }
+
+private slots:
+    void findsNothingInAQuietMatch() { QCOMPARE(told({}), ""); }
+
+    void saysHowLateAnIntentWas() {
+        QCOMPARE(told({.intentDelayMs = {{42, 66}}}),
+                 "intent-late: Client 3, tick 42: corrected by 0.50 m. Intent 42 arrived 31 ms "
+                 "late, so the server repeated 41.");
+    }
+
+    void tellsALostIntentFromALateOne() {
+        QCOMPARE(told({.intentDelayMs = {{42, -1}}}),
+                 "intent-lost: Client 3, tick 42: corrected by 0.50 m. Intent 42 never arrived, so "
+                 "the server repeated 41.");
+    }
+
+    void neverBlamesARecordersGap() {
+        const QString hidden =
+            told({.moves = {{40, 2}}, .statedMoves = {{40, 2}}, .dropped = Range<int>{1900, 2100}});
+        QVERIFY2(hidden.startsWith("not-enough-evidence") && !hidden.contains('\n'),
+                 qPrintable(hidden));
+        // The late intent's arrival falls in the gap, so it must not be called lost.
+        const QString late = told({.intentDelayMs = {{42, 66}}, .dropped = Range<int>{2120, 2140}});
+        QVERIFY2(late.startsWith("not-enough-evidence"), qPrintable(late));
+    }
+
+    void namesTheMissingServer() {
+        const Diagnosis diagnosis = diagnose(played({.moves = {{40, 2}}, .withServer = false}));
+        QCOMPARE(diagnosis.corrections.size(), 1U);
+        QCOMPARE(diagnosis.explained(), 0U);
+        QVERIFY(diagnosis.findings.at(0).cause == Cause::NotEnoughEvidence);
+        QVERIFY(diagnosis.limits.at(0).starts_with("The server's file is missing"));
+    }
+
+    void explainsAPushAndARefusal() {
+        QCOMPARE(told({.moves = {{40, 2}}, .statedMoves = {{40, 2}}}),
+                 "server-effect: Client 3, tick 40: corrected by 2.00 m. The server moved it 2.00 "
+                 "m (bump), which the client could not know of yet.");
+        QCOMPARE(told({.refused = {40}}),
+                 "intent-refused: Client 3, tick 40: corrected by 0.50 m. The server refused "
+                 "intent 40 (no fuel), which the client had predicted.");
+    }
+
+    void takesNoCauseThatIsTooSmall() {
+        QVERIFY(told({.moves = {{40, 2}}, .statedMoves = {{40, 0.1}}}).startsWith("unexplained"));
+        QVERIFY(told({.intentDelayMs = {{42, -1}}, .moves = {{42, 9}}}).startsWith("unexplained"));
+    }
+
+    void blamesThePushRatherThanTheStandInBeforeIt() {
+        const Diagnosis diagnosis = diagnose(played({.intentDelayMs = {{40, -1}},
+                                                     .snapshotDelayMs = {{40, -1}},
+                                                     .moves = {{41, 4}},
+                                                     .statedMoves = {{41, 4}}}));
+        QVERIFY(diagnosis.corrections.at(0).cause == Cause::ServerEffect);
+    }
+
+    void callsAnErrorWithinTheStepRounding() {
+        QVERIFY(told({.moves = {{40, 0.004}}}).startsWith("quantisation"));
+    }
+
+    void namesTheFirstTickAndFieldOfADivergence() {
+        // The snapshot that would have shown it is lost, so the correction comes a tick later.
+        QCOMPARE(told({.snapshotDelayMs = {{40, -1}}, .moves = {{40, 0.1}}}),
+                 "rules-diverge: Client 3, tick 40: corrected by 0.10 m. From the same start, and "
+                 "with nothing else acting on it, intent 40 gave x = 20.00 m on the client but "
+                 "20.10 m on the server.");
+    }
+
+    void saysWhyTheBufferStarved() {
+        QVERIFY(told({.snapshotDelayMs = {{40, -1}, {41, -1}, {42, -1}}})
+                    .contains("ran dry for 100 ms. Transit was at fault"));
+        QVERIFY(told({.unsent = {40, 41, 42}})
+                    .contains("Sending was at fault: the server sent no snapshot for 200 ms"));
+        QVERIFY(told({.bufferMs = 25}).contains("The render clock was at fault"));
+    }
+
+    void findsALongFrame() {
+        QVERIFY(told({.frozen = Range<int>{2000, 2290}})
+                    .contains("one frame took 300 ms, where they usually take 10 ms"));
+    }
+
+    void reportsFogOnlyWhereItMattered() {
+        const Range<int> hidden{30, 60};
+        QCOMPARE(told({.fogged = hidden}), "");
+        QVERIFY(told({.fogged = hidden,
+                      .alsoOnServer = {Mark{.time = Time(2501ms), .client = RailGame::kClient}}})
+                    .startsWith("not-replicated: Client 3, tick 30: at the player's mark, cart 2 "
+                                "was invisible"));
+    }
+
+    void tellsTheCapFromAWrongRewind() {
+        QCOMPARE(told({.alsoOnServer = {shot(36.2, Clamp::None)}}), "");
+        QCOMPARE(told({.alsoOnServer = {shot(36.6, Clamp::Cap)}}), ""); // 0.2 m, within the margin.
+        QVERIFY(told({.alsoOnServer = {shot(38.2, Clamp::Cap)}}).startsWith("rewind-clamped"));
+        QVERIFY(told({.alsoOnServer = {shot(38.2, Clamp::None)}}).startsWith("rewind-mismatch"));
+    }
+
+    void groupsRepeatsAndFiltersThem() {
+        const RailGame game{.intentDelayMs = {{20, -1}, {42, -1}, {80, -1}},
+                            .moves = {{60, 2}},
+                            .statedMoves = {{60, 2}}};
+        const Diagnosis lost = diagnose(played(game), {.classes = {CauseClass::Network}});
+        QCOMPARE(lost.findings.size(), 1U);
+        QCOMPARE(lost.findings[0].occurrences, 3U);
+        QCOMPARE(lost.findings[0].tick.value, 42); // The largest of the three.
+        QVERIFY(lost.findings[0].ticks == (TickRange{{20}, {80}}));
+        QCOMPARE(lost.corrections.size(), 4U);
+        QVERIFY(told(game, {.ticks = TickRange{{70}, {90}}})
+                    .startsWith("intent-lost: Client 3, tick 80:"));
+        VERIFY_ERROR("cancelled", told(game, {.progress = [](double) { return false; }}));
+    }
+
+    void followsAnIntentFromInputToScreen() {
+        const Match match = played({.intentDelayMs = {{42, 66}}});
+        const IntentRef intent{RailGame::kClient, RailGame::kEpoch, {42}};
+        QVERIFY(intentAt(match, RailGame::kClient, {42}) == intent);
+        const Chain chain = chainOf(match, intent).value();
+        QStringList steps;
+        for (const ChainStep& step : chain.steps) {
+            steps << QString("%1 %2")
+                         .arg(stageName(step.stage).data())
+                         .arg(qRound(toMillis(step.time - chain.steps[0].time)));
+        }
+        QCOMPARE(steps.join(", "), "input 0, predicted 5, sent 0, arrived 91, applied 60, snapshot "
+                                   "60, acked 85, correction 85, displayed 95");
+        QVERIFY(!chainOf(match, {RailGame::kClient, RailGame::kEpoch, {999}}));
+    }
+
+    void showsAVerdictFromEachSide() {
+        const JudgedAction action =
+            judgedActions(played({.alsoOnServer = {shot(38.2, Clamp::Cap)}}), {{0}, {100}}).at(0);
+        QCOMPARE(action.rewound.value().position.x, 19.1);
+        QCOMPARE(action.casterView.value().distance, 1.0);
+        QCOMPARE(action.casterView->ahead.value().count(), -100'000);
+        QCOMPARE(action.present.value().distance, 0.9);
+        QVERIFY(action.why.find("kept 100 ms from the caster's view time by its rewind cap") !=
+                std::string::npos);
+    }
+
+    void replaysArrivalsAgainstEachDelay() {
+        // A frame's newest snapshot is 10, 20, 30, 40 or 50 ms older than transit makes it, but
+        // one that arrives with a frame counts for it: 0 to 40.
+        const Tuning tuning = tune(played({}), {.longest = 50ms, .step = 5ms});
+        QCOMPARE(qRound(toMillis(tuning.overall.transit)), 25);
+        QCOMPARE(tuning.overall.points.at(1).starvedShare, 0.8);
+        QCOMPARE(tuning.overall.points.at(5).starvedShare, 0.4);
+        QCOMPARE(tuning.overall.points.at(9).starvedShare, 0.0);
+        QVERIFY(tuning.overall.recommended >= 40ms && tuning.overall.recommended <= 45ms);
+        QVERIFY(tuning.overall.points.at(9).interpolationError.value() < 1e-6);
+        QVERIFY(tuning.overall.points.at(1).interpolationError.value() > 0.1);
+        VERIFY_ERROR("a step above 0", tune(played({}), {.step = 0ms}));
+    }
+};
+
+SYNCSCOPE_SUITE(CausesTest)
+#include "causes_test.moc"

@@ -1,0 +1,91 @@
+#include "recorder/trials/trial.hpp"
+#include "support/files.hpp"
+#include "support/suite.hpp"
+
+using namespace syncscope;
+using namespace syncscope::recorder;
+using test::Trial;
+
+class PlantedTest : public QObject {
+    Q_OBJECT
+
+    test::Scratch scratch_;
+
+    /// The fault, and no other, from the first seed on which it takes effect.
+    void verifyFound(Fault fault, bool clip) {
+        const auto place = scratch_ / (clip ? "folder" : "match.syncdb");
+        for (std::uint64_t seed = 1000 * static_cast<std::uint64_t>(fault);; ++seed) {
+            const Trial trial = Trial::planted(fault, seed, clip);
+            if (const auto effect = trial.play(place)) {
+                const Diagnosis diagnosis = diagnose(Match::open(place));
+                const std::string story = trial.command() + "\n" + test::faultsText(diagnosis);
+                QVERIFY2(test::findsFault(diagnosis, trial, *effect), story.c_str());
+                QVERIFY2(std::ranges::count_if(diagnosis.findings, test::isFault) == 1,
+                         story.c_str());
+                QVERIFY(!diagnosis.findings.front().evidence.empty());
+                return;
+            }
+            QVERIFY2(seed % 100 < 10, "the fault never takes effect");
+        }
+    }
+
+private slots:
+    void findsEachFaultAtItsFirstEffect_data() {
+        QTest::addColumn<int>("fault");
+        for (int fault = FAULT_NONE + 1; fault < FAULT_COUNT; ++fault) {
+            QTest::newRow(fault_info(static_cast<Fault>(fault))->name) << fault;
+        }
+    }
+
+    void findsEachFaultAtItsFirstEffect() {
+        QFETCH(int, fault);
+        verifyFound(static_cast<Fault>(fault), false);
+    }
+
+    void findsFaultsFromOnePlayersClip() {
+        for (const Fault fault :
+             {FAULT_WEAK_CLIMB, FAULT_SLOW_FIELDS_ONCE, FAULT_VIEW_WITHOUT_BUFFER}) {
+            verifyFound(fault, true);
+        }
+    }
+
+    void findsABlendInAGameWithNoRenderTime() {
+        Trial trial;
+        trial.game.smooth = true;
+        trial.game.fault = FAULT_BLEND_JUMPS;
+        const Tick effect = trial.play(scratch_ / "smooth.syncdb").value();
+        QVERIFY(test::findsFault(diagnose(Match::open(scratch_ / "smooth.syncdb")), trial, effect));
+    }
+
+    void takesNoWalkBackAlongAJumpForABlend() {
+        // Here a drone respawns in fog, and comes into view flying back the way that it jumped.
+        Trial trial{.links = {"perfect"}};
+        trial.game.seed = 117'702'105;
+        trial.game.seconds = 8;
+        trial.game.players = 3;
+        trial.game.player = 2;
+        trial.game.smooth = true;
+        trial.game.fault = FAULT_OTHER_DRAG;
+        trial.game.fault_at = 3.9;
+        trial.play(scratch_ / "fog.syncdb");
+        QCOMPARE(std::ranges::count_if(diagnose(Match::open(scratch_ / "fog.syncdb")).findings,
+                                       test::isFault),
+                 1);
+    }
+
+    void raisesNoFaultInSoundMatches() {
+        for (std::uint64_t seed = 1; seed <= 6; ++seed) {
+            const Trial trial = Trial::sound(seed, 20, {"broadband,outage=8+3", "mobile", "awful"});
+            trial.play(scratch_ / "sound.syncdb");
+            const Diagnosis diagnosis = diagnose(Match::open(scratch_ / "sound.syncdb"));
+            QVERIFY2(test::faultsText(diagnosis).empty(),
+                     (trial.command() + "\n" + test::faultsText(diagnosis)).c_str());
+            QVERIFY(diagnosis.corrections.size() > 20);
+            QVERIFY2(100 * diagnosis.explained() >= 97 * diagnosis.corrections.size(),
+                     trial.command().c_str());
+        }
+    }
+};
+
+SYNCSCOPE_SUITE(PlantedTest)
+#include "planted_test.moc"

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <syncscope/recorder/match.hpp>
+
+namespace syncscope::test {
+
+/// A scripted game, unlike both samples, whose every time can be worked out by hand. Client 3
+/// drives cart 1 along a rail for 100 ticks of 50 ms, and sees cart 2 go by at 10 m/s.
+///
+/// Tick n runs at 50n ms. Intent n moves the cart by 0.25 (1 + n mod 3) m; it is made 60 ms before
+/// tick n, and every packet takes 25 ms. Frames come at 5 ms past each 10, and show the world as it
+/// was `buffer` before the snapshot that could have just arrived.
+struct RailGame {
+    static constexpr ClientId kClient{3};
+    static constexpr Epoch kEpoch{1};
+
+    std::map<int, int> intentDelayMs;   ///< On top of transit; negative loses it.
+    std::map<int, int> snapshotDelayMs; ///< The same, by tick.
+    std::map<int, double> moves;        ///< What the server adds to the cart in a tick.
+    std::map<int, double> statedMoves;  ///< What its influence records say of that.
+    std::vector<int> refused;
+    std::vector<int> unsent;                    ///< Ticks without a snapshot.
+    std::optional<recorder::Range<int>> fogged; ///< Ticks in which cart 2 is hidden.
+    std::optional<recorder::Range<int>> frozen; ///< Milliseconds without a frame.
+    std::optional<recorder::Range<int>>
+        dropped; ///< Milliseconds of the server's records that are a gap.
+    int bufferMs = 100;
+    bool withServer = true;
+    std::vector<Record> alsoOnServer; ///< Their times are the server's.
+
+    [[nodiscard]] recorder::Match play(const std::filesystem::path& file) const;
+};
+
+} // namespace syncscope::test
