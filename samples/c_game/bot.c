@@ -45,7 +45,7 @@ static void shoot(Client* client, Intent* intent) {
     }
     if (planted(client->side.plant, FAULT_PREDICTED_TAGS, client->player) &&
         apart(aim, seen) < LASER_RADIUS) {
-        client->predicted_tag = intent->action;
+        client->predicted_tags[intent->action % MAX_TAGS] = intent->action;
         record_tag(&client->side, client->player, client->epoch,
                    &(Tag){-intent->action, (int64_t)client->render_tick, client->player,
                           intent->action, target});

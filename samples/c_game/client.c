@@ -89,7 +89,8 @@ static void show_tags(Client* client, const Download* download) {
         if (resent && !planted(plant, FAULT_RESENT_TAGS, client->player)) {
             continue;
         }
-        if (resent || (tag->shooter == client->player && tag->action == client->predicted_tag)) {
+        if (resent || (tag->shooter == client->player &&
+                       tag->action == client->predicted_tags[tag->action % MAX_TAGS])) {
             struck(plant, plant->tick);
         }
         client->newest_tag = resent ? client->newest_tag : tag->id;

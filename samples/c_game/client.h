@@ -39,7 +39,8 @@ typedef struct Client {
     /* The bot */
     int64_t thrust[3], next_turn_us;
     int64_t newest_action, scan, scan_ends_us;
-    int64_t predicted_tag, ignored_scan; /* Actions that planted faults got wrong. */
+    /* Actions that planted faults got wrong. */
+    int64_t predicted_tags[MAX_TAGS], ignored_scan;
 } Client;
 
 /* client.c */

@@ -201,14 +201,15 @@ void findCounterWraps(const Inquiry& inquiry, Ledger& ledger) {
     checkIntents(inquiry, ledger);
 }
 
-std::optional<Wrap> wrapNear(const Match& match, ClientId client, Tick tick) {
+std::optional<Wrap> wrapNear(const Match& match, ClientId client, Tick tick, Cause bug) {
     std::optional<Wrap> found;
     const auto consider = [&](std::string_view counter, const std::vector<std::int64_t>& values) {
         const auto [least, most] = values.empty() ? std::ranges::minmax_result<std::int64_t>{}
                                                   : std::ranges::minmax(values);
         if (const auto power = powerPassed(least - 1, most)) {
-            const double chance =
-                static_cast<double>(most - least + 1) / static_cast<double>(*power);
+            // Several counters are tried, so even one that moves slowly has a few chances.
+            const double chance = static_cast<double>(std::max<std::int64_t>(most - least + 1, 4)) /
+                                  static_cast<double>(*power);
             if (chance < found.value_or(Wrap()).chance) {
                 found =
                     Wrap{chance, fmt::format("the {} passes {}", counter, most / *power * *power)};
@@ -231,8 +232,14 @@ std::optional<Wrap> wrapNear(const Match& match, ClientId client, Tick tick) {
             }
         });
     }
-    consider("intent number", intents);
-    consider("packet number", packets);
+    const bool ofPrediction =
+        bug == Cause::AckMismatch || bug == Cause::RulesDiverge || bug == Cause::CorrectionSkipped;
+    if (ofPrediction || bug == Cause::StaleUpdateApplied) {
+        consider("intent number", intents);
+    }
+    if (!ofPrediction && bug != Cause::TeleportBlended && bug != Cause::RewindMismatch) {
+        consider("packet number", packets);
+    }
     return found;
 }
 

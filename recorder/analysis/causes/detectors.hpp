@@ -33,8 +33,8 @@ struct Wrap {
     std::string text;  ///< Such as "the intent number passes 65536".
 };
 
-/// The greatest power of two, from 256, that one of a client's counters passes at a tick.
-std::optional<Wrap> wrapNear(const Match& match, ClientId client, Tick tick);
+/// The greatest power of two, from 256, that a counter which bears on a bug passes at a tick.
+std::optional<Wrap> wrapNear(const Match& match, ClientId client, Tick tick, Cause bug);
 
 /// Whether an intent, or a stand-in, used up its number in that step.
 constexpr bool usesNumber(const IntentApplied& applied) {

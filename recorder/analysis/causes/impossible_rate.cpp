@@ -9,6 +9,7 @@ namespace {
 constexpr int kFastSeconds = 3;
 constexpr double kFastRate = 1.15;
 constexpr Micros kClaimSlack = 250ms;
+constexpr Micros kFarAhead = 2s;
 
 struct TimeClaim {
     const Intent* intent = nullptr;
@@ -43,31 +44,39 @@ Micros claimedIn(const std::vector<TimeClaim>& claims, TimeRange range) {
     return sum;
 }
 
-/// A queue that drains delivers more than a second a second too. But no intent was made before the
-/// moment that it was looking at, so that bounds the time that truly passed.
+/// A queue that drains delivers more than a second a second too, so it takes a bound on the time
+/// that truly passed.
 bool beyondAnyBacklog(const Inquiry& inquiry, const std::vector<TimeClaim>& claims,
                       TimeRange fast) {
-    std::optional<double> earliestView;
-    for (const TimeClaim& claim : claims) {
-        if (fast.contains(claim.time) && claim.intent->viewTick) {
-            earliestView =
-                std::min(earliestView.value_or(*claim.intent->viewTick), *claim.intent->viewTick);
-        }
+    const TimeClaim& last =
+        *std::find_if(claims.rbegin(), claims.rend(),
+                      [&](const TimeClaim& each) { return each.time <= fast.last; });
+    if (!last.intent->duration) {
+        // However late they come, honest intents are never meant for ticks far ahead.
+        return last.intent->tick > inquiry.tickAt(last.time) + inquiry.ticksIn(kFarAhead);
     }
-    if (earliestView) {
-        return claimedIn(claims, fast) >
-               fast.last - inquiry.match.timeOfTick(*earliestView) + kClaimSlack;
+    // No intent was made before the moment that it was looking at.
+    const auto dated = std::ranges::find_if(claims, [&](const TimeClaim& each) {
+        return fast.contains(each.time) && each.intent->viewTick;
+    });
+    if (dated != claims.end()) {
+        return claimedIn(claims, {dated->time, fast.last}) >
+               fast.last - inquiry.match.timeOfTick(*dated->intent->viewTick) + kClaimSlack;
     }
-    // Without view times the backlog must show as a lack before, unless the connection is younger.
+    // Without view times a backlog must show as a lack before, from wherever one starts to count.
     const auto joins =
         inquiry.read<Connection>(inquiry.server, TimeRange{fast.last - kHorizon, fast.first});
     const TimeRange whole{joins.empty() ? fast.last - kHorizon
                                         : inquiry.onServer(joins[joins.size() - 1].time),
                           fast.last};
     const auto intents = inquiry.read<Intent>(inquiry.server, whole);
-    return inquiry.recorded(inquiry.server, RecordKind::Intent, whole) &&
-           claimedIn(timeClaims(inquiry, inquiry.server, intents, claims.back().intent->epoch),
-                     whole) > whole.last - whole.first + 4 * kClaimSlack;
+    const auto history = timeClaims(inquiry, inquiry.server, intents, last.intent->epoch);
+    for (MatchTime start = whole.first; start <= fast.first; start += 1s) {
+        if (claimedIn(history, {start, fast.last}) <= fast.last - start + 2 * kClaimSlack) {
+            return false;
+        }
+    }
+    return whole.first <= fast.first && inquiry.recorded(inquiry.server, RecordKind::Intent, whole);
 }
 
 /// The first intent of the run: up to it the claims keep pace with the clock, and then outrun it.

@@ -134,7 +134,7 @@ void Ledger::blameCounters() {
         std::string where;
         for (std::size_t index = 0;
              index < std::min(episodes.size(), kEpisodesTried) && chance > kWrapChance; ++index) {
-            const auto wrap = wrapNear(match_, key.first, episodes[index]->ticks.first);
+            const auto wrap = wrapNear(match_, key.first, episodes[index]->ticks.first, key.second);
             if (!wrap) {
                 break;
             }
@@ -192,7 +192,8 @@ void Ledger::joinConsequences() {
         // What is too doubtful to stand alone belongs to the same fault once that is established.
         const auto same = firm.find({episode.client, episode.told.cause});
         if (!episode.root && !episode.firm && same != firm.end() &&
-            episodes_[same->second.front()].ticks.first < episode.ticks.first) {
+            (episode.likely > 0 ||
+             episodes_[same->second.front()].ticks.first < episode.ticks.first)) {
             episode.root = same->second.front();
         }
     }

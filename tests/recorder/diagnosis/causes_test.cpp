@@ -140,6 +140,25 @@ private slots:
         QVERIFY(told({.alsoOnServer = {shot(38.2, Clamp::None)}}).startsWith("rewind-mismatch"));
     }
 
+    void tellsADrainingQueueFromAFastClient() {
+        // Intents arrive at twice the tick rate for 4 s, and only the last has a view time.
+        const auto rushed = [](int firstTick) {
+            RailGame game;
+            for (int n = 0; n < 160; ++n) {
+                game.alsoOnServer.emplace_back(Intent{
+                    .time = Time(501ms + n * 25ms),
+                    .client = {9},
+                    .sequence = {n},
+                    .tick = Tick{firstTick + n},
+                    .viewTick = n == 139 ? std::optional(firstTick + n - 4.0) : std::nullopt});
+            }
+            game.alsoOnServer.emplace_back(Connection{.time = Time(1ms), .client = {9}});
+            return game;
+        };
+        QCOMPARE(told(rushed(-70)), "");
+        QVERIFY(told(rushed(10)).startsWith("implausible-client: Client 9"));
+    }
+
     void groupsRepeatsAndFiltersThem() {
         const RailGame game{.intentDelayMs = {{20, -1}, {42, -1}, {80, -1}},
                             .moves = {{60, 2}},

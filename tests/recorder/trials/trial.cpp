@@ -74,7 +74,7 @@ std::optional<Tick> Trial::play(const std::filesystem::path& place) const {
 std::string Trial::command() const {
     std::string text =
         fmt::format("syncscope-c-game --seed {} --seconds {:g} --players {} --player "
-                    "{} --rejoin {} --fault {} --fault-at {}",
+                    "{} --rejoin {} --fault {} --fault-at {:g}",
                     game.seed, game.seconds, game.players, game.player, game.rejoin_at,
                     fault_info(game.fault)->name, game.fault_at);
     for (const std::string& link : links) {
