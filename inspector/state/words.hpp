@@ -2,6 +2,7 @@
 
 // How the window words times, amounts and names.
 
+#include <syncscope/recorder/analysis/facts.hpp>
 #include <syncscope/recorder/analysis/scene.hpp>
 #include <syncscope/schema/names.hpp>
 
@@ -15,12 +16,9 @@ using recorder::Layer;
 using recorder::Match;
 using recorder::MatchTime;
 using recorder::Scene;
+using recorder::secondsOf;
 using recorder::TickRange;
 using recorder::TimeRange;
-
-inline double secondsOf(MatchTime time) {
-    return toSeconds(time.time_since_epoch());
-}
 
 /// Any number gives a time that is safe to add to and subtract from another.
 MatchTime timeAt(double seconds);

@@ -252,13 +252,14 @@ void TimelineView::drawFindingsAndMarks(QPainter& painter) {
     drawLane(painter, rowBox(kFindingRow).adjusted(0, 2, 0, -1), episodes);
     painter.setRenderHint(QPainter::Antialiasing);
     // The gravest come first, and belong on top.
-    for (auto each = findings.rbegin(); each != findings.rend(); ++each) {
-        if (concernsClient(each->client, session().client()) &&
-            session().view().contains(each->time)) {
-            painter.setPen(QPen(theme().of(each->cause), 1.5));
-            painter.setBrush(theme().of(each->cause));
-            drawShape(painter, shapeOf(classOf(each->cause)),
-                      {xOf(each->time), QRectF(rowBox(kFindingRow)).center().y()}, 3.2);
+    for (std::size_t rank = findings.size(); rank > 0; --rank) {
+        const recorder::Finding& each = findings[rank - 1];
+        if (concernsClient(each.client, session().client()) &&
+            session().view().contains(each.time)) {
+            painter.setPen(QPen(theme().of(each.cause), 1.5));
+            painter.setBrush(theme().of(each.cause));
+            drawShape(painter, shapeOf(classOf(each.cause)),
+                      {xOf(each.time), QRectF(rowBox(kFindingRow)).center().y()}, 3.2);
         }
     }
 }
