@@ -112,6 +112,25 @@ Occurrence missing(const Inquiry& inquiry, const IntentApplied& applied, IntentS
     return told;
 }
 
+/// Whether the connection ends with nothing more from the client. A program that quit or was killed
+/// leaves stand-ins too, and they are not the network's doing.
+bool hasLeft(const Inquiry& inquiry, const IntentApplied& standIn) {
+    const MatchTime time = inquiry.onServer(standIn.time);
+    const TimeRange after{time, time + 3 * kHorizon};
+    const auto ours = [&](const auto& each) {
+        return each.client == inquiry.client && each.epoch == standIn.epoch;
+    };
+    if (inquiry.match.first<IntentApplied>(*inquiry.server, after, [&](const IntentApplied& each) {
+            return ours(each) && each.order > standIn.order &&
+                   (each.source == IntentSource::Own || each.source == IntentSource::Late);
+        })) {
+        return false;
+    }
+    return firstOf(inquiry.read<Connection>(inquiry.server, after), [&](const Connection& each) {
+               return each.change == ConnectionChange::Disconnected || each.epoch != standIn.epoch;
+           }) != nullptr;
+}
+
 /// The intent that a record stands in for. One that uses up no number holds the next one's place.
 std::optional<IntentSeq> awaited(const IntentApplied& applied, std::optional<IntentSeq> newest) {
     if (applied.sequence) {
@@ -193,12 +212,20 @@ void findMissingIntents(const Inquiry& inquiry, Ledger& ledger) {
             !inquiry.judgesOnServer(applied[first].time)) {
             continue;
         }
-        Occurrence told = missing(inquiry, applied[first], *applied[first].sequence);
+        const IntentApplied& start = applied[first];
+        Tick last = start.tick;
         std::size_t count = 0;
-        for (; first < applied.size() && applied[first].source != IntentSource::Own; ++first) {
+        for (; first < applied.size() && applied[first].source != IntentSource::Own &&
+               applied[first].epoch == start.epoch;
+             ++first) {
             count += isStandIn(applied[first]) ? 1 : 0;
-            told.ticks.last = applied[first].tick;
+            last = applied[first].tick;
         }
+        if (hasLeft(inquiry, start)) {
+            continue;
+        }
+        Occurrence told = missing(inquiry, start, *start.sequence);
+        told.ticks.last = last;
         told.size = static_cast<double>(count);
         told.unit = "intents";
         told.impact = 0.05 * told.size;

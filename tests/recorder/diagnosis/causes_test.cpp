@@ -140,6 +140,19 @@ private slots:
         QVERIFY(told({.alsoOnServer = {shot(38.2, Clamp::None)}}).startsWith("rewind-mismatch"));
     }
 
+    void blamesNoNetworkForAClientThatLeft() {
+        RailGame game{.alsoOnServer = {Connection{.time = Time(1ms), .client = {9}},
+                                       IntentApplied{.time = Time(2001ms),
+                                                     .client = {9},
+                                                     .tick = {40},
+                                                     .sequence = IntentSeq{40},
+                                                     .source = IntentSource::Idle}}};
+        QVERIFY(told(game).startsWith("intent-lost: Client 9"));
+        game.alsoOnServer.emplace_back(Connection{
+            .time = Time(4001ms), .client = {9}, .change = ConnectionChange::Disconnected});
+        QCOMPARE(told(game), "");
+    }
+
     void tellsADrainingQueueFromAFastClient() {
         // Intents arrive at twice the tick rate for 4 s, and only the last has a view time.
         const auto rushed = [](int firstTick) {
