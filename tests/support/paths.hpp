@@ -6,5 +6,7 @@ namespace syncscope::test {
 
 const char* dataFolder();
 const char* programFolder();
+const char* sourceFolder();
+const char* buildFolder();
 
 } // namespace syncscope::test

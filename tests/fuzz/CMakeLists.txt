@@ -1,0 +1,19 @@
+# The targets register themselves, so they are linked as objects.
+add_library(syncscope_fuzz_targets OBJECT)
+syncscope_configure(syncscope_fuzz_targets FOLDERS .)
+target_precompile_headers(syncscope_fuzz_targets REUSE_FROM syncscope_standard_headers)
+# They reach behind the public headers, past checksums and encryption that would stop a fuzzer.
+target_include_directories(syncscope_fuzz_targets
+  PUBLIC ${PROJECT_SOURCE_DIR}/tests
+  PRIVATE ${PROJECT_SOURCE_DIR}/netcore ${PROJECT_SOURCE_DIR}/recorder)
+target_link_libraries(syncscope_fuzz_targets
+  PUBLIC Syncscope::recorder Syncscope::c_game syncscope_netcore_rig)
+
+if(SYNCSCOPE_SANITIZE MATCHES fuzzer)
+  add_executable(syncscope-fuzz)
+  target_link_options(syncscope-fuzz PRIVATE -fsanitize=fuzzer)
+else()
+  add_library(syncscope-fuzz OBJECT)
+endif()
+syncscope_configure(syncscope-fuzz FOLDERS main)
+target_link_libraries(syncscope-fuzz PRIVATE syncscope_fuzz_targets)

@@ -1,0 +1,1 @@
+syncscope_tests(fuzz LINK syncscope_fuzz_targets)
