@@ -1,18 +1,20 @@
 cmake_minimum_required(VERSION 3.25)
 # Cap'n Proto's package configuration needs the C language too.
-project(Syncscope VERSION 0.1.0 LANGUAGES C CXX)
+project(Syncscope VERSION 0.1.0 LANGUAGES C CXX
+  DESCRIPTION "Replay recorder, inspector and analytics for server-authoritative netcode")
 
+# Inside another project, only the libraries are built.
+option(SYNCSCOPE_CLI "Build the syncscope command" ${PROJECT_IS_TOP_LEVEL})
 option(SYNCSCOPE_QT "Build the programs that need Qt" ${PROJECT_IS_TOP_LEVEL})
 option(SYNCSCOPE_SAMPLES "Build the sample games" ${PROJECT_IS_TOP_LEVEL})
-option(SYNCSCOPE_TESTS "Build the tests and benchmarks (needs Qt and the samples)" ${PROJECT_IS_TOP_LEVEL})
+option(SYNCSCOPE_INSTALL "Make the install rules and the Debian packages" ${PROJECT_IS_TOP_LEVEL})
+include(CMakeDependentOption)
+cmake_dependent_option(SYNCSCOPE_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL}
+  "SYNCSCOPE_CLI;SYNCSCOPE_QT;SYNCSCOPE_SAMPLES;SYNCSCOPE_INSTALL" OFF)
 
 include(cmake/Toolchain.cmake)
 include(cmake/Targets.cmake)
-
-find_package(CapnProto REQUIRED)
-find_package(fmt REQUIRED)
-find_package(PkgConfig REQUIRED)
-find_package(Threads REQUIRED)
+include(cmake/Dependencies.cmake)
 if(SYNCSCOPE_QT)
   find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets PrintSupport Svg)
 endif()
@@ -26,7 +28,9 @@ endif()
 if(SYNCSCOPE_QT)
   add_subdirectory(inspector)
 endif()
-
+if(SYNCSCOPE_INSTALL)
+  add_subdirectory(packaging)
+endif()
 if(SYNCSCOPE_TESTS)
   enable_testing()
   add_subdirectory(tests)

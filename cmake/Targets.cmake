@@ -1,5 +1,19 @@
 # How the project's libraries and programs are declared.
 
+# Under CMAKE_UNITY_BUILD, a folder's C++ sources compile ten at a time. Private names need only be
+# unique within their folder.
+function(syncscope_group_for_unity folder)
+  cmake_path(RELATIVE_PATH folder BASE_DIRECTORY ${PROJECT_SOURCE_DIR} OUTPUT_VARIABLE name)
+  string(MAKE_C_IDENTIFIER ${name} name)
+  list(FILTER ARGN INCLUDE REGEX "\\.cpp$")
+  set(index 0)
+  foreach(source IN LISTS ARGN)
+    math(EXPR batch "${index} / 10")
+    math(EXPR index "${index} + 1")
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${name}${batch})
+  endforeach()
+endfunction()
+
 # Gives a target the project's compiler options and the sources of FOLDERS (relative, not
 # recursive). The options are private, so none reaches a game that links the target.
 function(syncscope_configure target)
@@ -8,7 +22,9 @@ function(syncscope_configure target)
     cmake_path(ABSOLUTE_PATH folder NORMALIZE)
     file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp ${folder}/*.hpp ${folder}/*.c)
     target_sources(${target} PRIVATE ${sources})
+    syncscope_group_for_unity(${folder} ${sources})
   endforeach()
+  set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
   # Fused multiply-add would make prediction differ between processors.
   target_compile_options(${target} PRIVATE -ffp-contract=off -fPIC
     -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
@@ -39,6 +55,7 @@ function(syncscope_library name)
   add_library(Syncscope::${name} ALIAS syncscope_${name})
   syncscope_configure(syncscope_${name} ${ARGN})
   target_precompile_headers(syncscope_${name} REUSE_FROM syncscope_standard_headers)
+  set_target_properties(syncscope_${name} PROPERTIES EXPORT_NAME ${name})
   target_compile_features(syncscope_${name} PUBLIC cxx_std_20)
   target_include_directories(syncscope_${name}
     PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
@@ -53,15 +70,18 @@ function(syncscope_capnp target prefix)
   file(MAKE_DIRECTORY ${CAPNPC_OUTPUT_DIR})
   capnp_generate_cpp(sources headers ${ARGN})
   target_sources(${target} PRIVATE ${sources} ${headers})
+  # Clang takes Cap'n Proto's headers only after the declarations in ours.
+  set_source_files_properties(${sources} PROPERTIES
+    COMPILE_OPTIONS $<$<CXX_COMPILER_ID:Clang>:--include=syncscope/schema/capnp.hpp>)
   target_include_directories(${target} SYSTEM PUBLIC $<BUILD_INTERFACE:${root}>)
   target_link_libraries(${target} PUBLIC CapnProto::capnp)
 endfunction()
 
 # Declares a program for build/bin/ from the sources of FOLDERS. `./dev build` builds them all.
-add_custom_target(programs)
+add_custom_target(syncscope_programs)
 function(syncscope_program name)
   add_executable(${name})
   syncscope_configure(${name} ${ARGN})
   target_precompile_headers(${name} REUSE_FROM syncscope_standard_headers)
-  add_dependencies(programs ${name})
+  add_dependencies(syncscope_programs ${name})
 endfunction()

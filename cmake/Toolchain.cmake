@@ -25,6 +25,13 @@ if(PROJECT_IS_TOP_LEVEL)
   if(SYNCSCOPE_MOLD)
     add_link_options(-fuse-ld=mold)
   endif()
+
+  set(SYNCSCOPE_SANITIZE "" CACHE STRING "What follows -fsanitize=, such as address,undefined")
+  if(SYNCSCOPE_SANITIZE)
+    add_compile_options(-fsanitize=${SYNCSCOPE_SANITIZE} -fno-sanitize-recover=all
+      -fno-omit-frame-pointer -D_GLIBCXX_ASSERTIONS)
+    add_link_options(-fsanitize=${SYNCSCOPE_SANITIZE})
+  endif()
 endif()
 
 # Qt 6.4's moc fails on two of GCC 12's headers in some orders of inclusion. Their include guards

@@ -1,7 +1,5 @@
-pkg_check_modules(sodium REQUIRED IMPORTED_TARGET GLOBAL libsodium)
-
 syncscope_library(netcore FOLDERS wire snapshot server client sim udp)
 syncscope_capnp(syncscope_netcore syncscope/netcore wire/control.capnp)
 target_link_libraries(syncscope_netcore
   PUBLIC Syncscope::schema
-  PRIVATE PkgConfig::sodium Threads::Threads)
+  PRIVATE Syncscope::external::sodium Threads::Threads)

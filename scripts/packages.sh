@@ -7,7 +7,9 @@ build_packages=(
     libasio-dev libsodium-dev librapidcheck-dev libtomlplusplus-dev libpcap-dev libsimdjson-dev
     qt6-base-dev qt6-svg-dev qt6-qpa-plugins libgl-dev libqcustomplot-dev fonts-dejavu-core
 )
-test_packages=(sqlite3)
+packaging_packages=(dpkg-dev file)
+test_packages=(sqlite3 git desktop-file-utils "${packaging_packages[@]}")
+sanitizer_packages=(clang-19 libclang-rt-19-dev llvm-19)
 lint_packages=(git clang-format-19 clang-tidy-19 shellcheck shfmt)
 
 is_debian_12() {

@@ -54,6 +54,8 @@ function(syncscope_tests name)
 endfunction()
 
 file(GLOB folders CONFIGURE_DEPENDS */CMakeLists.txt */*/CMakeLists.txt)
+# That one is a project of its own, which the packaging tests build.
+list(FILTER folders EXCLUDE REGEX /packaging/game/)
 foreach(folder IN LISTS folders)
   cmake_path(GET folder PARENT_PATH folder)
   add_subdirectory(${folder})

@@ -7,8 +7,8 @@ target_include_directories(syncscope_c
   PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 target_link_libraries(syncscope_c PRIVATE Syncscope::recorder)
 set_target_properties(syncscope_c PROPERTIES
-  OUTPUT_NAME syncscope VERSION ${PROJECT_VERSION} SOVERSION 1)
-add_dependencies(programs syncscope_c)
+  EXPORT_NAME c OUTPUT_NAME syncscope VERSION ${PROJECT_VERSION} SOVERSION 1)
+add_dependencies(syncscope_programs syncscope_c)
 
 # Hidden visibility alone would still export the standard library's templates, which could then
 # clash with an engine's own.

@@ -8,4 +8,4 @@ target_link_libraries(syncscope_c_game PUBLIC Syncscope::c PRIVATE Syncscope::sa
 add_executable(syncscope-c-game)
 syncscope_configure(syncscope-c-game FOLDERS program)
 target_link_libraries(syncscope-c-game PRIVATE Syncscope::c_game)
-add_dependencies(programs syncscope-c-game)
+add_dependencies(syncscope_programs syncscope-c-game)

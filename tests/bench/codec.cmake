@@ -1,2 +1,1 @@
-find_package(zstd REQUIRED)
 target_link_libraries(syncscope-bench PRIVATE zstd::libzstd_shared)

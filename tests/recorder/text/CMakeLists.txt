@@ -1,2 +1,1 @@
-find_package(zstd REQUIRED)
 syncscope_tests(text LINK Syncscope::recorder zstd::libzstd_shared)

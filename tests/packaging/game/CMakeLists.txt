@@ -1,0 +1,20 @@
+# A stranger's project. The tests give it a git URL or an installed Syncscope, and copy the
+# samples' sources beside this file.
+cmake_minimum_required(VERSION 3.25)
+project(Game LANGUAGES CXX)
+
+if(SYNCSCOPE_URL)
+  include(FetchContent)
+  FetchContent_Declare(Syncscope GIT_REPOSITORY ${SYNCSCOPE_URL} GIT_TAG main)
+  FetchContent_MakeAvailable(Syncscope)
+else()
+  find_package(Syncscope 0.1 REQUIRED)
+endif()
+
+add_executable(play main.cpp)
+target_link_libraries(play PRIVATE Syncscope::netcore)
+
+add_executable(record record.cpp)
+target_link_libraries(record PRIVATE Syncscope::recorder)
+
+set_target_properties(play record PROPERTIES EXPORT_COMPILE_COMMANDS ON)
