@@ -1,4 +1,4 @@
-# A small game and a simulated match of it, for netcore's tests and for the soak benchmark.
+# Small games and simulated matches of them, for netcore's tests, benchmarks and fuzzing.
 add_library(syncscope_netcore_rig STATIC)
 syncscope_configure(syncscope_netcore_rig FOLDERS .)
 target_precompile_headers(syncscope_netcore_rig REUSE_FROM syncscope_standard_headers)

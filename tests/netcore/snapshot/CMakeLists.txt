@@ -1,1 +1,1 @@
-syncscope_tests(snapshot LINK Syncscope::netcore)
+syncscope_tests(snapshot LINK syncscope_netcore_rig)

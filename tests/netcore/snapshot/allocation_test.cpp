@@ -1,6 +1,6 @@
 #include "support/suite.hpp"
 
-#include "rig.hpp"
+#include "netcore/rig/codec_rig.hpp"
 
 #include <cstdlib>
 
@@ -35,7 +35,7 @@ class AllocationTest : public QObject {
 private slots:
     void theSteadyStateAllocatesNothing() {
         constexpr std::uint32_t kBoats = 40;
-        Rig rig(boatGame(1));
+        CodecRig rig(boatGame(1));
         std::vector<EntityRow> rows(kBoats);
         std::vector<Value> values(kBoats * 8);
         std::vector<Visible> visible;

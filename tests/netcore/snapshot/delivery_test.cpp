@@ -2,7 +2,7 @@
 
 #include "support/suite.hpp"
 
-#include "rig.hpp"
+#include "netcore/rig/codec_rig.hpp"
 
 #include <syncscope/netcore/sim/random.hpp>
 
@@ -12,8 +12,8 @@ using namespace syncscope::test;
 
 namespace {
 
-Rig crowdedRig(int boats) {
-    Rig rig(boatGame());
+CodecRig crowdedRig(int boats) {
+    CodecRig rig(boatGame());
     rig.options.budgetBytes = SIZE_MAX;
     Random random(3);
     for (int count = 0; count < boats; ++count) {
@@ -28,7 +28,7 @@ class DeliveryTest : public QObject {
     Q_OBJECT
 private slots:
     void neverAppliesAStaleOrRepeatedPart() {
-        Rig rig(boatGame());
+        CodecRig rig(boatGame());
         rig.actors[1] = boatAt(1, 0);
         const SentPart older = rig.send()[0];
         rig.actors[1] = boatAt(2, 0);
@@ -39,7 +39,7 @@ private slots:
     }
 
     void refusesADeltaWithoutItsBaseline() {
-        Rig rig(boatGame());
+        CodecRig rig(boatGame());
         rig.actors[1] = boatAt(1, 0);
         rig.encoder.acknowledge(rig.send()[0].tick, 0);
         QCOMPARE(rig.receive(rig.send()[0]), DecodeOutcome::Undecodable);
@@ -47,7 +47,7 @@ private slots:
     }
 
     void buildsOnTheNewestAcknowledgedUntilItIsTooOld() {
-        Rig rig(boatGame());
+        CodecRig rig(boatGame());
         rig.actors[1] = boatAt(1, 0);
         QVERIFY(!rig.exchange().baseline);
         rig.exchange();
@@ -63,7 +63,7 @@ private slots:
     }
 
     void eachPartDecodesAlone() {
-        Rig rig = crowdedRig(600);
+        CodecRig rig = crowdedRig(600);
         const std::vector<SentPart> parts = rig.send();
         QVERIFY(parts.size() > 5);
         std::size_t entities = 0;
@@ -81,7 +81,7 @@ private slots:
     }
 
     void aFullStateCompletesAtAQuarterLostAndThenShrinks() {
-        Rig rig = crowdedRig(3000);
+        CodecRig rig = crowdedRig(3000);
         Random random(4);
         for (int tick = 0; tick < 12; ++tick) {
             for (const SentPart& part : rig.send()) {
@@ -96,7 +96,7 @@ private slots:
     }
 
     void splitsIdleEntitiesThatTakeNoRoom() {
-        Rig rig(boatGame());
+        CodecRig rig(boatGame());
         rig.options.budgetBytes = SIZE_MAX;
         for (std::uint64_t id = 0; id < 9000; ++id) {
             rig.actors[id] = boatAt(1, 1);
@@ -109,7 +109,7 @@ private slots:
     }
 
     void sendsTheValuesWhenTheirDeltaWouldNotFit() {
-        Rig rig({.kinds = {{"grid", {{.name = "cell", .count = 100}}}}});
+        CodecRig rig({.kinds = {{"grid", {{.name = "cell", .count = 100}}}}});
         rig.options.roomBytes = rig.format.minRoomBytes();
         Random random(5);
         for (int tick = 0; tick < 5; ++tick) {
@@ -122,7 +122,7 @@ private slots:
     }
 
     void refusesAPayloadOfAnotherLength() {
-        Rig rig = crowdedRig(20);
+        CodecRig rig = crowdedRig(20);
         SentPart part = rig.send()[0];
         part.bytes.push_back(std::byte{0});
         QCOMPARE(rig.receive(part), DecodeOutcome::Undecodable);

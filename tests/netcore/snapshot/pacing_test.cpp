@@ -2,7 +2,7 @@
 
 #include "support/suite.hpp"
 
-#include "rig.hpp"
+#include "netcore/rig/codec_rig.hpp"
 
 #include <syncscope/netcore/sim/random.hpp>
 
@@ -14,7 +14,7 @@ using namespace syncscope::test;
 
 namespace {
 
-void scatter(Rig& rig, Random& random) {
+void scatter(CodecRig& rig, Random& random) {
     for (auto& [id, actor] : rig.actors) {
         actor.values = boatAt(random.between(0, 16000), random.between(0, 16000)).values;
     }
@@ -26,7 +26,7 @@ class PacingTest : public QObject {
     Q_OBJECT
 private slots:
     void aSlowFieldGoesOnlyWhenItChanges() {
-        Rig rig(boatGame());
+        CodecRig rig(boatGame());
         rig.actors[1] = boatAt(0, 0);
         rig.exchange();
         rig.actors[1] = boatAt(5, 0);
@@ -38,7 +38,7 @@ private slots:
     }
 
     void aLowRateEntityKeepsItsOwnSampleTick() {
-        Rig rig(boatGame());
+        CodecRig rig(boatGame());
         for (int tick = 1; tick <= 20; ++tick) {
             rig.actors[1] = boatAt(tick, 0);
             rig.actors[1].pace = Pace::LowRate;
@@ -51,7 +51,7 @@ private slots:
     }
 
     void anOlderBaselineNeverTakesAnEntityBack() {
-        Rig rig(boatGame());
+        CodecRig rig(boatGame());
         for (int tick = 1; tick <= 12; ++tick) {
             rig.actors[1] = boatAt(tick, 0);
             rig.actors[1].pace = Pace::LowRate;
@@ -62,7 +62,7 @@ private slots:
     }
 
     void aSmallChangeWaitsUntilItGrowsOrRests() {
-        Rig rig(boatGame(1));
+        CodecRig rig(boatGame(1));
         const auto seenAfter = [&](double x) {
             rig.actors[1] = boatAt(x, 0);
             const Coverage coverage = rig.exchange().coverageOf(1);
@@ -77,7 +77,7 @@ private slots:
     }
 
     void aThresholdHoldsBackNoOtherField() {
-        Rig rig(boatGame(1));
+        CodecRig rig(boatGame(1));
         rig.actors[1] = boatAt(10, 0);
         rig.exchange();
         rig.actors[1].values[kHull] = Value::integer(60);
@@ -88,7 +88,7 @@ private slots:
     }
 
     void aControlledEntityIgnoresThresholdAndBudget() {
-        Rig rig(boatGame(100));
+        CodecRig rig(boatGame(100));
         rig.options.budgetBytes = 1;
         Random random(1);
         for (std::uint64_t id = 0; id < 30; ++id) {
@@ -104,7 +104,7 @@ private slots:
     }
 
     void theBudgetHoldsAndStarvesNothing() {
-        Rig rig(boatGame());
+        CodecRig rig(boatGame());
         rig.options.budgetBytes = 150;
         for (std::uint64_t id = 0; id < 100; ++id) {
             rig.actors[id].priority = id < 10 ? 4 : 1;
@@ -136,7 +136,7 @@ private slots:
     }
 
     void removalsGoWhateverTheBudget() {
-        Rig rig(boatGame());
+        CodecRig rig(boatGame());
         rig.actors = {{1, boatAt(1, 1)}, {2, boatAt(2, 2)}};
         rig.exchange();
         rig.actors.clear();
@@ -146,7 +146,7 @@ private slots:
     }
 
     void evenTheLeastBudgetAndPriorityMakeProgress() {
-        Rig rig(boatGame());
+        CodecRig rig(boatGame());
         rig.options.budgetBytes = 0;
         for (std::uint64_t id = 0; id < 20; ++id) {
             rig.actors[id] = boatAt(static_cast<double>(id), 0);
@@ -160,7 +160,7 @@ private slots:
 
     void eachTechniqueSavesBytesAndChangesNoValue() {
         const auto bytesWith = [](const CodecSettings& settings) {
-            Rig rig(boatGame(), settings);
+            CodecRig rig(boatGame(), settings);
             std::size_t bytes = 0;
             for (int tick = 0; tick < 100; ++tick) {
                 for (int id = 0; id < 10; ++id) {

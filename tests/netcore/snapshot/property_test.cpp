@@ -1,6 +1,6 @@
 #include "support/suite.hpp"
 
-#include "random_game.hpp"
+#include "netcore/rig/random_game.hpp"
 
 #include <syncscope/netcore/snapshot/quantiser.hpp>
 
@@ -172,7 +172,7 @@ private:
 
     Random random_;
     Description game_;
-    Rig rig_;
+    CodecRig rig_;
     std::multimap<Tick, SentPart> down_;
     std::multimap<Tick, SentPart> up_;
     std::map<Tick, Truths> history_;
@@ -197,7 +197,7 @@ std::vector<std::byte> damaged(std::vector<std::byte> bytes, Random& random) {
 void feedDamage(std::uint64_t seed) {
     Random random(seed);
     const Description game = randomGame(random);
-    Rig rig(game, randomSettings(random));
+    CodecRig rig(game, randomSettings(random));
     rig.options.roomBytes = rig.format.minRoomBytes() + random.below(900);
     SnapshotDecoder target(rig.format);
     std::vector<SentPart> applied;
@@ -225,6 +225,12 @@ void feedDamage(std::uint64_t seed) {
                    "the baselines are intact");
         }
     }
+}
+
+/// How many seeds a property runs: `usual`, or what SYNCSCOPE_SEEDS says.
+std::uint64_t seedCount(std::uint64_t usual) {
+    const int wanted = qEnvironmentVariableIntValue("SYNCSCOPE_SEEDS");
+    return wanted > 0 ? static_cast<std::uint64_t>(wanted) : usual;
 }
 
 template <class Property>

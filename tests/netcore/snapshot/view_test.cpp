@@ -3,7 +3,7 @@
 #include "support/errors.hpp"
 #include "support/suite.hpp"
 
-#include "rig.hpp"
+#include "netcore/rig/codec_rig.hpp"
 
 using namespace syncscope;
 using namespace syncscope::netcore;
@@ -13,7 +13,7 @@ class ViewTest : public QObject {
     Q_OBJECT
 private slots:
     void carriesIdsOfAll64Bits() {
-        Rig rig(boatGame());
+        CodecRig rig(boatGame());
         rig.actors = {{0, boatAt(1, 2)}, {UINT64_MAX - 1, boatAt(3.1, 4)}};
         rig.exchange();
         QCOMPARE(rig.seen(0)->values[kY].asReal(), 2.0);
@@ -21,7 +21,7 @@ private slots:
     }
 
     void tellsLeavingViewFromRemovalThroughLoss() {
-        Rig rig(boatGame());
+        CodecRig rig(boatGame());
         rig.actors = {{1, boatAt(1, 1)}, {2, boatAt(2, 2)}};
         rig.exchange();
         rig.actors[1].hidden = true;
@@ -40,7 +40,7 @@ private slots:
     }
 
     void removesWhatNoBaselineEverHeld() {
-        Rig rig(boatGame());
+        CodecRig rig(boatGame());
         rig.exchange();
         rig.actors[5] = boatAt(1, 1);
         rig.receive(rig.send()[0]);
@@ -51,7 +51,7 @@ private slots:
     }
 
     void comingIntoViewIsNoSpawn() {
-        Rig rig(boatGame());
+        CodecRig rig(boatGame());
         rig.actors[1] = boatAt(1, 1);
         rig.actors[1].hidden = true;
         rig.exchange();
@@ -63,7 +63,7 @@ private slots:
     }
 
     void aReusedIdStartsANewLife() {
-        Rig rig(boatGame());
+        CodecRig rig(boatGame());
         rig.actors[1] = boatAt(1, 1);
         rig.exchange();
         rig.actors[1].flags = EntityRow::kSpawned;
@@ -77,7 +77,7 @@ private slots:
     }
 
     void aTeleportSurvivesLossAndIsToldOnce() {
-        Rig rig(boatGame());
+        CodecRig rig(boatGame());
         rig.actors[1] = boatAt(1, 1);
         rig.exchange();
         rig.actors[1] = boatAt(900, 1);
@@ -92,7 +92,7 @@ private slots:
     }
 
     void showsEachAccessItsOwnFields() {
-        Rig rig(boatGame());
+        CodecRig rig(boatGame());
         rig.actors[1] = boatAt(1, 1);
         for (const auto& [access, fuel, cargo] :
              {std::tuple(Access::Team, 50, 0), {Access::Owner, 50, 7}, {Access::Everyone, 0, 0}}) {
@@ -106,8 +106,8 @@ private slots:
     }
 
     void theBytesDoNotDependOnWhatIsHidden() {
-        Rig plain(boatGame(1));
-        Rig busy(boatGame(1));
+        CodecRig plain(boatGame(1));
+        CodecRig busy(boatGame(1));
         for (int tick = 0; tick < 60; ++tick) {
             plain.actors[10] = busy.actors[10] = boatAt(tick * 0.25, 5);
             const auto lurker = static_cast<std::uint64_t>(tick % 9);
@@ -125,7 +125,7 @@ private slots:
     }
 
     void aControlledEntityKeepsItsReferenceIntoFog() {
-        Rig rig(boatGame());
+        CodecRig rig(boatGame());
         rig.actors = {{1, boatAt(1, 1)}, {2, boatAt(2, 2)}};
         rig.actors[1].pace = Pace::Controlled;
         rig.actors[1].values[kTarget] = {2};
@@ -135,7 +135,7 @@ private slots:
     }
 
     void refusesAFaultyBatchAndKeepsTheWorld() {
-        Rig rig(boatGame());
+        CodecRig rig(boatGame());
         rig.actors[1] = boatAt(1, 1);
         rig.publish();
         const std::vector<Value> two(16);
@@ -154,7 +154,7 @@ private slots:
     }
 
     void refusesAFaultyListOfWhatIsVisible() {
-        Rig rig(boatGame());
+        CodecRig rig(boatGame());
         rig.actors = {{1, boatAt(1, 1)}, {2, boatAt(2, 2)}};
         rig.exchange();
         VERIFY_ERROR("cannot follow", rig.encoder.encode(rig.world, {}));

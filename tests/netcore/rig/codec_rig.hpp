@@ -34,8 +34,8 @@ struct SentPart {
 };
 
 /// A server and one client, with the network left to the test.
-struct Rig {
-    explicit Rig(const Description& description, const netcore::CodecSettings& settings = {});
+struct CodecRig {
+    explicit CodecRig(const Description& description, const netcore::CodecSettings& settings = {});
 
     /// Publishes the next tick.
     void publish();

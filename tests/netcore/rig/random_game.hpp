@@ -1,6 +1,6 @@
 #pragma once
 
-#include "rig.hpp"
+#include "netcore/rig/codec_rig.hpp"
 
 #include <syncscope/netcore/sim/random.hpp>
 
@@ -11,9 +11,6 @@ Description randomGame(netcore::Random& random);
 netcore::CodecSettings randomSettings(netcore::Random& random);
 
 /// One tick's worth of spawns, removals, jumps, moves, extreme values and changes of interest.
-void stir(Rig& rig, const Description& game, netcore::Random& random);
-
-/// How many seeds a property runs: `usual`, or what SYNCSCOPE_SEEDS says.
-std::uint64_t seedCount(std::uint64_t usual);
+void stir(CodecRig& rig, const Description& game, netcore::Random& random);
 
 } // namespace syncscope::test

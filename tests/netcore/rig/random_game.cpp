@@ -1,6 +1,4 @@
-#include "random_game.hpp"
-
-#include <QtGlobal>
+#include "netcore/rig/random_game.hpp"
 
 namespace syncscope::test {
 namespace {
@@ -71,7 +69,7 @@ CodecSettings randomSettings(Random& random) {
             .maxBaselineAge = fromSeconds(oneOf(random, {0.2, 2.0, 2.0}))};
 }
 
-void stir(Rig& rig, const Description& game, Random& random) {
+void stir(CodecRig& rig, const Description& game, Random& random) {
     std::erase_if(rig.actors, [&](const auto&) { return random.chance(0.03); });
     for (std::uint64_t spawns = random.below(rig.actors.empty() ? 40 : 3); spawns > 0; --spawns) {
         const auto kind = static_cast<std::uint16_t>(random.below(game.kinds.size()));
@@ -99,11 +97,6 @@ void stir(Rig& rig, const Description& game, Random& random) {
             actor.priority = oneOf(random, {0.5F, 1.0F, 3.0F});
         }
     }
-}
-
-std::uint64_t seedCount(std::uint64_t usual) {
-    const int wanted = qEnvironmentVariableIntValue("SYNCSCOPE_SEEDS");
-    return wanted > 0 ? static_cast<std::uint64_t>(wanted) : usual;
 }
 
 } // namespace syncscope::test

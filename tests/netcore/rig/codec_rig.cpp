@@ -1,4 +1,4 @@
-#include "rig.hpp"
+#include "netcore/rig/codec_rig.hpp"
 
 namespace syncscope::test {
 
@@ -17,10 +17,10 @@ double SentPart::bitsOf(std::uint16_t field) const {
     return bits;
 }
 
-Rig::Rig(const Description& description, const CodecSettings& settings)
+CodecRig::CodecRig(const Description& description, const CodecSettings& settings)
     : format(description, settings), world(format), encoder(format), decoder(format) {}
 
-void Rig::publish() {
+void CodecRig::publish() {
     std::vector<EntityRow> rows;
     std::vector<Value> values;
     for (auto& [id, actor] : actors) {
@@ -31,7 +31,7 @@ void Rig::publish() {
     world.publish(++tick, rows, values);
 }
 
-std::vector<SentPart> Rig::send() {
+std::vector<SentPart> CodecRig::send() {
     publish();
     std::vector<Visible> visible;
     std::uint32_t index = 0;
@@ -54,11 +54,11 @@ std::vector<SentPart> Rig::send() {
     return sent;
 }
 
-DecodeOutcome Rig::receive(const SentPart& part) {
+DecodeOutcome CodecRig::receive(const SentPart& part) {
     return decoder.decode(part.tick, part.bytes).outcome;
 }
 
-DecodeOutcome Rig::deliver(const SentPart& part) {
+DecodeOutcome CodecRig::deliver(const SentPart& part) {
     const DecodeOutcome outcome = receive(part);
     if (outcome == DecodeOutcome::Applied) {
         encoder.acknowledge(part.tick, part.part);
@@ -66,7 +66,7 @@ DecodeOutcome Rig::deliver(const SentPart& part) {
     return outcome;
 }
 
-SentPart Rig::exchange() {
+SentPart CodecRig::exchange() {
     const std::vector<SentPart> parts = send();
     for (const SentPart& part : parts) {
         deliver(part);
