@@ -11,7 +11,7 @@ namespace syncscope::netcore {
 namespace {
 
 /// Changes whenever the same bytes would mean something else.
-constexpr std::uint64_t kCodecVersion = 1;
+constexpr std::uint64_t kCodecVersion = 2;
 /// The model is copied for each datagram, so in a huge description fields share their odds.
 constexpr std::size_t kMaxFieldOdds = 256;
 constexpr std::size_t kMaxSymbolOdds = 1024;

@@ -7,11 +7,13 @@
 namespace syncscope::netcore {
 
 constexpr int widthOf(std::uint64_t value) {
-    return 64 - std::countl_zero(value);
+    return 64 - std::countl_zero(value | 1U) - int{value == 0}; // A zero would need a branch.
 }
 
+/// Without a branch, as the sign of a miss is a toss of a coin.
 constexpr std::uint64_t magnitudeOf(std::int64_t value) {
-    return value < 0 ? 0 - static_cast<std::uint64_t>(value) : static_cast<std::uint64_t>(value);
+    const auto sign = static_cast<std::uint64_t>(value >> 63);
+    return (static_cast<std::uint64_t>(value) ^ sign) - sign;
 }
 
 /// Codes span all 64 bits, so their sums and differences wrap.

@@ -22,8 +22,12 @@ public:
         static constexpr std::array<int, 8> kRates{80, 60, 46, 36, 28, 21, 14, 6}; // In 256ths.
         const int seen = state_ & 7;
         const int target = bit ? 127 : UINT16_MAX;
-        const int move = ((target - state_) * kRates[static_cast<std::size_t>(seen)]) >> 11;
-        state_ = static_cast<std::uint16_t>(state_ + move * 8 + (seen < 7 ? 1 : 0));
+        const auto move = [&](int rate) { return (((target - state_) * rate) >> 11) * 8; };
+        if (seen == 7) [[likely]] {
+            state_ = static_cast<std::uint16_t>(state_ + move(kRates[7]));
+        } else {
+            state_ = static_cast<std::uint16_t>(state_ + move(kRates[seen]) + 1);
+        }
     }
 
 private:
@@ -43,8 +47,8 @@ public:
     }
 
     /// The symbol whose share holds `point`, or else the last.
-    [[nodiscard]] unsigned symbolAt(std::uint32_t point) const {
-        const auto bounded = static_cast<std::int16_t>(std::min<std::uint32_t>(point, kEnd - 1));
+    [[nodiscard]] unsigned symbolAt(std::uint64_t point) const {
+        const auto bounded = static_cast<std::int16_t>(std::min<std::uint64_t>(point, kEnd - 1));
         std::int16_t passed = 0;
         for (std::size_t symbol = 1; symbol <= kSymbols; ++symbol) {
             passed = static_cast<std::int16_t>(passed + (starts_[symbol] <= bounded ? 1 : 0));

@@ -87,11 +87,15 @@ private:
         const bool comparable =
             sameStay && old->hasValues() && old->stay.access == track.stay.access;
         const Op op = comparable ? chooseUpdate(track, *old, codes) : chooseEntry(track, sameStay);
-        if (old != nullptr && op > Op::Jumped) {
-            coder_.code({.op = Op::Dropped});
-        }
-        if (op != Op::Mention || track.announced) {
-            coder_.code({.op = op, .stay = track.stay, .codes = codes});
+        if (comparable && op <= Op::Held) {
+            coder_.update(op, codes);
+        } else {
+            if (old != nullptr && op > Op::Jumped) {
+                coder_.code({.op = Op::Dropped});
+            }
+            if (op != Op::Mention || track.announced) {
+                coder_.code({.op = op, .stay = track.stay, .codes = codes});
+            }
         }
 
         const bool waits = op == Op::Held || op == Op::Mention;

@@ -92,7 +92,7 @@ public:
             return false;
         }
         if (op <= Op::Removed) {
-            advance(op, step);
+            advance(op, step.stay.jumped, step.codes);
         } else if (op != Op::End) {
             insert(op, step);
         }
@@ -101,6 +101,14 @@ public:
                    kind == kUnknownKind ? kProtocolAccount : format_.kinds[kind].account);
         }
         return op < Op::Cut;
+    }
+
+    /// A shorter way to write the usual steps, Same, Changed and Held, of an entity with values.
+    [[gnu::flatten]] void update(Op op, const Code* codes) {
+        const std::uint16_t kind = ahead_[0].stay.kind;
+        codeOp(op);
+        advance(op, {}, codes);
+        charge(coder_, sheet_, format_.kinds[kind].account);
     }
 
 private:
@@ -153,7 +161,7 @@ private:
             coder_.symbol(list_.rareStep[ahead_.empty() ? 0 : 1], static_cast<unsigned>(op)));
     }
 
-    void advance(Op op, const WalkStep& step) {
+    void advance(Op op, Tick jumped, const Code* codes) {
         const PictureEntity& old = ahead_[0];
         const Cell* oldCells = nextCells();
         ahead_ = ahead_.subspan(1);
@@ -186,9 +194,9 @@ private:
             return;
         }
         if (op == Op::Jumped) {
-            entity.stay.jumped = codePastTick(list_.jumpAge, step.stay.jumped);
+            entity.stay.jumped = codePastTick(list_.jumpAge, jumped);
         }
-        if (rows_.codeChanges(kind, old, entity.interval, step.codes, cells.data())) {
+        if (rows_.codeChanges(kind, old, entity.interval, codes, cells.data())) {
             entity.restHistory |= 1U;
         }
         if (op == Op::Jumped) {

@@ -37,7 +37,8 @@ void Planner::plan(const SnapshotWorld& world, std::span<const Visible> visible,
         const Track* earlier =
             old != oldTracks_.cend() && old->stay.id == entity.id ? &*old++ : nullptr;
         const bool continues = earlier != nullptr && earlier->born == entity.born;
-        Track& track = tracks_.emplace_back(continues ? *earlier : startTrack(entity, earlier));
+        Track& track = continues ? tracks_.emplace_back(*earlier)
+                                 : tracks_.emplace_back(startTrack(entity, earlier));
 
         const Tick jumped = std::max(track.stay.since, entity.jumped);
         if (jumped != track.stay.jumped || seen.access != track.stay.access) {
@@ -48,7 +49,10 @@ void Planner::plan(const SnapshotWorld& world, std::span<const Visible> visible,
         track.controlled = seen.pace == Pace::Controlled;
         track.claim += seen.priority > kLeastPriority ? std::min(seen.priority, kGreatestPriority)
                                                       : kLeastPriority;
-        maskReferences(track, world.codes(entity), world, visible);
+        track.worldCodes = world.codes(entity);
+        if (!track.controlled && !format_.kinds[entity.kind].references.empty()) {
+            maskReferences(track, world, visible);
+        }
         track.plan = planFor(track, entity, seen.pace, options);
     }
     for (; old != oldTracks_.cend(); ++old) {
@@ -87,14 +91,11 @@ void Planner::keepIfRemoved(Track track, const SnapshotWorld& world, const Basel
     }
 }
 
-void Planner::maskReferences(Track& track, const Code* row, const SnapshotWorld& world,
+void Planner::maskReferences(Track& track, const SnapshotWorld& world,
                              std::span<const Visible> visible) {
     const WireKind& kind = format_.kinds[track.stay.kind];
     const std::size_t count = kind.slotsFor(track.stay.access).size();
-    track.worldCodes = row;
-    if (track.controlled) {
-        return;
-    }
+    const Code* row = track.worldCodes;
     Code* masked = nullptr;
     const auto idOf = [&](const Visible& seen) { return world.entities()[seen.entity].id; };
     for (const std::uint16_t slot : kind.references) {
@@ -111,8 +112,8 @@ void Planner::maskReferences(Track& track, const Code* row, const SnapshotWorld&
     }
 }
 
-Coverage Planner::planFor(const Track& track, const WorldEntity& entity, Pace pace,
-                          const EncodeOptions& options) const {
+inline Coverage Planner::planFor(const Track& track, const WorldEntity& entity, Pace pace,
+                                 const EncodeOptions& options) const {
     if (pace == Pace::Controlled || !track.sampled) {
         return Coverage::Sent;
     }

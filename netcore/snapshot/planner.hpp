@@ -59,8 +59,7 @@ public:
 private:
     [[nodiscard]] Track startTrack(const WorldEntity& entity, const Track* earlier) const;
     void keepIfRemoved(Track track, const SnapshotWorld& world, const Baselines& baselines);
-    void maskReferences(Track& track, const Code* row, const SnapshotWorld& world,
-                        std::span<const Visible> visible);
+    void maskReferences(Track& track, const SnapshotWorld& world, std::span<const Visible> visible);
     [[nodiscard]] Coverage planFor(const Track& track, const WorldEntity& entity, Pace pace,
                                    const EncodeOptions& options) const;
 

@@ -34,25 +34,29 @@ inline Code intoTurn(const WireSlot& slot, Code code) {
     return slot.low + (rest < 0 ? rest + turn : rest);
 }
 
+/// From one code of a slot that wraps to another, the short way round.
+inline Code turnDistance(const WireSlot& slot, Code from, Code to) {
+    const auto half = static_cast<Code>(slot.span / 2);
+    const auto turn = static_cast<Code>(slot.span + 1);
+    const Code straight = to - from;
+    // Shifts stand for comparisons here, which would become branches that cannot be foreseen.
+    return straight + (turn & (straight + half) >> 63) - (turn & (half - straight) >> 63);
+}
+
 /// `to` less `from`, both codes of the slot; the short way round for an angle.
 inline Code codeDistance(const WireSlot& slot, Code from, Code to) {
-    const Code straight = wrappingDifference(to, from);
-    if (!slot.wraps || magnitudeOf(straight) <= slot.span / 2) {
-        return straight;
-    }
-    const auto turn = static_cast<Code>(slot.span + 1);
-    return straight < 0 ? straight + turn : straight - turn;
+    return slot.wraps ? turnDistance(slot, from, to) : wrappingDifference(to, from);
 }
 
 /// The direction of a vector other than zero, in turns from -0.5 to 0.5, to within 0.0003.
 inline double turnsOf(double x, double y) {
-    const double across = std::max(x, -x);
-    const double along = std::max(y, -y);
+    const double across = std::abs(x);
+    const double along = std::abs(y);
     const double slope = std::min(across, along) / std::max(across, along);
-    double turns = slope * (0.125 + (1 - slope) * (0.03895 + 0.01055 * slope));
-    turns = along > across ? 0.25 - turns : turns;
-    turns = x < 0 ? 0.5 - turns : turns;
-    return y < 0 ? -turns : turns;
+    const double inOctant = slope * (0.125 + (1 - slope) * (0.03895 + 0.01055 * slope));
+    // Each mirroring is about the middle of its range, which takes no branch.
+    const double inQuadrant = 0.125 - std::copysign(0.125 - inOctant, across - along);
+    return std::copysign(0.25 - std::copysign(0.25 - inQuadrant, x), y);
 }
 
 /// The code of a facing that points along a movement; `otherwise` if there is none.
@@ -63,8 +67,9 @@ inline Code headingOf(const WireSlot& facing, const Cell& x, const Cell& y, Code
         return otherwise;
     }
     const double turns = turnsOf(dx, dy);
-    const double steps = (turns < 0 ? turns + 1 : turns) * static_cast<double>(facing.span + 1);
-    return intoTurn(facing, static_cast<Code>(2 * steps + 1) / 2);
+    const double steps =
+        (turns + static_cast<double>(dy < 0)) * static_cast<double>(facing.span + 1);
+    return intoTurn(facing, static_cast<Code>(steps + 0.5));
 }
 
 /// Scales a change over one interval to the next.

@@ -7,18 +7,8 @@
 namespace syncscope::netcore {
 namespace {
 
-/// Up to here, a multiple of a step divides back to the same count.
-constexpr double kMaxSteps = 0x1p50;
 /// Lets a bound such as 0.3 count as a multiple of 0.1.
 constexpr double kBoundSlack = 1e-6;
-
-Code nearestCount(double steps) {
-    if (std::isnan(steps)) {
-        return 0;
-    }
-    const double bounded = std::clamp(steps, -kMaxSteps, kMaxSteps);
-    return static_cast<Code>(bounded + std::copysign(0.5, bounded));
-}
 
 Code saturated(double whole) {
     return whole >= 0x1p63 ? INT64_MAX : static_cast<Code>(std::max(whole, -0x1p63));
@@ -78,38 +68,6 @@ void Quantiser::setStep(double step) {
     step_ = step;
     const double perUnit = std::round(1 / step);
     stepsPerUnit_ = perUnit > 1 && 1 / perUnit == step ? perUnit : 0;
-}
-
-Code Quantiser::encode(Value value) const {
-    switch (form_) {
-    case Form::Steps:
-        return std::clamp(nearestCount(value.asReal() / step_), low_, high_);
-    case Form::Turn: {
-        const Code count = nearestCount(value.asReal() / step_);
-        if (count >= low_ && count <= high_) {
-            return count;
-        }
-        const Code turn = high_ - low_ + 1;
-        return low_ + ((count - low_) % turn + turn) % turn;
-    }
-    case Form::Whole:
-        return std::clamp(value.asInteger(), low_, high_);
-    case Form::Flag:
-        return value.bits != 0 ? 1 : 0;
-    case Form::Reference:
-        return static_cast<Code>(value.bits + 1);
-    case Form::Bits:
-        break;
-    }
-    return value.asInteger();
-}
-
-Value Quantiser::decode(Code code) const {
-    if (form_ == Form::Steps || form_ == Form::Turn) {
-        const auto count = static_cast<double>(code);
-        return Value::real(stepsPerUnit_ > 0 ? count / stepsPerUnit_ : count * step_);
-    }
-    return {static_cast<std::uint64_t>(code) - (form_ == Form::Reference ? 1 : 0)};
 }
 
 int Quantiser::bits() const {

@@ -8,32 +8,41 @@
 
 #include <bit>
 #include <span>
+#include <utility>
 
 namespace syncscope::netcore {
 
 /// No coded stream starts with this byte, which leaves it free to mark other things.
 inline constexpr std::byte kReservedFirstByte{0xFF};
-inline constexpr std::uint32_t kFirstRange = 0xFF00'0000;
-inline constexpr std::uint32_t kLeastRange = 1U << 24U;
 inline constexpr std::int64_t kEighthsPerByte = 64;
+
+// The range has up to 56 bits, and moves on by a word once it is down to 24. Whether it must is
+// hard for a processor to foresee, and by single bytes it would be asked four times as often.
+inline constexpr int kWindowBits = 56;
+inline constexpr int kWordBits = 32;
+inline constexpr std::uint64_t kFirstRange = std::uint64_t{0xFF} << (kWindowBits - 8);
+inline constexpr std::uint64_t kLeastRange = std::uint64_t{1} << (kWindowBits - kWordBits);
+
+/// How many bytes of the window it takes to name a number within `range`, given that the reader
+/// pads with zeros.
+constexpr int closingBytesFor(std::uint64_t range) {
+    return std::countl_zero(range) / 8;
+}
 
 class RangeWriter {
 public:
     static constexpr bool kWrites = true;
 
-    /// Bytes past the end of `buffer` are counted and dropped.
+    /// What does not fit into `buffer` is counted and dropped.
     RangeWriter(std::span<std::byte> buffer, bool learns) : buffer_(buffer), learns_(learns) {}
 
     bool bit(Odds& odds, bool value) {
-        fixedBit(odds.ofZero(), value);
-        if (learns_) {
-            odds.learn(value);
-        }
-        return value;
+        // The caller branches on the value anyway, and each side is shorter for knowing it.
+        return value ? known<true>(odds) : known<false>(odds);
     }
 
     bool fixedBit(std::uint32_t ofZero, bool value) {
-        const std::uint32_t bound = (range_ >> Odds::kBits) * ofZero;
+        const std::uint64_t bound = (range_ >> Odds::kBits) * ofZero;
         low_ += value ? bound : 0;
         range_ = value ? range_ - bound : bound;
         widen();
@@ -41,8 +50,8 @@ public:
     }
 
     unsigned symbol(SymbolOdds& odds, unsigned value) {
-        const std::uint32_t unit = range_ >> SymbolOdds::kBits;
-        low_ += std::uint64_t{unit} * odds.start(value);
+        const std::uint64_t unit = range_ >> SymbolOdds::kBits;
+        low_ += unit * odds.start(value);
         range_ = unit * (odds.start(value + 1) - odds.start(value));
         if (learns_) {
             odds.learn(value);
@@ -55,7 +64,7 @@ public:
     std::uint32_t chunk(int count, std::uint32_t value) {
         value &= (1U << count) - 1;
         range_ >>= count;
-        low_ += std::uint64_t{value} * range_;
+        low_ += value * range_;
         widen();
         return value;
     }
@@ -66,17 +75,17 @@ public:
         static constexpr std::array<int, 16> kFraction{1, 2, 2, 3, 4, 4, 5, 5,
                                                        6, 6, 7, 7, 7, 8, 8, 8};
         const int zeros = std::countl_zero(range_);
-        return static_cast<std::int64_t>(size_) * kEighthsPerByte + (zeros + 1) * 8 -
-               kFraction[((range_ << zeros) >> 27U) & 15U];
+        return static_cast<std::int64_t>(size_) * kEighthsPerByte + (zeros - 7) * 8 -
+               kFraction[((range_ << zeros) >> 59U) & 15U];
     }
 
     /// The size that finish() would return.
-    [[nodiscard]] std::size_t size() const { return size_ + 1; }
+    [[nodiscard]] std::size_t size() const { return size_ + closingBytesFor(range_); }
 
-    /// One more byte always lands in the range, given that the reader pads with zeros.
     std::size_t finish() {
-        low_ += kLeastRange - 1;
-        shift();
+        const int bytes = closingBytesFor(range_);
+        low_ += (std::uint64_t{1} << (kWindowBits - 8 * bytes)) - 1;
+        emit(bytes);
         return size_;
     }
 
@@ -84,30 +93,48 @@ public:
     static void require(bool /*condition*/) {}
 
 private:
+    template <bool Value>
+    bool known(Odds& odds) {
+        fixedBit(odds.ofZero(), Value);
+        if (learns_) {
+            odds.learn(Value);
+        }
+        return Value;
+    }
+
     void widen() {
-        while (range_ < kLeastRange) {
-            shift();
-            range_ <<= 8U;
+        if (range_ < kLeastRange) [[unlikely]] {
+            emit(kWordBits / 8);
+            low_ = (low_ & (kLeastRange - 1)) << kWordBits;
+            range_ <<= kWordBits;
         }
     }
 
-    void shift() {
-        if (size_ < buffer_.size()) {
-            bool carry = (low_ >> 32U) != 0;
-            for (std::size_t at = size_; carry && at-- > 0;) {
-                buffer_[at] = static_cast<std::byte>(std::to_integer<unsigned>(buffer_[at]) + 1);
-                carry = buffer_[at] == std::byte{0};
-            }
-            buffer_[size_] = static_cast<std::byte>(low_ >> 24U);
+    /// Writes the top `count` bytes of the window.
+    [[gnu::noinline]] void emit(int count) {
+        const std::size_t first = std::exchange(size_, size_ + count);
+        if (size_ > buffer_.size()) {
+            return;
         }
-        ++size_;
-        low_ = (low_ & (kLeastRange - 1)) << 8U;
+        std::byte* const out = buffer_.data();
+        const std::uint64_t low = low_;
+        auto carry = static_cast<unsigned>(low >> kWindowBits);
+        for (std::size_t at = first; at-- > 0;) {
+            carry += std::to_integer<unsigned>(out[at]);
+            out[at] = static_cast<std::byte>(carry);
+            if ((carry >>= 8U) == 0) {
+                break;
+            }
+        }
+        for (int byte = 0; byte < count; ++byte) {
+            out[first + byte] = static_cast<std::byte>(low >> (kWindowBits - 8 - 8 * byte));
+        }
     }
 
     std::span<std::byte> buffer_;
     std::size_t size_ = 0;
-    std::uint64_t low_ = 0; ///< 32 bits and a carry.
-    std::uint32_t range_ = kFirstRange;
+    std::uint64_t low_ = 0; ///< The window's bits and a carry.
+    std::uint64_t range_ = kFirstRange;
     bool learns_;
 };
 
@@ -116,9 +143,7 @@ public:
     static constexpr bool kWrites = false;
 
     RangeReader(std::span<const std::byte> bytes, bool learns) : bytes_(bytes), learns_(learns) {
-        for (int count = 0; count < 4; ++count) {
-            pull();
-        }
+        pull(kWindowBits / 8);
         require(offset_ < range_);
     }
 
@@ -131,7 +156,7 @@ public:
     }
 
     bool fixedBit(std::uint32_t ofZero, bool /*unknown*/) {
-        const std::uint32_t bound = (range_ >> Odds::kBits) * ofZero;
+        const std::uint64_t bound = (range_ >> Odds::kBits) * ofZero;
         const bool value = offset_ >= bound;
         offset_ -= value ? bound : 0;
         range_ = value ? range_ - bound : bound;
@@ -140,7 +165,7 @@ public:
     }
 
     unsigned symbol(SymbolOdds& odds, unsigned /*unknown*/) {
-        const std::uint32_t unit = range_ >> SymbolOdds::kBits;
+        const std::uint64_t unit = range_ >> SymbolOdds::kBits;
         const unsigned value = odds.symbolAt(offset_ / unit);
         offset_ -= unit * odds.start(value);
         range_ = unit * (odds.start(value + 1) - odds.start(value));
@@ -154,7 +179,8 @@ public:
 
     std::uint32_t chunk(int count, std::uint32_t /*unknown*/) {
         range_ >>= count;
-        const std::uint32_t value = std::min(offset_ / range_, (1U << count) - 1);
+        const auto value = static_cast<std::uint32_t>(
+            std::min<std::uint64_t>(offset_ / range_, (1U << count) - 1));
         offset_ -= value * range_;
         require(offset_ < range_);
         widen();
@@ -164,33 +190,35 @@ public:
     /// Marks the stream as malformed unless `condition` holds. Reading on stays safe.
     void require(bool condition) { malformed_ = malformed_ || !condition; }
 
-    [[nodiscard]] bool failed() const { return malformed_ || pulled_ > bytes_.size() + kPadding; }
+    [[nodiscard]] bool failed() const {
+        return malformed_ || pulled_ >= bytes_.size() + kWindowBits / 8;
+    }
 
     /// Whether the stream was sound, and ends where a writer would have ended it.
     [[nodiscard]] bool finish() const {
-        return !malformed_ && pulled_ == bytes_.size() + kPadding && offset_ < kLeastRange;
+        const int padding = kWindowBits / 8 - closingBytesFor(range_);
+        return !malformed_ && pulled_ == bytes_.size() + padding && offset_ >> (8 * padding) == 0;
     }
 
 private:
-    static constexpr std::size_t kPadding = 3; ///< The reader looks this far ahead.
-
     void widen() {
-        while (range_ < kLeastRange) {
-            pull();
-            range_ <<= 8U;
+        if (range_ < kLeastRange) [[unlikely]] {
+            pull(kWordBits / 8);
+            range_ <<= kWordBits;
         }
     }
 
-    void pull() {
-        const std::byte next = pulled_ < bytes_.size() ? bytes_[pulled_] : std::byte{0};
-        offset_ = offset_ << 8U | std::to_integer<std::uint32_t>(next);
-        ++pulled_;
+    [[gnu::noinline]] void pull(int count) {
+        for (; count > 0; --count, ++pulled_) {
+            const std::byte next = pulled_ < bytes_.size() ? bytes_[pulled_] : std::byte{0};
+            offset_ = offset_ << 8U | std::to_integer<std::uint64_t>(next);
+        }
     }
 
     std::span<const std::byte> bytes_;
     std::size_t pulled_ = 0;
-    std::uint32_t offset_ = 0; ///< Of the stream's number within the range.
-    std::uint32_t range_ = kFirstRange;
+    std::uint64_t offset_ = 0; ///< Of the stream's number within the range.
+    std::uint64_t range_ = kFirstRange;
     bool learns_;
     bool malformed_ = false;
 };

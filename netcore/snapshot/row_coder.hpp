@@ -71,11 +71,12 @@ private:
     static Code given(const Code* codes, std::size_t at) { return Coder::kWrites ? codes[at] : 0; }
 
     static bool differs(const Row& row, std::size_t first, std::size_t end, bool onlySlow) {
-        bool found = false;
+        Code changedBits = 0;
         for (std::size_t at = first; Coder::kWrites && at < end; ++at) {
-            found |= row.codes[at] != row.cells[at].code && (!onlySlow || row.kind.slots[at].slow);
+            changedBits |=
+                !onlySlow || row.kind.slots[at].slow ? row.codes[at] ^ row.cells[at].code : 0;
         }
-        return found;
+        return changedBits != 0;
     }
 
     /// `quietSamples` is how many samples have passed these slots by.
@@ -93,7 +94,7 @@ private:
             if (slot.faces && row.lead != kNoChangeYet) {
                 const auto [x, y] = row.kind.groundSlots;
                 heading = headingOf(slot, row.cells[x], row.cells[y], cell.code);
-                row.lead = leadOf(2 * codeDistance(slot, cell.code, heading));
+                row.lead = leadOf(2 * turnDistance(slot, cell.code, heading));
             }
             const bool changed =
                 coder_.bit(model_.fields[slot.fieldOdds].changed[rhythmOf(history)][row.lead],
@@ -115,7 +116,7 @@ private:
 
     static Lead leadOf(Code miss) {
         const std::uint64_t size = magnitudeOf(miss);
-        return static_cast<Lead>(kNear + (size > 1 ? 1 : 0) + (size >= 24 ? 1 : 0));
+        return static_cast<Lead>(kNear + int{size > 1} + int{size >= 24});
     }
 
     static std::size_t missClassOf(const Cell& cell) {
@@ -228,17 +229,25 @@ private:
     void codeTurning(const Row& row, const WireSlot& slot, Cell& cell, Code code, Code heading) {
         const std::array<Code, 3> guesses{intoTurn(slot, cell.code + expectedTravel(row, cell)),
                                           cell.code, heading};
-        const Code guess = guesses[cell.predictor];
-        const Code miss = codeMiss(slot, cell, row.lead, codeDistance(slot, guess, code));
-        settle(slot, cell, Coder::kWrites ? code : intoTurn(slot, wrappingSum(guess, miss)));
+        Code miss = 0;
+        if constexpr (!Coder::kWrites) {
+            miss = codeMiss(slot, cell, row.lead, 0);
+            code = checked(slot, intoTurn(slot, wrappingSum(guesses[cell.predictor], miss)));
+        }
+        const std::array<Code, 3> misses{turnDistance(slot, guesses[kVelocity], code),
+                                         turnDistance(slot, guesses[kStandstill], code),
+                                         turnDistance(slot, guesses[kHeading], code)};
+        if constexpr (Coder::kWrites) {
+            miss = codeMiss(slot, cell, row.lead, misses[cell.predictor]);
+        }
+        cell.code = code;
+        noteDelta(cell, misses[kStandstill]);
         noteMiss(cell, miss);
 
-        const auto missOf = [&](Predictor predictor) {
-            return magnitudeOf(codeDistance(slot, guesses[predictor], cell.code));
-        };
-        const Predictor best =
-            missOf(kStandstill) < missOf(kVelocity) / 2 ? kStandstill : kVelocity;
-        cell.predictor = slot.faces && missOf(kHeading) <= missOf(best) ? kHeading : best;
+        const auto missOf = [&](Predictor predictor) { return magnitudeOf(misses[predictor]); };
+        const auto best = static_cast<Predictor>(missOf(kStandstill) < missOf(kVelocity) / 2);
+        const bool heads = slot.faces && missOf(kHeading) <= missOf(best);
+        cell.predictor = heads ? kHeading : best;
     }
 
     /// A change in a slot that does not move smoothly.

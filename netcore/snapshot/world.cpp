@@ -29,8 +29,9 @@ void SnapshotWorld::publish(Tick tick, std::span<const EntityRow> rows,
     for (WorldEntity& entity : nextEntities_) {
         const WireKind& kind = format_.wire().kinds[entity.kind];
         Code* code = nextCodes_.data() + entity.firstCode;
+        const Value* row = values.data() + entity.firstValue;
         for (const WireSlot& slot : kind.slots) {
-            *code++ = slot.toCode(values[entity.firstValue + slot.rowSlot]);
+            *code++ = slot.toCode(row[slot.rowSlot]);
         }
 
         while (before != entities_.end() && before->id < entity.id) {

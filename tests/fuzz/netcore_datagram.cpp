@@ -8,6 +8,7 @@
 #include <syncscope/schema/error.hpp>
 
 #include <cmath>
+#include <utility>
 
 namespace syncscope::fuzz {
 namespace {

@@ -2,6 +2,8 @@
 
 #include <syncscope/schema/description.hpp>
 
+#include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <vector>
 
@@ -42,6 +44,10 @@ public:
 private:
     enum class Form : std::uint8_t { Steps, Turn, Whole, Flag, Reference, Bits };
 
+    /// Up to here, a multiple of a step divides back to the same count.
+    static constexpr double kMaxSteps = 0x1p50;
+
+    static Code nearestCount(double steps);
     void setStep(double step);
 
     Form form_ = Form::Bits;
@@ -51,6 +57,45 @@ private:
     double step_ = 0;
     double stepsPerUnit_ = 0; ///< 0 unless whole: 3 / 10.0 is 0.3, which 3 * 0.1 is not.
 };
+
+inline Code Quantiser::nearestCount(double steps) {
+    if (!(std::abs(steps) < kMaxSteps)) [[unlikely]] {
+        return std::isnan(steps) ? 0 : static_cast<Code>(std::copysign(kMaxSteps, steps));
+    }
+    return static_cast<Code>(steps + std::copysign(0.5, steps));
+}
+
+[[gnu::always_inline]] inline Code Quantiser::encode(Value value) const {
+    switch (form_) {
+    case Form::Steps:
+        return std::clamp(nearestCount(value.asReal() / step_), low_, high_);
+    case Form::Turn: {
+        const Code count = nearestCount(value.asReal() / step_);
+        if (count >= low_ && count <= high_) {
+            return count;
+        }
+        const Code turn = high_ - low_ + 1;
+        return low_ + ((count - low_) % turn + turn) % turn;
+    }
+    case Form::Whole:
+        return std::clamp(value.asInteger(), low_, high_);
+    case Form::Flag:
+        return value.bits != 0 ? 1 : 0;
+    case Form::Reference:
+        return static_cast<Code>(value.bits + 1);
+    case Form::Bits:
+        break;
+    }
+    return value.asInteger();
+}
+
+inline Value Quantiser::decode(Code code) const {
+    if (form_ == Form::Steps || form_ == Form::Turn) {
+        const auto count = static_cast<double>(code);
+        return Value::real(stepsPerUnit_ > 0 ? count / stepsPerUnit_ : count * step_);
+    }
+    return {static_cast<std::uint64_t>(code) - (form_ == Form::Reference ? 1 : 0)};
+}
 
 /// A quantiser for each slot of a layout's rows.
 std::vector<Quantiser> quantisersOf(const Layout& layout);
