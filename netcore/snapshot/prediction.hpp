@@ -69,7 +69,7 @@ inline Code headingOf(const WireSlot& facing, const Cell& x, const Cell& y, Code
     const double turns = turnsOf(dx, dy);
     const double steps =
         (turns + static_cast<double>(dy < 0)) * static_cast<double>(facing.span + 1);
-    return intoTurn(facing, static_cast<Code>(steps + 0.5));
+    return intoTurn(facing, static_cast<Code>(2 * steps + 1) / 2);
 }
 
 /// Scales a change over one interval to the next.

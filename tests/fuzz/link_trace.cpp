@@ -11,6 +11,15 @@
 namespace syncscope::fuzz {
 namespace {
 
+constexpr const char* kTimedPing = R"(PING 192.0.2.1 (192.0.2.1) 56(84) bytes of data.
+[1700000000.100000] 64 bytes from 192.0.2.1: icmp_seq=1 ttl=57 time=31.2 ms
+[1700000000.300000] no answer yet for icmp_seq=2
+[1700000000.500000] 64 bytes from 192.0.2.1: icmp_seq=3 ttl=57 time=48 ms
+)";
+constexpr const char* kWrappingPing = R"(64 bytes from 192.0.2.1: icmp_seq=65535 ttl=57 time=3.2 ms
+64 bytes from 192.0.2.1: icmp_seq=1 ttl=57 time=4 ms
+)";
+
 std::vector<std::string> linkSeeds() {
     return {"awful,up.loss=20%",
             "rtt=120ms, jitter=20,loss=3,burst=2,reorder=1,hold=0.1s,duplicate=2",
@@ -18,12 +27,8 @@ std::vector<std::string> linkSeeds() {
             "t_ms,rtt_ms\n0,41.5\n20,\n40,250\n",
             "# one way\n\"t_ms\";\"delay_ms\"\r\n0;1,5\r\n20;7\r\n",
             "0\n3\n3\n17\n250\n",
-            "PING 192.0.2.1 (192.0.2.1) 56(84) bytes of data.\n"
-            "[1700000000.100000] 64 bytes from 192.0.2.1: icmp_seq=1 ttl=57 time=31.2 ms\n"
-            "[1700000000.300000] no answer yet for icmp_seq=2\n"
-            "[1700000000.500000] 64 bytes from 192.0.2.1: icmp_seq=3 ttl=57 time=48 ms\n",
-            "64 bytes from 192.0.2.1: icmp_seq=65535 ttl=57 time=3.2 ms\n"
-            "64 bytes from 192.0.2.1: icmp_seq=1 ttl=57 time=4 ms\n"};
+            kTimedPing,
+            kWrappingPing};
 }
 
 /// Only an outage's period may follow a slash: the fuzzer must not wander through the files.

@@ -10,11 +10,11 @@
 #include <cmath>
 #include <utility>
 
-namespace syncscope::fuzz {
+namespace syncscope::netcore {
 namespace {
 
 using namespace std::chrono_literals;
-using namespace netcore;
+using fuzz::require;
 using rig::Payload;
 
 /// In an input: `spared`, `way`, the size of `bytes` in two bytes, and `bytes`.
@@ -36,7 +36,7 @@ struct Edit {
     [[nodiscard]] std::string text() const {
         return std::string{static_cast<char>(spared), static_cast<char>(way),
                            static_cast<char>(bytes.size()), static_cast<char>(bytes.size() >> 8)} +
-               textOf(bytes);
+               fuzz::textOf(bytes);
     }
 
     static std::optional<Edit> take(Bytes& input) {
@@ -86,11 +86,10 @@ public:
     /// A datagram to go in place of `original`.
     [[nodiscard]] Payload close(Direction direction, Bytes original, Payload content) const {
         if (isHandshake(original)) {
-            const Digest tag =
-                direction == Direction::Up
-                    ? digest(clientKey_, "hello", {content})
-                    : digest(clientKey_, "reply", {netcore::bytesOf(nonce_), content});
-            std::ranges::copy(netcore::bytesOf(tag), std::back_inserter(content));
+            const Digest tag = direction == Direction::Up
+                                   ? digest(clientKey_, "hello", {content})
+                                   : digest(clientKey_, "reply", {bytesOf(nonce_), content});
+            std::ranges::copy(bytesOf(tag), std::back_inserter(content));
             return content;
         }
         Payload datagram{original[0], original[1]};
@@ -225,4 +224,4 @@ bool runDatagrams(std::string_view input) {
 
 SYNCSCOPE_FUZZ_TARGET(netcore_datagram, datagramSeeds, runDatagrams)
 
-} // namespace syncscope::fuzz
+} // namespace syncscope::netcore
