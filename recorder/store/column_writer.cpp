@@ -1,6 +1,7 @@
 #include "store/columns.hpp"
 
 #include <numeric>
+#include <utility>
 
 namespace syncscope::recorder {
 namespace {
@@ -26,17 +27,7 @@ void putTrackList(Bytes& out, const TrackList& list, const TrackList& before) {
 
 } // namespace
 
-std::uint32_t ColumnWriter::trackOf(const EntityRow& row, std::size_t width) {
-    // An entity nearly always follows the one that it followed when it was first seen, or is where
-    // it was in the batch before.
-    const std::uint32_t following = list_.empty() ? 0 : list_.back() + 1;
-    const std::uint32_t same = list_.size() < listBefore_.size() ? listBefore_[list_.size()] : 0;
-    for (const std::uint32_t guess : {same, following}) {
-        if (guess < tracks_.size() && tracks_[guess].id == row.id &&
-            tracks_[guess].kind == row.kind) {
-            return guess;
-        }
-    }
+std::uint32_t ColumnWriter::findTrack(const EntityRow& row, std::size_t width) {
     const auto [entry, isNew] =
         numbers_.try_emplace({row.id, row.kind}, static_cast<std::uint32_t>(tracks_.size()));
     if (isNew) {
@@ -47,8 +38,8 @@ std::uint32_t ColumnWriter::trackOf(const EntityRow& row, std::size_t width) {
     return entry->second;
 }
 
-inline void ColumnWriter::addSample(Track& track, std::size_t series,
-                                    std::span<const Value> values) {
+[[gnu::always_inline]] inline void ColumnWriter::addSample(const Track& track, std::size_t series,
+                                                           std::span<const Value> values) {
     series += track.firstSeries;
     Value* const lasts = lasts_.data() + series;
     if (track.samples == 0) {
@@ -56,25 +47,52 @@ inline void ColumnWriter::addSample(Track& track, std::size_t series,
         std::ranges::copy(values, firsts_.data() + series);
         return;
     }
-    for (std::size_t i = 0; i < values.size(); ++i) {
-        if (lasts[i] != values[i]) {
-            lasts[i] = values[i];
-            changes_.push_back({static_cast<std::uint32_t>(series + i), track.samples, values[i]});
+    // Whether one value has changed is hard to foresee, so no branch asks. Four seldom have.
+    Change* next = changes_.data() + changeCount_;
+    const auto note = [&, sample = track.samples](std::size_t i) {
+        const Value value = values[i];
+        *next = {static_cast<std::uint32_t>(series + i), sample, value};
+        next += std::exchange(lasts[i], value) != value ? 1 : 0;
+    };
+    const auto changed = [&](std::size_t i) { return lasts[i].bits ^ values[i].bits; };
+    std::size_t at = 0;
+    for (; at + 4 <= values.size(); at += 4) {
+        if ((changed(at) | changed(at + 1) | changed(at + 2) | changed(at + 3)) != 0) {
+            note(at);
+            note(at + 1);
+            note(at + 2);
+            note(at + 3);
         }
     }
+    for (; at < values.size(); ++at) {
+        note(at);
+    }
+    changeCount_ = static_cast<std::size_t>(next - changes_.data());
 }
 
 void ColumnWriter::add(Batch batch, const RowReader& layouts) {
+    const std::size_t most = changeCount_ + kRowSeries * batch.rows.size() + batch.values.size();
+    changes_.resize(std::max(changes_.size(), most));
     list_.clear();
+    std::uint32_t number = listBefore_.empty() ? 0 : listBefore_.front();
     layouts.forEach(batch, [&](EntityView entity) {
         const EntityRow& row = *entity.row;
-        list_.push_back(trackOf(row, entity.values.size()));
-        Track& track = tracks_[list_.back()];
+        // An entity nearly always follows the one that it followed in the batch before.
+        if (number >= tracks_.size() || tracks_[number].id != row.id ||
+            tracks_[number].kind != row.kind) {
+            number = findTrack(row, entity.values.size());
+            if (!list_.empty()) {
+                tracks_[list_.back()].follower = number;
+            }
+        }
+        list_.push_back(number);
+        Track& track = tracks_[number];
         addSample(
             track, 0,
             std::array{Value{row.flags}, Value{static_cast<unsigned>(row.mode)}, Value{row.age}});
         addSample(track, kRowSeries, entity.values);
         ++track.samples;
+        number = track.follower;
     });
     putTrackList(lists_, list_, listBefore_);
     std::swap(list_, listBefore_);
@@ -92,13 +110,14 @@ void ColumnWriter::appendTo(Sections& out, const RowReader& layouts, Precision p
     head.insert(head.end(), lists_.begin(), lists_.end());
 
     // A counting sort by series, after which series n has the changes from starts[n] on.
+    const std::span changes = std::span(changes_).first(changeCount_);
     std::vector<std::uint32_t> starts(firsts_.size() + 2);
-    for (const Change& change : changes_) {
+    for (const Change& change : changes) {
         ++starts[change.series + 2];
     }
     std::partial_sum(starts.begin(), starts.end(), starts.begin());
-    std::vector<const Change*> sorted(changes_.size());
-    for (const Change& change : changes_) {
+    std::vector<const Change*> sorted(changes.size());
+    for (const Change& change : changes) {
         sorted[starts[change.series + 1]++] = &change;
     }
 
@@ -132,7 +151,7 @@ void ColumnWriter::clear() {
     lists_.clear();
     firsts_.clear();
     lasts_.clear();
-    changes_.clear();
+    changeCount_ = 0;
 }
 
 } // namespace syncscope::recorder

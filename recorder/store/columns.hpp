@@ -70,6 +70,7 @@ private:
         std::uint16_t kind = 0;
         std::uint32_t firstSeries = 0;
         std::uint32_t samples = 0;
+        std::uint32_t follower = 0; ///< The track that last came after it in a batch.
     };
 
     struct Change {
@@ -78,8 +79,8 @@ private:
         Value value;
     };
 
-    std::uint32_t trackOf(const EntityRow& row, std::size_t width);
-    void addSample(Track& track, std::size_t series, std::span<const Value> values);
+    std::uint32_t findTrack(const EntityRow& row, std::size_t width);
+    void addSample(const Track& track, std::size_t series, std::span<const Value> values);
 
     std::vector<Track> tracks_;
     std::map<std::pair<EntityId, std::uint16_t>, std::uint32_t> numbers_;
@@ -88,7 +89,8 @@ private:
     Bytes lists_;
     std::vector<Value> firsts_; ///< By series, as is the next.
     std::vector<Value> lasts_;
-    std::vector<Change> changes_;
+    std::vector<Change> changes_; ///< The first `changeCount_` of them; the rest is room.
+    std::size_t changeCount_ = 0;
 };
 
 /// Throws an Error if the sections are malformed, or the batches would take over `maxBytes`.

@@ -83,6 +83,7 @@ bool printThroughput(double seconds) {
     });
 
     double start = wallSeconds();
+    const double cpuAtStart = processCpuSeconds() - threadCpuSeconds();
     Recorder recorder(scratchFolder() / "ours.syncdb", kPatient);
     for (const CapturedSide& side : sides) {
         Tap& tap = recorder.addSide(side.info);
@@ -92,16 +93,21 @@ bool printThroughput(double seconds) {
     }
     const recorder::RecorderStatus status = recorder.finish();
     const double ours = wallSeconds() - start;
+    const double ourCpu = processCpuSeconds() - threadCpuSeconds() - cpuAtStart;
 
     start = wallSeconds();
+    const double cpuBeforeBaseline = threadCpuSeconds();
     writeRowPerSample(scratchFolder() / "rows.db", sides);
     const double baseline = wallSeconds() - start;
+    const double baselineCpu = threadCpuSeconds() - cpuBeforeBaseline;
 
     fmt::print("writer, all sides                {:.0f} times real time, {} records dropped\n"
                "a row per sample                 {:.1f} times real time, {:.0f} MB a minute\n"
-               "writer against that baseline     {:.1f} times (target 10)\n",
+               "writer against that baseline     {:.1f} times (target 10); by the writing thread's "
+               "CPU time, {:.1f} ({:.2f} s against {:.2f})\n",
                seconds / ours, status.droppedRecords, seconds / baseline,
-               megabytesOf(scratchFolder() / "rows.db") * 60 / seconds, baseline / ours);
+               megabytesOf(scratchFolder() / "rows.db") * 60 / seconds, baseline / ours,
+               baselineCpu / ourCpu, ourCpu, baselineCpu);
     return !status.failing && status.droppedRecords == 0;
 }
 
@@ -153,14 +159,20 @@ bool runRecorder(const Arguments& arguments) {
     if (!(seconds >= 1 && seconds <= 300)) {
         throw UsageError("--seconds takes 1 to 300: that much of a match is held in memory");
     }
-    printMemoryAndSize(seconds);
-    const bool recorded = printGameThreadCost(seconds);
-    return printThroughput(seconds) && recorded;
+    const auto part = arguments.text("--part");
+    if (part && part != "size" && part != "game" && part != "writer") {
+        throw UsageError("--part takes size, game or writer");
+    }
+    if (part.value_or("size") == "size") {
+        printMemoryAndSize(seconds);
+    }
+    const bool recorded = part.value_or("game") != "game" || printGameThreadCost(seconds);
+    return (part.value_or("writer") != "writer" || printThroughput(seconds)) && recorded;
 }
 
 } // namespace
 
-SYNCSCOPE_BENCHMARK(recorder, "the cost of recording the reference match", "[--seconds N]",
-                    InAll::Yes, runRecorder)
+SYNCSCOPE_BENCHMARK(recorder, "the cost of recording the reference match",
+                    "[--seconds N] [--part size|game|writer]", InAll::Yes, runRecorder)
 
 } // namespace syncscope::bench
