@@ -13,7 +13,7 @@ namespace {
 /// In terminal cells. fmt knows which characters take two, and shows it by how it pads.
 std::size_t displayWidth(const std::string& text) {
     const std::size_t ample = 2 * text.size();
-    return ample == 0 ? 0 : ample - (fmt::formatted_size("{:{}}", text, ample) - text.size());
+    return ample == 0 ? 0 : ample - (fmt::format("{:{}}", text, ample).size() - text.size());
 }
 
 std::vector<std::string> headingsOf(const Table& table) {
