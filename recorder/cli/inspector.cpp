@@ -34,7 +34,7 @@ std::vector<char*> inspectorCommandLine(std::vector<std::string>& arguments) {
 [[noreturn]] void failToStartInspector(int error) {
     throw Error(error == ENOENT
                     ? "this needs syncscope-inspector, which is neither beside syncscope nor on "
-                      "the PATH; './dev build' builds it"
+                      "the PATH; install the package of that name, or run './dev build'"
                     : fmt::format("cannot start syncscope-inspector: {}", std::strerror(error)));
 }
 

@@ -7,6 +7,9 @@
 #include <syncscope/recorder/analysis/tuning.hpp>
 #include <syncscope/recorder/convert/verify.hpp>
 #include <syncscope/recorder/report/report.hpp>
+#include <syncscope/schema/error.hpp>
+
+#include <algorithm>
 
 namespace syncscope::fuzz {
 
@@ -37,7 +40,11 @@ void examine(const std::filesystem::path& recording) {
     verifyIntegration(match);
     diagnose(match);
     toDocument(buildReport(match, {.depth = ReportDepth::Details}));
-    tune(match, {.step = std::chrono::milliseconds(150)});
+    try {
+        tune(match, {.step = std::chrono::milliseconds(150)});
+    } catch (const Error&) {
+        // Many a sound recording has nothing to tune.
+    }
 }
 
 } // namespace syncscope::fuzz
