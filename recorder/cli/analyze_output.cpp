@@ -9,6 +9,8 @@
 
 #include <fmt/core.h>
 
+#include <cmath>
+
 namespace syncscope::cli {
 namespace {
 
