@@ -1,6 +1,5 @@
 #include <syncscope/recorder/analysis/bandwidth.hpp>
 
-#include "analysis/connected_time.hpp"
 #include "analysis/part_ledger.hpp"
 #include "analysis/sent_packets.hpp"
 #include "analysis/snapshot_split.hpp"
@@ -119,13 +118,25 @@ private:
         return tally.amidSender.second;
     }
 
+    /// Whether amidSender() holds throughout the range, so that what a sender sent before the range
+    /// need not be known.
+    [[nodiscard]] bool settlesAllArrivals(const Side& sender) const {
+        const TimeRange around = widened(result_.range, 2 * kSecond, 2 * kSecond);
+        return !match_.clients().empty() &&
+               std::ranges::all_of(match_.clients(), [&](const ClientInfo& client) {
+                   return !wanted(client.id) ||
+                          match_.recorded(sender.id, RecordKind::Packet, around, client.id);
+               });
+    }
+
     void readSides(SideRole role, bool sent, bool arrived) {
         for (const Side& side : match_.sides()) {
             if (side.info.role != role || (role == SideRole::Client && !wanted(side.info.client))) {
                 continue;
             }
-            const auto [from, to] = match_.slicesIn(
-                side.id, widened(result_.range, sent ? kSentMemory : Micros(), Micros()));
+            const Micros before = sent && !settlesAllArrivals(side) ? kSentMemory : Micros();
+            const auto [from, to] =
+                match_.slicesIn(side.id, widened(result_.range, before, Micros()));
             std::future<void> ahead;
             for (std::size_t slice = from; slice < to; ++slice) {
                 if (sent && options_.readAhead && (slice - from) % kBatchSlices == 0 &&
@@ -236,7 +247,8 @@ private:
 
     void judgeWindows() {
         std::int64_t windows = 0;
-        for (const auto& [client, spans] : connectedTimes(match_)) {
+        for (const auto& [client, spans] :
+             options_.connected != nullptr ? *options_.connected : connectedTimes(match_)) {
             // A game may record one direction alone, and the other is then unknown, not quiet.
             for (const Direction direction : {Direction::Down, Direction::Up}) {
                 if (!wanted(client) || !hasPackets(direction)) {

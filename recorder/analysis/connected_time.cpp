@@ -1,4 +1,4 @@
-#include "analysis/connected_time.hpp"
+#include <syncscope/recorder/analysis/connected_time.hpp>
 
 #include <algorithm>
 
@@ -75,7 +75,7 @@ std::vector<TimeRange> joinedSpans(std::vector<TimeRange> spans) {
 
 } // namespace
 
-std::map<ClientId, std::vector<TimeRange>> connectedTimes(const Match& match) {
+ConnectedTimes connectedTimes(const Match& match) {
     EpochsSeen epochs;
     for (const Side& side : match.sides()) {
         noteConnectionRecords(match, side, epochs);
@@ -86,7 +86,7 @@ std::map<ClientId, std::vector<TimeRange>> connectedTimes(const Match& match) {
         hasConnects[key.first] |= epoch.connected.has_value();
     }
 
-    std::map<ClientId, std::vector<TimeRange>> spans;
+    ConnectedTimes spans;
     for (auto each = epochs.begin(); each != epochs.end(); ++each) {
         const ClientId client = each->first.first;
         const EpochSeen& epoch = each->second;

@@ -2,6 +2,7 @@
 
 // Bytes on the wire, counted at the sender, over one-second windows of match time.
 
+#include <syncscope/recorder/analysis/connected_time.hpp>
 #include <syncscope/recorder/analysis/progress.hpp>
 #include <syncscope/recorder/match.hpp>
 
@@ -126,6 +127,8 @@ struct BandwidthOptions {
     std::vector<ClientId> clients; ///< Empty means all.
     bool splitSnapshots = false;   ///< Also reads the snapshots, for Bandwidth::snapshots.
     bool readAhead = false;        ///< Decodes on a second thread too.
+    /// The match's connectedTimes(), which spares each of many short ranges a walk of all slices.
+    const ConnectedTimes* connected = nullptr;
     Progress progress;
 };
 

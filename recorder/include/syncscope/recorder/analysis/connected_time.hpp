@@ -6,10 +6,12 @@
 
 namespace syncscope::recorder {
 
+using ConnectedTimes = std::map<ClientId, std::vector<TimeRange>>;
+
 /// When each client was connected, as ascending spans that do not touch. A connection lasts from
 /// its connect record to its disconnect, or to the end of what its side recorded. In a game that
 /// records none, it lasts from its first packet to its last.
-std::map<ClientId, std::vector<TimeRange>> connectedTimes(const Match& match);
+ConnectedTimes connectedTimes(const Match& match);
 
 /// The client that a side's record is about. A client may not know its id while it connects.
 inline ClientId subjectOf(const Side& side, ClientId named) {
