@@ -29,9 +29,16 @@ th, td { padding: .18em .6em; text-align: left; white-space: pre-wrap; overflow-
 th { border-bottom: 1.5px solid #1d2330; }
 tbody tr:nth-child(even) { background: #f3f5f8; }
 .right { text-align: right; white-space: nowrap; }
-.total { font-weight: 600; }
+.strong { font-weight: 600; }
+.alarming { font-weight: 600; color: #9c3b00; }
+.bar { width: 22%; }
+.bar div { height: .7em; min-width: 1px; background: #9cc6e2; }
+.strong .bar div { background: #0072b2; }
+.headlines { display: flex; flex-wrap: wrap; gap: .7em; margin: 1em 0; }
+.headlines div { flex: 1 1 10em; padding: .6em .9em; background: #f3f5f8; border-radius: 6px; }
+.headlines b { display: block; font-size: 1.55em; line-height: 1.35; }
 svg { display: block; width: 100%; height: auto; margin: .8em 0; }
-@media print { svg, tr { break-inside: avoid; } h2 { break-after: avoid; } }
+@media print { * { print-color-adjust: exact; } svg, tr { break-inside: avoid; } h2 { break-after: avoid; } }
 </style>
 )";
 
@@ -59,7 +66,17 @@ struct HtmlForm {
         return html + "</ul>";
     }
 
-    QString operator()(const recorder::Table& table) const {
+    QString operator()(const recorder::Headlines& headlines) const {
+        QString html = "<div class=\"headlines\">\n";
+        for (const recorder::Headline& each : headlines.items) {
+            html += "<div><span class=\"note\">" + htmlText(each.label) + "</span><b>" +
+                    htmlText(each.value) + "</b><span class=\"note\">" + htmlText(each.detail) +
+                    "</span></div>\n";
+        }
+        return html + "</div>";
+    }
+
+    QString operator()(const recorder::DocumentTable& table) const {
         const auto cell = [&](const QString& tag, std::size_t column,
                               const std::string& text) -> QString {
             const bool toRight = table.columns[column].align == recorder::Align::Right;
@@ -70,11 +87,21 @@ struct HtmlForm {
         for (std::size_t column = 0; column < table.columns.size(); ++column) {
             html += cell("th", column, table.columns[column].heading);
         }
-        html += "</tr></thead>\n<tbody>\n";
-        for (const auto& row : table.rows) {
-            html += isTotalRow(row) ? "<tr class=\"total\">" : "<tr>";
-            for (std::size_t column = 0; column < row.size(); ++column) {
-                html += cell("td", column, row[column]);
+        const bool hasBars = table.hasBars();
+        html += QString(hasBars ? "<th></th>" : "") + "</tr></thead>\n<tbody>\n";
+        for (std::size_t row = 0; row < table.rows.size(); ++row) {
+            const recorder::RowLook look = table.lookOf(row);
+            html += look.alarming ? "<tr class=\"alarming\">"
+                    : look.strong ? "<tr class=\"strong\">"
+                                  : "<tr>";
+            for (std::size_t column = 0; column < table.columns.size(); ++column) {
+                html += cell("td", column, table.rows[row][column]);
+            }
+            if (look.bar) {
+                html += QString(R"(<td class="bar"><div style="width: %1%"></div></td>)")
+                            .arg(100 * *look.bar, 0, 'f', 1);
+            } else if (hasBars) {
+                html += "<td></td>";
             }
             html += "</tr>\n";
         }

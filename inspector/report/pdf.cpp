@@ -18,11 +18,13 @@ constexpr double kPageWidth = 690;
 constexpr double kPageHeight = 1000;
 constexpr double kPageMargin = 52;
 constexpr double kCellPadding = 5;
-constexpr int kPlotHeight = 190;
+constexpr double kBarColumnWidth = 150;
+constexpr int kPlotHeight = 165;
 constexpr int kWrapped = Qt::AlignTop | Qt::TextWordWrap;
 
 const QColor kInk(0x1d, 0x23, 0x30);
 const QColor kMutedInk(0x5b, 0x64, 0x74);
+const QColor kAlarmInk(0x9c, 0x3b, 0x00);
 const QColor kStripe(0xf3, 0xf5, 0xf8);
 
 QFont printFont(int pixels, bool bold = false, const QString& family = "DejaVu Sans") {
@@ -63,7 +65,7 @@ public:
             block(text, printFont(11, true), QColor(0x05, 0x60, 0x3f), 7, QColor(0xe9, 0xf6, 0xf0));
             break;
         case recorder::Tone::Bad:
-            block(text, printFont(11, true), QColor(0x9c, 0x3b, 0x00), 7, QColor(0xfd, 0xf0, 0xe7));
+            block(text, printFont(11, true), kAlarmInk, 7, QColor(0xfd, 0xf0, 0xe7));
             break;
         case recorder::Tone::Command:
             block(text, printFont(9, false, "DejaVu Sans Mono"), kInk, 8, kStripe);
@@ -75,9 +77,31 @@ public:
         for (const std::string& item : bullets.items) {
             block("• " + shownText(item), printFont(10), kInk, 4);
         }
+        y_ += 4;
     }
 
-    void operator()(const recorder::Table& table) {
+    void operator()(const recorder::Headlines& headlines) {
+        constexpr double kHeight = 62;
+        constexpr double kGap = 8;
+        makeRoom(kHeight);
+        const double step = (kPageWidth + kGap) / static_cast<double>(headlines.items.size());
+        QRectF tile(0, y_, step - kGap, kHeight);
+        for (const recorder::Headline& each : headlines.items) {
+            painter_.fillRect(tile, kStripe);
+            const QRectF inner = tile.adjusted(9, 6, -9, -6);
+            painter_.setFont(printFont(9));
+            painter_.setPen(kMutedInk);
+            painter_.drawText(inner, Qt::AlignTop, shownText(each.label));
+            painter_.drawText(inner, Qt::AlignBottom, shownText(each.detail));
+            painter_.setFont(printFont(17, true));
+            painter_.setPen(kInk);
+            painter_.drawText(inner, Qt::AlignVCenter, shownText(each.value));
+            tile.translate(step, 0);
+        }
+        y_ += kHeight + 10;
+    }
+
+    void operator()(const recorder::DocumentTable& table) {
         const std::vector<double> widths = columnWidths(table);
         std::vector<std::string> headings;
         for (const recorder::Column& column : table.columns) {
@@ -85,14 +109,14 @@ public:
         }
         constexpr double kUsualRowHeight = 15;
         makeRoom(kUsualRowHeight *
-                 static_cast<double>(std::min<std::size_t>(table.rows.size() + 2, 12)));
+                 static_cast<double>(std::min<std::size_t>(table.rows.size() + 2, 15)));
         for (std::size_t row = 0; row < table.rows.size(); ++row) {
-            const bool bold = isTotalRow(table.rows[row]);
-            if (makeRoom(rowHeight(table.rows[row], widths, bold)) || row == 0) {
-                drawRow(table, headings, widths, true, Qt::transparent);
+            const recorder::RowLook look = table.lookOf(row);
+            if (makeRoom(rowHeight(table.rows[row], widths, look)) || row == 0) {
+                drawRow(table, headings, widths, {.strong = true}, Qt::transparent);
                 rule(kInk);
             }
-            drawRow(table, table.rows[row], widths, bold, row % 2 == 1 ? kStripe : Qt::transparent);
+            drawRow(table, table.rows[row], widths, look, row % 2 == 1 ? kStripe : Qt::transparent);
         }
         y_ += 10;
     }
@@ -170,7 +194,8 @@ private:
     }
 
     /// Figures keep their width. Where the page is too narrow, the widest text gives way.
-    std::vector<double> columnWidths(const recorder::Table& table) {
+    std::vector<double> columnWidths(const recorder::DocumentTable& table) {
+        const double room = kPageWidth - (table.hasBars() ? kBarColumnWidth : 0);
         painter_.setFont(printFont(9, true));
         std::vector<double> widths;
         for (std::size_t column = 0; column < table.columns.size(); ++column) {
@@ -184,10 +209,10 @@ private:
             widths.push_back(std::min(width + 2 * kCellPadding + 1, kPageWidth));
         }
         const auto total = [&] { return std::accumulate(widths.begin(), widths.end(), 0.0); };
-        while (total() > kPageWidth) {
+        while (total() > room) {
             *std::ranges::max_element(widths) -= 1;
         }
-        const double spare = (kPageWidth - total()) / static_cast<double>(widths.size());
+        const double spare = (room - total()) / static_cast<double>(widths.size());
         for (double& width : widths) {
             width += spare;
         }
@@ -195,8 +220,8 @@ private:
     }
 
     double rowHeight(const std::vector<std::string>& cells, const std::vector<double>& widths,
-                     bool bold) {
-        painter_.setFont(printFont(9, bold));
+                     const recorder::RowLook& look) {
+        painter_.setFont(printFont(9, look.strong || look.alarming));
         double height = 0;
         for (std::size_t column = 0; column < cells.size(); ++column) {
             height = std::max(
@@ -206,10 +231,17 @@ private:
     }
 
     void drawRow(const recorder::Table& table, const std::vector<std::string>& cells,
-                 const std::vector<double>& widths, bool bold, const QColor& ground) {
-        const double height = rowHeight(cells, widths, bold);
+                 const std::vector<double>& widths, const recorder::RowLook& look,
+                 const QColor& ground) {
+        const double height = rowHeight(cells, widths, look);
         painter_.fillRect(QRectF(0, y_, kPageWidth, height), ground);
-        painter_.setPen(kInk);
+        if (look.bar) {
+            const double length = std::max(*look.bar * (kBarColumnWidth - 2 * kCellPadding), 0.5);
+            painter_.fillRect(
+                QRectF(kPageWidth - kBarColumnWidth + kCellPadding, y_ + 4, length, 7),
+                look.strong ? QColor(0x00, 0x72, 0xb2) : QColor(0x9c, 0xc6, 0xe2));
+        }
+        painter_.setPen(look.alarming ? kAlarmInk : kInk);
         double x = 0;
         for (std::size_t column = 0; column < cells.size(); x += widths[column++]) {
             const QRectF box(x + kCellPadding, y_ + 2, widths[column] - 2 * kCellPadding, height);

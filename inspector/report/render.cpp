@@ -11,11 +11,6 @@ QString shownText(std::string_view text) {
     return QString::fromStdString(recorder::printable(text));
 }
 
-bool isTotalRow(const std::vector<std::string>& row) {
-    return !row.empty() &&
-           (row[0] == "Total" || row[0] == "Per client" || row[0] == "Server total");
-}
-
 Chart chartOfPlot(const recorder::Plot& plot) {
     Chart chart{.title = shownText(plot.title), .unit = shownText(plot.unit)};
     for (const recorder::PlotLine& line : plot.lines) {

@@ -21,9 +21,6 @@ Chart chartOfPlot(const recorder::Plot& plot);
 /// A text of the document, with control characters made visible.
 QString shownText(std::string_view text);
 
-/// Whether a table's row sums up those above it.
-bool isTotalRow(const std::vector<std::string>& row);
-
 /// `syncscope-inspector --render-report html|pdf`, which `syncscope report` runs: it reads an
 /// encoded document from standard input, and writes the form to standard output.
 void renderStandardInput(const QString& form);

@@ -13,10 +13,11 @@ namespace {
 
 constexpr std::size_t kMostMatchesListed = 15;
 
-Table qualityTable(const Report& report) {
+DocumentTable qualityTable(const Report& report) {
     const std::string unit = report.positionUnit.empty() ? "" : ", " + report.positionUnit;
-    Table table = figureTable(1, {"Client", "RTT p50", "RTT p99", "Jitter", "Loss down", "Loss up",
-                                  "Corr./min", "Corr. p99" + unit, "Starved", "View delay"});
+    DocumentTable table =
+        figureTable(1, {"Client", "RTT p50", "RTT p99", "Jitter", "Loss down", "Loss up",
+                        "Corr./min", "Corr. p99" + unit, "Starved", "View delay"});
     for (const ClientReport& client : report.clients) {
         const Quality& quality = client.quality;
         std::vector row{labelOf(client),
@@ -67,7 +68,7 @@ void addOverTime(Document& document, const Report& report) {
     for (const WorstSecond& worst : report.worstSeconds) {
         std::vector<std::string> parts;
         for (const PartBytes& part : worst.parts) {
-            parts.push_back(fmt::format("{} {} B", part.name, withThousands(part.bytes)));
+            parts.push_back(fmt::format("{} {} B", labelOf(part), withThousands(part.bytes)));
         }
         document.addParagraph(fmt::format("{}, client {}, {} B {}: {}.",
                                           asMinutes(static_cast<double>(worst.second)),
@@ -82,18 +83,18 @@ void addQuality(Document& document, const Report& report) {
         return;
     }
     document.addHeading("What the bytes bought");
-    Table table = qualityTable(report);
+    DocumentTable table = qualityTable(report);
     if (table.rows.empty()) {
         document.addParagraph(
             "This recording cannot tell. Round trip, jitter and loss take sequence numbers with "
-            "acks, or both "
-            "sides' packets; corrections, starved frames and view delay take a client's own file.");
+            "acks, or both sides' packets; corrections, starved frames and view delay take a "
+            "client's own file.");
     } else {
         document.add(std::move(table));
         document.addParagraph("Times are in ms. RTT is the round trip; jitter is the mean change "
-                              "in transit time down; Corr. is "
-                              "corrections, by count and magnitude; starved frames ran past the "
-                              "newest snapshot; view delay is the median. " +
+                              "in transit time down; Corr. is corrections, by count and magnitude; "
+                              "starved frames ran past the newest snapshot; view delay is the "
+                              "median. " +
                                   joined(report.qualityNotes, " "),
                               Tone::Note);
     }
@@ -106,13 +107,14 @@ void addSavings(Document& document, const Report& report) {
     if (report.savings.empty()) {
         return;
     }
-    Table table = figureTable(2, {"Change", "Way", "At most, B/s per client", "Share"});
+    DocumentTable table = figureTable(2, {"Change", "Way", "At most, B/s per client", "Share"});
     for (const Saving& saving : report.savings) {
-        table.rows.push_back(
-            {saving.advice, std::string(nameOf(saving.direction)),
-             withDecimals(report.rateOf(saving.direction, saving.bytes), 1),
-             asPercent(percentOf(static_cast<double>(saving.bytes),
-                                 static_cast<double>(report.server[saving.direction].bytes)))});
+        const auto percent = percentOf(static_cast<double>(saving.bytes),
+                                       static_cast<double>(report.server[saving.direction].bytes));
+        table.addRow({saving.advice, std::string(nameOf(saving.direction)),
+                      withDecimals(report.rateOf(saving.direction, saving.bytes), 1),
+                      asPercent(percent)},
+                     {.bar = percent.value_or(0) / 100});
     }
     document.addHeading("The largest savings on offer");
     document.add(std::move(table));
@@ -137,16 +139,17 @@ void addMatches(Document& document, const Report& report) {
     std::ranges::stable_sort(order, std::greater(), [](const MatchLine* match) {
         return pick(match->perClient.down.rate, &Spread::mean);
     });
-    Table table = figureTable(
-        1, {"Match", "Length", "Clients", "Down mean", "Down p99", "Up mean", "Up p99"});
+    DocumentTable table = figureTable(
+        2, {"Match", "File", "Length", "Clients", "Down mean", "Down p99", "Up mean", "Up p99"});
     for (const MatchLine* match :
          std::span(order).first(std::min(order.size(), kMostMatchesListed))) {
-        auto& row = table.rows.emplace_back(
-            std::vector{match->matchId, asMinutes(match->seconds), withThousands(match->clients)});
+        std::vector row{match->matchId, std::filesystem::path(match->file).filename().string(),
+                        asMinutes(match->seconds), withThousands(match->clients)};
         for (const Direction direction : kDirections) {
             row.push_back(asKilobytes(pick(match->perClient[direction].rate, &Spread::mean)));
             row.push_back(asKilobytes(pick(match->perClient[direction].rate, &Spread::p99)));
         }
+        table.addRow(std::move(row), {.alarming = !match->outlier.empty()});
     }
     document.addHeading("Matches");
     if (!outliers.empty()) {

@@ -19,7 +19,21 @@ struct PartEncoder {
         json.member("tone", static_cast<unsigned>(paragraph.tone));
     }
     void operator()(const Bullets& bullets) const { json.key("bullets").values(bullets.items); }
-    void operator()(const Table& table) const {
+    void operator()(const Headlines& headlines) const {
+        json.key("headlines").objects(headlines.items, [&](const Headline& headline) {
+            json.member("label", headline.label);
+            json.member("value", headline.value);
+            json.member("detail", headline.detail);
+        });
+    }
+    void operator()(const DocumentTable& table) const {
+        json.key("looks").objects(table.looks, [&](const RowLook& look) {
+            json.member("strong", look.strong);
+            json.member("alarming", look.alarming);
+            if (look.bar) {
+                json.member("bar", *look.bar);
+            }
+        });
         json.key("columns").objects(table.columns, [&](const Column& column) {
             json.member("heading", column.heading);
             json.member("right", column.align == Align::Right);
@@ -50,8 +64,22 @@ std::vector<T> decodedList(JsonValue json, auto decode) {
     return list;
 }
 
-Table decodedTable(JsonObject& json) {
-    Table table;
+Headline decodedHeadline(JsonValue value) {
+    JsonObject json(value);
+    return {std::string(json.need("label").text()), std::string(json.need("value").text()),
+            std::string(json.need("detail").text())};
+}
+
+RowLook decodedLook(JsonValue value) {
+    JsonObject json(value);
+    const auto bar = json.find("bar");
+    return {json.need("strong").boolean(), json.need("alarming").boolean(),
+            bar ? std::optional(std::clamp(bar->number(), 0.0, 1.0)) : std::nullopt};
+}
+
+DocumentTable decodedTable(JsonObject& json) {
+    DocumentTable table;
+    table.looks = decodedList<RowLook>(json.need("looks"), decodedLook);
     table.columns = decodedList<Column>(json.need("columns"), [](JsonValue value) {
         JsonObject column(value);
         return Column{std::string(column.need("heading").text()),
@@ -99,6 +127,8 @@ Document decodeDocument(std::string_view encoded) {
             document.addParagraph(std::string(paragraph->text()), static_cast<Tone>(tone));
         } else if (const auto bullets = json.find("bullets")) {
             document.addBullets(decodedList<std::string>(*bullets, &JsonValue::text));
+        } else if (const auto headlines = json.find("headlines")) {
+            document.add(Headlines{decodedList<Headline>(*headlines, decodedHeadline)});
         } else if (const auto plot = json.find("plot")) {
             document.add(Plot{std::string(plot->text()), std::string(json.need("unit").text()),
                               decodedList<PlotLine>(json.need("lines"), decodedLine)});

@@ -64,7 +64,9 @@ struct MarkdownForm {
         return text;
     }
 
-    std::string operator()(const Table& table) const {
+    std::string operator()(const Headlines& /*headlines*/) const { return {}; }
+
+    std::string operator()(const DocumentTable& table) const {
         std::string text = "|";
         std::string rule = "|";
         for (const Column& column : table.columns) {
@@ -72,9 +74,12 @@ struct MarkdownForm {
             rule += column.align == Align::Right ? "--:|" : "---|";
         }
         text += "\n" + rule + "\n";
-        for (const auto& row : table.rows) {
-            for (const std::string& cell : row) {
-                text += "| " + markdownText(cell) + " ";
+        for (std::size_t row = 0; row < table.rows.size(); ++row) {
+            const bool bold = table.lookOf(row).strong || table.lookOf(row).alarming;
+            for (const std::string& cell : table.rows[row]) {
+                text += bold && !trimmed(cell).empty()
+                            ? "| **" + markdownText(trimmed(cell)) + "** "
+                            : "| " + markdownText(cell) + " ";
             }
             text += "|\n";
         }
@@ -94,7 +99,8 @@ std::string toMarkdown(const Document& document) {
     std::string text = "# " + markdownText(document.title) + "\n";
     MarkdownForm form;
     for (const DocumentPart& part : document.parts) {
-        text += "\n" + std::visit(form, part);
+        const std::string more = std::visit(form, part);
+        text += more.empty() ? "" : "\n" + more;
     }
     return text;
 }

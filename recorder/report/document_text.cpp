@@ -41,7 +41,8 @@ struct TerminalForm {
         }
         return text;
     }
-    std::string operator()(const Table& table) const { return "\n" + toText(table); }
+    std::string operator()(const Headlines& /*headlines*/) const { return {}; }
+    std::string operator()(const DocumentTable& table) const { return "\n" + toText(table); }
     std::string operator()(const Plot& plot) const {
         return plot.lines.empty() ? ""
                                   : "\n" + printable(plot.title + ": " + plot.lines[0].name) +

@@ -58,7 +58,7 @@ std::string comparisonSentence(const Report& report) {
         std::abs(comparison.changes[0].after - comparison.changes[0].before) >= 0.05) {
         const PartChange& largest = comparison.changes[0];
         text += fmt::format(" The largest change is {}, at {:+.1f} B/s per client.",
-                            largest.part.name, largest.after - largest.before);
+                            labelOf(largest.part), largest.after - largest.before);
     }
     return text + (comparison.warnings.empty() ? "" : " The two may not be comparable; see below.");
 }
@@ -68,11 +68,11 @@ std::string largestPartsSentence(const Report& report) {
     for (const PartBytes& part : report.parts) {
         if (part.direction == Direction::Down && part.group != PartGroup::Unattributed &&
             largest.size() < 3) {
-            largest.push_back(fmt::format(
-                "{} ({})", part.group == PartGroup::IpUdp ? "IP and UDP headers" : part.name,
-                asPercent(percentOf(static_cast<double>(part.bytes),
-                                    static_cast<double>(report.server.down.bytes)),
-                          0)));
+            largest.push_back(
+                fmt::format("{} ({})", labelOf(part),
+                            asPercent(percentOf(static_cast<double>(part.bytes),
+                                                static_cast<double>(report.server.down.bytes)),
+                                      0)));
         }
     }
     return largest.empty() ? ""
@@ -80,14 +80,47 @@ std::string largestPartsSentence(const Report& report) {
                                          largest.size() == 1 ? "" : "s", joined(largest));
 }
 
+Headline rateHeadline(std::string label, const Traffic& traffic, const Traffic* baseline) {
+    const std::optional<Spread>& rate = traffic.rate;
+    return {std::move(label),
+            (rate && traffic.lowerBound ? "≥ " : "") + asKilobytes(pick(rate, &Spread::mean)) +
+                " kB/s",
+            rate && baseline != nullptr && baseline->rate
+                ? asGrowth(baseline->rate->mean, rate->mean) + " on the baseline"
+                : fmt::format("p99 {}, peak {}", asKilobytes(pick(rate, &Spread::p99)),
+                              asKilobytes(pick(rate, &Spread::peak)))};
+}
+
+Headlines headlinesOf(const Report& report) {
+    const EachWay<Traffic>& each = report.perClient;
+    const auto& comparison = report.comparison;
+    Headlines headlines{
+        {rateHeadline("Down, per client", each.down,
+                      comparison ? &comparison->before.down : nullptr),
+         rateHeadline("Up, per client", each.up, comparison ? &comparison->before.up : nullptr)}};
+    if (each.down.rate && each.up.rate) {
+        headlines.items.push_back(
+            {"A player-hour",
+             (each.down.lowerBound || each.up.lowerBound ? "≥ " : "") +
+                 withDecimals(megabytesPerHour(each.down.rate->mean + each.up.rate->mean), 1) +
+                 " MB",
+             each.down.payloadOnly || each.up.payloadOnly ? "both ways, payload only"
+                                                          : "both ways"});
+    }
+    headlines.items.push_back(rateHeadline("The server sends", report.server.down, nullptr));
+    return headlines;
+}
+
 void addVerdict(Document& document, const Report& report) {
     addBudgetVerdict(document, report);
+    document.add(headlinesOf(report));
     const EachWay<Traffic>& each = report.perClient;
     std::string text =
         fmt::format("A client takes {} down and {} up", ratePhrase(each.down), ratePhrase(each.up));
     if (each.down.rate && each.up.rate) {
         text += fmt::format(
-            ": {} MB per player-hour",
+            ": {}{} MB per player-hour",
+            each.down.lowerBound || each.up.lowerBound ? "at least " : "",
             withDecimals(megabytesPerHour(each.down.rate->mean + each.up.rate->mean), 1));
     }
     text += each.down.payloadOnly || each.up.payloadOnly ? ", in payload alone." : ".";
@@ -150,9 +183,9 @@ void addWholeReport(Document& document, const Report& report) {
     addBasis(document, report);
 }
 
-Table tableOfBuilds(const Survey& survey) {
-    Table table = figureTable(1, {"Build", "Matches", "Outliers", "Down mean", "Down p99",
-                                  "Up mean", "Up p99", "Budget"});
+DocumentTable tableOfBuilds(const Survey& survey) {
+    DocumentTable table = figureTable(1, {"Build", "Matches", "Outliers", "Down mean", "Down p99",
+                                          "Up mean", "Up p99", "Budget"});
     for (const Report& build : survey.builds) {
         const auto outliers = std::ranges::count_if(
             build.matches, [](const MatchLine& each) { return !each.outlier.empty(); });

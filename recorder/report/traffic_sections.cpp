@@ -15,16 +15,35 @@ namespace {
 constexpr std::size_t kMostRowsInGroup = 12;
 constexpr std::size_t kMostFieldsOfKind = 8;
 
-void addRateRow(Table& table, const std::string& who, Direction direction, const Traffic& traffic) {
+std::vector<std::string> rateCells(const std::string& who, Direction direction,
+                                   const Traffic& traffic) {
     const std::optional<Spread>& rate = traffic.rate;
-    table.rows.push_back(
-        {who, wayOf(direction, traffic), asKilobytes(pick(rate, &Spread::mean)),
-         asKilobytes(pick(rate, &Spread::p50)), asKilobytes(pick(rate, &Spread::p95)),
-         asKilobytes(pick(rate, &Spread::p99)), asKilobytes(pick(rate, &Spread::peak)),
-         rate ? withDecimals(traffic.packetsPerSecond, 1) : "-",
-         withDecimals(pick(traffic.packetBytes, &Spread::mean), 0),
-         withDecimals(pick(traffic.packetBytes, &Spread::peak), 0),
-         rate ? withDecimals(megabytesPerHour(rate->mean), 1) : "-", withThousands(traffic.bytes)});
+    return {who,
+            wayOf(direction, traffic),
+            asKilobytes(pick(rate, &Spread::mean)),
+            asKilobytes(pick(rate, &Spread::p50)),
+            asKilobytes(pick(rate, &Spread::p95)),
+            asKilobytes(pick(rate, &Spread::p99)),
+            asKilobytes(pick(rate, &Spread::peak)),
+            rate ? withDecimals(traffic.packetsPerSecond, 1) : "-",
+            withDecimals(pick(traffic.packetBytes, &Spread::mean), 0),
+            withDecimals(pick(traffic.packetBytes, &Spread::peak), 0),
+            rate ? withDecimals(megabytesPerHour(rate->mean), 1) : "-",
+            withThousands(traffic.bytes)};
+}
+
+DocumentTable rateTable(const Report& report, Direction direction) {
+    DocumentTable table = figureTable(2, {"Client", "Way", "Mean kB/s", "p50", "p95", "p99", "Peak",
+                                          "Packets/s", "Mean B", "Max B", "MB/h", "Bytes"});
+    if (report.matches.empty()) {
+        for (const ClientReport& client : report.clients) {
+            table.rows.push_back(rateCells(labelOf(client), direction, client.traffic[direction]));
+        }
+    }
+    table.addRow(rateCells("Per client", direction, report.perClient[direction]), {.strong = true});
+    table.rows.back().back().clear(); // The pool's bytes are the total, and no one client's.
+    table.addRow(rateCells("Server total", direction, report.server[direction]), {.strong = true});
+    return table;
 }
 
 /// A line of the breakdown, with the lines that make it up.
@@ -43,7 +62,7 @@ struct Share {
     }
 };
 
-void addShareRows(Table& table, const Report& report, Direction direction, Share share,
+void addShareRows(DocumentTable& table, const Report& report, Direction direction, Share share,
                   std::size_t depth) {
     std::ranges::stable_sort(share.inner, std::greater(), &Share::bytes);
     const std::size_t most = depth == 2 ? kMostFieldsOfKind : kMostRowsInGroup;
@@ -56,11 +75,12 @@ void addShareRows(Table& table, const Report& report, Direction direction, Share
         share.inner.push_back(others);
     }
     for (const Share& each : share.inner) {
-        table.rows.push_back(
+        const auto percent = percentOf(static_cast<double>(each.bytes),
+                                       static_cast<double>(report.server[direction].bytes));
+        table.addRow(
             {std::string(2 * depth, ' ') + each.name, withThousands(each.bytes),
-             asPercent(percentOf(static_cast<double>(each.bytes),
-                                 static_cast<double>(report.server[direction].bytes))),
-             withDecimals(report.rateOf(direction, each.bytes), 1)});
+             withDecimals(report.rateOf(direction, each.bytes), 1), asPercent(percent)},
+            {.strong = depth == 0 && !each.inner.empty(), .bar = percent.value_or(0) / 100});
         const bool repeatsItself = depth == 0 && each.inner.size() == 1 &&
                                    each.inner[0].inner.empty() &&
                                    each.inner[0].name.find(' ') == std::string::npos;
@@ -71,7 +91,7 @@ void addShareRows(Table& table, const Report& report, Direction direction, Share
     }
 }
 
-Table breakdownTable(const Report& report, Direction direction) {
+DocumentTable breakdownTable(const Report& report, Direction direction) {
     Share all;
     for (const PartBytes& part : report.parts) {
         if (part.direction == direction && part.bytes > 0) {
@@ -80,36 +100,28 @@ Table breakdownTable(const Report& report, Direction direction) {
                 .add(part.name, part.bytes);
         }
     }
-    Table table = figureTable(
-        1, {direction == Direction::Down ? "Down" : "Up", "Bytes", "Share", "B/s per client"});
+    DocumentTable table = figureTable(
+        1, {direction == Direction::Down ? "Down" : "Up", "Bytes", "B/s per client", "Share"});
     addShareRows(table, report, direction, all, 0);
     const std::uint64_t total = report.server[direction].bytes;
-    table.rows.push_back({"Total", withThousands(total), "100.0%",
-                          withDecimals(report.rateOf(direction, total), 1)});
+    table.addRow(
+        {"Total", withThousands(total), withDecimals(report.rateOf(direction, total), 1), "100.0%"},
+        {.strong = true});
     return table;
 }
 
 } // namespace
 
 void addRates(Document& document, const Report& report) {
-    Table table = figureTable(2, {"Client", "Way", "Mean", "p50", "p95", "p99", "Peak", "Packets/s",
-                                  "Mean B", "Max B", "MB/h", "Bytes"});
-    for (const Direction direction : kDirections) {
-        for (const ClientReport& client : report.clients) {
-            if (report.matches.empty()) {
-                addRateRow(table, labelOf(client), direction, client.traffic[direction]);
-            }
-        }
-        addRateRow(table, "Per client", direction, report.perClient[direction]);
-        addRateRow(table, "Server total", direction, report.server[direction]);
-    }
     const bool anyBound = report.server.down.lowerBound || report.server.up.lowerBound;
     std::string note =
         "Rates are in kB/s over one-second windows; Mean B and Max B are packet sizes. "
         "\"Per client\" pools the seconds of all clients.";
     note += anyBound ? " * A lower bound: bytes received." : "";
     document.addHeading("Rates");
-    document.add(std::move(table));
+    for (const Direction direction : kDirections) {
+        document.add(rateTable(report, direction));
+    }
     document.addParagraph(note, Tone::Note);
 }
 
@@ -121,7 +133,8 @@ void addBreakdown(Document& document, const Report& report) {
         }
     }
     if (const auto& split = report.snapshots) {
-        Table table = figureTable(1, {"Packets down with", "Bytes", "Share", "B/s per client"});
+        DocumentTable table =
+            figureTable(1, {"Packets down with", "Bytes", "B/s per client", "Share"});
         addShareRows(table, report, Direction::Down,
                      {.inner = {{"a delta", split->delta},
                                 {"a full snapshot", split->full},

@@ -13,11 +13,13 @@ void addBudget(Document& document, const Report& report) {
     if (report.budget.empty()) {
         return;
     }
-    Table table{
-        {{"Limit"}, {"At most", Align::Right}, {"Measured", Align::Right}, {"Result"}, {"By"}}};
+    DocumentTable table;
+    table.columns = {
+        {"Limit"}, {"At most", Align::Right}, {"Measured", Align::Right}, {"Result"}, {"By"}};
     for (const LimitCheck& check : report.budget) {
-        table.rows.push_back({check.name, asFigure(check.limit), asFigure(check.value),
-                              check.passed() ? "within" : "OVER", check.by});
+        table.addRow({check.name, asFigure(check.limit), asFigure(check.value),
+                      check.passed() ? "within" : "OVER", check.by},
+                     {.alarming = !check.passed()});
     }
     document.addHeading("Budget");
     document.add(std::move(table));
@@ -34,7 +36,7 @@ void addComparison(Document& document, const Report& report) {
     for (const std::string& warning : comparison.warnings) {
         document.addParagraph("Not comparable: " + warning, Tone::Bad);
     }
-    Table rates = figureTable(1, {"Per client, kB/s", "Baseline", "Now", "Change"});
+    DocumentTable rates = figureTable(1, {"Per client, kB/s", "Baseline", "Now", "Change"});
     for (const Direction direction : kDirections) {
         for (const auto& [name, figure] :
              {std::pair("mean", &Spread::mean), {"p99", &Spread::p99}, {"peak", &Spread::peak}}) {
@@ -47,15 +49,17 @@ void addComparison(Document& document, const Report& report) {
     }
     document.add(std::move(rates));
 
-    Table parts =
-        figureTable(2, {"Part, B/s per client", "Way", "Baseline", "Now", "Change", "Growth"});
+    DocumentTable parts =
+        figureTable(2, {"Part, B/s per client", "Way", "Baseline", "Now", "Growth", "Change"});
     for (const PartChange& change : comparison.changes) {
         const double more = change.after - change.before;
         if (parts.rows.size() < kMostChangesListed && std::abs(more) >= 0.05) {
-            parts.rows.push_back({change.part.name, std::string(nameOf(change.part.direction)),
-                                  withDecimals(change.before, 1), withDecimals(change.after, 1),
-                                  (more > 0 ? "+" : "") + withDecimals(more, 1),
-                                  asGrowth(change.before, change.after)});
+            const PartChange& largest = comparison.changes[0];
+            parts.addRow({labelOf(change.part), std::string(nameOf(change.part.direction)),
+                          withDecimals(change.before, 1), withDecimals(change.after, 1),
+                          asGrowth(change.before, change.after),
+                          (more > 0 ? "+" : "") + withDecimals(more, 1)},
+                         {.bar = std::abs(more / (largest.after - largest.before))});
         }
     }
     parts.rows.empty() ? document.addParagraph("No part changed.") : document.add(std::move(parts));

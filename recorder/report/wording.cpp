@@ -54,6 +54,10 @@ std::string labelOf(const ClientReport& client) {
            (client.matchId.empty() ? "" : " of match " + client.matchId);
 }
 
+std::string labelOf(const PartBytes& part) {
+    return part.group == PartGroup::IpUdp ? "IP and UDP headers" : part.name;
+}
+
 std::string sketchOf(const Plot& plot) {
     constexpr std::array kBlocks{"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
     if (plot.lines.empty() || plot.lines[0].x.empty()) {
@@ -82,8 +86,8 @@ std::string wayOf(Direction direction, const Traffic& traffic) {
     return std::string(nameOf(direction)) + (traffic.lowerBound ? "*" : "");
 }
 
-Table figureTable(std::size_t labels, std::initializer_list<std::string> headings) {
-    Table table;
+DocumentTable figureTable(std::size_t labels, std::initializer_list<std::string> headings) {
+    DocumentTable table;
     for (const std::string& heading : headings) {
         table.columns.push_back(
             {heading, table.columns.size() < labels ? Align::Left : Align::Right});

@@ -22,6 +22,8 @@ std::string asFigure(double number);
 
 /// "3 (Ada)"
 std::string labelOf(const ClientReport& client);
+/// Its name, spelled out where that is a key.
+std::string labelOf(const PartBytes& part);
 /// A sketch of a plot's first line in block characters, for the forms that cannot draw.
 std::string sketchOf(const Plot& plot);
 
@@ -34,6 +36,6 @@ inline std::optional<double> pick(const std::optional<Spread>& spread, double Sp
 }
 
 /// A table whose first `labels` columns hold text, and whose others hold figures.
-Table figureTable(std::size_t labels, std::initializer_list<std::string> headings);
+DocumentTable figureTable(std::size_t labels, std::initializer_list<std::string> headings);
 
 } // namespace syncscope::recorder

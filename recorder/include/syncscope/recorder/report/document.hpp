@@ -5,6 +5,7 @@
 
 #include <syncscope/recorder/text/table.hpp>
 
+#include <optional>
 #include <variant>
 
 namespace syncscope::recorder {
@@ -25,6 +26,31 @@ struct Bullets {
     std::vector<std::string> items;
 };
 
+struct Headline {
+    std::string label;
+    std::string value;
+    std::string detail;
+};
+
+/// A few figures in large type. They repeat the text, so the forms that cannot draw leave them out.
+struct Headlines {
+    std::vector<Headline> items;
+};
+
+struct RowLook {
+    bool strong = false; ///< A total, or the head of a group.
+    bool alarming = false;
+    std::optional<double> bar; ///< From 0 to 1, drawn after the last cell.
+};
+
+struct DocumentTable : Table {
+    std::vector<RowLook> looks; ///< Of the first rows; the others are plain.
+
+    void addRow(std::vector<std::string> cells, RowLook look);
+    [[nodiscard]] RowLook lookOf(std::size_t row) const;
+    [[nodiscard]] bool hasBars() const;
+};
+
 struct PlotLine {
     std::string name;
     std::vector<double> x; ///< Ascending; each value holds for a second from here.
@@ -38,7 +64,7 @@ struct Plot {
     std::vector<PlotLine> lines;
 };
 
-using DocumentPart = std::variant<Heading, Paragraph, Bullets, Table, Plot>;
+using DocumentPart = std::variant<Heading, Paragraph, Bullets, Headlines, DocumentTable, Plot>;
 
 struct Document {
     std::string title;
@@ -47,7 +73,8 @@ struct Document {
     void addHeading(std::string text, bool major = false);
     void addParagraph(std::string text, Tone tone = Tone::Plain);
     void addBullets(std::vector<std::string> items);
-    void add(Table table);
+    void add(Headlines headlines);
+    void add(DocumentTable table);
     void add(Plot plot);
 };
 
