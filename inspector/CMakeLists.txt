@@ -15,6 +15,8 @@ target_precompile_headers(syncscope_inspector PRIVATE ${SYNCSCOPE_STANDARD_HEADE
   <QMouseEvent> <QPainter> <QPainterPath> <QStyledItemDelegate> <QTableView> <QTimer>
   <QToolButton> <syncscope/recorder/match.hpp>)
 
+qt_add_resources(syncscope_inspector icon PREFIX / BASE app FILES app/syncscope.svg)
+
 # Session alone has signals.
 qt_wrap_cpp(session_moc state/session.hpp)
 target_sources(syncscope_inspector PRIVATE ${session_moc})

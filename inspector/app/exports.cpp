@@ -134,7 +134,7 @@ void askToExportReport(MainWindow& window) {
 void askToExportPicture(MainWindow& window) {
     askToSave(window, "Export a picture", suggestedName(window.session(), ".png"),
               {"Pictures (*.png)"}, [&window](const QString& file) {
-                  savePicture(*window.centralWidget(), file, true);
+                  savePicture(window.sheet(), file, true);
                   Q_EMIT window.session().told("Saved " + file);
               });
 }

@@ -45,8 +45,9 @@ MainWindow::MainWindow(Session& session, QSettings* settings, QSize size)
       docks_(session, *workspace_), arena_(new ArenaPanel(session)),
       startPage_(new StartPage([this] { browse(false); },
                                [this](const QStringList& files) { open(files); })),
-      pages_(new QStackedWidget), banner_(plainLabel({}, true)) {
+      sheet_(new QWidget), pages_(new QStackedWidget), banner_(plainLabel({}, true)) {
     setWindowTitle("Syncscope");
+    setWindowIcon(QIcon(":/syncscope.svg"));
     setAcceptDrops(true);
     // Stated, as docks that have never been shown claim room side by side, tabbed or not.
     setMinimumSize(kSmallestWindow);
@@ -54,7 +55,6 @@ MainWindow::MainWindow(Session& session, QSettings* settings, QSize size)
     addActionTable(*this);
     transport_ = new TransportBar(session, player_, this);
     status_ = new StatusLine(session, loader_, player_);
-    setStatusBar(status_);
 
     banner_->setObjectName("banner");
     banner_->setMargin(5);
@@ -67,10 +67,13 @@ MainWindow::MainWindow(Session& session, QSettings* settings, QSize size)
     matchColumn->addWidget(workspace_, 1);
     pages_->addWidget(startPage_);
     pages_->addWidget(matchPage);
+    QVBoxLayout* sheetColumn = columnIn(sheet_);
+    sheetColumn->addWidget(banner_);
+    sheetColumn->addWidget(pages_, 1);
     auto* central = new QWidget;
     QVBoxLayout* column = columnIn(central);
-    column->addWidget(banner_);
-    column->addWidget(pages_, 1);
+    column->addWidget(sheet_, 1);
+    column->addWidget(status_);
     setCentralWidget(central);
 
     connect(&session, &Session::changed, this, [this](Changes changes) {
@@ -186,6 +189,9 @@ void MainWindow::showMatch() {
         }
     }
     pages_->setCurrentIndex(1);
+    if (session_.match().description().kinds.empty()) {
+        docks_.raise("Packets");
+    }
     arena_->pane(0)->setFocus();
     rememberFiles();
     showStatus();

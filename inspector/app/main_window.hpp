@@ -39,6 +39,8 @@ public:
     [[nodiscard]] Loader& loader() { return loader_; }
     [[nodiscard]] Docks& docks() { return docks_; }
     [[nodiscard]] ArenaPanel& arena() const { return *arena_; }
+    /// All between the menus and the status line.
+    [[nodiscard]] QWidget& sheet() const { return *sheet_; }
     /// Newest first; each lists the files that were opened together.
     [[nodiscard]] const QList<QStringList>& recent() const { return recent_; }
 
@@ -61,6 +63,7 @@ private:
     Docks docks_;
     ArenaPanel* arena_;
     StartPage* startPage_;
+    QWidget* sheet_;
     QStackedWidget* pages_;
     QLabel* banner_;
     TransportBar* transport_ = nullptr;

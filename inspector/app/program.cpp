@@ -19,7 +19,15 @@ constexpr int kLiveScreenshotWaitMs = 3000;
 constexpr int kScreenshotWaitMs = 600'000;
 constexpr QSize kUsualSize(1600, 940);
 
+constexpr const char* kExamples = R"(
+Examples:
+  syncscope-inspector server.syncdb player-clip.syncdb
+  syncscope-inspector reports/ --tick 8121 --client 3
+  syncscope-inspector match.syncdb --size 1366x768 --screenshot bug.png
+)";
+
 void describeOptions(QCommandLineParser& parser) {
+    parser.setApplicationDescription("Show a recorded match, and why its sides disagree");
     parser.addOptions({
         {"tick", "Start at this tick", "N"},
         {"client", "Show this client's view", "N"},
@@ -28,10 +36,13 @@ void describeOptions(QCommandLineParser& parser) {
         {"force", "Overwrite that file"},
         {"size", "The window's size, such as 1366x768", "WxH"},
         {"light", "Use the light colours"},
-        {"render-report", "Draw what 'syncscope report' passes on standard input", "html|pdf"},
         {{"h", "help"}, "Show this help"},
         {"version", "Show the version"},
     });
+    // How `syncscope report` hands over: the document comes on standard input.
+    QCommandLineOption render("render-report", {}, "html|pdf");
+    render.setFlags(QCommandLineOption::HiddenFromHelp);
+    parser.addOption(render);
     parser.addPositionalArgument("FILE", "The recordings of one match, or their folder",
                                  "[FILE...]");
 }
@@ -136,7 +147,7 @@ int runProgram(int argc, char** argv) {
     int programOnly = 1;
     if (parser.isSet("help") || parser.isSet("version")) {
         const QCoreApplication application(programOnly, argv);
-        std::fputs(parser.isSet("help") ? qPrintable(parser.helpText())
+        std::fputs(parser.isSet("help") ? qPrintable(parser.helpText() + kExamples)
                                         : "syncscope-inspector " SYNCSCOPE_VERSION "\n",
                    stdout);
         return 0;
@@ -157,6 +168,7 @@ int runProgram(int argc, char** argv) {
 
     choosePlatform(screenshot);
     const QApplication application(programOnly, argv);
+    QGuiApplication::setDesktopFileName("syncscope-inspector");
     QSettings settings("syncscope", "inspector");
     applyTheme(darkTheme());
     Session session;

@@ -49,7 +49,12 @@ StartPage::StartPage(std::function<void()> browse, std::function<void(const QStr
 
     auto* column = new QVBoxLayout(card);
     column->setSpacing(8);
-    column->addWidget(scaledLabel("Syncscope", 2.4));
+    QLabel* icon = plainLabel();
+    icon->setPixmap(QIcon(":/syncscope.svg").pixmap(56));
+    auto* title = new QHBoxLayout;
+    title->addWidget(icon);
+    title->addWidget(scaledLabel("Syncscope", 2.4), 1);
+    column->addLayout(title);
     column->addWidget(mutedLabel("Drop the server's recording and a player's on this window, to "
                                  "see where they part and why."));
     column->addWidget(button, 0, Qt::AlignLeft);

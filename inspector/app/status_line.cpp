@@ -3,61 +3,79 @@
 
 #include <syncscope/recorder/analysis/server_path.hpp>
 
+#include <QPainter>
 #include <QProgressBar>
 
 namespace syncscope::inspector {
 
 StatusLine::StatusLine(Session& session, const Loader& loader, const Player& player)
-    : session_(session), loader_(loader), player_(player), place_(mutedLabel()),
-      work_(mutedLabel()), progress_(new QProgressBar),
-      cancel_(flatButton("Cancel", "Stop this work")), about_(mutedLabel()) {
+    : session_(session), loader_(loader), player_(player), work_(mutedLabel()),
+      progress_(new QProgressBar), cancel_(flatButton("Cancel", "Stop this work")),
+      about_(mutedLabel()) {
     constexpr int kMessageMs = 8000;
-    setSizeGripEnabled(false);
+    setObjectName("status");
     setFixedHeight(fontMetrics().height() + 10);
-    place_->setFixedSize(fontMetrics().averageCharWidth() * 64, fontMetrics().height());
-    place_->setIndent(4);
     about_->setObjectName("about");
-    progress_->setFixedSize(120, 8);
+    progress_->setFixedSize(120, 6);
     progress_->setTextVisible(false);
-    addWidget(place_);
+    QHBoxLayout* bar = barIn(columnIn(this));
+    bar->setSpacing(8);
+    bar->addStretch(1);
     for (QWidget* widget : std::initializer_list<QWidget*>{work_, progress_, cancel_, about_}) {
-        addPermanentWidget(widget);
+        bar->addWidget(widget);
     }
     connect(cancel_, &QToolButton::clicked, this, [this] {
         session_.jobs().cancelShown();
         poll();
     });
-    connect(&session, &Session::told, this,
-            [this](const QString& text) { showMessage(text, kMessageMs); });
-    // Qt makes room for a message only if the bar is already shown.
-    connect(this, &QStatusBar::messageChanged, place_,
-            [this](const QString& text) { place_->setVisible(text.isEmpty()); });
+    messageTimer_.setSingleShot(true);
+    connect(&messageTimer_, &QTimer::timeout, this, [this] { update(textBox()); });
+    connect(&session, &Session::told, this, [this](const QString& message) {
+        message_ = message;
+        messageTimer_.start(kMessageMs);
+        update(textBox());
+    });
     connect(&session, &Session::changed, this, [this](Changes changes) {
         if (changes.testAnyFlags(Change::Hover | Change::Range)) {
-            showPlace();
+            update(textBox());
         }
     });
     poll();
 }
 
-void StatusLine::showPlace() {
-    QString text = "? lists the keys";
-    if (const auto hover = session_.hover()) {
-        text = clockText(secondsOf(*hover));
-        if (session_.match().ticks()) {
-            text += " · tick " +
-                    QString::number(recorder::wholeTick(session_.match().tickAt(*hover)).value);
-        }
-    } else if (const auto range = session_.range()) {
-        text = QString("Range %1 to %2, %3 · Esc clears it")
-                   .arg(clockText(secondsOf(range->first)), clockText(secondsOf(range->last)),
-                        amountText(toSeconds(range->last - range->first), "s"));
+QString StatusLine::text() const {
+    if (messageTimer_.isActive()) {
+        return message_;
     }
-    place_->setText(text);
+    if (const auto hover = session_.hover()) {
+        const Tick tick = recorder::wholeTick(session_.match().tickAt(*hover));
+        return clockText(secondsOf(*hover)) +
+               (session_.match().ticks() ? " · tick " + QString::number(tick.value) : "");
+    }
+    if (const auto range = session_.range()) {
+        return QString("Range %1 to %2, %3 · Esc clears it")
+            .arg(clockText(secondsOf(range->first)), clockText(secondsOf(range->last)),
+                 amountText(toSeconds(range->last - range->first), "s"));
+    }
+    return "? lists the keys";
+}
+
+QRect StatusLine::textBox() const {
+    return {8, 0, (work_->isHidden() ? about_ : work_)->x() - 24, height()};
+}
+
+void StatusLine::paintEvent(QPaintEvent* /*event*/) {
+    QPainter painter(this);
+    painter.setPen(messageTimer_.isActive() ? theme().text : theme().muted);
+    painter.drawText(textBox(), Qt::AlignVCenter,
+                     fontMetrics().elidedText(text(), Qt::ElideRight, textBox().width()));
 }
 
 void StatusLine::poll() {
     const auto status = session_.jobs().status();
+    if (status.has_value() == work_->isHidden()) {
+        update();
+    }
     for (QWidget* widget : std::initializer_list<QWidget*>{work_, progress_, cancel_}) {
         widget->setVisible(status.has_value());
     }

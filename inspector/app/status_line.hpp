@@ -3,7 +3,8 @@
 #include "state/loader.hpp"
 #include "state/player.hpp"
 
-#include <QStatusBar>
+#include <QTimer>
+#include <QWidget>
 
 class QLabel;
 class QProgressBar;
@@ -12,20 +13,27 @@ class QToolButton;
 namespace syncscope::inspector {
 
 /// Messages, the hovered time or selected range, slow work with its progress, and the live state.
-class StatusLine : public QStatusBar {
+class StatusLine : public QWidget {
 public:
     StatusLine(Session& session, const Loader& loader, const Player& player);
 
     /// Looks at the jobs and the loader, which announce nothing.
     void poll();
 
+    /// A recent message, or else the hovered time or the selected range.
+    [[nodiscard]] QString text() const;
+
+protected:
+    void paintEvent(QPaintEvent* event) override;
+
 private:
-    void showPlace();
+    [[nodiscard]] QRect textBox() const;
 
     Session& session_;
     const Loader& loader_;
     const Player& player_;
-    QLabel* place_;
+    QString message_;
+    QTimer messageTimer_;
     QLabel* work_;
     QProgressBar* progress_;
     QToolButton* cancel_;

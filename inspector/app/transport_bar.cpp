@@ -99,7 +99,7 @@ TransportBar::TransportBar(Session& session, Player& player, QWidget* window)
     clock_->setFixedSize(clock_->fontMetrics().size(0, "0:00:00.000   tick 000000000"));
     for (QComboBox* box : {client_, other_}) {
         box->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
-        box->setMinimumContentsLength(16);
+        box->setMinimumContentsLength(box == client_ ? 20 : 13);
     }
     bar->addWidget(speed_);
     bar->addSpacing(10);

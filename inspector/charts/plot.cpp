@@ -187,7 +187,14 @@ void fill(QCustomPlot& plot, const Chart& chart, QSize size, int legendHeight, c
         }
         addGraph(plot, series, points, columns);
     }
-    plot.yAxis->setRange(paddedValues(values, chart));
+    QCPRange range = paddedValues(values, chart);
+    if (!chart.note.isEmpty()) {
+        // The note gets a line of its own above the data.
+        const int height =
+            std::max(size.height() - legendHeight - labelHeight - 8, 2 * labelHeight);
+        range.upper += range.size() * labelHeight / (height - labelHeight);
+    }
+    plot.yAxis->setRange(range);
     plot.yAxis->setVisible(values.has_value());
     plot.yAxis->grid()->setVisible(values.has_value());
     plot.yAxis->ticker()->setTickCount(
@@ -266,6 +273,8 @@ public:
     Canvas(QWidget* parent, std::function<void(QPainter&)> overlay)
         : QCustomPlot(parent), overlay_(std::move(overlay)) {
         setAttribute(Qt::WA_TransparentForMouseEvents);
+        // Qt leaves an opaque child out when its parent is updated, and the overlay would go stale.
+        setAttribute(Qt::WA_OpaquePaintEvent, false);
         setFocusPolicy(Qt::NoFocus);
         setPlottingHint(QCP::phFastPolylines);
         // One buffer is enough, as what moves is painted over it.

@@ -1,9 +1,9 @@
 #include "charts/theme.hpp"
+#include "charts/flat_style.hpp"
 
 #include <QApplication>
 #include <QPainter>
 #include <QPalette>
-#include <QStyle>
 
 namespace syncscope::inspector {
 namespace {
@@ -73,7 +73,7 @@ const Theme& theme() {
 
 void applyTheme(const Theme& chosen) {
     if (currentTheme == nullptr) {
-        QApplication::setStyle("Fusion");
+        QApplication::setStyle(new FlatStyle);
     }
     currentTheme = &chosen;
     QApplication::setPalette(paletteOf(chosen));

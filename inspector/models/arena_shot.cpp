@@ -68,7 +68,7 @@ void addTrails(const Match& match, ArenaShot& shot) {
 
 QString missingLayers(const Match& match, const ArenaShot& shot) {
     if (match.description().kinds.empty()) {
-        return "Not recorded: this recording has no entities";
+        return "Not recorded: this recording has no entities. Its traffic is in the other views.";
     }
     QStringList missing;
     for (const Layer layer : kLayers) {

@@ -226,7 +226,8 @@ ClientLanes clientLanes(Session& session, int columns, const void* asker) {
                                          [client, close](const Match& from, TimeRange range) {
                                              return readDetail(from, client, range, !close);
                                          }},
-                                        view);
+                                        recorder::widened(view, fromSeconds(kLongestFrameSeconds),
+                                                          fromSeconds(kLongestFrameSeconds)));
     } else {
         session.series().forget(asker);
     }

@@ -1,6 +1,6 @@
 #include "models/match_charts.hpp"
+#include "models/bandwidth_charts.hpp"
 
-#include <syncscope/recorder/analysis/bandwidth.hpp>
 #include <syncscope/recorder/analysis/client_side.hpp>
 #include <syncscope/recorder/analysis/entity_layers.hpp>
 #include <syncscope/recorder/analysis/measures.hpp>
@@ -10,109 +10,10 @@ namespace {
 
 using recorder::Measure;
 
-constexpr double kBytesPerKb = 1000;
 /// Samples that are further apart, in seconds, are not joined by a line.
 constexpr double kSampleReach = 0.5;
-
-/// A chart without points, and what gives a channel of them for each of its series.
-struct Recipe {
-    Chart chart;
-    decltype(SeriesSource::read) read; ///< Empty if the match lacks what it takes.
-    QString variant;                   ///< All besides kind and client that the points depend on.
-};
-
-ChartSeries rateSeries(const QString& name, std::size_t index) {
-    return {.name = name,
-            .colour = theme().series(index),
-            .style = SeriesStyle::Steps,
-            .shape = static_cast<Shape>(index % 4),
-            .reach = 1};
-}
-
-template <class Bytes>
-std::vector<ChartPoint> ratePoints(const recorder::Flow* flow, TimeRange range, Bytes bytes) {
-    std::vector<ChartPoint> points;
-    if (flow != nullptr) {
-        for (const recorder::Window& window : flow->windows) {
-            if (window.state != recorder::WindowState::Broken &&
-                range.contains(window.range().first)) {
-                points.push_back({static_cast<double>(window.second),
-                                  static_cast<double>(std::invoke(bytes, window)) / kBytesPerKb});
-            }
-        }
-    }
-    return points;
-}
-
-Recipe bandwidthFrame(const Match& match, ClientId client, ChartKind kind) {
-    Recipe recipe{{.title = chartName(kind), .unit = "kB/s", .emptyText = "No packets here"}};
-    const bool server = anySupplies(match, serverSides(match), RecordKind::Packet);
-    const bool own = anySupplies(match, ownSides(match, client), RecordKind::Packet);
-    const bool down = kind != ChartKind::UpByClient && kind != ChartKind::UpByPart;
-    const bool up = kind != ChartKind::DownByClient && kind != ChartKind::DownByPart;
-    if (!server && !own) {
-        recipe.chart.emptyText = "Not recorded: no side supplies this client's packets";
-    } else if (std::ranges::any_of(match.sides(), [](const recorder::Side& side) {
-                   return side.info.byteCounting == ByteCounting::Payload;
-               })) {
-        recipe.chart.note = "payload only, without IP and UDP headers";
-    } else if ((down && !server) || (up && !own)) {
-        recipe.chart.note = QString(server ? "up" : "down") + " is as received: a lower bound";
-    }
-    return recipe;
-}
-
-Recipe bandwidthRecipe(const Match& match, ClientId client) {
-    Recipe recipe = bandwidthFrame(match, client, ChartKind::Bandwidth);
-    recipe.chart.series = {rateSeries("down", 0), rateSeries("up", 1)};
-    recipe.read = [client](const Match& from, TimeRange range) {
-        const auto bandwidth = measureBandwidth(from, {.range = range, .clients = {client}});
-        return Channels{
-            ratePoints(bandwidth.find(client, Direction::Down), range, &recorder::Window::bytes),
-            ratePoints(bandwidth.find(client, Direction::Up), range, &recorder::Window::bytes)};
-    };
-    return recipe;
-}
-
-Recipe byClientRecipe(const Match& match, ClientId client, ChartKind kind, Direction direction) {
-    Recipe recipe = bandwidthFrame(match, client, kind);
-    std::vector<ClientId> clients;
-    for (const recorder::ClientInfo& each : match.clients()) {
-        recipe.chart.series.push_back(
-            rateSeries('#' + QString::number(each.id.value), clients.size()));
-        clients.push_back(each.id);
-    }
-    recipe.variant = QString::number(clients.size());
-    recipe.read = [clients, direction](const Match& from, TimeRange range) {
-        const auto bandwidth = measureBandwidth(from, {.range = range});
-        Channels channels;
-        for (const ClientId each : clients) {
-            channels.push_back(
-                ratePoints(bandwidth.find(each, direction), range, &recorder::Window::bytes));
-        }
-        return channels;
-    };
-    return recipe;
-}
-
-Recipe byPartRecipe(const Match& match, ClientId client, ChartKind kind, Direction direction) {
-    Recipe recipe = bandwidthFrame(match, client, kind);
-    for (std::size_t group = 0; group < recorder::kPartGroups; ++group) {
-        recipe.chart.series.push_back(
-            rateSeries(plainText(groupName(static_cast<recorder::PartGroup>(group))), group));
-    }
-    recipe.read = [client, direction](const Match& from, TimeRange range) {
-        const auto bandwidth = measureBandwidth(from, {.range = range, .clients = {client}});
-        Channels channels;
-        for (std::size_t group = 0; group < recorder::kPartGroups; ++group) {
-            channels.push_back(
-                ratePoints(bandwidth.find(client, direction), range,
-                           [&](const recorder::Window& each) { return each.groupBytes[group]; }));
-        }
-        return channels;
-    };
-    return recipe;
-}
+/// Read beyond the view, so that lines run to its edges. A step starts up to this long before it.
+constexpr Micros kLineMargin = std::chrono::seconds(1);
 
 using NamedMeasures = std::vector<std::pair<Measure, QString>>;
 
@@ -219,15 +120,15 @@ Recipe recipeFor(const Session& session, ChartKind kind) {
     const ClientId client = session.client();
     switch (kind) {
     case ChartKind::Bandwidth:
-        return bandwidthRecipe(match, client);
+        return bandwidthRecipe(session.loaded(), client);
     case ChartKind::DownByClient:
-        return byClientRecipe(match, client, kind, Direction::Down);
+        return byClientRecipe(session.loaded(), client, kind, Direction::Down);
     case ChartKind::UpByClient:
-        return byClientRecipe(match, client, kind, Direction::Up);
+        return byClientRecipe(session.loaded(), client, kind, Direction::Up);
     case ChartKind::DownByPart:
-        return byPartRecipe(match, client, kind, Direction::Down);
+        return byPartRecipe(session.loaded(), client, kind, Direction::Down);
     case ChartKind::UpByPart:
-        return byPartRecipe(match, client, kind, Direction::Up);
+        return byPartRecipe(session.loaded(), client, kind, Direction::Up);
     case ChartKind::Corrections:
         return measureRecipe(match, client, "Correction magnitude",
                              {{Measure::CorrectionMagnitude, "correction"}});
@@ -329,7 +230,8 @@ Chart matchChart(Session& session, ChartKind kind, const void* asker) {
                             .arg(static_cast<int>(kind))
                             .arg(ofAll ? kNoClient.value : session.client().value)
                             .arg(recipe.variant);
-    auto fetched = session.series().fetch(asker, {key, recipe.read}, session.view());
+    auto fetched = session.series().fetch(
+        asker, {key, recipe.read}, recorder::widened(session.view(), kLineMargin, kLineMargin / 2));
     for (std::size_t index = 0; index < fetched.channels.size(); ++index) {
         chart.series[index].points = std::move(fetched.channels[index]);
     }

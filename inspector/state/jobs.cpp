@@ -2,6 +2,9 @@
 
 #include <QThreadPool>
 #include <atomic>
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
 
 namespace syncscope::inspector {
 namespace {
@@ -36,6 +39,11 @@ bool Job::running() const {
 
 Jobs::Jobs() : pool_(std::make_unique<QThreadPool>()) {
     pool_->setMaxThreadCount(kJobThreads);
+#ifdef __GLIBC__
+    // With a heap for each thread, each would grow to the size of the cache that they take turns
+    // to fill.
+    mallopt(M_ARENA_MAX, 2);
+#endif
 }
 
 Jobs::~Jobs() {

@@ -6,7 +6,8 @@
 namespace syncscope::inspector {
 
 LoadedMatch::LoadedMatch(Match opened)
-    : match(std::move(opened)), overview(recorder::overviewOf(match)) {
+    : match(std::move(opened)), overview(recorder::overviewOf(match)),
+      connected(std::make_shared<recorder::ConnectedTimes>(recorder::connectedTimes(match))) {
     readMarks();
 }
 

@@ -2,6 +2,7 @@
 
 #include "state/words.hpp"
 
+#include <syncscope/recorder/analysis/connected_time.hpp>
 #include <syncscope/recorder/analysis/marks.hpp>
 #include <syncscope/recorder/analysis/overview.hpp>
 
@@ -25,6 +26,7 @@ struct LoadedMatch {
 
     Match match;
     std::vector<recorder::ClientOverview> overview;
+    std::shared_ptr<const recorder::ConnectedTimes> connected;
     std::vector<recorder::MatchMark> marks; ///< Bookmarks too, by time.
     QString bookmarkProblem;
 };

@@ -121,7 +121,7 @@ void Loader::diagnose() {
 /// correction or finding of the playhead's tick is meant, as by the command that opens it.
 void Loader::linkSubject() {
     const Subject& subject = session_.subject();
-    if (subject.finding || (live() && !subject.correction)) {
+    if (subject.finding || subject.mark || (live() && !subject.correction)) {
         return;
     }
     const recorder::Correction* meant = nullptr;

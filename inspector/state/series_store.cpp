@@ -5,10 +5,10 @@
 namespace syncscope::inspector {
 namespace {
 
-constexpr std::int64_t kTileSeconds = 4;
-/// A view that is wider shows only its first part: about four days.
+constexpr std::int64_t kTileSeconds = 2;
+/// A view that is wider shows only its first part: about two days.
 constexpr std::int64_t kMostTilesInView = 90'000;
-constexpr std::size_t kTilesInBatch = 32;
+constexpr std::size_t kTilesInBatch = 64;
 constexpr std::size_t kTileBudgetBytes = 48'000'000;
 /// In a live match, what lies this near the end may still change as other sides catch up.
 constexpr Micros kUnsettledTail = std::chrono::seconds(4);
@@ -61,11 +61,9 @@ bool SeriesStore::isCurrent(const Tile& tile, std::int64_t index) const {
 
 SeriesStore::Fetched SeriesStore::fetch(const void* asker, const SeriesSource& source,
                                         TimeRange range) {
-    // The margin lets a line run to the edge of a view.
-    const Micros margin = std::chrono::seconds(1);
-    const std::int64_t first = tileAt(std::max(range.first - margin, match_->range().first));
-    const std::int64_t last = std::min(tileAt(std::min(range.last + margin, match_->range().last)),
-                                       first + kMostTilesInView);
+    const std::int64_t first = tileAt(std::max(range.first, match_->range().first));
+    const std::int64_t last =
+        std::min(tileAt(std::min(range.last, match_->range().last)), first + kMostTilesInView);
     wants_[asker] = {source, {first, last}};
 
     Fetched fetched;

@@ -33,7 +33,7 @@ public:
         bool complete = true;
     };
 
-    /// What there is of a range so far, and a little to each side. The rest will be read, unless
+    /// What there is of a range so far, in whole tiles. The rest will be read, unless
     /// the same `asker` wants something else by then.
     Fetched fetch(const void* asker, const SeriesSource& source, TimeRange range);
     void forget(const void* asker);

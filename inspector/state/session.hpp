@@ -39,6 +39,7 @@ inline constexpr Changes kEveryChange = Changes::fromInt(0xffff);
 struct Subject {
     std::optional<recorder::Finding> finding;
     std::optional<recorder::Correction> correction;
+    std::optional<recorder::MatchMark> mark;
 };
 
 /// The one owner of what all views share: the match, the playhead, the zoom and the selection.

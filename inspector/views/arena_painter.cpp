@@ -31,6 +31,11 @@ public:
 
     void paint() {
         painter_.fillRect(QRect({}, pane_), theme().canvas);
+        if (match_.description().kinds.empty()) {
+            painter_.setPen(theme().muted);
+            painter_.drawText(QRect({}, pane_), Qt::AlignCenter | Qt::TextWordWrap, shot_.remark);
+            return;
+        }
         paintGrid();
         if (ground_) {
             paintMap();
@@ -43,7 +48,7 @@ public:
         for (const Callout& callout : shot_.callouts) {
             points.push_back(pixelOf(callout.position));
         }
-        paintCallouts(painter_, pane_, shot_.callouts, points, selectedBody_);
+        paintNames(paintCallouts(painter_, pane_, shot_.callouts, points, selectedBody_));
         paintCaptions();
     }
 
@@ -146,10 +151,21 @@ private:
             painter_.fillRect(bar, colour);
         }
         if (!selected) {
-            painter_.setPen(theme().muted);
-            painter_.drawText(QRectF(centre + QPointF(0, radius + 3), QSizeF()),
-                              Qt::AlignHCenter | Qt::AlignTop | Qt::TextDontClip,
-                              entityText(match_, entity));
+            names_.emplace_back(centre + QPointF(0, radius + 3), entityText(match_, entity));
+        }
+    }
+
+    /// A name that would touch other text is left to the tool tip.
+    void paintNames(std::vector<QRectF> taken) {
+        painter_.setPen(theme().muted);
+        for (const auto& [top, name] : names_) {
+            QRectF box({}, painter_.fontMetrics().size(Qt::TextSingleLine, name));
+            box.moveTopLeft(top - QPointF(box.width() / 2, 0));
+            if (std::ranges::none_of(taken,
+                                     [&](const QRectF& other) { return other.intersects(box); })) {
+                painter_.drawText(box, Qt::TextDontClip, name);
+                taken.push_back(box.adjusted(-4, 0, 4, 0));
+            }
         }
     }
 
@@ -230,9 +246,9 @@ private:
         const QPointF rise(0, -4);
         painter_.setPen(QPen(theme().muted, 1));
         painter_.drawPolyline(std::array{left + rise, left, right, right + rise}.data(), 4);
+        const QString unit = plainText(recorder::positionUnitOf(match_.description()));
         painter_.drawText(right + QPointF(6, 1),
-                          QString::number(gridStep_) + ' ' +
-                              plainText(recorder::positionUnitOf(match_.description())));
+                          QString::number(gridStep_) + ' ' + (unit.isEmpty() ? "units" : unit));
     }
 
     QPainter& painter_;
@@ -244,6 +260,7 @@ private:
     double gridStep_; ///< In the world's units.
     bool ground_;
     QRectF selectedBody_;
+    std::vector<std::pair<QPointF, QString>> names_; ///< Each with the middle of its top edge.
     std::unordered_map<EntityId, QPointF> bodies_;
 };
 

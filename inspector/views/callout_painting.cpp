@@ -6,6 +6,8 @@ namespace syncscope::inspector {
 namespace {
 
 constexpr double kCalloutRadius = 6;
+/// Sizes at which each marker shows around the next where they coincide.
+constexpr std::array kRadiusOfShape{8.0, 6.5, 7.0, 5.0, 7.0};
 constexpr double kLabelPadding = 5;
 
 QPointF nearestOn(const QRectF& box, QPointF point) {
@@ -60,8 +62,8 @@ void paintLabel(QPainter& painter, const Callout& callout, QPointF marker, const
 
 } // namespace
 
-void paintCallouts(QPainter& painter, QSize pane, std::span<const Callout> callouts,
-                   std::span<const QPointF> pixels, const QRectF& body) {
+std::vector<QRectF> paintCallouts(QPainter& painter, QSize pane, std::span<const Callout> callouts,
+                                  std::span<const QPointF> pixels, const QRectF& body) {
     const auto within = [&](QPointF pixel, double margin) {
         return std::abs(pixel.x() - pane.width() / 2.0) < pane.width() / 2.0 + margin &&
                std::abs(pixel.y() - pane.height() / 2.0) < pane.height() / 2.0 + margin;
@@ -97,16 +99,15 @@ void paintCallouts(QPainter& painter, QSize pane, std::span<const Callout> callo
         paintLabel(painter, callout, pixels[index], box, bold);
         taken.push_back(box.adjusted(-3, -3, 3, 3));
     }
-    // Later markers are smaller, so that all show where they coincide.
-    double radius = kCalloutRadius + 1.5;
     for (const std::size_t index : visible) {
         const Callout& callout = callouts[index];
         painter.setPen(callout.shape == Shape::Cross ? QPen(callout.colour, 2.2)
                                                      : QPen(theme().canvas, 1.2));
         painter.setBrush(callout.colour);
-        drawShape(painter, callout.shape, pixels[index], radius);
-        radius -= 0.75;
+        drawShape(painter, callout.shape, pixels[index],
+                  kRadiusOfShape[static_cast<std::size_t>(callout.shape)]);
     }
+    return taken;
 }
 
 } // namespace syncscope::inspector

@@ -78,7 +78,10 @@ void ChartView::drawOverlay(QPainter& painter) const {
         return;
     }
     plot_.legend().draw(painter, theme(), readings_);
-    drawCursors(painter);
+    // They would strike through the words of an empty chart.
+    if (std::ranges::any_of(chart_.series, [](const auto& each) { return !each.points.empty(); })) {
+        drawCursors(painter);
+    }
     if (statistics_.isEmpty()) {
         return;
     }

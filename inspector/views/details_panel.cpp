@@ -109,8 +109,8 @@ void DetailsPanel::buildBar(QHBoxLayout* bar) {
     tolerance->setFocusPolicy(Qt::ClickFocus);
     tolerance->setToolTip(
         toolTipText("A value is highlighted when it differs from the server's, at the tick that "
-                    "its layer stands "
-                    "for, by more than this many times its field's tolerance or step."));
+                    "its layer stands for, by more than this many times its field's tolerance or "
+                    "step."));
     connect(tolerance, &QDoubleSpinBox::valueChanged, this,
             [this](double scale) { session().setTolerance(scale); });
     connect(tolerance, &QDoubleSpinBox::editingFinished, tolerance, &QWidget::clearFocus);

@@ -59,10 +59,54 @@ std::vector<Rung> rungsOfEvidence(const Match& match, const recorder::Finding& f
     return rungs;
 }
 
+/// A player reacts late, so what a mark is about lies in the seconds before it.
+QStringList sentencesOfMark(const Session& session, const recorder::MatchMark& mark) {
+    constexpr std::chrono::seconds kReaction(5);
+    const Match& match = session.match();
+    QStringList sentences{clientText(match, mark.client) + ", at " +
+                          clockText(secondsOf(mark.time)) + ": “" + plainText(mark.text) + "”"};
+    if (session.diagnosis() == nullptr) {
+        return sentences;
+    }
+    const TickRange before{recorder::wholeTickAt(match, mark.time - kReaction),
+                           recorder::wholeTickAt(match, mark.time)};
+    QStringList causes;
+    for (const recorder::Finding& each : session.diagnosis()->findings) {
+        if ((each.client == mark.client || each.client == kNoClient || mark.client == kNoClient) &&
+            std::ranges::any_of(each.episodes,
+                                [&](TickRange ticks) { return ticks.overlaps(before); })) {
+            causes << plainText(causeName(each.cause)) + " (" +
+                          plainText(className(classOf(each.cause))) + ')';
+        }
+    }
+    causes.removeDuplicates();
+    const QString lead = QString("In the %1 s before it").arg(kReaction.count());
+    return sentences << (causes.isEmpty() ? lead + ", nothing was found."
+                                          : lead + ": " + causes.join(", ") + '.')
+                     << "Comma goes back to the last correction or finding.";
+}
+
+/// What stands in for a subject: how to choose one, and what could not be checked.
+QStringList sentencesOfNothing(const Session& session) {
+    const recorder::Diagnosis* diagnosis = session.diagnosis();
+    QStringList sentences;
+    if (diagnosis == nullptr || !diagnosis->findings.empty()) {
+        sentences << "Choose a finding to read its evidence. Comma and period go to the selected "
+                     "client's previous and next correction, and say why it happened.";
+    }
+    if (diagnosis != nullptr) {
+        for (const std::string& limit : diagnosis->limits) {
+            sentences << plainText(limit);
+        }
+    }
+    return sentences;
+}
+
 } // namespace
 
 EvidencePanel::EvidencePanel(Session& session)
-    : Panel(session, Change::Subject), title_(headingLabel()), summary_(plainLabel({}, true)),
+    : Panel(session, Change::Subject | Change::Diagnosis), title_(headingLabel()),
+      summary_(plainLabel({}, true)),
       verdict_(flatButton("Show the verdict",
                           "The caster's view, the target's and the server's rewind")),
       chainTitle_(headingLabel()), chain_(new Ladder(session, "chain")),
@@ -117,8 +161,11 @@ void EvidencePanel::showWords(const Subject& subject) {
     setTextOrHide(title_, finding ? plainText(causeName(finding->cause)) + " · " +
                                         plainText(className(classOf(finding->cause)))
                           : correction ? "Correction"
-                                       : "");
-    QStringList sentences;
+                          : subject.mark
+                              ? (subject.mark->source == MarkSource::Bookmark ? "Bookmark" : "Mark")
+                              : "");
+    QStringList sentences =
+        subject.mark ? sentencesOfMark(session(), *subject.mark) : QStringList();
     if (correction && (!finding || finding->tick != correction->tick)) {
         const QString unit = plainText(recorder::positionUnitOf(session().match().description()));
         sentences << QString("At tick %1 the prediction was %2 off, and the replay moved it by %3.")
@@ -134,10 +181,7 @@ void EvidencePanel::showWords(const Subject& subject) {
     }
     summary_->setForegroundRole(sentences.isEmpty() ? QPalette::PlaceholderText : QPalette::Text);
     summary_->setText(
-        sentences.isEmpty()
-            ? "Choose a finding to read its evidence. Comma and period go to the "
-              "selected client's previous and next correction, and say why it happened."
-            : sentences.join("\n\n"));
+        (sentences.isEmpty() ? sentencesOfNothing(session()) : sentences).join("\n\n"));
 }
 
 void EvidencePanel::showChain(const Subject& subject) {

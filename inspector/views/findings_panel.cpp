@@ -144,6 +144,7 @@ void FindingsPanel::fill() {
     list_->clear();
     listed_.clear();
     const recorder::Diagnosis* diagnosis = session().diagnosis();
+    list_->setVisible(diagnosis == nullptr || !diagnosis->findings.empty());
     if (diagnosis == nullptr) {
         status_->setText(session().diagnosisNote());
         status_->setToolTip({});
@@ -171,8 +172,7 @@ void FindingsPanel::fill() {
                            countText(diagnosis->corrections.size(), "correction"));
     }
     if (!limits.isEmpty()) {
-        status += diagnosis->findings.empty() ? ". " + limits.mid(0, 3).join(' ')
-                                              : ". Not all could be checked ⓘ";
+        status += ". Not all could be checked";
     }
     status_->setText(status);
     status_->setToolTip(toolTipText(limits.join('\n')));

@@ -13,6 +13,7 @@ namespace syncscope::inspector {
 namespace {
 
 constexpr Micros kPacketPage = std::chrono::seconds(4);
+constexpr std::size_t kMostIntentsUnfolded = 4;
 
 enum PacketScope : std::uint8_t { kNearPlayhead, kSelectedRange, kWholeMatch };
 
@@ -169,9 +170,11 @@ void PacketsPanel::open(int row) {
     contents_->clear();
     for (const OutlineItem& item :
          packetContents(session().match(), session().client(), *opened_)) {
-        contents_->addTopLevelItem(treeItemOf(item));
+        QTreeWidgetItem* top = treeItemOf(item);
+        contents_->addTopLevelItem(top);
+        // Many resent intents would push the costs out of sight.
+        top->setExpanded(item.name != "Intents" || item.children.size() <= kMostIntentsUnfolded);
     }
-    contents_->expandToDepth(0);
     session().seek(opened_->time);
 }
 

@@ -8,22 +8,26 @@ namespace syncscope::inspector {
 
 namespace {
 
-/// The style's own look for a checked button is hard to tell from an unchecked one.
+/// The style's own look for a checked button is hard to tell from an unchecked one, and it clips a
+/// long text at both ends.
 class FlatButton : public QToolButton {
 protected:
-    void paintEvent(QPaintEvent* event) override {
+    void paintEvent(QPaintEvent* /*event*/) override {
+        QStylePainter painter(this);
+        QStyleOptionToolButton option;
+        initStyleOption(&option);
         if (!isChecked()) {
-            QToolButton::paintEvent(event);
+            if (width() < sizeHint().width()) {
+                option.text = fontMetrics().elidedText(text(), Qt::ElideMiddle, width() - 20);
+            }
+            painter.drawComplexControl(QStyle::CC_ToolButton, option);
             return;
         }
-        QStylePainter painter(this);
         painter.setRenderHint(QPainter::Antialiasing);
         painter.setPen(hasFocus() ? QPen(theme().accent) : QPen(Qt::NoPen));
         painter.setBrush(icon().isNull() ? palette().highlight().color()
                                          : withAlpha(theme().border, 0.55));
         painter.drawRoundedRect(QRectF(rect()).adjusted(0.5, 1.5, -0.5, -1.5), 3, 3);
-        QStyleOptionToolButton option;
-        initStyleOption(&option);
         option.rect.adjust(2, 2, -2, -2);
         painter.drawControl(QStyle::CE_ToolButtonLabel, option);
     }

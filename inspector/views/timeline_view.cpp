@@ -1,17 +1,14 @@
 #include "views/timeline_view.hpp"
+#include "models/lanes.hpp"
 #include "state/navigation.hpp"
-#include "views/lane_painting.hpp"
 #include "views/parts.hpp"
 
 #include <QHelpEvent>
-#include <QPainter>
 #include <QScrollBar>
 #include <QToolTip>
 
 namespace syncscope::inspector {
 namespace {
-
-using recorder::CauseClass;
 
 constexpr int kTimelineRightMargin = 14;
 constexpr int kOverviewHeight = 20;
@@ -19,53 +16,18 @@ constexpr int kPickPixels = 5;
 /// A tool tip reads records, so it tells of this much at most.
 constexpr Micros kLongestDescribed = std::chrono::seconds(20);
 
-struct RowName {
-    const char* title;
-    const char* key;
-};
-
-constexpr std::array<RowName, TimelineView::kFirstClientRow + 1> kRowNames{{
-    {"Packets down", "Low: arrived. Middle: late. Full height: lost. Grey: sent, fate unknown."},
-    {"Packets up", "Low: arrived. Middle: late. Full height: lost. Grey: sent, fate unknown."},
-    {"Buffer", "The shallower the render buffer, the taller. Full height: starved."},
-    {"Corrections", "The larger the correction, the taller."},
-    {"Events", "Events as the client presented them. Full height: late."},
-    {"Findings", "A bar for each time that one happened. Click a shape to open its finding."},
-    {"Marks", "Players' marks and bookmarks. Click one to go there."},
-    {"Recorder gaps", "Records that the recorder dropped. This is not network loss."},
-    {"", "Each second's worst. Half height: a packet or intent lost or late. Higher: a "
-         "correction. Full height: a starved buffer. Click to select the client."},
-}};
-
-/// Stacks the clients with a starved buffer and those with a correction. The worst of all alone
-/// would fill every column of a long match.
-void drawTroubledClients(QPainter& painter, const QRect& box,
-                         std::span<const recorder::ClientOverview> clients, TimeRange whole) {
-    std::vector<std::map<Tone, int>> counts(static_cast<std::size_t>(box.width()));
-    for (const recorder::ClientOverview& client : clients) {
-        Lane lane(whole, box.width());
-        raiseWorst(lane, client, whole);
-        for (std::size_t column = 0; column < counts.size(); ++column) {
-            ++counts[column][lane.cells()[column].tone];
-        }
-    }
-    for (int column = 0; column < box.width(); ++column) {
-        int top = box.bottom() + 1;
-        for (const Tone tone : {Tone::Bad, Tone::Warning}) {
-            if (const int count = counts[column][tone]; count > 0) {
-                const int height =
-                    std::max(2, count * box.height() / static_cast<int>(clients.size()));
-                top -= height;
-                painter.fillRect(box.left() + column, top, 1, height,
-                                 withAlpha(tone == Tone::Bad ? theme().bad : theme().warning, 0.8));
-            }
-        }
-    }
-}
-
-bool concernsClient(ClientId owner, ClientId client) {
-    return owner == client || owner == kNoClient;
-}
+/// How to read each lane, and last the rows of the clients.
+constexpr std::array<const char*, TimelineView::kFirstClientRow + 1> kRowKeys{
+    "Low: arrived. Middle: late. Full height: lost. Grey: sent, fate unknown.",
+    "Low: arrived. Middle: late. Full height: lost. Grey: sent, fate unknown.",
+    "The shallower the render buffer, the taller. Full height: starved.",
+    "The larger the correction, the taller.",
+    "Events as the client presented them. Full height: late.",
+    "A bar for each time that one happened. Click a shape to open its finding.",
+    "Players' marks and bookmarks. Click one to go there.",
+    "Records that the recorder dropped. This is not network loss.",
+    "Each second's worst. Half height: a packet or intent lost or late. Higher: a correction. "
+    "Full height: a starved buffer. Click to select the client."};
 
 } // namespace
 
@@ -90,6 +52,10 @@ QRect TimelineView::rulerBox() const {
 
 QRect TimelineView::timeArea() const {
     return {rulerBox().topLeft(), QPoint(rulerBox().right(), height() - 1)};
+}
+
+bool TimelineView::concernsSelected(ClientId owner) const {
+    return owner == session().client() || owner == kNoClient;
 }
 
 int TimelineView::rowCount() const {
@@ -157,141 +123,6 @@ void TimelineView::resizeEvent(QResizeEvent* /*event*/) {
     redraw();
 }
 
-void TimelineView::drawOverview(QPainter& painter) {
-    const QRect box = overviewBox();
-    const TimeRange whole = session().match().range();
-    if (overview_.isNull()) {
-        overview_ = QPixmap(box.size() * devicePixelRatioF());
-        overview_.setDevicePixelRatio(devicePixelRatioF());
-        overview_.fill(theme().window);
-        QPainter inner(&overview_);
-        drawTroubledClients(inner, QRect({}, box.size()), session().loaded().overview, whole);
-        for (const recorder::MatchMark& mark : session().loaded().marks) {
-            drawFlag(inner, QPointF(overviewX(mark.time) - box.left(), box.height()),
-                     box.height() - 1, theme().text);
-        }
-    }
-    painter.drawPixmap(box.topLeft(), overview_);
-    const int left = overviewX(session().view().first);
-    painter.setPen(theme().accent);
-    painter.setBrush(withAlpha(theme().accent, 0.2));
-    painter.drawRect(left, box.top() - 1, std::max(overviewX(session().view().last) - left, 2),
-                     box.height() + 1);
-    painter.setPen(theme().muted);
-    painter.drawText(QRect(6, box.top(), box.left(), box.height()), Qt::AlignVCenter,
-                     "Whole match");
-}
-
-void TimelineView::drawRows(QPainter& painter) {
-    const auto label = [&](int row, const QString& text, QColor colour) {
-        const QRect box = rowBox(row);
-        painter.fillRect(box.left(), box.bottom(), box.width(), 1, theme().grid);
-        painter.setPen(colour);
-        painter.drawText(QRect(6, box.top(), box.left(), box.height()), Qt::AlignVCenter,
-                         fontMetrics().elidedText(text, Qt::ElideRight, box.left() - 10));
-    };
-    const auto laneBox = [&](int row) { return rowBox(row).adjusted(0, 2, 0, -1); };
-    for (int row = 0; row < kFirstClientRow; ++row) {
-        label(row, kRowNames[row].title, theme().text);
-    }
-    const ClientLanes lanes = clientLanes(session(), timeArea().width(), static_cast<Panel*>(this));
-    drawLane(painter, laneBox(kDownRow), lanes.down);
-    drawLane(painter, laneBox(kUpRow), lanes.up);
-    drawLane(painter, laneBox(kBufferRow), lanes.buffer);
-    drawLane(painter, laneBox(kCorrectionRow), lanes.corrections);
-    drawLane(painter, laneBox(kEventRow), lanes.events);
-    drawLane(painter, laneBox(kGapRow), lanes.gaps);
-
-    int row = kFirstClientRow;
-    for (const recorder::ClientOverview& each : session().loaded().overview) {
-        if (const QRect box = rowBox(row); box.intersects(timeArea())) {
-            const bool selected = each.client == session().client();
-            if (selected) {
-                painter.fillRect(0, box.top(), box.right(), box.height(),
-                                 withAlpha(theme().accent, 0.16));
-            }
-            label(row, clientText(session().match(), each.client).remove(0, 7),
-                  selected ? theme().text : theme().muted);
-            Lane lane(session().view(), box.width());
-            raiseWorst(lane, each, session().view());
-            painter.setOpacity(0.6);
-            drawLane(painter, laneBox(row).adjusted(0, 2, 0, 0), lane);
-            painter.setOpacity(1);
-        }
-        ++row;
-    }
-}
-
-void TimelineView::drawFindingsAndMarks(QPainter& painter) {
-    const QRect marks = rowBox(kMarkRow);
-    for (const recorder::MatchMark& mark : session().loaded().marks) {
-        if (session().view().contains(mark.time)) {
-            drawFlag(painter, {xOf(mark.time), marks.bottom() + 0.0}, marks.height() - 3,
-                     !concernsClient(mark.client, session().client()) ? theme().border
-                     : mark.source == MarkSource::Bookmark            ? theme().accent
-                                                                      : theme().text);
-        }
-    }
-    if (session().diagnosis() == nullptr) {
-        return;
-    }
-    const auto& findings = session().diagnosis()->findings;
-    Lane episodes(session().view(), timeArea().width());
-    for (const recorder::Finding& each : findings) {
-        if (!concernsClient(each.client, session().client())) {
-            continue;
-        }
-        const CauseClass kind = classOf(each.cause);
-        const bool grave = kind == CauseClass::Bug || kind == CauseClass::Cheat;
-        for (const TickRange ticks : each.episodes) {
-            episodes.raise({session().match().timeOfTick(ticks.first),
-                            session().match().timeOfTick(ticks.last + 1)},
-                           grave ? LaneCell{Tone::Bad, 0.6F} : LaneCell{Tone::Fine, 0.3F});
-        }
-    }
-    drawLane(painter, rowBox(kFindingRow).adjusted(0, 2, 0, -1), episodes);
-    painter.setRenderHint(QPainter::Antialiasing);
-    // The gravest come first, and belong on top.
-    for (std::size_t rank = findings.size(); rank > 0; --rank) {
-        const recorder::Finding& each = findings[rank - 1];
-        if (concernsClient(each.client, session().client()) &&
-            session().view().contains(each.time)) {
-            painter.setPen(QPen(theme().of(each.cause), 1.5));
-            painter.setBrush(theme().of(each.cause));
-            drawShape(painter, shapeOf(classOf(each.cause)),
-                      {xOf(each.time), QRectF(rowBox(kFindingRow)).center().y()}, 3.2);
-        }
-    }
-}
-
-void TimelineView::paintEvent(QPaintEvent* /*event*/) {
-    QPainter painter(this);
-    if (!session().isOpen()) {
-        painter.fillRect(rect(), theme().canvas);
-        return;
-    }
-    if (picture_.isNull() || picture_.devicePixelRatio() != devicePixelRatioF()) {
-        picture_ = QPixmap(size() * devicePixelRatioF());
-        picture_.setDevicePixelRatio(devicePixelRatioF());
-        picture_.fill(theme().canvas);
-        QPainter inner(&picture_);
-        inner.setFont(font());
-        drawOverview(inner);
-        drawRuler(inner, rulerBox(), session().match(), session().view(), height());
-        inner.setPen(theme().accent);
-        inner.drawText(QRect(6, rulerBox().top(), rulerBox().left(), rulerBox().height()),
-                       Qt::AlignBottom,
-                       clientText(session().match(), session().client()).section(" ·", 0, 0));
-        inner.setClipRect(0, rulerBox().bottom() + 1, width(), height());
-        drawRows(inner);
-        drawFindingsAndMarks(inner);
-    }
-    painter.drawPixmap(0, 0, picture_);
-    painter.fillRect(overviewX(session().playhead()), overviewBox().top(), 1, kOverviewHeight,
-                     theme().text);
-    drawCursors(painter);
-}
-
 TimeAxis::Drag TimelineView::dragAt(QPoint point) const {
     if (point.x() < timeArea().left() || point.y() > rulerBox().bottom()) {
         return Drag::Pan;
@@ -312,8 +143,7 @@ void TimelineView::draggedTo(QPoint point) {
 const recorder::Finding* TimelineView::findingNear(int x) const {
     if (const recorder::Diagnosis* diagnosis = session().diagnosis()) {
         for (const recorder::Finding& each : diagnosis->findings) {
-            if (concernsClient(each.client, session().client()) &&
-                std::abs(xOf(each.time) - x) <= kPickPixels) {
+            if (concernsSelected(each.client) && std::abs(xOf(each.time) - x) <= kPickPixels) {
                 return &each;
             }
         }
@@ -352,7 +182,7 @@ QString TimelineView::describe(QPoint point) const {
     if (*row >= kFirstClientRow) {
         return clientText(session().match(),
                           session().match().clients()[*row - kFirstClientRow].id) +
-               '\n' + kRowNames.back().key;
+               '\n' + kRowKeys.back();
     }
     if (row == kFindingRow && findingNear(point.x()) != nullptr) {
         return plainText(findingNear(point.x())->summary);
@@ -367,7 +197,7 @@ QString TimelineView::describe(QPoint point) const {
         const Micros reach = std::min(timeOfX(point.x() + 3) - time, kLongestDescribed / 2);
         lines = describeSpan(session(), {time - reach, time + reach});
     }
-    return lines.isEmpty() ? QString(kRowNames[*row].key) + " Hatched time was not recorded."
+    return lines.isEmpty() ? QString(kRowKeys[*row]) + " Hatched time was not recorded."
                            : lines.join('\n');
 }
 

@@ -42,6 +42,7 @@ protected:
     void wheelEvent(QWheelEvent* event) override;
 
 private:
+    [[nodiscard]] bool concernsSelected(ClientId owner) const;
     [[nodiscard]] int rowCount() const;
     [[nodiscard]] std::optional<int> rowAt(QPoint point) const;
     [[nodiscard]] int overviewX(MatchTime time) const;

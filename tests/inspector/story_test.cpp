@@ -49,6 +49,9 @@ private slots:
         QCOMPARE(desk_->find<QToolButton>("entity").text(), "drone 7");
         QVERIFY(desk_->text("about").startsWith("drones · 64 Hz · 1 client"));
         QCOMPARE(desk_->text("banner"), "");
+        QCOMPARE(desk_->text("cause"), "Mark");
+        QVERIFY2(desk_->text("summary").contains("before it: server-effect (expected)."),
+                 qPrintable(desk_->text("summary")));
         QCOMPARE(desk_->window.size(), QSize(1366, 768));
     }
 
@@ -190,6 +193,33 @@ private slots:
         QVERIFY(std::abs(desk_->session.tick() - Tick{160}) <= 2);
         desk_->drag(chart, at(0.9), at(3.9));
         QCOMPARE(chart.statistics().at(0), "down: mean 2.13 · p99 2.20 · 2.10 to 2.20 kB/s · n 3");
+    }
+
+    /// Views repaint only what has changed, and grab() paints all.
+    void theScreenIsNeverStale() {
+        const auto isFresh = [&] {
+            QWidget& window = desk_->window;
+            desk_->settle();
+            const QImage screen = window.screen()->grabWindow(window.winId()).toImage();
+            const QImage painted = window.grab().toImage().convertToFormat(screen.format());
+            return std::ranges::all_of(
+                std::array{"Bandwidth", "Correction magnitude", "timeline", "status"},
+                [&](const char* name) {
+                    const QWidget& view = desk_->find(name);
+                    const QRect box(view.mapTo(&window, QPoint()), view.size());
+                    return screen.copy(box) == painted.copy(box);
+                });
+        };
+        auto& chart = desk_->find<ChartView>("Bandwidth");
+        const QPoint middle = chart.timeArea().center();
+        desk_->press(Qt::Key_Right, Qt::ShiftModifier);
+        QVERIFY(isFresh());
+        desk_->hover(chart, middle + QPoint(40, 0));
+        QVERIFY(isFresh());
+        desk_->drag(chart, middle - QPoint(90, 0), middle);
+        QVERIFY(isFresh());
+        desk_->press(Qt::Key_Escape);
+        QVERIFY(isFresh());
     }
 
     void chartsAnyField() {

@@ -15,6 +15,15 @@ namespace {
 constexpr int kRepeats = 300;
 constexpr int kLongestWaitMs = 3'600'000;
 
+constexpr const char* kUsage = R"(Usage: syncscope-inspector-bench FILE...
+
+Times opening, seeking, playing, panning and zooming. The targets are for the long match, and for
+one of ten times its length, which is played in the same way:
+
+  syncscope-moba match --seconds 2400 --link broadband --record long.syncdb
+  syncscope-moba match --seconds 24000 --link broadband --record longer.syncdb
+)";
+
 struct Timings {
     std::vector<double> wallMs;
     std::vector<double> cpuMs; ///< Of all threads.
@@ -76,6 +85,17 @@ void timeGestures(MainWindow& window) {
         "33");
 }
 
+/// What the recording itself says of how it was made.
+void printOrigin(const Match& match) {
+    fmt::print("{} of {}, from {} sides. Its settings:",
+               clockText(secondsOf(match.range().last), 0).toStdString(), match.description().name,
+               match.sides().size());
+    for (const auto& [name, value] : match.sides().front().info.settings) {
+        fmt::print(" {}={}", name, value);
+    }
+    fmt::print("\n");
+}
+
 void benchmarkWindow(const std::vector<std::filesystem::path>& files) {
     applyTheme(darkTheme());
     Session session;
@@ -88,13 +108,16 @@ void benchmarkWindow(const std::vector<std::filesystem::path>& files) {
     window.adopt(LoadedMatch::open(files), {});
     QApplication::processEvents();
     window.repaint();
-    fmt::print("{} of match. Open and drawn: {:.2f} s, {:.2f} s of CPU (target 1 s)\n",
-               clockText(secondsOf(session.match().range().last), 0).toStdString(),
+    fmt::print("Open and drawn: {:.2f} s, {:.2f} s of CPU (target 1 s for 40 minutes)\n",
                bench::wallSeconds() - wall, bench::threadCpuSeconds() - cpu);
+    printOrigin(session.match());
+    std::fflush(stdout);
     settle(session, kLongestWaitMs);
-    fmt::print("Diagnosed in the background after {:.1f} s\n", bench::wallSeconds() - wall);
+    fmt::print("Diagnosed in the background after {:.1f} s, with {:.0f} MB so far\n",
+               bench::wallSeconds() - wall, bench::peakMemoryMb());
     timeGestures(window);
-    fmt::print("\nPeak memory: {:.0f} MB (target 300)\n", bench::peakMemoryMb());
+    fmt::print("\nPeak memory: {:.0f} MB (target 300, or 500 for 400 minutes)\n",
+               bench::peakMemoryMb());
 }
 
 } // namespace
@@ -102,7 +125,7 @@ void benchmarkWindow(const std::vector<std::filesystem::path>& files) {
 
 int main(int argc, char** argv) {
     if (argc < 2 || argv[1][0] == '-') {
-        fmt::print("Usage: syncscope-inspector-bench FILE...\n");
+        fmt::print("{}", syncscope::inspector::kUsage);
         return argc < 2 ? 2 : 0;
     }
     const std::vector<std::filesystem::path> files(argv + 1, argv + argc);
