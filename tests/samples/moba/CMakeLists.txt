@@ -1,1 +1,1 @@
-syncscope_tests(moba LINK Syncscope::moba Syncscope::recorder NEEDS syncscope-moba)
+syncscope_tests(moba LINK Syncscope::moba Syncscope::recorder NEEDS syncscope syncscope-moba)
