@@ -11,6 +11,8 @@
 #define TOML_SHARED_LIB 1
 #include <toml++/toml.h>
 
+#include <algorithm>
+
 namespace syncscope::recorder {
 namespace {
 
