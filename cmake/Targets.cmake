@@ -30,9 +30,11 @@ function(syncscope_configure target)
     -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
     -Wno-missing-field-initializers
     $<$<COMPILE_LANGUAGE:CXX>:-Wnon-virtual-dtor -Woverloaded-virtual>)
-  # GCC 12 reports these falsely inside std::string and std::optional.
+  # GCC 12 reports these falsely inside std::string and std::optional, and Clang that one inside
+  # std::stable_sort.
   target_compile_options(${target} PRIVATE
-    $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-restrict -Wno-maybe-uninitialized>)
+    $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-restrict -Wno-maybe-uninitialized>
+    $<$<COMPILE_LANG_AND_ID:CXX,Clang>:-Wno-deprecated-declarations>)
   target_compile_definitions(${target} PRIVATE SYNCSCOPE_VERSION="${PROJECT_VERSION}")
 endfunction()
 

@@ -17,6 +17,8 @@ namespace {
 
 /// Enough for 128 clients over 24 hours.
 constexpr std::int64_t kMaxWindows = 24'000'000;
+/// Beyond those that hold records. One stray time must not make a small file take gigabytes.
+constexpr std::int64_t kMaxEmptyWindows = 1'000'000;
 constexpr std::size_t kBatchSlices = 32;
 constexpr Micros kSecond = std::chrono::seconds(1);
 
@@ -245,7 +247,18 @@ private:
         }
     }
 
+    [[nodiscard]] std::int64_t mostWindows() const {
+        std::int64_t most = kMaxEmptyWindows;
+        for (const Side& side : match_.sides()) {
+            for (const SliceSummary& slice : side.slices) {
+                most += 2 * std::ssize(slice.play);
+            }
+        }
+        return std::min(most, kMaxWindows);
+    }
+
     void judgeWindows() {
+        const std::int64_t most = mostWindows();
         std::int64_t windows = 0;
         for (const auto& [client, spans] :
              options_.connected != nullptr ? *options_.connected : connectedTimes(match_)) {
@@ -260,11 +273,14 @@ private:
                     }
                     const auto first = windowOfTime(std::max(span.first, result_.range.first));
                     const auto last = windowOfTime(std::min(span.last, result_.range.last));
-                    if ((windows += last - first + 1) > kMaxWindows) {
-                        throw Error(
-                            fmt::format("the clients are connected for more than {} seconds "
-                                        "in all; choose a shorter range",
-                                        kMaxWindows / 2));
+                    if ((windows += last - first + 1) > most) {
+                        throw Error(fmt::format(
+                            "the clients are connected for more than {} seconds in all{}; choose a "
+                            "shorter range",
+                            most / 2,
+                            most < kMaxWindows ? ", far more than the records cover, so a time in "
+                                                 "the recording may be wrong"
+                                               : ""));
                     }
                     judge(tallyOf(client, direction), span, first, last);
                 }

@@ -1,3 +1,4 @@
+#include "support/errors.hpp"
 #include "support/files.hpp"
 #include "support/suite.hpp"
 #include "traffic_script.hpp"
@@ -149,6 +150,15 @@ private slots:
         QCOMPARE(down.bytes, 2500U);
         QCOMPARE(down.wholeSeconds, 2U);
         QCOMPARE(down.rate->mean, 1000);
+    }
+
+    void refusesAConnectionThatAStrayTimeStretchesForMonths() {
+        SideScript server;
+        server.connect(kAda, 0, 10'000'000'000);
+        server.packet(3000, kAda, kDown, 100);
+        VERIFY_ERROR("a time in the recording may be wrong", bandwidthOfSides({&server}));
+        const TimeRange start{MatchTime(), MatchTime(std::chrono::hours(1))};
+        QCOMPARE(statisticsOf(bandwidthOfSides({&server}, {.range = start}).down).bytes, 100U);
     }
 
     void partsAddUpExactly() {
