@@ -1,4 +1,4 @@
-// Replaces the global `new`, in order to count.
+// Counts allocations by replacing the global `new`. A sanitizer has its own, and a hook instead.
 
 #include "allocations.hpp"
 
@@ -15,6 +15,20 @@ std::uint64_t syncscope::bench::allocationsOnThisThread() {
     return allocationCount;
 }
 
+#ifdef __has_feature
+#if __has_feature(address_sanitizer) || __has_feature(thread_sanitizer)
+#define SYNCSCOPE_SANITIZED
+#endif
+#endif
+
+#ifdef SYNCSCOPE_SANITIZED
+
+extern "C" void __sanitizer_malloc_hook(const volatile void* /*memory*/, std::size_t /*size*/) {
+    ++allocationCount;
+}
+
+#else
+
 void* operator new(std::size_t size) {
     ++allocationCount;
     if (void* memory = std::malloc(size == 0 ? 1 : size)) {
@@ -30,3 +44,5 @@ void operator delete(void* memory) noexcept {
 void operator delete(void* memory, std::size_t /*size*/) noexcept {
     std::free(memory);
 }
+
+#endif

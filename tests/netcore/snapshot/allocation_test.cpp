@@ -1,30 +1,7 @@
 #include "support/suite.hpp"
 
+#include "bench/allocations.hpp"
 #include "netcore/rig/codec_rig.hpp"
-
-#include <cstdlib>
-
-namespace {
-
-thread_local std::size_t allocations = 0;
-
-} // namespace
-
-void* operator new(std::size_t bytes) {
-    ++allocations;
-    if (void* memory = std::malloc(std::max<std::size_t>(bytes, 1))) {
-        return memory;
-    }
-    throw std::bad_alloc();
-}
-
-void operator delete(void* memory) noexcept {
-    std::free(memory);
-}
-
-void operator delete(void* memory, std::size_t /*bytes*/) noexcept {
-    std::free(memory);
-}
 
 using namespace syncscope;
 using namespace syncscope::netcore;
@@ -42,9 +19,9 @@ private slots:
         for (std::uint32_t boat = 0; boat < kBoats; ++boat) {
             visible.push_back({.entity = boat, .pace = static_cast<Pace>(boat % 3)});
         }
-        std::size_t whenWarm = 0;
+        std::uint64_t whenWarm = 0;
         for (std::uint32_t tick = 0; tick < 1000; ++tick) {
-            whenWarm = tick == 200 ? allocations : whenWarm;
+            whenWarm = tick == 200 ? bench::allocationsOnThisThread() : whenWarm;
             // Every tenth tick, one boat goes and another comes.
             for (std::uint32_t boat = 0; boat < kBoats; ++boat) {
                 rows[boat].id = {tick / 10 + boat};
@@ -59,7 +36,8 @@ private slots:
             }
         }
         QVERIFY(whenWarm > 0);
-        QCOMPARE(allocations, whenWarm);
+        QVERIFY(whenWarm > 0);
+        QCOMPARE(bench::allocationsOnThisThread(), whenWarm);
     }
 };
 
