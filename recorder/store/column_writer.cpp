@@ -1,6 +1,6 @@
 #include "store/columns.hpp"
 
-#include <numeric>
+#include <memory>
 #include <utility>
 
 namespace syncscope::recorder {
@@ -109,37 +109,34 @@ void ColumnWriter::appendTo(Sections& out, const RowReader& layouts, Precision p
     }
     head.insert(head.end(), lists_.begin(), lists_.end());
 
-    // A counting sort by series, after which series n has the changes from starts[n] on.
+    // A counting sort by series, after which series n has its first value and its changes from
+    // starts[n] on.
     const std::span changes = std::span(changes_).first(changeCount_);
     std::vector<std::uint32_t> starts(firsts_.size() + 2);
     for (const Change& change : changes) {
         ++starts[change.series + 2];
     }
-    std::partial_sum(starts.begin(), starts.end(), starts.begin());
-    std::vector<const Change*> sorted(changes.size());
+    const std::size_t total = firsts_.size() + changes.size();
+    const auto values = std::make_unique_for_overwrite<Value[]>(total);
+    const auto samples = std::make_unique_for_overwrite<std::uint32_t[]>(total);
+    for (std::uint32_t series = 0, at = 0; series < firsts_.size(); ++series) {
+        values[at] = firsts_[series];
+        samples[at] = 0;
+        starts[series + 1] = ++at;
+        at += starts[series + 2];
+    }
     for (const Change& change : changes) {
-        sorted[starts[change.series + 1]++] = &change;
+        const std::uint32_t at = starts[change.series + 1]++;
+        values[at] = change.value;
+        samples[at] = change.sample;
     }
 
     SeriesWriter writer(precision);
     std::vector<Track> tracks = tracks_;
-    std::vector<Value> values;
     forEachSeries(tracks, layouts, [&](const Track& track, std::size_t series, const Field& field) {
-        series += track.firstSeries;
-        if (starts[series] == starts[series + 1]) {
-            writer.add(field, {&firsts_[series], 1});
-            return;
-        }
-        values.resize(track.samples);
-        Value value = firsts_[series];
-        std::uint32_t next = starts[series];
-        for (std::uint32_t sample = 0; sample < track.samples; ++sample) {
-            if (next < starts[series + 1] && sorted[next]->sample == sample) {
-                value = sorted[next++]->value;
-            }
-            values[sample] = value;
-        }
-        writer.add(field, values);
+        const std::uint32_t start = starts[track.firstSeries + series];
+        const std::size_t size = starts[track.firstSeries + series + 1] - start;
+        writer.add(field, {{&values[start], size}, {&samples[start], size}, track.samples});
     });
     std::move(writer).appendTo(out);
 }

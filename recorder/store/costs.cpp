@@ -11,6 +11,13 @@ std::uint64_t keyOf(const Cost& cost) {
            std::uint64_t{cost.index} << 16U | cost.field;
 }
 
+/// Where a key is, or belongs. It mostly follows the key before.
+std::size_t placeOf(std::uint64_t key, const std::vector<std::uint64_t>& keys, std::size_t before) {
+    return before + 1 < keys.size() && keys[before + 1] == key
+               ? before + 1
+               : static_cast<std::size_t>(std::ranges::lower_bound(keys, key) - keys.begin());
+}
+
 void putAmount(Bytes& out, float bits) {
     const float eighths = bits * 8;
     const auto whole = eighths >= 0 && eighths < 0x1p24F ? static_cast<std::uint32_t>(eighths) : 0;
@@ -34,10 +41,11 @@ float readAmount(VarintReader& in) {
 void appendCosts(Sections& out, std::span<const std::span<const Cost>> packets) {
     std::vector<std::uint64_t> keys;
     for (const std::span<const Cost> costs : packets) {
+        std::size_t place = 0;
         for (const Cost& cost : costs) {
-            const auto place = std::ranges::lower_bound(keys, keyOf(cost));
-            if (place == keys.end() || *place != keyOf(cost)) {
-                keys.insert(place, keyOf(cost));
+            place = placeOf(keyOf(cost), keys, place);
+            if (place == keys.size() || keys[place] != keyOf(cost)) {
+                keys.insert(keys.begin() + static_cast<std::ptrdiff_t>(place), keyOf(cost));
             }
         }
     }
@@ -49,12 +57,14 @@ void appendCosts(Sections& out, std::span<const std::span<const Cost>> packets) 
         putVarint(head, key & 0xFFFFU);
     }
     std::vector<Bytes> amounts(keys.size());
+    for (Bytes& ofKey : amounts) {
+        ofKey.reserve(std::min<std::size_t>(2 * packets.size(), 512));
+    }
     for (const std::span<const Cost> costs : packets) {
         putVarint(head, costs.size());
         std::uint64_t before = 0;
         for (const Cost& cost : costs) {
-            const auto number = static_cast<std::size_t>(
-                std::ranges::lower_bound(keys, keyOf(cost)) - keys.begin());
+            const std::size_t number = placeOf(keyOf(cost), keys, before);
             putVarint(head, zigzag(number - before));
             putAmount(amounts[number], cost.bits);
             before = number;

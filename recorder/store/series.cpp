@@ -35,7 +35,8 @@ constexpr unsigned kStarts = 3;
 // residual. For one that would overflow there is 0, and then the residual.
 constexpr std::uint64_t kLongestRun = 24;
 
-Value valueAt(unsigned scale, const Field& field, std::uint64_t integer) {
+[[gnu::always_inline]] inline Value valueAt(unsigned scale, const Field& field,
+                                            std::uint64_t integer) {
     const auto number = static_cast<double>(static_cast<std::int64_t>(integer));
     switch (scale) {
     case kBits:
@@ -52,7 +53,8 @@ Value valueAt(unsigned scale, const Field& field, std::uint64_t integer) {
 }
 
 /// The integer nearest to a real on a scale other than kBits.
-std::optional<std::uint64_t> nearestInteger(unsigned scale, const Field& field, double real) {
+[[gnu::always_inline]] inline std::optional<std::uint64_t>
+nearestInteger(unsigned scale, const Field& field, double real) {
     if (scale == kFloat) {
         if (!(std::abs(real) <= std::numeric_limits<float>::max())) {
             return std::nullopt;
@@ -71,13 +73,13 @@ std::optional<std::uint64_t> nearestInteger(unsigned scale, const Field& field, 
         static_cast<std::int64_t>((number + kNoFraction) - kNoFraction));
 }
 
-void putZeros(Bytes& out, std::uint64_t zeros) {
+[[gnu::always_inline]] inline void putZeros(std::byte*& out, std::uint64_t zeros) {
     for (; zeros > 0; zeros -= std::min(zeros, kLongestRun)) {
         putVarint(out, std::min(zeros, kLongestRun));
     }
 }
 
-void putResidual(Bytes& out, std::uint64_t zigzagged) {
+[[gnu::always_inline]] inline void putResidual(std::byte*& out, std::uint64_t zigzagged) {
     if (zigzagged > UINT64_MAX - kLongestRun) {
         putVarint(out, 0);
         putVarint(out, zigzagged);
@@ -92,34 +94,49 @@ unsigned stepScaleOf(const Field& field) {
     return std::abs(steps - std::rint(steps)) < 1e-6 ? kSteps : kStepsFromMin;
 }
 
-bool fitsScale(unsigned scale, const Field& field, std::span<const Value> values,
-               Precision precision, std::vector<std::uint64_t>& integers) {
-    for (std::size_t i = 0; i < values.size(); ++i) {
-        if (i > 0 && values[i] == values[i - 1]) {
-            integers[i] = integers[i - 1];
-            continue;
-        }
-        const auto integer = nearestInteger(scale, field, values[i].asReal());
+[[gnu::always_inline]] inline bool fitsScale(unsigned scale, const Field& field,
+                                             std::span<const Value> values, Precision precision,
+                                             std::uint64_t* integers) {
+    for (const Value value : values) {
+        const auto integer = nearestInteger(scale, field, value.asReal());
         if (!integer ||
-            (precision == Precision::Exact && valueAt(scale, field, *integer) != values[i])) {
+            (precision == Precision::Exact && valueAt(scale, field, *integer) != value)) {
             return false;
         }
-        integers[i] = *integer;
+        *integers++ = *integer;
     }
     return true;
+}
+
+/// Calls `visit(sample, difference)` for each sample at which the integers change, and for the one
+/// after it if they then stand still. All other differences, and their differences, are 0.
+template <class Visit>
+[[gnu::always_inline]] inline void forEachTurn(const std::uint64_t* integers, SparseSeries series,
+                                               Visit visit) {
+    for (std::size_t i = 1; i < series.samples.size(); ++i) {
+        const std::uint32_t sample = series.samples[i];
+        visit(sample, integers[i] - integers[i - 1]);
+        if (sample + 1 < (i + 1 < series.samples.size() ? series.samples[i + 1] : series.count)) {
+            visit(sample + 1, 0);
+        }
+    }
 }
 
 } // namespace
 
 unsigned SeriesWriter::toIntegers(const Field& field, std::span<const Value> values) {
-    integers_.resize(values.size());
+    integers_.resize(std::max(integers_.size(), values.size()));
     const auto fits = [&](unsigned scale, Precision precision) {
-        return fitsScale(scale, field, values, precision, integers_);
+        return fitsScale(scale, field, values, precision, integers_.data());
     };
     if (field.isReal()) {
         if (field.step > 0) {
-            if (const unsigned scale = stepScaleOf(field); fits(scale, precision_)) {
-                return scale;
+            stepScale_ = &field == lastField_ ? stepScale_ : stepScaleOf(field);
+            // Nearly all are of these, so each gets a loop of its own.
+            if (stepScale_ == kSteps
+                    ? fitsScale(kSteps, field, values, precision_, integers_.data())
+                    : fitsScale(kStepsFromMin, field, values, precision_, integers_.data())) {
+                return stepScale_;
             }
             if (fits(kStepsFromMin, Precision::Exact)) {
                 return kStepsFromMin;
@@ -142,42 +159,47 @@ unsigned SeriesWriter::toIntegers(const Field& field, std::span<const Value> val
     return kBits;
 }
 
-unsigned SeriesWriter::writeBody() {
+unsigned SeriesWriter::writeBody(SparseSeries series) {
     std::uint64_t differenceBits = 0;
     std::uint64_t curvatureBits = 0;
     std::uint64_t slope = 0;
-    for (std::size_t i = 1; i < integers_.size(); ++i) {
-        const std::uint64_t difference = integers_[i] - integers_[i - 1];
+    forEachTurn(integers_.data(), series, [&](std::uint32_t /*sample*/, std::uint64_t difference) {
         differenceBits += std::bit_width(zigzag(difference));
-        curvatureBits += std::bit_width(zigzag(difference - slope));
-        slope = difference;
-    }
+        curvatureBits += std::bit_width(zigzag(difference - std::exchange(slope, difference)));
+    });
     if (differenceBits == 0) {
         return kConstant;
     }
+
+    // A change takes two turns, and a turn at most a run of zeros, an escape and a residual.
+    const std::size_t most = bodyBytes_ + series.count / kLongestRun + 1 +
+                             2 * series.samples.size() * (2 + kMaxVarintBytes);
+    if (bodies_.size() < most) {
+        bodies_.resize(2 * most);
+    }
     const bool curved = curvatureBits < differenceBits;
+    std::byte* out = bodies_.data() + bodyBytes_;
+    std::uint32_t written = 1;
     slope = 0;
-    std::uint64_t zeros = 0;
-    for (std::size_t i = 1; i < integers_.size(); ++i) {
-        const std::uint64_t difference = integers_[i] - integers_[i - 1];
-        if (difference == slope) {
-            ++zeros;
-        } else {
-            putZeros(bodies_, std::exchange(zeros, 0));
-            putResidual(bodies_, zigzag(difference - slope));
+    forEachTurn(integers_.data(), series, [&](std::uint32_t sample, std::uint64_t difference) {
+        if (difference != slope) {
+            putZeros(out, sample - written);
+            putResidual(out, zigzag(difference - slope));
+            written = sample + 1;
         }
         slope = curved ? difference : 0;
-    }
-    putZeros(bodies_, zeros);
+    });
+    putZeros(out, series.count - written);
+    bodyBytes_ = static_cast<std::size_t>(out - bodies_.data());
     return curved ? kCurvature : kDifferences;
 }
 
-void SeriesWriter::add(const Field& field, std::span<const Value> values) {
-    lastScale_ = toIntegers(field, values);
+void SeriesWriter::add(const Field& field, SparseSeries series) {
+    lastScale_ = toIntegers(field, series.values);
     lastField_ = &field;
     const std::uint64_t first = integers_[0];
     const unsigned start = first == 0 ? kAtZero : first == UINT64_MAX ? kAtMinusOne : kElsewhere;
-    const unsigned shape = integers_.size() == 1 ? kConstant : writeBody();
+    const unsigned shape = series.values.size() == 1 ? kConstant : writeBody(series);
     putVarint(heads_, (lastScale_ * kShapes + shape) * kStarts + start);
     if (start == kElsewhere) {
         putVarint(firsts_, zigzag(first - lastFirst_));
@@ -186,6 +208,7 @@ void SeriesWriter::add(const Field& field, std::span<const Value> values) {
 }
 
 void SeriesWriter::appendTo(Sections& out) && {
+    bodies_.resize(bodyBytes_);
     for (Bytes* section : {&heads_, &firsts_, &bodies_}) {
         out.push_back(std::move(*section));
     }

@@ -22,26 +22,34 @@ enum class Precision : bool {
     AtStep, ///< Reals are rounded to their field's step, if it has one.
 };
 
+/// A series of `count` samples, given as its first value and each change.
+struct SparseSeries {
+    std::span<const Value> values;
+    std::span<const std::uint32_t> samples; ///< From which each value holds; 0 for the first.
+    std::uint32_t count = 0;
+};
+
 class SeriesWriter {
 public:
     explicit SeriesWriter(Precision precision) : precision_(precision) {}
 
-    /// Takes one or more values. A series that never changes may be given as its first alone.
-    void add(const Field& field, std::span<const Value> values);
+    void add(const Field& field, SparseSeries series);
     void appendTo(Sections& out) &&;
 
 private:
     unsigned toIntegers(const Field& field, std::span<const Value> values);
-    unsigned writeBody();
+    unsigned writeBody(SparseSeries series);
 
     Precision precision_;
     Bytes heads_;
     Bytes firsts_;
-    Bytes bodies_;
+    Bytes bodies_; ///< The first `bodyBytes_` of them; the rest is room.
+    std::size_t bodyBytes_ = 0;
     std::uint64_t lastFirst_ = 0;
     unsigned lastScale_ = 0;
     const Field* lastField_ = nullptr;
-    std::vector<std::uint64_t> integers_;
+    unsigned stepScale_ = 0;              ///< Of that field.
+    std::vector<std::uint64_t> integers_; ///< Of the series in hand, and then room.
 };
 
 class SeriesReader {

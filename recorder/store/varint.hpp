@@ -26,6 +26,16 @@ constexpr std::uint64_t unzigzag(std::uint64_t code) {
     out.push_back(static_cast<std::byte>(value));
 }
 
+inline constexpr std::size_t kMaxVarintBytes = 10;
+
+/// The same into room that the caller has made, and moves `out` on.
+[[gnu::always_inline]] inline void putVarint(std::byte*& out, std::uint64_t value) {
+    for (; value >= 0x80; value >>= 7U) {
+        *out++ = static_cast<std::byte>(value | 0x80U);
+    }
+    *out++ = static_cast<std::byte>(value);
+}
+
 /// Reads untrusted bytes, and throws an Error where they run out or make no sense.
 class VarintReader {
 public:

@@ -20,15 +20,17 @@ struct RecordingWriter::Impl {
     };
 
     Impl(const std::filesystem::path& file, bool overwrite)
-        : draft(file, overwrite), database(Database::write(draft.path(), file.string())) {
-        Tables::create(*database);
-        database->execute("BEGIN");
-        tables.emplace(*database);
-    }
+        : draft(file, overwrite), database(Database::write(draft.path(), file.string())) {}
 
+    /// Makes them when they are first needed, which spares that work for an input that is refused.
     Tables& openTables() {
-        if (!tables) {
+        if (!database) {
             throw UsageError("the recording is finished");
+        }
+        if (!tables) {
+            Tables::create(*database);
+            database->execute("BEGIN");
+            tables.emplace(*database);
         }
         return *tables;
     }
