@@ -225,7 +225,9 @@ std::optional<Echo> Session::noteAcks(const Incoming& packet) {
     newestAcked_ = acks.newest;
     if (acks.newest.value >= kAckMaskBits) {
         const double lost = 1 - std::popcount(acks.before) / double{kAckMaskBits};
-        outgoingLoss_ += (lost - outgoingLoss_) / 64;
+        recentLoss_ += (lost - recentLoss_) / 64;
+        lastingLoss_ += (lost - lastingLoss_) /
+                        static_cast<double>(std::clamp<std::int64_t>(acks.newest.value, 64, 256));
     }
     if (sent == nullptr) {
         return std::nullopt;

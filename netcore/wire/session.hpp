@@ -109,8 +109,9 @@ public:
     [[nodiscard]] bool owesAcks() const;
     /// The share of the latest packets that did not arrive.
     [[nodiscard]] double incomingLoss() const;
-    /// The same of this side's own, as the latest acks tell it.
-    [[nodiscard]] double outgoingLoss() const { return outgoingLoss_; }
+    /// The same of this side's own, as acks tell it. It rises slowly, since two losses that chance
+    /// to fall together say little of a link, and it falls quickly when the link heals.
+    [[nodiscard]] double outgoingLoss() const { return std::min(recentLoss_, lastingLoss_); }
 
 private:
     static constexpr std::size_t kReplayWindow = 256;
@@ -141,7 +142,8 @@ private:
     std::vector<Sent> sent_;
     std::optional<PacketSeq> newestAcked_;
     std::optional<Micros> roundTrip_;
-    double outgoingLoss_ = 0;
+    double recentLoss_ = 0;
+    double lastingLoss_ = 0;
 
     std::array<std::byte, kMaxDatagramBytes> plain_{};
     PacketSeq newestSeen_{-1};

@@ -132,6 +132,27 @@ void printRewinds(const Match& match) {
                kAllowed, shareUpTo(gaps, kAllowed), gaps.size(), unseen);
 }
 
+/// What a shorter lead would cost.
+void printLateIntents(const Match& match) {
+    double ticks = 0;
+    double missing = 0;
+    match.forEach<IntentApplied>(*match.server(), kAllTime, [&](const IntentApplied& applied) {
+        if (applied.sequence && applied.source != IntentSource::Late) {
+            ++ticks;
+            missing += applied.source == IntentSource::Own ? 0 : 1;
+        }
+    });
+    double corrections = 0;
+    for (const recorder::ClientInfo& client : match.clients()) {
+        match.forEach<Reconcile>(client.sides.at(0), kAllTime, [&](const Reconcile& each) {
+            corrections += each.isCorrection() ? 1 : 0;
+        });
+    }
+    fmt::print("intents late or lost           {:7.2f} %   and {:.1f} corrections a client and "
+               "minute\n",
+               100 * missing / ticks, corrections / (ticks * moba::kTickSeconds / 60));
+}
+
 /// The spread of view delay among the clients, in each sixtieth of a second in which all drew.
 void printViewSkew(const Match& match) {
     std::map<std::int64_t, std::map<ClientId, double>> delaysBySlot;
@@ -164,6 +185,7 @@ bool runSync(const Arguments& arguments) {
         fmt::print("\n{}\n", title);
         printInputDelay(match);
         printRewinds(match);
+        printLateIntents(match);
         printViewSkew(match);
     }
     return true;

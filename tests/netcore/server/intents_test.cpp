@@ -152,6 +152,18 @@ private slots:
         QCOMPARE(appliedFrom(rig, IntentSource::Own).size(), rig.log.all<TickTiming>().size());
     }
 
+    void twoStrayLossesLeaveTheLeadAlone() {
+        Rig rig;
+        Player& player = joinSettled(rig);
+        rig.run(15s);
+        const Micros before = player.client->stats().lead;
+        player.passUp = [sent = 0](const Payload&) mutable { return ++sent != 1 && sent != 9; };
+        for (int look = 0; look < 20; ++look) {
+            rig.run(250ms);
+            QVERIFY(player.client->stats().lead < before + 1ms);
+        }
+    }
+
     void aStalledServerMovesItsSchedule() {
         Rig rig;
         Player& player = joinSettled(rig);
