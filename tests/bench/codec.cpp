@@ -140,6 +140,7 @@ void printCodecFigures(const CodecMatch& match, const CodecFigures& figures, boo
     std::vector<std::pair<std::string, std::string>> lines{
         {"snapshots", count(figures.bytes.size())},
         {"datagrams", count(figures.datagrams)},
+        {"kinds", count(match.description.kinds.size())},
         {"mean_entities", amount(static_cast<double>(match.rows.size()) / snapshots)},
         {"spawns", count(figures.spawns)},
         {"removals", count(figures.removals)},
@@ -188,6 +189,9 @@ bool runCodec(const Arguments& arguments) {
     }
 
     const CodecMatch match = readCodecMatch(arguments.positional()[0], step);
+    for (const std::string& note : match.notes) {
+        fmt::print(stderr, "note: {}\n", note);
+    }
     CodecSettings settings{.deltas = off != "deltas",
                            .quantising = off != "quantising",
                            .entropyCoding = off != "entropy"};

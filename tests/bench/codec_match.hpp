@@ -4,6 +4,7 @@
 #include <syncscope/schema/records/state.hpp>
 
 #include <filesystem>
+#include <set>
 #include <vector>
 
 namespace syncscope::bench {
@@ -20,6 +21,7 @@ struct CodecMatch {
     std::vector<Moment> moments;
     std::vector<EntityRow> rows; ///< In order of tick, then id.
     std::vector<Value> values;
+    std::set<std::string> notes; ///< What was assumed or left out in reading it.
 
     [[nodiscard]] const std::vector<Field>& fields() const { return description.kinds[0].fields; }
 
@@ -32,8 +34,8 @@ struct CodecMatch {
     }
 };
 
-/// Reads `tick,entity,kind,team,x,y,yaw,hp,max_hp,mp,level,alive`. Positions get `step` and the
-/// range that they cover, yaw gets 8 bits, and the rest is exact.
+/// Reads `tick,entity,x,y` and any of `kind,team,yaw,hp,max_hp,mp,level,alive`. Positions get
+/// `step` and the range that they cover, yaw gets 8 bits, and the rest is exact.
 CodecMatch readCodecMatch(const std::filesystem::path& file, double step);
 
 /// The size of each snapshot as zstd at level 3 makes it: quantised rows, XOR the same entity's row

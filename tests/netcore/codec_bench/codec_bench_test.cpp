@@ -37,6 +37,19 @@ private slots:
         QCOMPARE(figures["removals"].toInt(), 1);
     }
 
+    void saysWhatItAssumed() {
+        const test::Scratch scratch;
+        const test::Outcome outcome = benchOn(scratch.write(
+            "states.csv", "tick,entity,kind,x,y,z,yaw,mp\n"
+                          "0,1,Tank,1,2,3,0.5,\n0,2,mine,1,2,3,3.1,7\n50,1, tank,1,2,3,0.5,\n"));
+        QCOMPARE(figuresOf(outcome)["kinds"].toInt(), 2);
+        QCOMPARE(figuresOf(outcome)["spawns"].toInt(), 2);
+        for (const char* note : {"'tank' counts as 'Tank'", "'z' is not sent", "no column 'hp'",
+                                 "cells of 'mp' count as 0", "ticks go up by 50", "radians"}) {
+            QVERIFY2(outcome.err.contains(note), note);
+        }
+    }
+
     void namesWhatIsWrong() {
         const test::Scratch scratch;
         const auto file = scratch.write("bad.csv", kStateHeader + "1,7,tank,0,far,2,0,1,1,0,1,1\n");
