@@ -16,8 +16,7 @@ void Interpolator::Track::add(const ViewEntity& entity) {
     if (!repeats) {
         values.insert(values.end(), entity.values.begin(), entity.values.end());
     }
-    samples.push_back({entity.sampled, entity.jumped, values.size() - width,
-                       repeats ? samples.back().changed : entity.sampled});
+    samples.push_back({entity.sampled, entity.jumped, values.size() - width});
 }
 
 void Interpolator::Track::forgetBefore(double renderTick) {
@@ -28,15 +27,33 @@ void Interpolator::Track::forgetBefore(double renderTick) {
     }
     samples.erase(samples.begin(), samples.begin() + old);
     // Values move only once most are dead, which halves the copying.
-    if (const std::size_t dead = samples.front().firstValue; dead * 2 > values.size()) {
-        values.erase(values.begin(), values.begin() + static_cast<std::ptrdiff_t>(dead));
+    deadValues = samples.front().firstValue;
+    if (deadValues * 2 > values.size()) {
+        values.erase(values.begin(), values.begin() + static_cast<std::ptrdiff_t>(deadValues));
         for (Sample& sample : samples) {
-            sample.firstValue -= dead;
+            sample.firstValue -= deadValues;
+        }
+        deadValues = 0;
+    }
+}
+
+/// A game's own frame pushes the tracks out of the cache. Asked for together, their samples and
+/// values come back in a fraction of the time that it takes to miss each in turn.
+void Interpolator::prefetch() const {
+    constexpr std::size_t kLineBytes = 64;
+    for (const Track& track : tracks_) {
+        for (const auto bytes :
+             {std::as_bytes(std::span(track.samples)),
+              std::as_bytes(std::span(track.values).subspan(track.deadValues))}) {
+            for (std::size_t at = 0; at < bytes.size(); at += kLineBytes) {
+                __builtin_prefetch(&bytes[at]);
+            }
         }
     }
 }
 
 void Interpolator::add(const SnapshotDecoder& decoder) {
+    prefetch();
     newest_ = *decoder.tick();
     const auto stayOf = [](const auto& each) { return std::pair(each.id, each.since); };
     for (const Departure& departure : decoder.departures()) {
@@ -77,7 +94,7 @@ Row Interpolator::claimValues(std::size_t width) {
 }
 
 ViewBatch Interpolator::show(double renderTick, const std::optional<DisplayedRow>& own) {
-    ++frames_;
+    prefetch();
     rows_.clear();
     usedValues_ = 0;
     bool ownIsDue = own.has_value();
@@ -105,7 +122,9 @@ void Interpolator::showTrack(Track& track, double renderTick) {
         ++index;
     }
     const Sample& sample = track.samples[index];
-    EntityRow row{.id = track.id, .kind = track.kind};
+    EntityRow& row = rows_.emplace_back();
+    row.id = track.id;
+    row.kind = track.kind;
     if (!track.shownJump && track.spawned) {
         row.flags = EntityRow::kSpawned;
     } else if (track.shownJump && track.shownJump != sample.jumped) {
@@ -113,22 +132,9 @@ void Interpolator::showTrack(Track& track, double renderTick) {
     }
     track.shownJump = sample.jumped;
 
-    const std::size_t firstValue = usedValues_;
     const Row values = claimValues(track.width);
-    const ConstRow base = track.row(index);
-    const auto& placed = track.placed;
-    if (!placed || placed->frame + 1 != frames_ || placed->firstValue != firstValue ||
-        placed->changed != sample.changed) {
-        std::ranges::copy(base, values.begin());
-    } else if (placed->moved) {
-        for (const std::uint16_t slot : model_.kind(track.kind).smoothSlots()) {
-            values[slot] = base[slot];
-        }
-    }
+    std::ranges::copy(track.row(index), values.begin());
     row.mode = evaluate(track, index, renderTick, values);
-    track.placed = {frames_, firstValue, sample.changed,
-                    !(track.continues(index) && track.rests(index))};
-    rows_.push_back(row);
 }
 
 /// `result` starts as the sample's own row.

@@ -30,15 +30,6 @@ private:
         Tick tick;
         Tick jumped;                ///< Only samples that agree in this are blended.
         std::size_t firstValue = 0; ///< A sample that repeats the one before shares its values.
-        Tick changed;               ///< Of the first sample that had these values.
-    };
-
-    /// What the last frame left in `values_`. Most rows are the same in the next, and stay put.
-    struct Placed {
-        std::uint64_t frame = 0;
-        std::size_t firstValue = 0;
-        Tick changed;
-        bool moved = false; ///< Its smooth slots differ from the sample's.
     };
 
     /// One stay of an entity in the view.
@@ -50,9 +41,9 @@ private:
         std::size_t width = 0;
         std::optional<Tick> ended;
         std::optional<Tick> shownJump; ///< `jumped` of the sample in the last frame.
-        std::optional<Placed> placed;
         std::vector<Sample> samples;
         std::vector<Value> values;
+        std::size_t deadValues = 0; ///< Those at the start, which no sample has any more.
 
         void add(const ViewEntity& entity);
         void forgetBefore(double renderTick);
@@ -81,6 +72,7 @@ private:
         }
     };
 
+    void prefetch() const;
     Row claimValues(std::size_t width);
     void showTrack(Track& track, double renderTick);
     DisplayMode evaluate(const Track& track, std::size_t sample, double tick, Row result) const;
@@ -92,7 +84,6 @@ private:
     Tick newest_;
     std::vector<Track> tracks_; ///< In order of id, then of `since`.
 
-    std::uint64_t frames_ = 0;
     std::vector<EntityRow> rows_;
     std::vector<Value> values_;
     std::size_t usedValues_ = 0;

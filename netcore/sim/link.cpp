@@ -108,10 +108,6 @@ std::optional<Link::Delivery> Link::receive(Micros now) {
     return Delivery{arrival, delivered_};
 }
 
-std::optional<Micros> Link::nextArrival() const {
-    return inFlight_.empty() ? std::nullopt : std::optional(inFlight_.front().arrival);
-}
-
 bool Link::arrivesLater(const InFlight& a, const InFlight& b) {
     return std::tie(a.arrival, a.number) > std::tie(b.arrival, b.number);
 }

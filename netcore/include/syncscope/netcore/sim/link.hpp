@@ -37,7 +37,9 @@ public:
     std::optional<Delivery> receive(Micros now);
 
     /// When `receive` will next have something.
-    [[nodiscard]] std::optional<Micros> nextArrival() const;
+    [[nodiscard]] std::optional<Micros> nextArrival() const {
+        return inFlight_.empty() ? std::nullopt : std::optional(inFlight_.front().arrival);
+    }
 
     /// Changes the link for datagrams sent from now on, as when it heals.
     void setModel(LinkModel model);
