@@ -58,7 +58,7 @@ void serve(const Dots& game, Server& server, std::map<EntityId, Dot>& world, Tim
     }
 }
 
-int main() {
+void play() {
     const Dots game;
     const Key key = randomKey();
     const Grant grant{.matchId = "demo", .client = {1}, .server = Address::loopback(4000)};
@@ -93,4 +93,19 @@ int main() {
         }
     }
     std::printf("corrections: %d\n", static_cast<int>(client.stats().corrections));
+}
+
+int main(int argc, char** argv) {
+    const std::string_view option = argc > 1 ? argv[1] : "";
+    if (argc == 1) {
+        play();
+    } else if (option == "--version") {
+        std::puts("syncscope-minimal " SYNCSCOPE_VERSION);
+    } else if (option == "--help" || option == "-h") {
+        std::puts("The smallest game on netcore. It takes no options.\n\n"
+                  "Examples:\n  syncscope-minimal");
+    } else {
+        std::fputs("syncscope-minimal: it takes no options but --help and --version\n", stderr);
+        return 2;
+    }
 }

@@ -9,10 +9,19 @@
 #include <CLI/CLI.hpp>
 #include <fmt/core.h>
 
+#include <numeric>
+
 namespace syncscope::moba {
 namespace {
 
 constexpr double kDaySeconds = 86'400;
+
+/// By Program.
+constexpr std::array kExamples{
+    "  syncscope-moba match --seconds 120 --link wifi --link mobile --record match.syncdb\n",
+    "  syncscope-moba server --tickets tickets --record server.syncdb\n",
+    "  syncscope-moba bots tickets --except 1\n",
+    "  syncscope-moba play tickets/player-1.ticket --link mobile\n"};
 
 /// Unlike CLI::Range, it refuses NaN and names the range plainly.
 CLI::Validator between(double least, double most) {
@@ -55,6 +64,7 @@ void addOffSwitch(CLI::App& app, const char* name, bool& value, const char* help
 CLI::App& addProgram(CLI::App& app, Arguments& args, Program program, const char* name,
                      const char* help) {
     CLI::App& command = *app.add_subcommand(name, help);
+    command.footer(std::string("Examples:\n") + kExamples[static_cast<std::size_t>(program)]);
     command.callback([&args, program] { args.program = program; });
     addNumber(command, "--seconds", args.match.seconds, kTickSeconds, kDaySeconds,
               program == Program::Match ? "How long to play" : "Stop after this long");
@@ -167,7 +177,8 @@ int failWith(Exit code, std::string_view message) {
 
 int runProgram(int argc, char** argv, const std::function<Exit(const Arguments&)>& program) {
     CLI::App app("The reference game of Syncscope.", "syncscope-moba");
-    app.set_version_flag("--version", SYNCSCOPE_VERSION);
+    app.set_version_flag("--version", "syncscope-moba " SYNCSCOPE_VERSION);
+    app.footer(std::accumulate(kExamples.begin(), kExamples.end(), std::string("Examples:\n")));
     app.require_subcommand(0, 1);
     Arguments args{.match = {.seconds = 0}};
     try {
