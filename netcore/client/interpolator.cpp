@@ -1,5 +1,7 @@
 #include "client/interpolator.hpp"
 
+#include "snapshot/prefetch.hpp"
+
 #include <algorithm>
 
 namespace syncscope::netcore {
@@ -37,23 +39,15 @@ void Interpolator::Track::forgetBefore(double renderTick) {
     }
 }
 
-/// A game's own frame pushes the tracks out of the cache. Asked for together, their samples and
-/// values come back in a fraction of the time that it takes to miss each in turn.
-void Interpolator::prefetch() const {
-    constexpr std::size_t kLineBytes = 64;
+void Interpolator::prefetchTracks() const {
     for (const Track& track : tracks_) {
-        for (const auto bytes :
-             {std::as_bytes(std::span(track.samples)),
-              std::as_bytes(std::span(track.values).subspan(track.deadValues))}) {
-            for (std::size_t at = 0; at < bytes.size(); at += kLineBytes) {
-                __builtin_prefetch(&bytes[at]);
-            }
-        }
+        prefetch(track.samples);
+        prefetch(std::span(track.values).subspan(track.deadValues));
     }
 }
 
 void Interpolator::add(const SnapshotDecoder& decoder) {
-    prefetch();
+    prefetchTracks();
     newest_ = *decoder.tick();
     const auto stayOf = [](const auto& each) { return std::pair(each.id, each.since); };
     for (const Departure& departure : decoder.departures()) {
@@ -94,7 +88,7 @@ Row Interpolator::claimValues(std::size_t width) {
 }
 
 ViewBatch Interpolator::show(double renderTick, const std::optional<DisplayedRow>& own) {
-    prefetch();
+    prefetchTracks();
     rows_.clear();
     usedValues_ = 0;
     bool ownIsDue = own.has_value();

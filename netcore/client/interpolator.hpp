@@ -72,7 +72,7 @@ private:
         }
     };
 
-    void prefetch() const;
+    void prefetchTracks() const;
     Row claimValues(std::size_t width);
     void showTrack(Track& track, double renderTick);
     DisplayMode evaluate(const Track& track, std::size_t sample, double tick, Row result) const;

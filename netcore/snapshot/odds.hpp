@@ -35,7 +35,7 @@ private:
 };
 
 /// Of one symbol out of 16. Its loops are a few vector instructions, so a symbol takes about as
-/// long as one decision.
+/// long as one decision. At -O3, GCC would unroll them first and then fail to vectorise them.
 class SymbolOdds {
 public:
     static constexpr unsigned kSymbols = 16;
@@ -50,6 +50,7 @@ public:
     [[nodiscard]] unsigned symbolAt(std::uint64_t point) const {
         const auto bounded = static_cast<std::int16_t>(std::min<std::uint64_t>(point, kEnd - 1));
         std::int16_t passed = 0;
+#pragma GCC unroll 1
         for (std::size_t symbol = 1; symbol <= kSymbols; ++symbol) {
             passed = static_cast<std::int16_t>(passed + (starts_[symbol] <= bounded ? 1 : 0));
         }
@@ -72,6 +73,7 @@ public:
         constexpr int kSteadyRate = 700;
         const std::int16_t rate = rate_;
         const std::array<std::int16_t, kSymbols> targets = kTargets[symbol];
+#pragma GCC unroll 1
         for (std::size_t at = 0; at < kSymbols; ++at) {
             const auto gap = static_cast<std::int16_t>(targets[at] - starts_[at + 1]);
             const auto move = static_cast<std::int16_t>((gap * rate) >> 16);

@@ -10,6 +10,7 @@
 //
 // An entity of the baseline is named by its place in the walk, so its id travels only once.
 
+#include "snapshot/prefetch.hpp"
 #include "snapshot/row_coder.hpp"
 
 namespace syncscope::netcore {
@@ -54,12 +55,18 @@ public:
     void start(const Picture* baseline) {
         picture_.first = {picture_.part == 0 ? 0 : codeOpenNumber(coder_, picture_.first.value)};
         picture_.end = kNoEntity;
+        prefetch(picture_.entities);
+        prefetch(picture_.cells);
         picture_.entities.clear();
         picture_.cells.clear();
         picture_.removed.clear();
         coder_.require(picture_.first != kNoEntity);
         floor_ = picture_.first;
         codeBaseline(baseline);
+        if (baseline_ != nullptr) {
+            prefetch(baseline_->entities);
+            prefetch(baseline_->cells);
+        }
         picture_.model = baseline_ != nullptr ? baseline_->model : format_.freshModel;
         charge(coder_, sheet_, kProtocolAccount);
     }

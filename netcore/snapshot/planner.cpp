@@ -1,5 +1,7 @@
 #include "snapshot/planner.hpp"
 
+#include "snapshot/prefetch.hpp"
+
 #include <cmath>
 
 namespace syncscope::netcore {
@@ -25,6 +27,9 @@ bool isWithinThreshold(const WireKind& kind, const WireSlot& slot, Code before, 
 void Planner::plan(const SnapshotWorld& world, std::span<const Visible> visible,
                    const EncodeOptions& options, const Baselines& baselines) {
     tick_ = world.tick();
+    prefetch(tracks_);
+    prefetch(sentCodes_);
+    prefetch(oldTracks_);
     tracks_.swap(oldTracks_);
     tracks_.clear();
     maskedCodes_.clear();
@@ -163,6 +168,7 @@ bool Planner::shed(std::int64_t excessEighths) {
 
 void Planner::commit() {
     std::swap(sentCodes_, oldSentCodes_);
+    prefetch(sentCodes_);
     sentCodes_.clear();
     for (Track& track : tracks_) {
         if (track.removed) {

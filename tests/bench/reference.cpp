@@ -1,5 +1,6 @@
 // The reference match: how busy it is, what it sends, and how fast it runs.
 
+#include "bench/allocations.hpp"
 #include "bench/moba_match.hpp"
 
 #include <syncscope/recorder/analysis/bandwidth.hpp>
@@ -82,7 +83,7 @@ void printClientRates(const Match& match) {
 }
 
 /// Receiving, taking intents, publishing, encoding and sealing, in this thread's CPU time. The
-/// game's own calls to step and emit count as the game's. It plays two minutes at most.
+/// game's own calls to step and emit count as the game's.
 void printTickCost(const moba::MatchOptions& options) {
     using Work = moba::Host::Work;
     std::vector<double> netcoreMs{0};
@@ -90,11 +91,14 @@ void printTickCost(const moba::MatchOptions& options) {
     Work doing = Work::Idle;
     double since = 0;
     bool tickPlayed = false;
+    std::uint64_t allocations = 0;
+    std::uint64_t allocationsBefore = 0;
     const auto stage = moba::stageMatch(options);
     stage->host().onWork = [&](Work next) {
         const double spentMs = 1000 * (threadCpuSeconds() - since);
         if (doing == Work::Netcore) {
             netcoreMs.back() += spentMs;
+            allocations += allocationsOnThisThread() - allocationsBefore;
         } else if (doing == Work::Game) {
             gameMs.push_back(spentMs);
             tickPlayed = true;
@@ -103,14 +107,21 @@ void printTickCost(const moba::MatchOptions& options) {
             netcoreMs.push_back(0);
         }
         doing = next;
+        allocationsBefore = allocationsOnThisThread();
         since = threadCpuSeconds();
     };
-    stage->run(std::chrono::minutes(2));
+    stage->run(fromSeconds(options.seconds / 2));
+    const std::size_t warmTicks = gameMs.size();
+    allocations = 0;
+    stage->run(fromSeconds(options.seconds / 2));
     netcoreMs.pop_back();
-    fmt::print("netcore in a tick, mean {:8.3f} ms     at most 0.25 (CPU time, not recording)\n"
-               "netcore in a tick, p99  {:8.3f} ms     at most 0.5\n"
-               "the game's rules, mean  {:8.3f} ms\n",
-               mean(netcoreMs), quantile(netcoreMs, 0.99), mean(gameMs));
+    fmt::print(
+        "netcore in a tick, mean {:8.3f} ms     at most 0.25 (CPU time, not recording)\n"
+        "netcore in a tick, p99  {:8.3f} ms     at most 0.5\n"
+        "the game's rules, mean  {:8.3f} ms\n"
+        "netcore's allocations   {:8}        in the last {} ticks, as buffers reach new highs\n",
+        mean(netcoreMs), quantile(netcoreMs, 0.99), mean(gameMs), allocations,
+        gameMs.size() - warmTicks);
 }
 
 bool runReference(const Arguments& arguments) {
