@@ -1,0 +1,72 @@
+#include "server/core.hpp"
+
+#include <cmath>
+
+namespace syncscope::netcore {
+namespace {
+
+/// How long clients get to follow a moved schedule, beyond the length of the move.
+constexpr Micros kScheduleGrace = std::chrono::seconds(30);
+
+ServerContext makeContext(const Game& game, ServerSetup setup, Time now, Tap* tap) {
+    GameModel model(game);
+    validate(setup.settings, game.description());
+    SnapshotFormat format = snapshotFormat(game.description(), setup.settings.session);
+    format.requireRoom(kSnapshotRoomBytes);
+    return {std::move(model), std::move(setup), std::move(format), tap, now, now};
+}
+
+} // namespace
+
+Server::Core::Core(const Game& game, ServerSetup setup, Time start, Tap* tap)
+    : context(makeContext(game, std::move(setup), start, tap)),
+      gate(context, start, [this](ClientId client) { return obstacleFor(client); }),
+      history(context.model, context.settings().history),
+      events(context.model, context.settings().session.savings.eventMerging), world(context.format),
+      report{tap}, now(start), scratch(kMaxSlots) {}
+
+std::string Server::Core::obstacleFor(ClientId client) {
+    if (closedBecause) {
+        return "the server has closed: " + *closedBecause;
+    }
+    std::size_t others = 0;
+    forEachConnected([&others](const Seat&) { ++others; });
+    others -= connected(client) != nullptr ? 1 : 0;
+    return others < context.settings().maxClients ? "" : "the server is full";
+}
+
+void Server::Core::admit(const Address& peer, const Admission& admission) {
+    Seat& seat = seatOf(admission.grant.client);
+    if (const auto other = byAddress.find(peer);
+        other != byAddress.end() && other->second != &seat) {
+        other->second->disconnect(now, tick, {"another client took its address"});
+    }
+    std::erase_if(byAddress, [&seat](const auto& entry) { return entry.second == &seat; });
+    byAddress[peer] = &seat;
+    seat.connect(now, tick, peer, admission);
+}
+
+void Server::Core::keepSchedule(Tick next) {
+    const Micros late = now - context.timeOf(next);
+    if (std::chrono::abs(late) <= context.settings().maxCatchUp) {
+        return;
+    }
+    context.tickZero += late;
+    context.unsureUntil = now + std::chrono::abs(late) + kScheduleGrace;
+    report(Notice{.time = now,
+                  .tick = next,
+                  .topic = "schedule-moved",
+                  .text = "The server was too far off its schedule to catch up, and moved it.",
+                  .amount = toMillis(late)});
+}
+
+bool Server::Core::isSnapshotDue() const {
+    const double tickRate = context.model.tickRate();
+    const double rate = rateOr(context.settings().session.snapshotRate, tickRate);
+    const auto count = [&](Tick upTo) {
+        return std::floor(static_cast<double>(upTo.value) * rate / tickRate + 1e-6);
+    };
+    return count(tick) != count(tick - 1);
+}
+
+} // namespace syncscope::netcore
