@@ -97,8 +97,8 @@ void measureScale(std::uint32_t clients, std::uint32_t entities, std::uint32_t s
                 bytes += part.bytes.size();
             }
             // The next baseline is two ticks old. A part that never was is ignored.
-            for (std::uint16_t part = 0; part <= parts.size(); ++part) {
-                encoders[client].acknowledge(tick - 1, part);
+            for (std::size_t part = 0; part <= parts.size(); ++part) {
+                encoders[client].acknowledge(tick - 1, static_cast<std::uint16_t>(part));
             }
         }
         seconds += threadCpuSeconds() - start;
