@@ -57,7 +57,7 @@ void encodeMatch(const CodecMatch& match, const SnapshotFormat& format, std::int
     }
 }
 
-/// Held against the table itself: within half a step, or exact where there is no step.
+/// Held against the table itself: position and yaw within half a step, and the rest exact.
 bool viewMatches(const CodecMatch& match, const ServerState& state,
                  const SnapshotDecoder& decoder) {
     if (decoder.entities().size() != state.rows.size()) {
@@ -72,7 +72,10 @@ bool viewMatches(const CodecMatch& match, const ServerState& state,
         ++row;
         const Value* found = entity.values.data();
         for (const Field& field : match.fields()) {
-            if (!(std::abs(field.difference(*expected++, *found++)) <= field.step * 0.500001)) {
+            const bool rounded = field.role == Role::PositionX || field.role == Role::PositionY ||
+                                 field.role == Role::Facing;
+            const double allowed = rounded ? field.step * 0.500001 : 0;
+            if (!(std::abs(field.difference(*expected++, *found++)) <= allowed)) {
                 return false;
             }
         }
