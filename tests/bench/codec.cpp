@@ -37,7 +37,7 @@ void encodeMatch(const CodecMatch& match, const SnapshotFormat& format, std::int
     SnapshotWorld world(format);
     SnapshotEncoder encoder(format);
     std::vector<Visible> everyone;
-    std::vector<std::size_t> partCounts;
+    std::vector<std::uint16_t> partCounts;
     std::size_t acknowledged = 0;
     for (const CodecMatch::Moment& moment : match.moments) {
         for (; match.moments[acknowledged].tick <= moment.tick - lag; ++acknowledged) {
@@ -52,7 +52,7 @@ void encodeMatch(const CodecMatch& match, const SnapshotFormat& format, std::int
         }
         const auto parts = encoder.encode(world, std::span(everyone).first(state.rows.size()),
                                           {.budgetBytes = SIZE_MAX, .report = report});
-        partCounts.push_back(parts.size());
+        partCounts.push_back(static_cast<std::uint16_t>(parts.size()));
         take(state, parts);
     }
 }
