@@ -40,7 +40,8 @@ bool includes(const Sources& outer, const Sources& inner) {
 
 void addSlice(JoinedSide& side, const SliceSource& source) {
     side.slices.push_back(source.slice->summary);
-    side.sources.push_back({source});
+    side.sources.push_back(source);
+    side.sourceStarts.push_back(static_cast<std::uint32_t>(side.sources.size()));
 }
 
 /// Adds one second, of which each entry of `copies` is what one piece has.
@@ -56,12 +57,12 @@ void addSecond(JoinedSide& side, const std::vector<Sources>& copies, Arena& aren
         }
         return;
     }
-    Sources& all = side.sources.emplace_back();
     for (const Sources& copy : copies) {
-        all.insert(all.end(), copy.begin(), copy.end());
+        side.sources.insert(side.sources.end(), copy.begin(), copy.end());
     }
-    const RecordLog log = side.read(side.sources.size() - 1, RecordSet::all());
-    const SliceSummary& any = all.front().slice->summary;
+    side.sourceStarts.push_back(static_cast<std::uint32_t>(side.sources.size()));
+    const RecordLog log = side.read(side.slices.size(), RecordSet::all());
+    const SliceSummary& any = copies.front().front().slice->summary;
     side.slices.push_back(
         log.empty() ? any : summarise(log.records(), any.second, side.pieces.front()->info, arena));
 }
@@ -71,6 +72,8 @@ JoinedSide join(const std::vector<std::pair<const Piece*, Sources>>& pieces, Are
     std::map<std::int64_t, std::vector<Sources>> seconds;
     for (const auto& [piece, sources] : pieces) {
         side.pieces.push_back(piece);
+        side.slices.reserve(sources.size());
+        side.sources.reserve(sources.size());
         addStretches(*piece, sources, side.stretches);
         for (const SliceSource& source : sources) {
             if (pieces.size() == 1) {
@@ -94,9 +97,9 @@ JoinedSide join(const std::vector<std::pair<const Piece*, Sources>>& pieces, Are
 } // namespace
 
 RecordLog JoinedSide::read(std::size_t slice, RecordSet kinds) const {
-    const Sources& all = sources[slice];
+    const auto all = sourcesOf(slice);
     RecordLog log = all.front().file->read(*all.front().slice, kinds);
-    for (const SliceSource& source : std::span(all).subspan(1)) {
+    for (const SliceSource& source : all.subspan(1)) {
         const RecordLog more = source.file->read(*source.slice, kinds);
         for (const Record& record : more.records()) {
             log.add(record);

@@ -24,9 +24,14 @@ struct JoinedSide {
     std::vector<const Piece*> pieces;
     std::vector<std::filesystem::path> files;
     std::vector<Stretch> stretches;
-    std::vector<SliceSummary> slices; ///< Moves into the Side.
-    /// Where each slice's records are: in several places where clips overlap in part.
-    std::vector<std::vector<SliceSource>> sources;
+    std::vector<SliceSummary> slices;           ///< Moves into the Side.
+    std::vector<SliceSource> sources;           ///< Of all slices, in their order.
+    std::vector<std::uint32_t> sourceStarts{0}; ///< Each slice's first, and then their end.
+
+    /// Where a slice's records are: in several places where clips overlap in part.
+    [[nodiscard]] std::span<const SliceSource> sourcesOf(std::size_t slice) const {
+        return {sources.data() + sourceStarts[slice], sources.data() + sourceStarts[slice + 1]};
+    }
 
     /// A slice's records of some kinds, in order and each once.
     [[nodiscard]] RecordLog read(std::size_t slice, RecordSet kinds) const;

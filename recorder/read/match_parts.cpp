@@ -39,7 +39,7 @@ std::pair<std::shared_ptr<const AnyBlock>, std::size_t>
 loadBlock(const JoinedSide& side, std::size_t slice, std::uint32_t count) {
     auto block = std::make_shared<Block<R>>();
     block->records.reserve(std::min(count, 100'000U));
-    if (const auto& sources = side.sources[slice]; sources.size() == 1) {
+    if (const auto sources = side.sourcesOf(slice); sources.size() == 1) {
         sources[0].file->read(
             *sources[0].slice, kKindOf<R>, block->arena,
             [&](const Record& record) { block->records.push_back(std::get<R>(record)); });

@@ -96,6 +96,9 @@ void Ledger::add(const Inquiry& inquiry, Occurrence occurrence,
     const auto [latest, first] = latest_.try_emplace({inquiry.client, occurrence.cause}, 0);
     if (first || !episodes_[latest->second].ticks.overlaps(
                      {occurrence.ticks.first - pause, occurrence.ticks.last + pause})) {
+        if (!first) {
+            retire(episodes_[latest->second]);
+        }
         latest->second = episodes_.size();
         episodes_.push_back(
             {.client = inquiry.client, .told = occurrence, .ticks = occurrence.ticks});
@@ -115,6 +118,40 @@ void Ledger::add(const Inquiry& inquiry, Occurrence occurrence,
     }
     if (tellsBetter(occurrence, episode.told)) {
         episode.told = std::move(occurrence);
+    }
+}
+
+/// Whether a cause that this one may follow from has been seen about its start, or since.
+bool Ledger::mayHaveRoot(const Episode& episode) const {
+    const Tick since = episode.ticks.first - ticksOfSpan(match_, 2s);
+    for (const auto& [root, followers] : consequenceTable()) {
+        for (const ClientId client : {episode.client, kNoClient}) {
+            const auto seen = latest_.find({client, root});
+            if (seen != latest_.end() && episodes_[seen->second].ticks.last >= since &&
+                std::ranges::count(followers, episode.told.cause) > 0) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+/// What is no fault is told by its worst episode, so one that many others outdo needs no evidence.
+/// In a match of hours, that is most of the ledger's memory.
+void Ledger::retire(Episode& episode) {
+    constexpr std::size_t kRivals = 64;
+    if (isFault(episode.told.cause)) {
+        return;
+    }
+    std::multiset<double>& worst = worstImpacts_[{episode.client, episode.told.cause}];
+    if (worst.size() == kRivals && episode.told.impact <= *worst.begin()) {
+        episode.told.evidence = std::vector<Evidence>();
+        episode.told.text.shrink_to_fit();
+    } else if (episode.firm && !episode.told.continues && !mayHaveRoot(episode)) {
+        worst.insert(episode.told.impact);
+        if (worst.size() > kRivals) {
+            worst.erase(worst.begin());
+        }
     }
 }
 

@@ -2,7 +2,9 @@
 
 #include "analysis/causes/inquiry.hpp"
 
+#include <deque>
 #include <map>
+#include <set>
 
 namespace syncscope::recorder::causes {
 
@@ -56,6 +58,8 @@ private:
 
     using Key = std::pair<ClientId, Cause>;
 
+    void retire(Episode& episode);
+    [[nodiscard]] bool mayHaveRoot(const Episode& episode) const;
     void blameCounters();
     void joinConsequences();
     [[nodiscard]] std::optional<std::size_t>
@@ -64,8 +68,9 @@ private:
     [[nodiscard]] Finding findingOf(const std::vector<std::size_t>& members) const;
 
     const Match& match_;
-    std::vector<Episode> episodes_;
+    std::deque<Episode> episodes_;
     std::map<Key, std::size_t> latest_;
+    std::map<Key, std::multiset<double>> worstImpacts_; ///< Of retired episodes that stand alone.
     std::vector<std::pair<Correction, std::size_t>> corrections_; ///< Each with its episode.
 };
 
