@@ -63,6 +63,15 @@ void FlatStyle::drawControl(ControlElement element, const QStyleOption* option, 
             painter->fillRect(box.left(), box.bottom() - 1, box.width(), 2, theme().accent);
         }
         break;
+    case CE_ComboBoxLabel:
+        if (const auto* combo = qstyleoption_cast<const QStyleOptionComboBox*>(option)) {
+            QStyleOptionComboBox elided = *combo;
+            const QRect field = subControlRect(CC_ComboBox, combo, SC_ComboBoxEditField, widget);
+            elided.currentText =
+                combo->fontMetrics.elidedText(combo->currentText, Qt::ElideRight, field.width());
+            QProxyStyle::drawControl(element, &elided, painter, widget);
+        }
+        break;
     case CE_Splitter:
         painter->fillRect(box, theme().window);
         break;

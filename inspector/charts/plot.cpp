@@ -127,15 +127,14 @@ void addGuide(QCustomPlot& plot, const ChartGuide& guide, const QFont& font, con
     line->setAntialiased(false);
     line->point1->setCoords(level ? QPointF(0, guide.at) : QPointF(guide.at, 0));
     line->point2->setCoords(level ? QPointF(1, guide.at) : QPointF(guide.at, 1));
-    QCPItemText* label =
-        addText(plot, guide.label, font, colours.muted,
-                level ? Qt::AlignRight | Qt::AlignBottom : Qt::AlignLeft | Qt::AlignTop);
+    QCPItemText* label = addText(plot, guide.label, font, colours.muted,
+                                 Qt::AlignLeft | (level ? Qt::AlignBottom : Qt::AlignTop));
     if (level) {
         label->position->setTypeY(QCPItemPosition::ptPlotCoords);
     } else {
         label->position->setTypeX(QCPItemPosition::ptPlotCoords);
     }
-    label->position->setCoords(level ? QPointF(1, guide.at) : QPointF(guide.at, 0));
+    label->position->setCoords(level ? QPointF(0, guide.at) : QPointF(guide.at, 0));
 }
 
 QCPRange paddedValues(std::optional<QCPRange> values, const Chart& chart) {

@@ -6,6 +6,22 @@ namespace {
 constexpr int kPlayIntervalMs = 16;
 /// A live match arrives a second at a time. Playing this far behind its end keeps motion smooth.
 constexpr Micros kLiveSlack = std::chrono::milliseconds(1100);
+/// A side that lies further behind than this has stopped.
+constexpr Micros kLiveLongestWait = std::chrono::milliseconds(1500);
+
+/// Sides write at different moments. This is how far those on the screen have all come.
+MatchTime liveEnd(const Session& session) {
+    const Match& match = session.match();
+    MatchTime end = match.range().last;
+    for (const auto side : {match.server(), match.sideOf(session.client(), end),
+                            match.sideOf(session.otherClient(), end)}) {
+        if (side && session.loaded().mayGrow() && !match.side(*side).coverage.empty()) {
+            const MatchTime reached = match.side(*side).coverage.back().last;
+            end = reached + kLiveLongestWait < match.range().last ? end : std::min(end, reached);
+        }
+    }
+    return end;
+}
 
 } // namespace
 
@@ -46,7 +62,7 @@ void Player::changeSpeed(int steps) {
 }
 
 void Player::catchUp() {
-    session_.seek(session_.match().range().last);
+    session_.seek(liveEnd(session_));
     if (session_.loaded().mayGrow()) {
         following_ = true;
         speed_ = 1;
@@ -63,9 +79,9 @@ void Player::advance() {
         pause();
         return;
     }
-    const MatchTime end = session_.match().range().last;
+    const MatchTime end = following_ ? liveEnd(session_) : session_.match().range().last;
     const MatchTime next = session_.playhead() + fromSeconds(toSeconds(elapsed) * speed_);
-    session_.seek(following_ ? std::max(next, end - kLiveSlack) : next);
+    session_.seek(following_ ? std::clamp(next, end - kLiveSlack, end) : next);
     placed_ = session_.playhead();
     if (placed_ >= end && !session_.loaded().mayGrow()) {
         pause();

@@ -33,7 +33,7 @@ ArenaPanel::ArenaPanel(Session& session)
     buildBar(barIn(column));
 
     auto* row = new QHBoxLayout;
-    row->setSpacing(2);
+    row->setSpacing(5);
     column->addLayout(row, 1);
     for (ArenaView*& pane : panes_) {
         pane = new ArenaView(session, camera_, [this](bool panned) { cameraMoved(panned); });

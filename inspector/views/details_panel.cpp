@@ -175,10 +175,10 @@ void DetailsPanel::refresh(Changes /*changes*/) {
                     : chosen ? "No layer has " + name + " at this time."
                              : "Click an entity in the arena, or choose one above.");
 
-    pending_.setRows(pendingRows(session()));
     const auto own = match.sideOf(session().client(), session().playhead());
     const bool recorded = own && recorder::covers(match.side(*own), session().playhead()) &&
                           match.side(*own).info.supplies.has(RecordKind::Intent);
+    pending_.setRows(recorded ? pendingRows(session()) : std::vector<TextRow>());
     pendingTitle_->setText(!recorded ? "Pending intents: not recorded here"
                            : pending_.rowCount() == 0
                                ? "Pending intents: none"

@@ -29,7 +29,9 @@ ChartSeries seriesOfCurve(const recorder::TuningCurve& curve, int figure, const 
 }
 
 QString adviceOfCurve(const recorder::TuningCurve& curve) {
-    return curve.recommended ? amountText(toMillis(*curve.recommended), "ms") : "none of these";
+    return (curve.recommended ? "" : "over ") +
+           amountText(toMillis(curve.recommended.value_or(recorder::TuningOptions().longest)),
+                      "ms");
 }
 
 } // namespace

@@ -4,6 +4,9 @@
 
 #include <syncscope/recorder/text/json_writer.hpp>
 
+#include <algorithm>
+#include <functional>
+
 namespace syncscope::recorder {
 namespace {
 

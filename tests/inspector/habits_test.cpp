@@ -18,6 +18,20 @@ QString textOfPath(const std::filesystem::path& path) {
     return QString::fromStdString(path.string());
 }
 
+/// Passes records on until it is shut.
+struct Valve : Tap {
+    explicit Valve(Tap& tap) : onward(tap) {}
+
+    void record(const Record& each) noexcept override {
+        if (!shut) {
+            onward.record(each);
+        }
+    }
+
+    Tap& onward;
+    bool shut = false;
+};
+
 } // namespace
 
 class HabitsTest : public QObject {
@@ -134,6 +148,28 @@ private slots:
             desk.session.tick() == Tick{640} && !desk.window.player().playing(), kPatienceMs);
         desk.settle();
         QCOMPARE(desk.text("banner"), "");
+    }
+
+    void followingWaitsForTheSideThatWritesLast() {
+        const test::Scratch folder;
+        recorder::Recorder recorder(folder / "live.syncdb", {.queue = {.waitWhenFull = true}});
+        Valve client(recorder.addSide(DroneMatch::clientInfo()));
+        DroneMatch match(recorder.addSide(DroneMatch::serverInfo()), client);
+        match.playUntil(280);
+        client.shut = true;
+        match.playUntil(330);
+        Desk desk;
+        QTRY_VERIFY_WITH_TIMEOUT(
+            (desk.drop({folder.path()}),
+             desk.session.isOpen() && desk.session.match().sides().size() == 2 &&
+                 desk.session.match().range().last >= droneTime(330) &&
+                 desk.session.match().sides()[1].coverage.back().last >= droneTime(278)),
+            kPatienceMs);
+        QTest::keyClick(desk.window.windowHandle(), Qt::Key_End);
+        QTest::qWait(100);
+        QVERIFY(desk.window.player().following());
+        QVERIFY(std::abs(desk.session.tick() - Tick{280}) <= 2);
+        QCOMPARE(desk.window.arena().pane(0)->shot().remark, "");
     }
 
     void aClipCarriesItsBookmarks() {

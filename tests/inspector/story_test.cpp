@@ -193,6 +193,8 @@ private slots:
         QVERIFY(std::abs(desk_->session.tick() - Tick{160}) <= 2);
         desk_->drag(chart, at(0.9), at(3.9));
         QCOMPARE(chart.statistics().at(0), "down: mean 2.13 · p99 2.20 · 2.10 to 2.20 kB/s · n 3");
+        desk_->wheel(chart, at(2.5), 5);
+        QVERIFY(chart.statistics().at(0).startsWith("Of the part in view"));
     }
 
     /// Views repaint only what has changed, and grab() paints all.

@@ -22,6 +22,8 @@ one of ten times its length, which is played in the same way:
 
   syncscope-moba match --seconds 2400 --link broadband --record long.syncdb
   syncscope-moba match --seconds 24000 --link broadband --record longer.syncdb
+
+Given a recording that is being written on this machine, it times how far the window lies behind.
 )";
 
 struct Timings {
@@ -85,6 +87,28 @@ void timeGestures(MainWindow& window) {
         "33");
 }
 
+/// Holds the playhead against the wall clock while the window follows a match by itself.
+void timeFollowing(MainWindow& window) {
+    constexpr double kFollowedSeconds = 20;
+    const Session& session = window.session();
+    const Micros started = session.match().sides().front().startedUnix.value();
+    std::vector<double> lags;
+    for (const double until = bench::wallSeconds() + kFollowedSeconds;
+         bench::wallSeconds() < until && session.loaded().mayGrow();) {
+        QApplication::processEvents(QEventLoop::WaitForMoreEvents);
+        if (window.player().following()) {
+            const auto now = std::chrono::system_clock::now().time_since_epoch();
+            lags.push_back(toSeconds(std::chrono::round<Micros>(now) - started) -
+                           secondsOf(session.playhead()));
+        }
+    }
+    if (lags.empty()) {
+        throw Error("the recording is unfinished, and did not grow");
+    }
+    fmt::print("Behind the live match: {:.2f} s at p50, {:.2f} s at most (target 2 s)\n",
+               bench::quantile(lags, 0.5), bench::quantile(lags, 1));
+}
+
 /// What the recording itself says of how it was made.
 void printOrigin(const Match& match) {
     fmt::print("{} of {}, from {} sides. Its settings:",
@@ -112,6 +136,10 @@ void benchmarkWindow(const std::vector<std::filesystem::path>& files) {
                bench::wallSeconds() - wall, bench::threadCpuSeconds() - cpu);
     printOrigin(session.match());
     std::fflush(stdout);
+    if (session.loaded().mayGrow()) {
+        timeFollowing(window);
+        return;
+    }
     settle(session, kLongestWaitMs);
     fmt::print("Diagnosed in the background after {:.1f} s, with {:.0f} MB so far\n",
                bench::wallSeconds() - wall, bench::peakMemoryMb());
