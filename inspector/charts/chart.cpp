@@ -1,5 +1,7 @@
 #include "charts/chart.hpp"
 
+#include <syncscope/recorder/text/table.hpp>
+
 #include <cmath>
 #include <utility>
 
@@ -71,11 +73,10 @@ private:
     std::vector<ChartPoint> out_;
 };
 
-QString csvText(QString text) {
-    if (!text.isEmpty() && QStringView(u"=+-@\t\r").contains(text[0])) {
-        text.prepend('\'');
-    }
-    return '"' + text.replace('"', "\"\"") + '"';
+QString csvText(const QString& text) {
+    std::string cell;
+    recorder::appendCsvCell(cell, text.toStdString());
+    return QString::fromStdString(cell);
 }
 
 } // namespace

@@ -148,7 +148,8 @@ QCPRange paddedValues(std::optional<QCPRange> values, const Chart& chart) {
         range.expand(0.0);
     }
     const double pad = range.size() > 0 ? range.size() * 0.12 : 1;
-    return {chart.fromZero && range.lower == 0 ? 0 : range.lower - pad, range.upper + pad};
+    // A line at zero needs a little room, or the axis hides it.
+    return {range.lower - (chart.fromZero && range.lower == 0 ? pad / 4 : pad), range.upper + pad};
 }
 
 /// Sets a plot up to show a chart below a legend of some height.

@@ -15,7 +15,8 @@ using recorder::SideId;
 constexpr Micros kResendReach = std::chrono::seconds(3);
 
 QString bitsText(double bits) {
-    return QString::number(bits, 'f', bits == std::floor(bits) ? 0 : 1) + " bits";
+    return QString::number(bits, 'f', bits == std::floor(bits) ? 0 : 1) +
+           (bits == 1 ? " bit" : " bits");
 }
 
 QString layoutName(const std::vector<Layout>& layouts, std::size_t index) {

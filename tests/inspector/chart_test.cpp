@@ -37,9 +37,8 @@ private slots:
         const Chart chart{
             .title = "<script>&",
             .series = {{.name = "=1+\"2\"", .colour = Qt::red, .points = {{0, 1}, {2, 0.5}}}}};
-        QCOMPARE(
-            chartCsv(chart),
-            "series,\"time (s)\",\"<script>&\"\n\"'=1+\"\"2\"\"\",0,1\n\"'=1+\"\"2\"\"\",2,0.5\n");
+        QCOMPARE(chartCsv(chart),
+                 "series,time (s),<script>&\n\"'=1+\"\"2\"\"\",0,1\n\"'=1+\"\"2\"\"\",2,0.5\n");
         QXmlStreamReader svg(chartSvg(chart, {400, 200}));
         QStringList texts;
         while (!svg.atEnd()) {

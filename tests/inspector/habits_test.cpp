@@ -198,13 +198,28 @@ private slots:
         desk.goTo("120");
         desk.trigger("Export a chart or its data…");
         desk.answer(textOfPath(folder / "rates.csv"));
-        QVERIFY(QString::fromStdString(test::readFile(folder / "rates.csv"))
-                    .contains("\"up\",3,3.2\n"));
+        QVERIFY(
+            QString::fromStdString(test::readFile(folder / "rates.csv")).contains("\nup,3,3.2\n"));
         desk.press(Qt::Key_C, Qt::ControlModifier | Qt::ShiftModifier);
         const QString command = QApplication::clipboard()->text();
         for (const char* part : {"syncscope open ", "--tick 120", "--client 4", "--entity 7"}) {
             QVERIFY2(command.contains(part), qPrintable(command));
         }
+    }
+
+    void exportsAReportOnTheSelectedRange() {
+        const test::Scratch folder;
+        Desk desk;
+        desk.drop({files_.folder.path()});
+        desk.session.setRange(TimeRange{timeAt(1), timeAt(4) - Micros(1)});
+        desk.press(Qt::Key_R, Qt::ControlModifier);
+        desk.answer(textOfPath(folder / "report.json"));
+        const QJsonValue report =
+            QJsonDocument::fromJson(
+                QByteArray::fromStdString(test::readFile(folder / "report.json")))
+                .object();
+        // A second has 64 packets up, of 50 B each.
+        QCOMPARE(report["clients"][0]["up"]["wire_bytes"].toInt(), 3 * 64 * 50);
     }
 
     void listsEveryKey() {
