@@ -44,11 +44,12 @@ list "$sources" | xargs -r clang-format-19 --dry-run --Werror
 list "$scripts" | xargs -r shfmt -i 4 -d
 list "$scripts" | xargs -r shellcheck -x
 
-# clang-tidy needs a command for each file, without GCC's precompiled headers. The generated sources
-# are those of the build itself.
-cmake --preset default -B build/lint --log-level=ERROR -DCMAKE_UNITY_BUILD=OFF \
+# clang-tidy needs one command for each file, without GCC's precompiled headers. The generated
+# sources are those of the build itself.
+cmake --preset default -B build/lint/configured --log-level=ERROR -DCMAKE_UNITY_BUILD=OFF \
     -DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON >/dev/null
-sed -i 's#/build/lint/#/build/#g' build/lint/compile_commands.json
+jq 'unique_by(.file)' build/lint/configured/compile_commands.json |
+    sed 's#/build/lint/configured#/build#g' >build/lint/compile_commands.json
 list '\.c$' | xargs -r clang-tidy-19 --quiet -p build/lint
 # shellcheck disable=SC2016
 list '\.cpp$' | xargs -r dirname | sort -u | xargs -r -n 1 -P "$(nproc)" bash -c 'tidy_folder "$1"' _

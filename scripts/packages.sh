@@ -10,7 +10,7 @@ build_packages=(
 packaging_packages=(dpkg-dev file)
 test_packages=(sqlite3 git desktop-file-utils "${packaging_packages[@]}")
 sanitizer_packages=(clang-19 libclang-rt-19-dev llvm-19)
-lint_packages=(git clang-format-19 clang-tidy-19 shellcheck shfmt)
+lint_packages=(git clang-format-19 clang-tidy-19 shellcheck shfmt jq)
 
 is_debian_12() {
     grep -qsx 'ID=debian' /etc/os-release && grep -qsx 'VERSION_ID="12"' /etc/os-release
