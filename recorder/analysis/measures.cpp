@@ -119,7 +119,7 @@ TimedValues lossValues(const Match& match, ClientId client, Direction way, TimeR
     }
     TimedValues values;
     for (const auto& [second, tally] : tallies) {
-        values.push_back({second, 100 * tally.lost / tally.known});
+        values.push_back({second, 100 * tally.lost / tally.known, tally.known});
     }
     return values;
 }

@@ -11,6 +11,10 @@ using PassageKey = std::pair<Epoch, PacketSeq>;
 
 /// How long after its sending a missing packet or ack is waited for, before silence counts.
 constexpr Micros kSettling = std::chrono::seconds(2);
+/// How long a packet is waited for once a later one has come.
+constexpr Micros kOvertaking = std::chrono::milliseconds(250);
+/// How far around a packet acks are read: their 64 bits reach no farther at usual rates.
+constexpr Micros kAckHistory = std::chrono::seconds(7);
 /// A longer hole in a sequence is a jump of the counter rather than loss.
 constexpr std::int64_t kLongestHole = 10'000;
 
@@ -123,7 +127,7 @@ private:
             if (passage.arrived) {
                 continue;
             }
-            if (recordedBy(receivers_, RecordKind::Packet, settling(passage))) {
+            if (std::ranges::any_of(receivers_, [&](SideId id) { return missed(id, passage); })) {
                 passage.delivery = Delivery::Lost;
             } else {
                 undecided = true;
@@ -134,32 +138,105 @@ private:
         }
     }
 
-    static TimeRange settling(const Passage& passage) {
-        return {passage.time, passage.time + kSettling};
+    /// Whether a side would have recorded the packet, had it come.
+    [[nodiscard]] bool missed(SideId id, const Passage& passage) const {
+        if (const auto overtaken = laterArrival(id, passage)) {
+            return match_.recorded(id, RecordKind::Packet, {passage.time, passage.time}, client_) &&
+                   recordedToItsEnd(
+                       id, RecordKind::Packet,
+                       {passage.time, std::max(passage.time, *overtaken) + kOvertaking});
+        }
+        return match_.recorded(id, RecordKind::Packet, {passage.time, passage.time + kSettling},
+                               client_) &&
+               recordedToItsEnd(id, RecordKind::Packet,
+                                {passage.time, passage.time + kLongestTransit}) &&
+               stillListens(id, passage);
     }
 
-    /// An ack's bits do not state their width, so only those below its highest set bit deny.
+    /// Whether a side recorded a range, or all of it up to where the side or its clip ends.
+    [[nodiscard]] bool recordedToItsEnd(SideId id, RecordKind kind, TimeRange range) const {
+        return std::ranges::any_of(match_.side(id).coverage, [&](TimeRange span) {
+            return span.contains(range.first) &&
+                   match_.recorded(id, kind, {range.first, std::min(range.last, span.last)},
+                                   client_);
+        });
+    }
+
+    /// When a side first got a packet that followed this one on its connection.
+    [[nodiscard]] std::optional<MatchTime> laterArrival(SideId id, const Passage& passage) const {
+        const Side& side = match_.side(id);
+        const auto mayHold = [&](const FlowSummary& flow) {
+            return ours(flow) && flow.epoch == passage.epoch &&
+                   flow.lastSequence > passage.sequence;
+        };
+        const auto [from, to] =
+            match_.slicesIn(id, TimeRange{passage.time, passage.time + kLongestTransit});
+        for (std::size_t slice = from; slice < to; ++slice) {
+            if (std::ranges::none_of(side.slices[slice].flows, mayHold)) {
+                continue;
+            }
+            const auto block = match_.block<Packet>(id, slice);
+            for (const Packet& each : block->records) {
+                if (ours(each) && each.epoch == passage.epoch && each.sequence > passage.sequence &&
+                    covers(side, side.clock.toMatch(each.time))) {
+                    return side.clock.toMatch(each.time);
+                }
+            }
+        }
+        return std::nullopt;
+    }
+
+    /// Whether a side held the packet's connection, and kept it while the packet was awaited. What
+    /// goes to a connection that has ended, or to a program that was killed, is not the network's
+    /// loss.
+    [[nodiscard]] bool stillListens(SideId id, const Passage& passage) const {
+        const TimeRange around{passage.time - kLongestTransit, passage.time + kSettling};
+        const auto [from, to] = match_.slicesIn(id, around);
+        bool held = false;
+        for (std::size_t slice = from; slice < to; ++slice) {
+            for (const FlowSummary& flow : match_.side(id).slices[slice].flows) {
+                if (flow.client == client_ && flow.firstSequence && flow.epoch >= passage.epoch) {
+                    if (flow.epoch > passage.epoch) {
+                        return false;
+                    }
+                    held = true;
+                }
+            }
+        }
+        return held && !match_.first<Connection>(id, around, [&](const Connection& each) {
+            return each.client == client_ && each.epoch == passage.epoch &&
+                   each.change == ConnectionChange::Disconnected;
+        });
+    }
+
+    /// An ack's bits do not state their width, so only as many deny as some ack has been seen to
+    /// set.
     void judgeByAcks() {
         const auto tell = [&](Epoch epoch, PacketSeq sequence, bool arrived) {
             Passage* passage = sentAs(epoch, sequence);
             if (passage == nullptr || passage->arrived) {
                 return;
             }
+            const TimeRange settling{passage->time, passage->time + kSettling};
             if (arrived) {
                 passage->delivery = Delivery::Arrived;
             } else if (passage->delivery == Delivery::Unknown &&
-                       recordedBy(senders_, RecordKind::Ack, settling(*passage))) {
+                       std::ranges::any_of(senders_, [&](SideId id) {
+                           return recordedToItsEnd(id, RecordKind::Ack, settling);
+                       })) {
                 passage->delivery = Delivery::Lost;
             }
         };
+        int width = 0;
         forEachCovered<Ack>(
-            match_, senders_, widened(range_, Micros(0), kSettling),
+            match_, senders_, widened(range_, kAckHistory, kAckHistory),
             [&](const Ack& ack, MatchTime) {
                 if (ack.client != client_ || ack.direction == direction_ || !ack.ackedPacket) {
                     return;
                 }
                 tell(ack.epoch, *ack.ackedPacket, true);
-                for (int bit = 0; bit < static_cast<int>(std::bit_width(ack.ackedBefore)); ++bit) {
+                width = std::max(width, static_cast<int>(std::bit_width(ack.ackedBefore)));
+                for (int bit = 0; bit < width; ++bit) {
                     tell(ack.epoch, *ack.ackedPacket - 1 - bit, (ack.ackedBefore >> bit & 1) != 0);
                 }
             });

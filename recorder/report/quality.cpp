@@ -132,12 +132,20 @@ public:
             advance(progress_, 0.0);
             for (const TimedValue& each : measured(match_, client, measure, {first, last})) {
                 values_[{client, measure}].push_back(each.value);
+                auto& [sum, weight] = sums_[{client, measure}];
+                sum += each.weight * each.value;
+                weight += each.weight;
             }
         }
     }
 
     std::optional<Spread> take(ClientId client, Measure measure) {
         return spreadOf(std::move(values_[{client, measure}]));
+    }
+
+    std::optional<double> weightedMean(ClientId client, Measure measure) {
+        const auto [sum, weight] = sums_[{client, measure}];
+        return weight > 0 ? std::optional(sum / weight) : std::nullopt;
     }
 
     [[nodiscard]] const std::map<std::string, std::size_t>& noted() const { return noted_; }
@@ -147,6 +155,7 @@ private:
     const Progress& progress_;
     std::vector<std::tuple<MatchTime, MatchTime, ClientId, Measure>> work_;
     std::map<std::pair<ClientId, Measure>, std::vector<double>> values_;
+    std::map<std::pair<ClientId, Measure>, std::pair<double, double>> sums_;
     std::map<std::string, std::size_t> noted_; ///< For how many clients each note holds.
 };
 
@@ -189,9 +198,8 @@ Qualities measureQualities(const Match& match, const ReportOptions& options,
         quality.viewDelayMs = sampler.take(client, Measure::ViewDelay);
         hasViewDelay = hasViewDelay || quality.viewDelayMs;
         for (const Direction way : kDirections) {
-            const auto loss =
-                sampler.take(client, way == Direction::Down ? Measure::LossDown : Measure::LossUp);
-            quality.lossPercent[way] = loss ? std::optional(loss->mean) : std::nullopt;
+            quality.lossPercent[way] = sampler.weightedMean(
+                client, way == Direction::Down ? Measure::LossDown : Measure::LossUp);
         }
     }
     if (sampled) {

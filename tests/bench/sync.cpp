@@ -159,7 +159,7 @@ void printLateIntents(const Match& match) {
 void printViewSkew(const Match& match) {
     std::map<std::int64_t, std::map<ClientId, double>> delaysBySlot;
     for (const recorder::ClientInfo& client : match.clients()) {
-        for (const auto& [time, delayMs] :
+        for (const auto& [time, delayMs, weight] :
              measured(match, client.id, recorder::Measure::ViewDelay, match.range())) {
             delaysBySlot[time.time_since_epoch() / fromSeconds(1.0 / 60)][client.id] = delayMs;
         }

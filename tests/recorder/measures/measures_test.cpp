@@ -169,6 +169,70 @@ private slots:
         QCOMPARE(worstBySecond(match), std::vector(10, Delivery::Arrived));
     }
 
+    void aLaterArrivalProvesALossUpToTheEnd() {
+        const test::Scratch folder;
+        const Match match = scriptedLink(folder, [](Tap& client, const Packet& packet) {
+            if (packet.sequence->value != 97 && packet.sequence->value != 99) {
+                client.record(packet);
+            }
+        });
+        QCOMPARE(sequencesThatWere(match, Delivery::Lost), std::vector<std::int64_t>{97});
+        QCOMPARE(sequencesThatWere(match, Delivery::Unknown), std::vector<std::int64_t>{99});
+        const TimedValue last = measured(match, kPilot, Measure::LossDown, match.range()).back();
+        QCOMPARE(last.value, 100.0 / 9);
+        QCOMPARE(last.weight, 9.0);
+    }
+
+    void aLinkThatDiesLosesPacketsOnlyWhileTheClientListens() {
+        const auto lostAfter50 = [](const std::function<void(Tap&, Packet)>& instead) {
+            const test::Scratch folder;
+            const Match match = scriptedLink(folder, [&](Tap& client, const Packet& packet) {
+                packet.sequence->value < 50 ? client.record(packet) : instead(client, packet);
+            });
+            return sequencesThatWere(match, Delivery::Lost).size();
+        };
+        // Those of the last 2 s may still be under way.
+        QCOMPARE(lostAfter50([](Tap&, const Packet&) {}), 30U);
+        QCOMPARE(lostAfter50([](Tap& client, const Packet& packet) {
+                     if (packet.sequence->value == 50) {
+                         client.record(Connection{.time = packet.time,
+                                                  .client = kPilot,
+                                                  .change = ConnectionChange::Disconnected});
+                     }
+                 }),
+                 0U);
+        QCOMPARE(lostAfter50([](Tap& client, Packet packet) {
+                     packet.epoch = {1};
+                     client.record(packet);
+                 }),
+                 0U);
+    }
+
+    void acksShowALossUpToTheEndAndInALongBurst() {
+        const test::Scratch folder;
+        const auto lost = [](std::int64_t number) {
+            return (number >= 40 && number < 48) || number == 97;
+        };
+        Recorder recorder(folder / "acks.syncdb", {.queue = {.waitWhenFull = true}});
+        Tap& server = recorder.addSide(DroneMatch::serverInfo());
+        for (std::int64_t number = 0; number < 100; ++number) {
+            const Time time(Micros(100'000 * number));
+            server.record(
+                Packet{.time = time, .client = kPilot, .sequence = PacketSeq{number}, .bytes = 60});
+            Ack ack{
+                .time = time + Micros(40'000), .client = kPilot, .ackedPacket = PacketSeq{number}};
+            for (int bit = 0; bit < 8 && bit < number; ++bit) {
+                ack.ackedBefore |= lost(number - 1 - bit) ? 0U : 1U << bit;
+            }
+            if (!lost(number)) {
+                server.record(ack);
+            }
+        }
+        recorder.finish();
+        QCOMPARE(sequencesThatWere(Match::open(folder / "acks.syncdb"), Delivery::Lost),
+                 (std::vector<std::int64_t>{40, 41, 42, 43, 44, 45, 46, 47, 97}));
+    }
+
     void theOverviewTellsLostFromOvertaken() {
         const test::Scratch folder;
         const Match match = scriptedLink(folder, [](Tap& client, Packet packet) {

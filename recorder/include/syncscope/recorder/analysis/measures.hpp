@@ -23,6 +23,7 @@ enum class Measure : std::uint8_t {
 struct TimedValue {
     MatchTime time;
     double value = 0;
+    double weight = 1; ///< Its part in a mean: for loss, the packets that it is a share of.
 };
 
 /// Such as "round trip".

@@ -37,8 +37,9 @@ struct Passage {
 inline constexpr Micros kLongestTransit = std::chrono::seconds(30);
 
 /// A client's packets of one direction whose `time` is in a range, by time. A packet is lost if
-/// the receiver recorded packets then and lacks it; without the receiver's side, if the acks that
-/// the sender got pass it over. A recorder's gap never makes one lost.
+/// its receiver lacks it, but got a later one or kept the connection for 2 s more; without the
+/// receiver's side, if the acks that the sender got pass it over. Neither a recorder's gap nor a
+/// connection that has ended makes one lost.
 std::vector<Passage> passagesOf(const Match& match, ClientId client, Direction direction,
                                 TimeRange range);
 
