@@ -4,6 +4,7 @@
 
 #include <syncscope/recorder/analysis/server_path.hpp>
 
+#include <charconv>
 #include <cmath>
 
 namespace syncscope::recorder {
@@ -24,6 +25,7 @@ struct TickArrival {
     Tick tick;
     MatchTime tickTime;
     Epoch epoch;
+    Micros base{}; ///< What the delays are counted from, until the next.
 };
 
 struct DelaySums {
@@ -38,7 +40,6 @@ struct BufferReplay {
     ClientId client;
     std::vector<TickArrival> arrivals;
     Micros transit{};
-    Micros base{}; ///< What the delays are counted from.
     std::size_t frames = 0;
     std::size_t framesWithDepth = 0;
     std::size_t recordedStarved = 0;
@@ -69,6 +70,30 @@ std::vector<TickArrival> tickArrivals(const Match& match, const ClientInfo& clie
         forEachCovered<ReceivedState>(match, client.sides, range, add);
     }
     return arrivals;
+}
+
+/// A client knows its transit only from the snapshots so far, and follows it as it changes.
+void followTransit(std::vector<TickArrival>& arrivals, const std::vector<Micros>& transits) {
+    constexpr std::ptrdiff_t kRecent = 64;
+    for (std::ptrdiff_t index = 0; index < std::ssize(arrivals); ++index) {
+        const auto end = transits.begin() + index + 1;
+        arrivals[index].base = medianOf(std::vector(end - std::min(index + 1, kRecent), end));
+    }
+}
+
+/// A side's setting `buffer`, such as "100 ms".
+std::optional<Micros> bufferSettingOf(const Side& side) {
+    const auto setting = side.info.settings.find("buffer");
+    if (setting == side.info.settings.end() || !setting->second.ends_with(" ms")) {
+        return std::nullopt;
+    }
+    const char* end = setting->second.data() + setting->second.size() - 3;
+    double millis = 0;
+    const auto parsed = std::from_chars(setting->second.data(), end, millis);
+    return parsed.ec == std::errc() && parsed.ptr == end && millis >= 0 &&
+                   millis <= toMillis(kHorizon)
+               ? std::optional(fromSeconds(millis / 1000))
+               : std::nullopt;
 }
 
 /// How far a linear blend of the snapshots at hand would be from the server's path.
@@ -110,6 +135,7 @@ public:
         for (Micros delay{}; delay <= options.longest; delay += options.step) {
             delays_.push_back(delay);
         }
+        std::ranges::transform(match.sides(), std::back_inserter(buffers_), bufferSettingOf);
         range_ = options.ticks ? TimeRange{match.timeOfTick(options.ticks->first),
                                            match.timeOfTick(options.ticks->last + 1)}
                                : match.range();
@@ -117,14 +143,16 @@ public:
 
     void replay(const ClientInfo& client, double doneBefore, double shareOfWork) {
         BufferReplay replay{.client = client.id,
-                            .arrivals = tickArrivals(match_, client, widened(range_, 1s, {})),
+                            .arrivals = tickArrivals(match_, client, widened(range_, 5s, {})),
                             .sums = std::vector<DelaySums>(delays_.size())};
         std::vector<Micros> transits;
         for (const TickArrival& arrival : replay.arrivals) {
             transits.push_back(arrival.time - arrival.tickTime);
         }
         replay.transit = medianOf(transits);
-        replay.base = options_.basis == DelayBasis::Transit ? replay.transit : Micros();
+        if (options_.basis == DelayBasis::Transit) {
+            followTransit(replay.arrivals, transits);
+        }
 
         const Micros length =
             std::max<Micros>(std::min(range_.last, match_.range().last) - range_.first, 1s);
@@ -199,8 +227,9 @@ private:
         replay.framesWithDepth += frame.bufferDepth ? 1 : 0;
         replay.recordedStarved += frame.bufferDepth && *frame.bufferDepth < Micros(0) ? 1 : 0;
         const Micros age = time - held.back().tickTime;
+        const Micros base = baseOf(frame, *side, time, held.back());
         for (std::size_t index = 0; index < delays_.size(); ++index) {
-            const Micros behind = replay.base + delays_[index];
+            const Micros behind = base + delays_[index];
             replay.sums[index].starved += age > behind ? 1 : 0;
             replay.sums[index].viewDelayMs += toMillis(std::max(age, behind));
         }
@@ -209,13 +238,25 @@ private:
         }
     }
 
+    /// What a frame's delay counts from. One with a fixed buffer of known length shows the client's
+    /// own estimate of transit.
+    [[nodiscard]] Micros baseOf(const Frame& frame, SideId side, MatchTime time,
+                                const TickArrival& newest) const {
+        const auto& buffer = buffers_[side.value];
+        if (options_.basis == DelayBasis::Transit && buffer &&
+            frame.bufferMode == BufferMode::Fixed && frame.renderTick) {
+            return time - match_.timeOfTick(*frame.renderTick) - *buffer;
+        }
+        return newest.base;
+    }
+
     void addErrors(BufferReplay& replay, const Frame& frame, MatchTime time,
                    std::span<const TickArrival> held) {
         worlds_.trim(held.back().tick - static_cast<std::int64_t>(match_.description().tickRate));
         const std::vector<EntityId> own = controlledBy(match_, replay.client, time);
         const std::size_t stride = frame.rows.size() / kSampledEntities + 1;
         for (std::size_t index = 0; index < delays_.size(); ++index) {
-            const double render = match_.tickAt(time - replay.base - delays_[index]);
+            const double render = match_.tickAt(time - held.back().base - delays_[index]);
             for (std::size_t row = replay.frames % stride; row < frame.rows.size(); row += stride) {
                 const EntityId entity = frame.rows[row].id;
                 const auto error = std::ranges::count(own, entity) == 0
@@ -281,7 +322,7 @@ private:
                 if (!held.empty() && held.size() < replay.arrivals.size() &&
                     replay.arrivals[held.size()].epoch == held.back().epoch &&
                     time - held.back().time < kHorizon) {
-                    views.emplace_back(replay.base, time - held.back().tickTime);
+                    views.emplace_back(held.back().base, time - held.back().tickTime);
                 }
             }
             moments += views.size() >= 2 ? 1 : 0;
@@ -303,6 +344,7 @@ private:
     Worlds worlds_;
     TimeRange range_;
     std::vector<Micros> delays_;
+    std::vector<std::optional<Micros>> buffers_; ///< By side.
     std::vector<BufferReplay> replays_;
     std::vector<std::string> notes_;
 };
