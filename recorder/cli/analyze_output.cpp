@@ -9,6 +9,8 @@
 
 #include <fmt/core.h>
 
+#include <set>
+
 #include <cmath>
 
 namespace syncscope::cli {
@@ -144,6 +146,23 @@ std::string findingInFull(const Match& match, const Finding& finding, std::size_
            fmt::format("   {}\n\n", printable(openCommand(match, finding)));
 }
 
+/// The places of the findings to tell in full: every bug and cheat, then the worst of each other
+/// cause, and only then the same cause again for another client.
+std::set<std::size_t> toTellInFull(const std::vector<Finding>& findings, std::size_t count) {
+    std::set<std::size_t> chosen;
+    std::set<Cause> told;
+    for (const bool repeats : {false, true}) {
+        for (std::size_t index = 0; index < findings.size() && chosen.size() < count; ++index) {
+            const CauseClass kind = classOf(findings[index].cause);
+            if (told.insert(findings[index].cause).second || repeats || kind == CauseClass::Bug ||
+                kind == CauseClass::Cheat) {
+                chosen.insert(index);
+            }
+        }
+    }
+    return chosen;
+}
+
 std::string diagnosisAsText(const Match& match, const Diagnosis& diagnosis, std::size_t inFull) {
     const std::size_t total = diagnosis.corrections.size();
     std::string text = fmt::format(
@@ -159,9 +178,10 @@ std::string diagnosisAsText(const Match& match, const Diagnosis& diagnosis, std:
                 {"Ticks"},
                 {"See tick", Align::Right},
                 {"Size", Align::Right}}};
+    const std::set<std::size_t> chosen = toTellInFull(diagnosis.findings, inFull);
     for (std::size_t index = 0; index < diagnosis.findings.size(); ++index) {
         const Finding& finding = diagnosis.findings[index];
-        if (index < inFull) {
+        if (chosen.contains(index)) {
             text += findingInFull(match, finding, index + 1);
             continue;
         }
