@@ -4,6 +4,7 @@
 
 #include <syncscope/schema/names.hpp>
 
+#include <future>
 #include <set>
 
 namespace syncscope::recorder {
@@ -69,6 +70,32 @@ piecesOf(const Match& match, const ClientInfo& client, TimeRange window) {
         pieces.push_back(piece);
     }
     return pieces;
+}
+
+template <class... R>
+void decode(const Match& match, SideId side, std::size_t slice) {
+    ((void)match.block<R>(side, slice), ...);
+}
+
+/// Decodes into the match's cache, on another thread, what the detectors are sure to read of a
+/// range. Damage shows when they get there.
+std::future<void> readAhead(const Match& match, std::vector<SideId> sides, TimeRange range) {
+    return std::async(std::launch::async, [&match, sides = std::move(sides), range] {
+        for (const SideId side : sides) {
+            const auto [from, to] = match.slicesIn(side, range);
+            for (std::size_t slice = from; slice < to; ++slice) {
+                if (side == match.server()) {
+                    decode<ServerState, Snapshot, Intent, IntentApplied>(match, side, slice);
+                    continue;
+                }
+                decode<Snapshot, PredictedState, Reconcile>(match, side, slice);
+                const std::span play = match.side(side).slices[slice].play;
+                if (!play.empty() && play.front().starvedFrames > 0) {
+                    decode<Frame>(match, side, slice);
+                }
+            }
+        }
+    });
 }
 
 struct RecordNeed {
@@ -165,7 +192,15 @@ Diagnosis diagnose(const Match& match, const DiagnosisOptions& options) {
     Worlds worlds(match);
     std::vector<ViewWatch> watches(clients.size());
     const std::vector<TimeRange> windows = windowsOf(match, options);
+    std::vector<SideId> sides = serverSides(match);
+    for (const ClientInfo* client : clients) {
+        sides.insert(sides.end(), client->sides.begin(), client->sides.end());
+    }
     for (std::size_t done = 0; done < windows.size(); ++done) {
+        // The detectors look a little beyond their window.
+        const auto ahead = done + 1 < windows.size()
+                               ? readAhead(match, sides, widened(windows[done + 1], -2s, 2s))
+                               : std::future<void>();
         const Inquiry ofServer{match,          worlds,       kNoClient,
                                match.server(), std::nullopt, windows[done]};
         findLongTicks(ofServer, ledger);

@@ -91,7 +91,7 @@ static void show_tags(Client* client, const Download* download) {
         }
         if (resent || (tag->shooter == client->player &&
                        tag->action == client->predicted_tags[tag->action % MAX_TAGS])) {
-            struck(plant, plant->tick);
+            struck(plant, tag->tick);
         }
         client->newest_tag = resent ? client->newest_tag : tag->id;
         record_tag(&client->side, client->player, client->epoch, tag);
@@ -221,9 +221,14 @@ static void upload_intents(Client* client) {
                                           .acked_snapshot = SYNCSCOPE_SOME(upload.snapshot),
                                           .acked_event = {upload.tag, upload.tag > 0}});
 
-    const bool held = planted(side->plant, FAULT_LATE_INTENTS, client->player) &&
-                      side->plant->provocations++ % 60 < 2;
-    network_send(side->network, client->player, SYNCSCOPE_UP, &stream, held ? 160000 : 0);
+    Plant* plant = side->plant;
+    const bool holds = planted(plant, FAULT_LATE_INTENTS, client->player) ||
+                       planted(plant, FAULT_HELD_UPLOADS, client->player);
+    const bool loses = planted(plant, FAULT_LOST_UPLOADS, client->player);
+    const bool due = (holds || loses) && plant->provocations++ % 60 < 2;
+    if (!(due && loses)) {
+        network_send(side->network, client->player, SYNCSCOPE_UP, &stream, due ? 160000 : 0);
+    }
 }
 
 void client_frame(Client* client) {

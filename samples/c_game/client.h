@@ -32,6 +32,7 @@ typedef struct Client {
     double offsets[OFFSET_RING]; /* When snapshots came, less the time of their tick. */
     size_t offset_count;
     double offset_us; /* Their median. */
+    bool fed;         /* The render time has not passed the newest snapshot. */
     double render_tick;
     View shown;
     int64_t last_frame_us, frames;

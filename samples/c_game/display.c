@@ -89,11 +89,21 @@ static uint8_t smooth(Client* client, int slot, double seconds) {
 }
 
 void show_others(Client* client, double seconds, Batch* batch) {
+    if (planted(client->side.plant, FAULT_SHORT_BUFFER, client->player)) {
+        client->buffer_us = 60000;
+    }
+    const bool was_fed = client->fed;
     /* When it smooths, this is only its guess at what it shows, for the server to rewind to. */
     const double behind_us = client->smooths ? 4 * TICK_US : (double)client->buffer_us;
     client->render_tick =
         fmax(client->render_tick,
              ((double)client->side.now_us - client->offset_us - behind_us) / TICK_US);
+    client->fed = client->render_tick <= (double)client->newest_view;
+    if (was_fed && !client->fed &&
+        (planted(client->side.plant, FAULT_SHORT_BUFFER, client->player) ||
+         planted(client->side.plant, FAULT_LOST_SNAPSHOTS, client->player))) {
+        struck(client->side.plant, client->newest_view);
+    }
     for (int slot = 0; slot < SLOTS; ++slot) {
         if (slot == client->player) {
             continue;

@@ -51,6 +51,17 @@ static const FaultInfo kFaults[FAULT_COUNT] = {
                                "the client claims to be somewhere else"},
     [FAULT_BACKDATED_SHOTS] = {"backdated-shots", "implausible-client",
                                "shots claim an earlier view time"},
+    [FAULT_HELD_UPLOADS] = {"held-uploads", "intent-late", "some uploads are overtaken"},
+    [FAULT_LOST_UPLOADS] = {"lost-uploads", "intent-lost", "some uploads are lost in a row"},
+    [FAULT_LOST_SNAPSHOTS] = {"lost-snapshots", "buffer-starved",
+                              "some snapshots are lost in a row"},
+    [FAULT_SHORT_BUFFER] = {"short-buffer", "buffer-starved", "the render buffer is 60 ms"},
+    [FAULT_LONG_FRAME] = {"long-frame", "stall", "one frame takes 250 ms"},
+    [FAULT_LONG_TICK] = {"long-tick", "stall", "one tick takes 250 ms"},
+    [FAULT_PUSHED] = {"pushed", "server-effect", "a gust, stun or respawn, as in any match"},
+    [FAULT_JAMMED] = {"jammed", "intent-refused", "the server refuses every boost"},
+    [FAULT_ROUNDED] = {"rounded", "quantisation", "the game simulates more finely than it sends"},
+    [FAULT_LONG_BUFFER] = {"long-buffer", "rewind-clamped", "the render buffer is 500 ms"},
 };
 
 const FaultInfo* fault_info(Fault fault) {
@@ -77,4 +88,63 @@ void struck(Plant* plant, int64_t tick) {
     if (plant->first_effect < 0 || tick < plant->first_effect) {
         plant->first_effect = tick;
     }
+}
+
+void upset(Plant* plant, int player, int kind, int64_t intent) {
+    Upset* now = &plant->upsets[plant->tick % INTENT_RING];
+    if (player != plant->player) {
+        return;
+    }
+    if (now->tick != plant->tick) {
+        *now = (Upset){.tick = plant->tick, .stood_in = intent};
+    }
+    now->kinds |= kind;
+}
+
+/* The upsets that a mishap consists of; -1 if it is not one that shows as a correction. */
+static int upsets_of(Fault fault) {
+    switch (fault) {
+    case FAULT_HELD_UPLOADS:
+    case FAULT_LOST_UPLOADS:
+        return UPSET_STAND_IN;
+    case FAULT_PUSHED:
+        return UPSET_PUSH;
+    case FAULT_JAMMED:
+        return UPSET_REFUSAL;
+    case FAULT_ROUNDED:
+        return 0;
+    default:
+        return -1;
+    }
+}
+
+void rebased(Plant* plant, int player, int64_t tick, bool corrected) {
+    if (player != plant->player) {
+        return;
+    }
+    Upset first = {.tick = tick, .stood_in = -1};
+    int kinds = 0;
+    int upset_ticks = 0;
+    for (int64_t each = tick; each > plant->rebased && each > tick - INTENT_RING; --each) {
+        if (plant->upsets[each % INTENT_RING].tick == each) {
+            first = plant->upsets[each % INTENT_RING];
+            kinds |= first.kinds;
+            ++upset_ticks;
+        }
+    }
+    plant->rebased = tick;
+    if (corrected && kinds == upsets_of(plant->fault) && upset_ticks <= 1 &&
+        first.tick >= plant->from_tick && plant->first_effect < 0) {
+        struck(plant, first.tick);
+        plant->corrected_at = tick;
+        plant->stood_in = first.stood_in;
+    }
+}
+
+int64_t final_effect(const Plant* plant) {
+    /* Only the end tells a late intent from a lost one, and the link may have made it the other. */
+    const bool came =
+        plant->stood_in >= 0 && plant->arrived[plant->stood_in % INTENT_RING] == plant->stood_in;
+    const bool other = plant->stood_in >= 0 && came != (plant->fault == FAULT_HELD_UPLOADS);
+    return other ? -1 : plant->first_effect;
 }

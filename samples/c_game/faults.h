@@ -1,4 +1,5 @@
-/* Bugs that can be switched on, to try the diagnosis on. None of this reaches a recording. */
+/* Bugs and mishaps that can be switched on, to try the diagnosis on. None of this reaches a
+ * recording. */
 
 #ifndef C_GAME_FAULTS_H
 #define C_GAME_FAULTS_H
@@ -43,6 +44,17 @@ typedef enum Fault {
     FAULT_SPEED_HACK,
     FAULT_FORGED_POSITION,
     FAULT_BACKDATED_SHOTS,
+    /* The rest are no bugs. They may also happen by themselves. */
+    FAULT_HELD_UPLOADS,
+    FAULT_LOST_UPLOADS,
+    FAULT_LOST_SNAPSHOTS,
+    FAULT_SHORT_BUFFER,
+    FAULT_LONG_FRAME,
+    FAULT_LONG_TICK,
+    FAULT_PUSHED,
+    FAULT_JAMMED,
+    FAULT_ROUNDED,
+    FAULT_LONG_BUFFER,
     FAULT_COUNT
 } Fault;
 
@@ -56,6 +68,15 @@ const FaultInfo* fault_info(Fault fault);
 /* FAULT_COUNT if there is none of that name. */
 Fault fault_named(const char* name);
 
+/* What kept the server from doing just what the player predicted. */
+enum { UPSET_STAND_IN = 1, UPSET_PUSH = 2, UPSET_REFUSAL = 4 };
+
+typedef struct Upset {
+    int64_t tick;
+    int kinds;
+    int64_t stood_in; /* The first intent that had a stand-in. */
+} Upset;
+
 /* One fault in one player's game, and when it first did harm. */
 typedef struct Plant {
     Fault fault;
@@ -65,6 +86,13 @@ typedef struct Plant {
     int64_t first_effect;         /* A tick, or -1. */
     int provocations;             /* Datagrams lost or held back to bring the fault out. */
     int64_t tainted[INTENT_RING]; /* The numbers of intents that a cheat has changed. */
+
+    /* The truth about that player's corrections. */
+    Upset upsets[INTENT_RING];    /* By tick. */
+    int64_t arrived[INTENT_RING]; /* The numbers of intents that reached the server. */
+    int64_t rebased;              /* The tick from which the prediction last started afresh. */
+    int64_t corrected_at;         /* The snapshot that corrected the first effect, or -1. */
+    int64_t stood_in;             /* The intent whose stand-in that was, or -1. */
 } Plant;
 
 /* Whether a fault is at work for a player, now or in the snapshot of a tick. */
@@ -72,6 +100,14 @@ bool planted(const Plant* plant, Fault fault, int player);
 bool planted_at(const Plant* plant, Fault fault, int player, int64_t tick);
 /* Notes that the fault made something wrong at a tick. */
 void struck(Plant* plant, int64_t tick);
+
+/* Notes an upset of a player in the latest tick; `intent` is the one that had a stand-in. */
+void upset(Plant* plant, int player, int kind, int64_t intent);
+/* Notes that a player's prediction started again from a tick. If that was a correction, and the
+ * planted mishap its only cause, that is the mishap's effect. */
+void rebased(Plant* plant, int player, int64_t tick, bool corrected);
+/* The tick of the first effect, or -1, once the match is over. */
+int64_t final_effect(const Plant* plant);
 
 #ifdef __cplusplus
 }

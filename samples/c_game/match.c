@@ -28,6 +28,10 @@ DroneMatch drone_match_defaults(void) {
     return (DroneMatch){.seconds = 20, .players = 4, .seed = 1, .buffer_ms = 150, .fault_at = 5};
 }
 
+bool match_snaps(const DroneMatch* options) {
+    return !options->unsnapped && options->fault != FAULT_ROUNDED;
+}
+
 static int64_t earlier(int64_t a, int64_t b) {
     return a < b ? a : b;
 }
@@ -59,7 +63,9 @@ static void start(Simulation* sim, const Recording* recording) {
     sim->plant = (Plant){.fault = fault,
                          .player = options->player,
                          .from_tick = llround(options->fault_at * TICK_RATE),
-                         .first_effect = NONE};
+                         .first_effect = NONE,
+                         .corrected_at = NONE,
+                         .stood_in = NONE};
 
     /* The 16-bit counters wrap within 100 s in every match: at `fault_at` if that is the fault. */
     const bool wraps = fault == FAULT_PACKET_WRAP || fault == FAULT_INTENT_WRAP;
@@ -76,7 +82,7 @@ static void start(Simulation* sim, const Recording* recording) {
     Side side = {.tap = recording->server,
                  .network = sim->network,
                  .plant = &sim->plant,
-                 .rules = game_rules(!options->unsnapped),
+                 .rules = game_rules(match_snaps(options)),
                  .hashes = !options->no_hashes,
                  .random = ~sim->random};
     sim->server.side = side;
@@ -90,6 +96,9 @@ static void start(Simulation* sim, const Recording* recording) {
         client->player = player;
         client->smooths = options->smooth;
         client->buffer_us = llround(options->buffer_ms * 1000);
+        if (player == options->player && fault == FAULT_LONG_BUFFER) {
+            client->buffer_us = 500000;
+        }
         client->next_intent = first_intent;
         client->acked_intent = first_intent - 1;
     }
@@ -101,6 +110,15 @@ static void start(Simulation* sim, const Recording* recording) {
 
 static bool hitches(Simulation* sim, double rate) {
     return sim->options->hitches && random_unit(&sim->random) * rate * 20 < 1;
+}
+
+/* Whether a mishap that happens once is due now. */
+static bool strikes_once(Simulation* sim, Fault fault, int player, int64_t tick) {
+    const bool due = planted(&sim->plant, fault, player) && sim->plant.first_effect == NONE;
+    if (due) {
+        struck(&sim->plant, tick);
+    }
+    return due;
 }
 
 /* Does what is due on the server, and returns when it next has work. */
@@ -115,7 +133,10 @@ static int64_t run_server(Simulation* sim) {
         }
     }
     if (sim->now_us >= sim->next_tick_us) {
-        const int64_t duration_us = hitches(sim, TICK_RATE) ? HITCH_US : 300;
+        const bool slow =
+            hitches(sim, TICK_RATE) ||
+            strikes_once(sim, FAULT_LONG_TICK, sim->plant.player, sim->plant.tick + 1);
+        const int64_t duration_us = slow ? HITCH_US : 300;
         server_tick(&sim->server, duration_us);
         sim->server_busy_until_us = sim->now_us + duration_us;
         sim->next_tick_us = llround((double)sim->server.world.tick * TICK_US);
@@ -136,7 +157,8 @@ static int64_t run_client(Simulation* sim, int player) {
         client_frame(client);
         sim->next_frame_us[player] =
             sim->now_us + llround(random_between(&sim->random, 13e3, 20.3e3));
-        if (hitches(sim, 60)) {
+        if (hitches(sim, 60) ||
+            (client->playing && strikes_once(sim, FAULT_LONG_FRAME, player, sim->plant.tick))) {
             sim->next_frame_us[player] = sim->busy_until_us[player] = sim->now_us + HITCH_US;
         }
     }
@@ -189,7 +211,8 @@ static syncscope_status record_match(Simulation* sim, DroneResult* result) {
     if (status == SYNCSCOPE_OK) {
         start(sim, &recording);
         play(sim);
-        result->first_effect = sim->plant.first_effect;
+        result->first_effect = final_effect(&sim->plant);
+        result->corrected_at = sim->plant.corrected_at;
         status = recording_finish(&recording, sim->options);
     }
     if (status != SYNCSCOPE_OK) {
@@ -202,7 +225,7 @@ static syncscope_status record_match(Simulation* sim, DroneResult* result) {
 }
 
 syncscope_status drone_match_play(const DroneMatch* options, DroneResult* result) {
-    *result = (DroneResult){.first_effect = NONE};
+    *result = (DroneResult){.first_effect = NONE, .corrected_at = NONE};
     if (options->players < 1 || options->players > MAX_PLAYERS || options->player < 0 ||
         options->player >= options->players) {
         snprintf(result->error, sizeof result->error,

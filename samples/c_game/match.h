@@ -36,10 +36,14 @@ typedef struct DroneMatch {
 
 typedef struct DroneResult {
     int64_t first_effect; /* The tick at which the fault first made something wrong, or -1. */
+    int64_t corrected_at; /* For a mishap that ends in a correction, that snapshot's tick, or -1. */
     char error[1024];
 } DroneResult;
 
 DroneMatch drone_match_defaults(void);
+
+/* Whether both sides round to the wire's step after each intent. */
+bool match_snaps(const DroneMatch* options);
 
 /* Returns SYNCSCOPE_OK, or a failure whose reason is in the result. */
 syncscope_status drone_match_play(const DroneMatch* options, DroneResult* result);

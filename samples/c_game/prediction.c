@@ -65,6 +65,7 @@ static void replay(Client* client, const Body* server, syncscope_reconcile* reco
     if (!client->playing && first < client->next_intent) {
         struck(plant, record->tick); /* Only a client that keeps its old intents gets here. */
     }
+    rebased(plant, client->player, record->tick, record->decision == SYNCSCOPE_DECISION_SNAPPED);
     const Body before = client->drone;
     client->drone = client->predicted[client->acked_intent % INTENT_RING] = *server;
     for (int64_t sequence = first; sequence < client->next_intent; ++sequence) {

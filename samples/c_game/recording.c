@@ -13,8 +13,10 @@ static syncscope_side_info side_info(const Recording* recording, const DroneMatc
                                  .client = (uint32_t)player,
                                  .supplies = SYNCSCOPE_ALL_KINDS,
                                  .match_id = syncscope_text_of(recording->match_id),
-                                 .description = game_description(!options->unsnapped),
-                                 .build_label = syncscope_text_of(syncscope_version())};
+                                 .description = game_description(match_snaps(options)),
+                                 .build_label = syncscope_text_of(syncscope_version()),
+                                 .settings = &recording->buffer,
+                                 .setting_count = player < 0 ? 0 : 1};
 }
 
 static syncscope_status open_file(Recording* recording, const DroneMatch* options) {
@@ -50,6 +52,9 @@ static syncscope_status open_folder(Recording* recording, const DroneMatch* opti
 
 syncscope_status recording_open(Recording* recording, const DroneMatch* options) {
     *recording = (Recording){0};
+    snprintf(recording->buffer_text, sizeof recording->buffer_text, "%g ms", options->buffer_ms);
+    recording->buffer =
+        (syncscope_setting){syncscope_text_of("buffer"), syncscope_text_of(recording->buffer_text)};
     snprintf(recording->match_id, sizeof recording->match_id, "drones-%" PRIu64, options->seed);
     return options->clip ? open_folder(recording, options) : open_file(recording, options);
 }

@@ -6,6 +6,8 @@
 #include "match.h"
 
 typedef struct Recording {
+    char buffer_text[32];
+    syncscope_setting buffer; /* `syncscope tune` reads this one. */
     char match_id[40];
     syncscope_folder* folder;
     syncscope_recorder* recorder;

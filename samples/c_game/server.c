@@ -43,6 +43,9 @@ static void take_intent(Server* server, int player, const Intent* intent) {
         return;
     }
     *arrival = (Arrival){*intent, server->side.now_us, true, intent->sequence < peer->next_intent};
+    if (player == server->side.plant->player) {
+        server->side.plant->arrived[intent->sequence % INTENT_RING] = intent->sequence;
+    }
     peer->late_count += arrival->late;
     if (intent->sequence > peer->newest_intent) {
         peer->newest_intent = intent->sequence;
@@ -124,14 +127,18 @@ static void run_intent(Server* server, int player, const Arrival* arrival) {
     }
 
     /* Only the server knows when the hall's jammer is on. */
-    const bool jammed = (intent.button == BUTTON_BOOST || intent.button == BUTTON_SCAN) &&
-                        random_unit(&side->random) < 0.35;
+    const bool jammed =
+        (intent.button == BUTTON_BOOST || intent.button == BUTTON_SCAN) &&
+        (random_unit(&side->random) < 0.35 || planted(side->plant, FAULT_JAMMED, player));
     syncscope_intent_applied applied =
         applied_record(server, player, intent.sequence, SYNCSCOPE_SOURCE_OWN);
     applied.arrival_us = (syncscope_maybe_int)SYNCSCOPE_SOME(arrival->time_us);
     if (jammed) {
         applied.verdict = SYNCSCOPE_VERDICT_REFUSED;
         applied.reason = syncscope_text_of("jammed");
+    }
+    if (jammed && intent.button == BUTTON_BOOST) {
+        upset(side->plant, player, UPSET_REFUSAL, NONE);
     }
     syncscope_record_intent_applied(side->tap, &applied);
 
@@ -190,6 +197,7 @@ static void run_intents(Server* server, int player) {
                            repeats ? SYNCSCOPE_SOURCE_REPEATED : SYNCSCOPE_SOURCE_IDLE);
         applied.repeated = (syncscope_maybe_int){peer->last_run.sequence, repeats};
         syncscope_record_intent_applied(server->side.tap, &applied);
+        upset(server->side.plant, player, UPSET_STAND_IN, peer->next_intent);
         move_drone(server, player, peer->last_run);
     }
 }

@@ -64,6 +64,9 @@ static int64_t acked_intent(const Server* server, int player) {
 
 /* The faults that send a change only once show when that datagram is lost, so lose some. */
 static bool provokes_loss(Plant* plant, int player, const View* previous, const View* view) {
+    if (planted(plant, FAULT_LOST_SNAPSHOTS, player)) {
+        return plant->provocations++ % 30 < 3;
+    }
     bool changed = false;
     for (int slot = 0; slot < SLOTS; ++slot) {
         const Body* before = &previous->bodies[slot];

@@ -39,6 +39,7 @@ void world_start(Server* server) {
 
 static void record_influence(const Server* server, int player, int first_field, int last_field,
                              const char* reason, int source) {
+    upset(server->side.plant, player, UPSET_PUSH, NONE);
     uint16_t fields[DRONE_FIELDS];
     size_t count = 0;
     for (int field = first_field; field <= last_field; ++field) {
@@ -125,6 +126,10 @@ void world_shoot(Server* server, int player, const Intent* intent) {
         aim[axis] = (double)intent->aim[axis] * STEP;
     }
     const double off = apart(body.v, aim);
+    if (planted(plant, FAULT_LONG_BUFFER, player) && (double)tick - claimed < HISTORY - 2 &&
+        (apart(rewound(server, target, claimed).v, aim) < LASER_RADIUS) != (off < LASER_RADIUS)) {
+        struck(plant, tick);
+    }
     syncscope_value values[DRONE_FIELDS];
     syncscope_record_rewind(
         server->side.tap, &(syncscope_rewind){.time_us = server->side.now_us,

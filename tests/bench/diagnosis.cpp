@@ -24,6 +24,7 @@ void printMeasure(std::string_view measure, const std::string& figure, std::stri
 struct Tally {
     int trials = 0;
     int right = 0;
+    int named = 0;       ///< Trials with the right cause and client, at whatever tick.
     int otherFaults = 0; ///< Trials with a bug or cheat of another cause or client.
 
     [[nodiscard]] double percent() const { return trials == 0 ? 0 : 100.0 * right / trials; }
@@ -52,11 +53,15 @@ Tally tryCause(Cause cause, int trials, bool clip, netcore::Random& seeds) {
                    (each.cause != cause ||
                     each.client.value != static_cast<std::uint32_t>(trial.game.player));
         });
+        const bool named = std::ranges::any_of(diagnosis.findings, [&](const Finding& each) {
+            return test::isFault(each) && each.cause == cause &&
+                   each.client.value == static_cast<std::uint32_t>(trial.game.player);
+        });
         tally = {tally.trials + 1, tally.right + (right ? 1 : 0),
-                 tally.otherFaults + (others ? 1 : 0)};
+                 tally.named + (right || named ? 1 : 0), tally.otherFaults + (others ? 1 : 0)};
         if (!right || others) {
             fmt::print(stderr, "{} at tick {}: {}\n{}", right ? "more than the fault" : "missed",
-                       effect->value, trial.command(), test::faultsText(diagnosis));
+                       effect->tick.value, trial.command(), test::faultsText(diagnosis));
         }
     }
     return tally;
@@ -70,17 +75,18 @@ void measurePlanted(const Arguments& arguments, netcore::Random& seeds) {
     }
     double worstWhole = 100;
     double worstClip = 100;
-    fmt::print("{:<24} {:>12} {:>18} {:>20}\n", "Planted cause", "All files", "Server + one clip",
-               "With another fault");
+    fmt::print("{:<24} {:>12} {:>18} {:>13} {:>20}\n", "Planted cause", "All files",
+               "Server + one clip", "At any tick", "With another fault");
     for (std::size_t index = 0; index < kCauses && trials > 0; ++index) {
         const auto cause = static_cast<Cause>(index);
         const Tally whole =
             tryCause(cause, !only || parseCause(*only) == cause ? trials : 0, false, seeds);
         const Tally clip = tryCause(cause, whole.trials, true, seeds);
         if (whole.trials > 0) {
-            fmt::print("{:<24} {:>12} {:>18} {:>20}\n", causeName(cause),
+            fmt::print("{:<24} {:>12} {:>18} {:>13} {:>20}\n", causeName(cause),
                        fmt::format("{}/{}", whole.right, whole.trials),
                        fmt::format("{}/{}", clip.right, clip.trials),
+                       fmt::format("{}/{}", whole.named + clip.named, whole.trials + clip.trials),
                        fmt::format("{}/{}", whole.otherFaults + clip.otherFaults,
                                    whole.trials + clip.trials));
             std::fflush(stdout);
@@ -109,24 +115,56 @@ std::vector<std::string> everyLink() {
     return links;
 }
 
-/// Every tenth is a match of the MOBA, on netcore. Returns the command that plays it again.
+/// Varies what a studio might set, and returns those options as the command line takes them.
+std::string varySettings(moba::MatchOptions& options, netcore::Random& random) {
+    std::string words;
+    const auto sometimes = [&](const char* option) {
+        const bool chosen = random.chance(0.2);
+        words += chosen ? option : "";
+        return chosen;
+    };
+    if (sometimes(" --buffering aligned")) {
+        options.client.buffering = netcore::Buffering::Aligned;
+    }
+    if (sometimes(" --interpolation spline")) {
+        options.client.switches.interpolation = netcore::Interpolation::Spline;
+    }
+    options.client.attachPredictions = sometimes(" --attach-predictions");
+    if (sometimes(" --intent-rate 10")) {
+        options.client.intentRate = 10;
+    }
+    if (sometimes(" --snapshot-rate 10")) {
+        options.server.session.snapshotRate = 10;
+    }
+    if (sometimes(" --snapshot-budget 120")) {
+        options.server.snapshotBudgetBytes = 120;
+    }
+    return words;
+}
+
+/// Every second one is a match of the MOBA, on netcore. The links are dealt on from match to match.
+/// Returns the command that plays it again.
 std::string playSound(int number, std::uint64_t seed, const std::vector<std::string>& all,
                       const std::filesystem::path& file) {
     constexpr double kSeconds = 120;
-    const bool ofMoba = number % 10 == 9;
+    netcore::Random random(seed);
+    const bool ofMoba = number % 2 == 1;
+    const std::size_t players = ofMoba ? 4 + 2 * random.below(4) : 3;
     std::vector<std::string> links;
-    for (std::size_t player = 0; player < (ofMoba ? 10 : 3); ++player) {
-        links.push_back(all[(seed % all.size() + player) % all.size()]);
+    for (std::size_t player = 0; player < players; ++player) {
+        links.push_back(all[(static_cast<std::size_t>(number / 2) + player) % all.size()]);
     }
     if (!ofMoba) {
         const Trial trial = Trial::sound(seed, kSeconds, links);
         trial.play(file);
         return trial.command();
     }
-    std::filesystem::rename(
-        recordMatch({.seconds = kSeconds, .world = {.seed = seed}, .links = links}), file);
-    std::string command =
-        fmt::format("syncscope-moba match --seconds {} --seed {}", kSeconds, seed);
+    moba::MatchOptions options{.seconds = kSeconds,
+                               .world = {.players = static_cast<int>(players), .seed = seed},
+                               .links = links};
+    std::string command = fmt::format("syncscope-moba match --seconds {} --players {} --seed {}{}",
+                                      kSeconds, players, seed, varySettings(options, random));
+    std::filesystem::rename(recordMatch(options), file);
     for (const std::string& link : links) {
         command += " --link " + link;
     }
@@ -176,39 +214,55 @@ bool measureSound(int matches, netcore::Random& seeds) {
 }
 
 /// Predicts from one match, and plays it again at delays where 2 to 50% of frames should starve.
+/// The C game's first match has a fixed buffer, and the MOBA's an adaptive one.
 void measureTuning(netcore::Random& seeds) {
+    constexpr double kSeconds = 60;
+    constexpr std::size_t kMostReruns = 4;
+    const auto file = scratchFolder() / "tuned.syncdb";
     double worst = 0;
     int reruns = 0;
-    const auto compare = [&](const std::function<std::filesystem::path(double bufferMs)>& play) {
-        const Tuning predicted =
-            tune(Match::open(play(150)), {.step = std::chrono::milliseconds(25)});
-        for (const TuningPoint& point : predicted.overall.points) {
-            if (point.starvedShare >= 0.02 && point.starvedShare <= 0.5) {
-                const Tuning rerun =
-                    tune(Match::open(play(toMillis(point.delay))), {.longest = {}});
-                worst = std::max(worst, 100 * std::abs(point.starvedShare -
-                                                       rerun.overall.recordedStarvedShare.value()));
-                ++reruns;
+    const auto compare = [&](const std::string& name,
+                             const std::function<void(std::optional<Micros>)>& play) {
+        play(std::nullopt);
+        std::vector<TuningPoint> points =
+            tune(Match::open(file), {.step = std::chrono::milliseconds(25)}).overall.points;
+        std::erase_if(points, [](const TuningPoint& each) {
+            return each.starvedShare < 0.02 || each.starvedShare > 0.5;
+        });
+        for (const TuningPoint& point :
+             std::span(points).first(std::min(points.size(), kMostReruns))) {
+            play(point.delay);
+            const double starved =
+                tune(Match::open(file), {.longest = {}}).overall.recordedStarvedShare.value();
+            const double off = 100 * std::abs(point.starvedShare - starved);
+            if (off > 1) {
+                fmt::print(stderr, "{} at {} ms: {:.2f}% predicted, {:.2f}% starved\n", name,
+                           toMillis(point.delay), 100 * point.starvedShare, 100 * starved);
             }
+            worst = std::max(worst, off);
+            ++reruns;
         }
     };
     for (const char* link : {"broadband", "wifi", "mobile"}) {
         const std::uint64_t seed = seeds.below(1'000'000'000);
-        compare([&](double bufferMs) {
-            Trial trial{.links = {link}};
-            trial.game.seed = seed;
-            trial.game.seconds = 60;
-            trial.game.buffer_ms = bufferMs;
-            trial.play(scratchFolder() / "tuned.syncdb");
-            return scratchFolder() / "tuned.syncdb";
-        });
-        compare([&](double bufferMs) {
-            moba::MatchOptions options{
-                .seconds = 60, .world = {.players = 2, .seed = seed}, .links = {link}};
-            options.client.buffering = netcore::Buffering::Fixed;
-            options.client.buffer = fromSeconds(bufferMs / 1000);
-            return recordMatch(options);
-        });
+        compare(fmt::format("the C game on {}, seed {},", link, seed),
+                [&](std::optional<Micros> buffer) {
+                    Trial trial{.links = {link}};
+                    trial.game.seed = seed;
+                    trial.game.seconds = kSeconds;
+                    trial.game.buffer_ms = buffer ? toMillis(*buffer) : trial.game.buffer_ms;
+                    trial.play(file);
+                });
+        compare(
+            fmt::format("the MOBA on {}, seed {},", link, seed), [&](std::optional<Micros> buffer) {
+                moba::MatchOptions options{
+                    .seconds = kSeconds, .world = {.players = 4, .seed = seed}, .links = {link}};
+                if (buffer) {
+                    options.client.buffering = netcore::Buffering::Fixed;
+                    options.client.buffer = *buffer;
+                }
+                std::filesystem::rename(recordMatch(options), file);
+            });
     }
     printMeasure("Starved share, predicted against rerun; the worst",
                  fmt::format("{:.2f} points in {} reruns", worst, reruns), "within 1 point",
@@ -220,23 +274,28 @@ void measureSpeed(const Arguments& arguments, std::uint64_t seed) {
     const auto file = given ? std::filesystem::path(*given)
                             : recordMatch({.seconds = 60 * arguments.number("--minutes", 40),
                                            .world = {.seed = seed}});
-    const auto cost = [&](double share) {
-        const double begun = threadCpuSeconds();
+    struct Cost {
+        double minutes = 0;
+        double wall = 0;
+        double cpu = 0;
+    };
+    const auto costOf = [&](std::int64_t parts) {
+        const Cost begun{0, wallSeconds(), processCpuSeconds()};
         const Match match = Match::open(file);
         const TickRange ticks = match.ticks().value();
-        diagnose(match,
-                 {.ticks = TickRange{
-                      ticks.first,
-                      ticks.first + static_cast<std::int64_t>(
-                                        share * static_cast<double>(ticks.last - ticks.first))}});
-        return std::pair(threadCpuSeconds() - begun,
-                         toSeconds(match.range().last - match.range().first) / 60);
+        diagnose(match, {.ticks = TickRange{ticks.first,
+                                            ticks.first + (ticks.last - ticks.first) / parts}});
+        return Cost{toSeconds(match.range().last - match.range().first) / 60,
+                    wallSeconds() - begun.wall, processCpuSeconds() - begun.cpu};
     };
-    const double quarter = cost(0.25).first;
-    const auto [seconds, minutes] = cost(1);
-    printMeasure(fmt::format("Analysis of {:.0f} minutes: CPU time", minutes),
-                 fmt::format("{:.1f} s; a quarter, {:.1f} s", seconds, quarter), "10 s for 40",
-                 seconds / minutes <= 0.25);
+    const Cost quarter = costOf(4);
+    const Cost whole = costOf(1);
+    printMeasure(fmt::format("Analysis of {:.0f} minutes", whole.minutes),
+                 fmt::format("{:.1f} s ({:.1f} s of CPU)", whole.wall, whole.cpu), "10 s for 40",
+                 whole.wall / whole.minutes <= 0.25);
+    printMeasure("Its CPU time against that of its first quarter",
+                 fmt::format("{:.1f} times", whole.cpu / quarter.cpu), "about 4",
+                 whole.cpu <= 5 * quarter.cpu);
     printMeasure("The benchmark's peak memory", fmt::format("{:.0f} MB", peakMemoryMb()),
                  "at most 500 MB", peakMemoryMb() <= 500);
 }

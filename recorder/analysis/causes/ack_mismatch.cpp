@@ -23,24 +23,35 @@ std::string replayStartFault(const Reconcile& reconcile) {
         reconcile.ackedIntent->value + 1);
 }
 
+/// The intents that the client had predicted, and a replay's stated range stops short of.
+std::optional<Range<IntentSeq>> leftOutOfReplay(const Reconcile& replay,
+                                                const Selection<PredictedState>& predictions) {
+    const auto made =
+        std::ranges::lower_bound(predictions, replay.order, {}, &PredictedState::order);
+    const auto newest = std::find_if(
+        std::make_reverse_iterator(made), std::make_reverse_iterator(predictions.begin()),
+        [](const PredictedState& each) { return each.intent && !each.replay; });
+    if (!replay.firstReplayed || newest.base() == predictions.begin() ||
+        newest->epoch != replay.epoch ||
+        *newest->intent < *replay.firstReplayed + replay.replayed) {
+        return std::nullopt;
+    }
+    return Range<IntentSeq>{*replay.firstReplayed + replay.replayed, *newest->intent};
+}
+
+std::string shortReplayText(Range<IntentSeq> leftOut) {
+    return fmt::format(
+        "the client replayed only up to intent {}, though it had predicted up to {}.",
+        leftOut.first.value - 1, leftOut.last.value);
+}
+
 /// What is wrong with where the replay before a correction ended, if the error arose just there.
 std::string replayEndFault(const Course& course, std::size_t onset) {
-    const Reconcile& basis = *course.basis;
-    const PredictedState* newest = lastOf(course.predictions, [&](const PredictedState& each) {
-        return each.order < basis.order && each.epoch == basis.epoch && each.intent && !each.replay;
-    });
-    if (newest == nullptr || !basis.ackedIntent) {
-        return {};
-    }
-    const IntentSeq end = basis.firstReplayed.value_or(*basis.ackedIntent + 1) + basis.replayed - 1;
-    const bool stated = basis.firstReplayed.has_value();
-    if (!stated || end >= *newest->intent || course.steps[onset].intent <= end ||
-        course.steps[onset - 1].intent > *newest->intent) {
-        return {};
-    }
-    return fmt::format(
-        "the client replayed only up to intent {}, though it had predicted up to {}.", end.value,
-        newest->intent->value);
+    const auto leftOut = leftOutOfReplay(*course.basis, course.predictions);
+    return leftOut && course.steps[onset].intent >= leftOut->first &&
+                   course.steps[onset - 1].intent <= leftOut->last
+               ? shortReplayText(*leftOut)
+               : "";
 }
 
 /// By how many intents the server's states run ahead of the predictions from a step on: the same
@@ -139,6 +150,7 @@ void findAckMismatches(const Inquiry& inquiry, Ledger& ledger) {
     const auto sent = inquiry.read<Snapshot>(inquiry.server, inquiry.around(1s));
     const auto reconciles = inquiry.read<Reconcile>(inquiry.own, inquiry.around({}, 2s));
     checkAcksSent(inquiry, sent, reconciles, ledger);
+    const auto predictions = inquiry.read<PredictedState>(inquiry.own, inquiry.around(1s));
 
     for (const Reconcile& each : reconciles) {
         if (!each.ackedIntent || !rebases(each) || !inquiry.judgesOnClient(each.time)) {
@@ -152,16 +164,23 @@ void findAckMismatches(const Inquiry& inquiry, Ledger& ledger) {
                                     : *each.ackedIntent;
         const IntentSeq compared = each.comparedIntent.value_or(*each.ackedIntent);
         const bool wrongCompare = each.isCorrection() && compared != acked;
-        // A replay's range counts only once a correction shows that it did harm.
-        const std::string fault =
-            wrongCompare
-                ? fmt::format(
-                      "the server acked intent {}, but the client compared its prediction for {}.",
-                      acked.value, compared.value)
-                : replayStartFault(each);
+        std::string fault = replayStartFault(each);
+        if (wrongCompare) {
+            fault = fmt::format(
+                "the server acked intent {}, but the client compared its prediction for {}.",
+                acked.value, compared.value);
+        } else if (const auto leftOut = leftOutOfReplay(each, predictions);
+                   leftOut && fault.empty()) {
+            fault = shortReplayText(*leftOut);
+        }
+        // A replay's range counts only where it did harm: it moved the player beyond the error, or
+        // a correction follows.
+        const bool jolts = each.visibleJump > each.magnitude + 2 * inquiry.positionSlack(each.kind);
         if (!fault.empty()) {
             ledger.add(inquiry, {.cause = Cause::AckMismatch,
-                                 .certainty = wrongCompare ? Certainty::Firm : Certainty::Hint,
+                                 .certainty = wrongCompare ? Certainty::Firm
+                                              : jolts      ? Certainty::Likely
+                                                           : Certainty::Hint,
                                  .ticks = {each.tick, each.tick},
                                  .time = inquiry.onClient(each.time),
                                  .entity = each.entity,
@@ -187,7 +206,7 @@ std::optional<Occurrence> asAckMismatch(const Course& course, std::size_t onset)
                               .evidence = {inquiry.cite(inquiry.own, *course.basis, fault)}};
         }
     }
-    const std::int64_t shift = shiftOf(course, onset);
+    const std::int64_t shift = course.knowsReplays() ? shiftOf(course, onset) : 0;
     if (shift == 0) {
         return std::nullopt;
     }

@@ -4,16 +4,31 @@
 
 namespace syncscope::recorder::causes {
 
-bool reportBaselineMismatch(const Inquiry& inquiry, const ViewMoment& moment,
+bool InventedValues::follow(const Inquiry& inquiry, const ViewMoment& moment,
                             const std::vector<WrongValue>& wrong, Ledger& ledger) {
+    const auto before = std::exchange(invented_, {});
     if (moment.hashesAgree == true || (wrong.empty() && !moment.provenWrong())) {
         return false;
     }
     const bool otherBaseline = moment.sent != nullptr && moment.sent->baseline &&
                                moment.applied->baseline &&
                                moment.sent->baseline != moment.applied->baseline;
-    const auto invented = std::ranges::find_if(
-        wrong, [](const WrongValue& each) { return each.slot && !each.kept && !each.lagging; });
+    auto invented = wrong.end();
+    for (auto each = wrong.begin(); each != wrong.end(); ++each) {
+        if (!each->slot) {
+            continue;
+        }
+        if (each->kept ? before.contains({each->entity, *each->slot}) ||
+                             (each->undone && !delays_ && moment.lost == nullptr)
+                       : !each->lagging) {
+            invented = std::min(invented, each);
+            if (each->kept || (each->wasSeen && each->held != Value())) {
+                invented_.emplace(each->entity, *each->slot);
+            }
+        } else {
+            delays_ = delays_ || (each->kept && moment.lost == nullptr);
+        }
+    }
     if (!otherBaseline && invented == wrong.end()) {
         return false;
     }
@@ -29,6 +44,10 @@ bool reportBaselineMismatch(const Inquiry& inquiry, const ViewMoment& moment,
         told.evidence.push_back(
             inquiry.cite(inquiry.own, *moment.applied,
                          fmt::format("the baseline is tick {}", moment.applied->baseline->value)));
+    } else if (shown->kept && shown->undone) {
+        told.text = fmt::format("{}, as it had at the baseline, tick {}. So the client applied the "
+                                "delta to a later view.",
+                                shown->text(inquiry), moment.sent->baseline->value);
     } else {
         told.text = fmt::format("{}. The server had no such value then or just before, so the "
                                 "client decoded it wrongly.",

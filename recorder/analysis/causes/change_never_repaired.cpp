@@ -16,11 +16,24 @@ bool lostWithPacket(const Inquiry& inquiry, const ViewMoment& moment, const Wron
     if (moment.lost == nullptr || !inquiry.worlds.at(moment.lost->tick).state) {
         return false;
     }
+    if (wrong.fogged) {
+        return inFog(moment.lost, wrong.entity);
+    }
     const EntityView* then = inquiry.worlds.find(wrong.entity, moment.lost->tick);
     if (then == nullptr || (then->row->flags & EntityRow::kRemoved) != 0) {
         return !wrong.slot;
     }
-    return wrong.slot && then->row->kind == wrong.kind && then->values[*wrong.slot] != wrong.held;
+    if (!wrong.slot || then->row->kind != wrong.kind) {
+        return false;
+    }
+    // A value that was wrong before the loss has another cause.
+    const Tick sampled =
+        moment.previous->tick - inquiry.match.rows().find(*moment.previous, wrong.entity)->row->age;
+    const EntityView* before = inquiry.worlds.find(wrong.entity, sampled);
+    const Field& field = inquiry.match.rows().slotsOfKind(wrong.kind)[*wrong.slot].field;
+    return then->values[*wrong.slot] != wrong.held &&
+           (before == nullptr || before->row->kind != wrong.kind ||
+            closeEnough(field, wrong.held, before->values[*wrong.slot]));
 }
 
 std::optional<Occurrence> staleOccurrence(const Inquiry& inquiry, const ViewMoment& moment,
@@ -79,18 +92,49 @@ bool outlastsRepair(const Inquiry& inquiry, const ViewMoment& moment, Tick since
 
 } // namespace
 
+void StaleValues::learnFog(const ViewMoment& moment) {
+    if (moment.previous == nullptr || moment.state == nullptr || moment.rejoins()) {
+        return;
+    }
+    for (const EntityRow& row : moment.previous->rows) {
+        if (!droppedInFog_.contains(row.kind) && inFog(moment.sent, row.id) &&
+            std::ranges::count(moment.state->rows, row.id, &EntityRow::id) == 0) {
+            droppedInFog_.insert(row.kind);
+        }
+    }
+}
+
+void StaleValues::confirmGhosts(const Inquiry& inquiry, const std::vector<WrongValue>& wrong,
+                                Ledger& ledger) {
+    for (const WrongValue& each : wrong) {
+        const auto ghost = each.slot && !each.kept && !each.lagging
+                               ? stale_.find({each.entity, std::nullopt})
+                               : stale_.end();
+        if (ghost != stale_.end() && !std::exchange(ghost->second.reported, true)) {
+            ghost->second.told.certainty = Certainty::Firm;
+            ghost->second.told.continues = false;
+            ledger.add(inquiry, ghost->second.told);
+        }
+    }
+}
+
 bool StaleValues::follow(const Inquiry& inquiry, const ViewMoment& moment,
                          const std::vector<WrongValue>& wrong, Ledger& ledger) {
+    learnFog(moment);
     decltype(stale_) still;
     for (const WrongValue& each : wrong) {
-        if (!each.kept) {
+        if (!each.kept || (each.fogged && keptInFog_.contains(each.kind))) {
             continue;
         }
         const std::pair key(each.entity, each.slot);
         if (auto known = moment.rejoins() ? decltype(stale_)::node_type() : stale_.extract(key)) {
             still.insert(std::move(known));
         } else if (auto told = staleOccurrence(inquiry, moment, each)) {
-            still.emplace(key, Stale{.told = std::move(*told)});
+            still.emplace(
+                key, Stale{.told = std::move(*told),
+                           .foggedKind = each.fogged ? std::optional(each.kind) : std::nullopt});
+        } else if (each.fogged) {
+            keptInFog_.insert(each.kind);
         }
     }
     stale_ = std::move(still);
@@ -99,8 +143,9 @@ bool StaleValues::follow(const Inquiry& inquiry, const ViewMoment& moment,
         const bool ghostOfLastEpoch = stale.told.cause == Cause::BadRejoin && !key.second;
         const bool firm = ++stale.views >= kRepairViews &&
                           outlastsRepair(inquiry, moment, stale.told.ticks.first);
-        const bool proven = stale.reported || firm || moment.provenWrong() ||
-                            (ghostOfLastEpoch && stale.views >= 2);
+        const bool mayStay = stale.foggedKind && !droppedInFog_.contains(*stale.foggedKind);
+        const bool proven = stale.reported || moment.provenWrong() ||
+                            (!mayStay && (firm || (ghostOfLastEpoch && stale.views >= 2)));
         stale.told.ticks.last = moment.state->tick;
         stale.told.certainty = proven ? Certainty::Firm : Certainty::Hint;
         stale.told.continues = stale.reported || !proven;

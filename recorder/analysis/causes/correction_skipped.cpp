@@ -1,6 +1,6 @@
 // correction-skipped: the client held a differing server state, and did not reconcile.
 
-#include "analysis/causes/detectors.hpp"
+#include "analysis/causes/course.hpp"
 
 namespace syncscope::recorder::causes {
 namespace {
@@ -71,6 +71,31 @@ public:
                 ledger_.add(inquiry_, run.told);
             }
             run.reported = run.reported || stands;
+        });
+    }
+
+    /// With no new ack, a game may not compare. But if it turns out to skip, it began here.
+    void noteUncompared(const ReceivedState& state, const ReceivedState& before,
+                        const PredictedState& prediction) {
+        const RowReader& rows = inquiry_.match.rows();
+        rows.forEach(prediction, [&](EntityView predicted) {
+            const auto now = rows.find(state, predicted.row->id);
+            const auto then = rows.find(before, predicted.row->id);
+            const auto reconciled = [&](const Reconcile& each) {
+                return each.tick == state.tick && each.epoch == state.epoch;
+            };
+            const auto wrong =
+                now && then && now->row->kind == predicted.row->kind &&
+                        then->row->kind == predicted.row->kind
+                    ? disagreementOf(rows.slotsOfKind(now->row->kind), then->values, now->values)
+                    : std::nullopt;
+            if (wrong && inquiry_.judgesOnClient(state.time) &&
+                std::ranges::none_of(reconciles_, reconciled)) {
+                Occurrence hint = told(state, prediction, *then, *now, wrong->slot);
+                hint.certainty = Certainty::Hint;
+                hint.continues = true;
+                ledger_.add(inquiry_, std::move(hint));
+            }
         });
     }
 
@@ -175,6 +200,29 @@ bool mayHaveSkipped(const Inquiry& inquiry, const Selection<Snapshot>& snapshots
 
 } // namespace
 
+std::optional<Occurrence> asEmptyCorrection(const Course& course, std::size_t onset) {
+    const Inquiry& inquiry = course.inquiry;
+    const Reconcile* basis = course.basis;
+    const Step& step = course.steps[onset];
+    if (onset != 1 || !course.startsAtBasis() || !basis->isCorrection() || !basis->ackedIntent ||
+        step.prediction == nullptr || step.prediction->order > basis->order ||
+        step.prediction->time == basis->time ||
+        basis->magnitude <= inquiry.positionSlack(basis->kind) ||
+        course.positionError(onset) < basis->magnitude / 2) {
+        return std::nullopt;
+    }
+    return Occurrence{
+        .cause = Cause::CorrectionSkipped,
+        .certainty = Certainty::Likely,
+        .ticks = {basis->tick, course.correction.tick},
+        .text = fmt::format("That error was there at tick {} already. The client recorded a "
+                            "correction then, but kept its old predictions.",
+                            basis->tick.value),
+        .evidence = {inquiry.cite(
+            inquiry.own, *basis,
+            fmt::format("an error of {} is to be corrected", inquiry.length(basis->magnitude)))}};
+}
+
 void findSkippedCorrections(const Inquiry& inquiry, Ledger& ledger) {
     const auto reconciles = inquiry.read<Reconcile>(inquiry.own, inquiry.around(2s, 1s));
     for (const Reconcile& each : reconciles) {
@@ -203,6 +251,7 @@ void findSkippedCorrections(const Inquiry& inquiry, Ledger& ledger) {
     StandingErrors errors(inquiry, reconciles, ledger);
     std::unordered_map<IntentSeq, const PredictedState*> newest;
     std::optional<IntentSeq> lastAcked;
+    const ReceivedState* previous = nullptr;
     bool replaysRecorded = false;
     auto next = predictions.begin();
     const auto states = inquiry.read<ReceivedState>(inquiry.own, inquiry.around(1s));
@@ -216,13 +265,18 @@ void findSkippedCorrections(const Inquiry& inquiry, Ledger& ledger) {
         const Snapshot* snapshot = firstOf(snapshots, [&](const Snapshot& each) {
             return each.tick == state.tick && each.epoch == state.epoch && isApplied(each);
         });
-        // A game may well compare only when the ack has moved on.
-        if (snapshot == nullptr || !snapshot->lastIntent ||
-            std::exchange(lastAcked, snapshot->lastIntent) == snapshot->lastIntent) {
+        if (snapshot == nullptr || !snapshot->lastIntent) {
             continue;
         }
-        if (const auto found = newest.find(*lastAcked);
-            found != newest.end() && found->second->epoch == state.epoch) {
+        const bool sameAck = std::exchange(lastAcked, snapshot->lastIntent) == snapshot->lastIntent;
+        const ReceivedState* before = std::exchange(previous, &state);
+        const auto found = newest.find(*lastAcked);
+        if (found == newest.end() || found->second->epoch != state.epoch) {
+            continue;
+        }
+        if (sameAck) {
+            errors.noteUncompared(state, *before, *found->second);
+        } else {
             errors.check(state, *found->second, replaysRecorded);
         }
     }

@@ -149,13 +149,27 @@ Occurrence unknown(Cause cause, const Reconcile& correction, std::string text) {
     return {.cause = cause, .ticks = {correction.tick, correction.tick}, .text = std::move(text)};
 }
 
+/// Whether the replay began from a rounded speed or the like, which the steps add up, and none of
+/// them added more than rounding can.
+bool onlyRounds(const Course& course, const Onset& onset) {
+    bool rounds = false;
+    for (std::size_t slot = 0; onset.traced && onset.start == 1 && slot < course.slots.size();
+         ++slot) {
+        const Role role = course.slots[slot].field.role;
+        rounds = rounds ||
+                 ((role < Role::PositionX || role > Role::PositionZ) && course.error(0, slot) != 0);
+    }
+    for (std::size_t step = 1; rounds && step < course.steps.size(); ++step) {
+        rounds = !course.leaps(step);
+    }
+    return rounds;
+}
+
 /// With no suspect to account for it.
 Occurrence withoutSuspect(const Course& course, const Onset& onset) {
     const Inquiry& inquiry = course.inquiry;
     const Reconcile& correction = course.correction;
-    const bool rounded = onset.traced && onset.start == 1 && course.differs(0) &&
-                         onset.first == onset.start && !course.leaps(onset.first);
-    if (auto rounding = asQuantisation(inquiry, correction, rounded ? kGrownRounding : 1)) {
+    if (auto rounding = asQuantisation(inquiry, correction, 1)) {
         return std::move(*rounding);
     }
     if (const auto kind = missingRecord(course, onset)) {
@@ -168,6 +182,12 @@ Occurrence withoutSuspect(const Course& course, const Onset& onset) {
             Cause::NotEnoughEvidence, correction,
             "The client's predicted_state or reconcile records from just before it are missing.");
     }
+    if (auto missing = asMissingReplay(course)) {
+        return std::move(*missing);
+    }
+    if (auto diverged = onset.traced ? std::nullopt : asUntracedDivergence(course)) {
+        return std::move(*diverged);
+    }
     if (!onset.traced) {
         return unknown(
             course.predictions.empty() ? Cause::NotEnoughEvidence : Cause::Unexplained, correction,
@@ -179,7 +199,17 @@ Occurrence withoutSuspect(const Course& course, const Onset& onset) {
     if (auto mismatch = asAckMismatch(course, onset.first)) {
         return std::move(*mismatch);
     }
-    return asRulesDiverge(course, onset.first);
+    if (auto slip = asReplaySlip(course, onset.first)) {
+        return std::move(*slip);
+    }
+    if (auto empty = asEmptyCorrection(course, onset.first)) {
+        return std::move(*empty);
+    }
+    Occurrence told = asRulesDiverge(course, onset.first);
+    if (!course.differs(onset.start - 1)) {
+        told.ticks.first = course.steps[onset.start].tick; // It was too small to leap at first.
+    }
+    return told;
 }
 
 Occurrence explanationOf(const Inquiry& inquiry, const Reconcile& correction, Ledger& ledger) {
@@ -195,10 +225,26 @@ Occurrence explanationOf(const Inquiry& inquiry, const Reconcile& correction, Le
         onset = onsetOf(*course);
     }
 
+    if (auto mismatch = asWrongComparison(*course)) {
+        // One that the client's record admits is counted from that record.
+        mismatch->continues =
+            correction.comparedIntent.value_or(*correction.ackedIntent) != correction.ackedIntent;
+        return std::move(*mismatch);
+    }
+    if (onlyRounds(*course, onset)) {
+        if (auto rounding = asQuantisation(inquiry, correction, kGrownRounding)) {
+            return std::move(*rounding);
+        }
+    }
+
     const std::vector<Suspect> suspects = suspectsOf(*course, onset);
     const Suspect* culprit = culpritOf(*course, onset, suspects);
     if (culprit == nullptr) {
         return withoutSuspect(*course, onset);
+    }
+    // Whatever else happened then did no harm, if the server moved as the client first predicted.
+    if (auto slip = onset.traced ? asReplaySlip(*course, onset.first) : std::nullopt) {
+        return std::move(*slip);
     }
     if (onset.traced && culprit->step != onset.first && course->leaps(onset.first) &&
         !missingRecord(*course, onset)) {
@@ -213,7 +259,11 @@ Occurrence explanationOf(const Inquiry& inquiry, const Reconcile& correction, Le
         told.text += fmt::format(" But that accounts for {} at most.", inquiry.length(reach));
         told.cause = missingRecord(*course, onset) ? Cause::NotEnoughEvidence : Cause::Unexplained;
     }
-    told.ticks = {course->steps[culprit->step].tick, correction.tick};
+    // An intent that came late was first missed in its own turn.
+    const Suspect& first = culprit->missing
+                               ? *std::ranges::find(suspects, culprit->missing, &Suspect::missing)
+                               : *culprit;
+    told.ticks = {course->steps[first.step].tick, correction.tick};
     return told;
 }
 

@@ -91,6 +91,10 @@ void Course::addPredictions() {
                 : truth != nullptr ? std::optional(*truth)
                                    : std::nullopt;
     }
+    // Where replays go unrecorded, a later match shows that one has replaced the older predictions.
+    if (basis != nullptr && basis != previous && basis->isCorrection() && !knowsReplays()) {
+        std::erase_if(newest_, [&](const auto& each) { return each.second->order < basis->order; });
+    }
     for (Step& step : steps) {
         const bool atBasis =
             basis != nullptr && (step.tick == basis->tick || step.intent == basis->ackedIntent);
@@ -108,6 +112,13 @@ void Course::addPredictions() {
 const PredictedState* Course::predictionFor(IntentSeq intent) const {
     const auto found = newest_.find(intent);
     return found == newest_.end() ? nullptr : found->second;
+}
+
+bool Course::knowsReplays() const {
+    return std::ranges::any_of(predictions, &PredictedState::replay) ||
+           std::ranges::none_of(reconciles, [&](const Reconcile& each) {
+               return each.order < correction.order && each.isCorrection();
+           });
 }
 
 bool Course::traceableFrom(std::size_t first) const {

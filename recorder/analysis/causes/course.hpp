@@ -37,6 +37,9 @@ public:
     [[nodiscard]] bool startsAtBasis() const {
         return basis != nullptr && basis->tick == steps.front().tick;
     }
+    /// Whether any prediction at hand is a replay's, or one was needless. Otherwise those from
+    /// before the basis are out of date.
+    [[nodiscard]] bool knowsReplays() const;
     /// Whether the steps from this one have both rows, and agree with what the client compared.
     [[nodiscard]] bool traceableFrom(std::size_t first) const;
 
@@ -73,8 +76,9 @@ private:
 /// Something that the client could not know of when it predicted.
 struct Suspect {
     std::size_t step = 0;
-    double reach = 0;     ///< The distance that it accounts for at once.
-    bool ownPace = false; ///< It may have changed how fast the server moves the entity.
+    double reach = 0;                 ///< The distance that it accounts for at once.
+    bool ownPace = false;             ///< It may have changed how fast the server moves the entity.
+    std::optional<IntentSeq> missing; ///< The intent that did not run in its turn.
     /// Its cause, text, evidence and intent. This may read more records, so it waits to be asked.
     std::function<Occurrence()> tell;
 };
@@ -94,6 +98,14 @@ void suspectHiddenEffects(const Course& course, std::size_t step, std::vector<Su
 std::optional<Occurrence> asQuantisation(const Inquiry& inquiry, const Reconcile& correction,
                                          double steps);
 std::optional<Occurrence> asAckMismatch(const Course& course, std::size_t onset);
+std::optional<Occurrence> asWrongComparison(const Course& course);
+/// The client went back to the server's state, and made its next intent from there.
+std::optional<Occurrence> asMissingReplay(const Course& course);
+std::optional<Occurrence> asReplaySlip(const Course& course, std::size_t onset);
+/// The correction before it was recorded, but changed nothing.
+std::optional<Occurrence> asEmptyCorrection(const Course& course, std::size_t onset);
 Occurrence asRulesDiverge(const Course& course, std::size_t onset);
+/// For a game that does not record what its replays predict.
+std::optional<Occurrence> asUntracedDivergence(const Course& course);
 
 } // namespace syncscope::recorder::causes

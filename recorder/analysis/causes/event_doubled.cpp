@@ -89,7 +89,9 @@ void findDoubledEvents(const Inquiry& inquiry, Ledger& ledger) {
             ledger.add(
                 inquiry,
                 {.cause = Cause::EventDoubled,
-                 .ticks = {inquiry.tickAt(time), inquiry.tickAt(time)},
+                 .ticks = {std::clamp(event.tick, inquiry.tickAt(time - kHorizon),
+                                      inquiry.tickAt(time)),
+                           inquiry.tickAt(time)},
                  .time = time,
                  .size = toMillis(apart),
                  .unit = "ms",

@@ -17,17 +17,25 @@ struct TimeClaim {
     Micros claimed{};
 };
 
-/// What each intent of one epoch claims: its duration, or else how far it moves the tick on.
+/// What each intent of one epoch claims: its duration, or else how far it moves the tick on, or
+/// else one tick.
 std::vector<TimeClaim> timeClaims(const Inquiry& inquiry, std::optional<SideId> side,
                                   const Selection<Intent>& intents, Epoch epoch) {
     std::vector<TimeClaim> claims;
     std::optional<Tick> newest;
+    // Intents of other types than the usual one come on top of it.
+    std::vector<std::uint16_t> types;
+    for (const Intent& each : intents) {
+        types.push_back(each.type);
+    }
+    const std::uint16_t usualType = medianOf(std::move(types));
     for (const Intent& each : intents) {
         if (each.epoch != epoch) {
             continue;
         }
         const std::int64_t ticks =
-            each.tick && newest ? std::clamp<std::int64_t>(*each.tick - *newest, 0, 1) : 0;
+            each.tick ? std::clamp<std::int64_t>(*each.tick - newest.value_or(*each.tick), 0, 1)
+                      : std::int64_t{each.type == usualType};
         newest = std::max(newest, each.tick);
         const Micros claimed = each.duration.value_or(inquiry.spanOf(static_cast<double>(ticks)));
         claims.push_back({&each, inquiry.match.side(*side).clock.toMatch(each.time),
@@ -44,6 +52,27 @@ Micros claimedIn(const std::vector<TimeClaim>& claims, TimeRange range) {
     return sum;
 }
 
+/// Whether some client has kept to one intent a tick for seconds, in a game whose intents state
+/// neither tick nor duration.
+bool oneIntentATick(const Inquiry& inquiry, TimeRange fast) {
+    constexpr std::chrono::seconds kSteady{kFastSeconds};
+    std::map<std::pair<ClientId, std::int64_t>, double> counts;
+    inquiry.match.forEach<Intent>(
+        *inquiry.server, TimeRange{fast.first - kHorizon, fast.last}, [&](const Intent& each) {
+            const std::int64_t second = (fast.last - inquiry.onServer(each.time)) / 1s;
+            for (std::int64_t span = second; span < second + kFastSeconds; ++span) {
+                ++counts[{each.client, span}];
+            }
+        });
+    const auto ticks = static_cast<double>(inquiry.ticksIn(kSteady));
+    // A span that is cut short by the range or the connection may hold as many by chance.
+    return std::ranges::any_of(counts, [&](const auto& each) {
+        const auto next = counts.find({each.first.first, each.first.second + 1});
+        return next != counts.end() && std::abs(each.second - ticks) < 0.07 * ticks &&
+               std::abs(next->second - ticks) < 0.07 * ticks;
+    });
+}
+
 /// A queue that drains delivers more than a second a second too, so it takes a bound on the time
 /// that truly passed.
 bool beyondAnyBacklog(const Inquiry& inquiry, const std::vector<TimeClaim>& claims,
@@ -51,7 +80,10 @@ bool beyondAnyBacklog(const Inquiry& inquiry, const std::vector<TimeClaim>& clai
     const TimeClaim& last =
         *std::find_if(claims.rbegin(), claims.rend(),
                       [&](const TimeClaim& each) { return each.time <= fast.last; });
-    if (!last.intent->duration) {
+    if (!last.intent->duration && !last.intent->tick && !oneIntentATick(inquiry, fast)) {
+        return false;
+    }
+    if (!last.intent->duration && last.intent->tick) {
         // However late they come, honest intents are never meant for ticks far ahead.
         return last.intent->tick > inquiry.tickAt(last.time) + inquiry.ticksIn(kFarAhead);
     }

@@ -50,6 +50,27 @@ bool wasNeverMade(const Inquiry& inquiry, Epoch epoch, IntentSeq intent, MatchTi
                             {inquiry.onClient(before->time), inquiry.onClient(after->time)});
 }
 
+/// Whether the client's packets reached the server without a hole, and passed over this intent.
+bool wasNeverSent(const Inquiry& inquiry, Epoch epoch, IntentSeq intent, MatchTime due) {
+    std::map<PacketSeq, const Packet*> arrived;
+    const auto packets = inquiry.read<Packet>(inquiry.server, TimeRange{due - 2s, due + 5s});
+    for (const Packet& each : packets) {
+        if (each.direction == Direction::Up && each.epoch == epoch && each.sequence) {
+            arrived.emplace(*each.sequence, &each);
+        }
+    }
+    std::optional<PacketSeq> unbrokenTo;
+    for (const auto& [sequence, packet] : arrived) {
+        const bool follows = unbrokenTo && sequence == *unbrokenTo + 1;
+        const bool carries = packet->firstIntent && packet->intentCount > 0;
+        if (carries && *packet->firstIntent > intent) {
+            return follows;
+        }
+        unbrokenTo = carries || follows ? std::optional(sequence) : std::nullopt;
+    }
+    return false;
+}
+
 /// What the server did instead, such as "repeated 811".
 std::string insteadText(const IntentApplied& applied) {
     if (applied.source == IntentSource::Repeated) {
@@ -94,6 +115,9 @@ Occurrence missing(const Inquiry& inquiry, const IntentApplied& applied, IntentS
     } else if (wasNeverMade(inquiry, applied.epoch, intent, due)) {
         told.cause = Cause::Stall;
         fate = "was never made, as the client had fallen behind";
+    } else if (wasNeverSent(inquiry, applied.epoch, intent, due)) {
+        told.cause = Cause::Stall;
+        fate = "was never sent (no packet is missing: the client had fallen behind)";
     } else {
         // What comes later than this is as good as lost, and the recording may end sooner.
         const TimeRange after{
@@ -112,23 +136,97 @@ Occurrence missing(const Inquiry& inquiry, const IntentApplied& applied, IntentS
     return told;
 }
 
-/// Whether the connection ends with nothing more from the client. A program that quit or was killed
-/// leaves stand-ins too, and they are not the network's doing.
-bool hasLeft(const Inquiry& inquiry, const IntentApplied& standIn) {
+/// Whether the server ran no intent of a connection before a stand-in, as while a client loads.
+bool stillJoining(const Inquiry& inquiry, const IntentApplied& standIn) {
     const MatchTime time = inquiry.onServer(standIn.time);
-    const TimeRange after{time, time + 3 * kHorizon};
     const auto ours = [&](const auto& each) {
         return each.client == inquiry.client && each.epoch == standIn.epoch;
     };
-    if (inquiry.match.first<IntentApplied>(*inquiry.server, after, [&](const IntentApplied& each) {
-            return ours(each) && each.order > standIn.order &&
-                   (each.source == IntentSource::Own || each.source == IntentSource::Late);
+    const TimeRange before{time - kHorizon, time};
+    if (inquiry.match.last<IntentApplied>(*inquiry.server, before, [&](const IntentApplied& each) {
+            return ours(each) && each.order < standIn.order && !isStandIn(each) && each.sequence;
         })) {
         return false;
     }
-    return firstOf(inquiry.read<Connection>(inquiry.server, after), [&](const Connection& each) {
-               return each.change == ConnectionChange::Disconnected || each.epoch != standIn.epoch;
-           }) != nullptr;
+    const auto joined = inquiry.match.last<Connection>(*inquiry.server, before, ours);
+    return joined && inquiry.recorded(inquiry.server, RecordKind::IntentApplied,
+                                      {inquiry.onServer(joined->time), time});
+}
+
+/// Whether anything of a connection's play reaches the server after a stand-in.
+bool heardAgain(const Inquiry& inquiry, const IntentApplied& standIn) {
+    const MatchTime time = inquiry.onServer(standIn.time);
+    const TimeRange after{time, time + 3 * kHorizon};
+    const auto later = [&](const auto& each) {
+        return each.client == inquiry.client && each.epoch == standIn.epoch &&
+               each.order > standIn.order;
+    };
+    return inquiry.match.first<IntentApplied>(*inquiry.server, after,
+                                              [&](const IntentApplied& each) {
+                                                  return later(each) && !isStandIn(each) &&
+                                                         each.source != IntentSource::None;
+                                              }) ||
+           inquiry.match.first<Intent>(*inquiry.server, after, later);
+}
+
+/// A client that is never heard again quit, crashed or lost its link, and the server's records do
+/// not tell which. Nothing if it was missed only for a moment, as when it says goodbye.
+std::optional<Occurrence> fellSilent(const Inquiry& inquiry, const IntentApplied& standIn) {
+    const MatchTime time = inquiry.onServer(standIn.time);
+    const auto ours = [&](const auto& each) {
+        return each.client == inquiry.client && each.epoch == standIn.epoch;
+    };
+    const auto last = inquiry.match.last<IntentApplied>(*inquiry.server,
+                                                        TimeRange{time, time + 3 * kHorizon}, ours);
+    const Micros silence = last ? last->time - standIn.time : Micros();
+    if (silence < 1s) {
+        return std::nullopt;
+    }
+    return Occurrence{
+        .cause = Cause::NotEnoughEvidence,
+        .ticks = {standIn.tick, last->tick},
+        .time = time,
+        .size = toMillis(silence),
+        .unit = "ms",
+        .impact = 0.05,
+        .text = fmt::format("the client fell silent for good, and the server ran stand-ins for {}. "
+                            "It was killed, crashed or lost its link: no file holds its side of "
+                            "that time.",
+                            spanText(silence)),
+        .evidence = {inquiry.cite(
+            inquiry.server, standIn,
+            fmt::format("tick {} is the first without an intent", standIn.tick.value))}};
+}
+
+/// What a run of stand-ins was, by what became of its first intent.
+std::optional<Occurrence> runOfStandIns(const Inquiry& inquiry, const IntentApplied& first) {
+    if (stillJoining(inquiry, first)) {
+        return std::nullopt;
+    }
+    const MatchTime time = inquiry.onServer(first.time);
+    if (!heardAgain(inquiry, first) &&
+        !inquiry.recorded(inquiry.own, RecordKind::Packet, {time, time + 1s})) {
+        return fellSilent(inquiry, first);
+    }
+    Occurrence told = missing(inquiry, first, *first.sequence);
+    std::size_t count = 0;
+    (void)inquiry.match.first<IntentApplied>(
+        *inquiry.server, TimeRange{time, time + 3 * kHorizon}, [&](const IntentApplied& each) {
+            if (each.client != inquiry.client || each.order < first.order) {
+                return false;
+            }
+            const bool over = each.source == IntentSource::Own || each.epoch != first.epoch;
+            if (!over && isStandIn(each)) {
+                ++count;
+                told.ticks.last = each.tick;
+            }
+            return over;
+        });
+    told.size = static_cast<double>(count);
+    told.unit = "intents";
+    told.impact = 0.05 * told.size;
+    told.text = fmt::format("{} stand-in{}. {}", count, count == 1 ? "" : "s in a row", told.text);
+    return told;
 }
 
 /// The intent that a record stands in for. One that uses up no number holds the next one's place.
@@ -148,6 +246,7 @@ void suspectMissingIntents(const Course& course, std::size_t step, std::vector<S
         suspects.push_back(
             {.step = step,
              .ownPace = applied->source == IntentSource::Late,
+             .missing = intent,
              .tell = [&inquiry, applied, intent] { return missing(inquiry, *applied, intent); }});
     };
     const Tick tick = course.steps[step].tick;
@@ -205,33 +304,19 @@ void findMissingIntents(const Inquiry& inquiry, Ledger& ledger) {
     if (inquiry.own && inquiry.match.side(*inquiry.own).info.supplies.has(RecordKind::Reconcile)) {
         return;
     }
-    // A run of stand-ins is one occurrence, and what became of its first intent speaks for it.
-    const auto applied = inquiry.read<IntentApplied>(inquiry.server, inquiry.window);
-    for (std::size_t first = 0; first < applied.size(); ++first) {
-        if (!isStandIn(applied[first]) || !applied[first].sequence ||
-            !inquiry.judgesOnServer(applied[first].time)) {
-            continue;
+    // A run of stand-ins is one occurrence, and belongs to the window in which it begins.
+    std::optional<Epoch> inRun;
+    for (const IntentApplied& each :
+         inquiry.read<IntentApplied>(inquiry.server, inquiry.around(1s))) {
+        if (each.source == IntentSource::Own) {
+            inRun.reset();
+        } else if (isStandIn(each) && each.sequence &&
+                   std::exchange(inRun, each.epoch) != each.epoch &&
+                   inquiry.judgesOnServer(each.time)) {
+            if (auto told = runOfStandIns(inquiry, each)) {
+                ledger.add(inquiry, std::move(*told));
+            }
         }
-        const IntentApplied& start = applied[first];
-        Tick last = start.tick;
-        std::size_t count = 0;
-        for (; first < applied.size() && applied[first].source != IntentSource::Own &&
-               applied[first].epoch == start.epoch;
-             ++first) {
-            count += isStandIn(applied[first]) ? 1 : 0;
-            last = applied[first].tick;
-        }
-        if (hasLeft(inquiry, start)) {
-            continue;
-        }
-        Occurrence told = missing(inquiry, start, *start.sequence);
-        told.ticks.last = last;
-        told.size = static_cast<double>(count);
-        told.unit = "intents";
-        told.impact = 0.05 * told.size;
-        told.text =
-            fmt::format("{} stand-in{}. {}", count, count == 1 ? "" : "s in a row", told.text);
-        ledger.add(inquiry, std::move(told));
     }
 }
 

@@ -11,7 +11,7 @@ using enum Cause;
 
 constexpr std::size_t kLikelyToBeFirm = 5;
 /// Trouble at a power of two is blamed on the counter if chance would put it there less often.
-constexpr double kWrapChance = 0.002;
+constexpr double kWrapChance = 0.001;
 
 bool isFault(Cause cause) {
     return classOf(cause) == CauseClass::Bug || classOf(cause) == CauseClass::Cheat;
@@ -19,7 +19,8 @@ bool isFault(Cause cause) {
 
 /// Occurrences that are no farther apart are one episode.
 Micros pauseOf(Cause cause) {
-    if (cause == ActionOrphaned || cause == ChangeNeverRepaired || cause == CorrectionSkipped) {
+    if (cause == ActionOrphaned || cause == ChangeNeverRepaired || cause == CorrectionSkipped ||
+        cause == RewindMismatch) {
         return 8s;
     }
     return isFault(cause) ? 1s : 250ms;
@@ -105,6 +106,9 @@ void Ledger::add(const Inquiry& inquiry, Occurrence occurrence,
     }
     Episode& episode = episodes_[latest->second];
     episode.ticks = spanning(episode.ticks, occurrence.ticks);
+    if (correction) {
+        followErrors(inquiry.client, occurrence, episode);
+    }
     if (!occurrence.continues) {
         ++episode.occurrences;
         episode.impact += occurrence.impact;
@@ -155,6 +159,41 @@ void Ledger::retire(Episode& episode) {
     }
 }
 
+/// While one error stands, another that begins cannot be seen. So a divergence that shows right
+/// after a correction began at any tick of that error, and the middle is the best guess.
+void Ledger::followErrors(ClientId client, Occurrence& occurrence, Episode& episode) {
+    const auto [standing, first] = standingErrors_.try_emplace(client, occurrence.ticks);
+    const bool unbroken = !first && occurrence.ticks.first == standing->second.last + 1;
+    const Tick since = unbroken ? standing->second.first : occurrence.ticks.first;
+    if (unbroken && occurrence.cause == RulesDiverge && episode.corrections == 0) {
+        episode.ticks.first =
+            std::min(episode.ticks.first, since + (occurrence.ticks.first - since) / 2);
+        occurrence.text += fmt::format(
+            " Another error hides whether it began earlier, from tick {} on.", since.value);
+        episode.told = episode.told.certainty == Certainty::Hint || episode.occurrences == 0
+                           ? occurrence
+                           : episode.told;
+    }
+    standing->second = {since, occurrence.ticks.last};
+}
+
+/// Doubtful sightings that are far apart still make a fault, if they are much of what goes wrong.
+void Ledger::trustRepeats() {
+    constexpr std::size_t kOneIn = 5;
+    std::map<ClientId, std::size_t> corrections;
+    std::map<Key, std::size_t> likely;
+    for (const Episode& episode : episodes_) {
+        corrections[episode.client] += episode.corrections;
+        likely[{episode.client, episode.told.cause}] +=
+            std::min(episode.likely, episode.corrections);
+    }
+    for (Episode& episode : episodes_) {
+        const std::size_t sightings = likely[{episode.client, episode.told.cause}];
+        episode.firm = episode.firm || (episode.likely > 0 && sightings >= kLikelyToBeFirm &&
+                                        kOneIn * sightings >= corrections[episode.client]);
+    }
+}
+
 /// A bug whose episodes each begin where a counter passes a power of two is that counter's.
 void Ledger::blameCounters() {
     constexpr std::size_t kEpisodesTried = 3;
@@ -190,7 +229,9 @@ std::optional<std::size_t>
 Ledger::leaderOf(const Episode& episode,
                  const std::map<Key, std::vector<std::size_t>>& firm) const {
     // A root may be seen a moment after what follows from it, and its effects outlast it.
-    const std::int64_t early = ticksOfSpan(match_, 100ms) + 1;
+    // A blend is dated by its jump, which the screen shows well after.
+    const std::int64_t early =
+        ticksOfSpan(match_, episode.told.cause == TeleportBlended ? 1s : 100ms) + 1;
     for (const auto& [root, followers] : consequenceTable()) {
         if (std::ranges::count(followers, episode.told.cause) == 0) {
             continue;
@@ -292,6 +333,7 @@ Finding Ledger::findingOf(const std::vector<std::size_t>& members) const {
 }
 
 Diagnosis Ledger::close(const DiagnosisOptions& options) && {
+    trustRepeats();
     joinConsequences();
     blameCounters();
     const auto asked = [&](TickRange ticks) {

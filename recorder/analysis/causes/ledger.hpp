@@ -60,6 +60,8 @@ private:
 
     void retire(Episode& episode);
     [[nodiscard]] bool mayHaveRoot(const Episode& episode) const;
+    void followErrors(ClientId client, Occurrence& occurrence, Episode& episode);
+    void trustRepeats();
     void blameCounters();
     void joinConsequences();
     [[nodiscard]] std::optional<std::size_t>
@@ -71,6 +73,8 @@ private:
     std::deque<Episode> episodes_;
     std::map<Key, std::size_t> latest_;
     std::map<Key, std::multiset<double>> worstImpacts_; ///< Of retired episodes that stand alone.
+    /// For each client, the ticks through which its prediction was wrong up to its last correction.
+    std::map<ClientId, TickRange> standingErrors_;
     std::vector<std::pair<Correction, std::size_t>> corrections_; ///< Each with its episode.
 };
 

@@ -44,6 +44,23 @@ Occurrence mismatch(const Inquiry& inquiry, const Rewind& rewind, double gap, st
             .judgedAt = rewind.tick};
 }
 
+/// A wrong time that did no harm, as the target hardly moved. It dates a fault that shows later.
+std::optional<Occurrence> harmlessSlip(const Inquiry& inquiry, const Rewind& rewind,
+                                       const std::optional<Casting>& casting) {
+    const bool ofServer =
+        rewind.clamp == Clamp::None && std::abs(rewind.usedTick - rewind.claimedTick) > 1;
+    const auto view = casting && casting->renderTicks ? casting->intent->viewTick : std::nullopt;
+    if (!ofServer && !(view && std::abs(*view - std::clamp(*view, casting->renderTicks->first,
+                                                           casting->renderTicks->last)) >= 1)) {
+        return std::nullopt;
+    }
+    Occurrence hint =
+        mismatch(inquiry, rewind, 0, "the action was judged at another time than the caster saw.");
+    hint.certainty = Certainty::Hint;
+    hint.continues = true;
+    return hint;
+}
+
 /// Whether the server put the target just where the caster's screen had it.
 bool matchesScreen(const Inquiry& inquiry, const std::optional<Casting>& casting,
                    const Rewind& rewind, Position rewound) {
@@ -53,9 +70,42 @@ bool matchesScreen(const Inquiry& inquiry, const std::optional<Casting>& casting
     return seen && distance(*seen, rewound) <= slackOf(inquiry, rewind);
 }
 
+/// The view time that the caster sent, where the server took another for it. An action that is
+/// judged in a later step may be as far behind that as it was behind its own.
+std::optional<double> overruledView(const Inquiry& inquiry, const Rewind& rewind,
+                                    const std::optional<Casting>& casting) {
+    const MatchTime time = inquiry.onServer(rewind.time);
+    const auto named = [&](const auto& each) {
+        return each.client == inquiry.client && each.epoch == rewind.epoch && rewind.intent &&
+               each.sequence == rewind.intent;
+    };
+    const TimeRange before{time - kHorizon / 2, time};
+    const Held<Intent> intent =
+        casting ? casting->intent : inquiry.match.last<Intent>(*inquiry.server, before, named);
+    if (!intent || !intent->viewTick || std::abs(rewind.claimedTick - *intent->viewTick) <= 1) {
+        return std::nullopt;
+    }
+    const auto ran = inquiry.match.last<IntentApplied>(*inquiry.server, before, named);
+    const double latest =
+        *intent->viewTick + (ran ? static_cast<double>(rewind.tick - ran->tick) : HUGE_VAL);
+    const double view =
+        std::clamp(rewind.claimedTick, *intent->viewTick, std::max(latest, *intent->viewTick));
+    return std::abs(rewind.claimedTick - view) > 1 ? std::optional(view) : std::nullopt;
+}
+
+/// The time at which the server should have judged.
+double meantTick(const Rewind& rewind, double view) {
+    // No limit sends a rewind further back, unless the claim lies in the future.
+    const bool beyond =
+        rewind.usedTick < view && view <= static_cast<double>(rewind.tick.value - 1);
+    return rewind.clamp == Clamp::None || (beyond && rewind.clamp != Clamp::History)
+               ? view
+               : rewind.usedTick;
+}
+
 std::optional<Occurrence> serverFault(const Inquiry& inquiry, const Rewind& rewind,
-                                      Position rewound) {
-    const double meant = rewind.clamp == Clamp::None ? rewind.claimedTick : rewind.usedTick;
+                                      Position rewound, double view) {
+    const double meant = meantTick(rewind, view);
     const auto gap = inquiry.worlds.distanceToPath(rewind.target, meant, meant, rewound);
     const Tick whole = wholeTick(meant);
     if (!gap || *gap <= inquiry.positionSlack(rewind.targetKind) ||
@@ -72,12 +122,12 @@ std::optional<Occurrence> serverFault(const Inquiry& inquiry, const Rewind& rewi
     const std::string target = inquiry.entityName(rewind.target, rewind.targetKind);
     const Micros off = inquiry.spanOf(rewind.usedTick - meant);
     if (std::abs(rewind.usedTick - meant) > 0.5) {
-        return mismatch(inquiry, rewind, *gap,
-                        fmt::format("with no cap in force, the server judged {} {} than the "
-                                    "caster's view time, which put {} {} from where it was seen.",
-                                    spanText(std::chrono::abs(off)),
-                                    off > Micros(0) ? "later" : "earlier", target,
-                                    inquiry.length(*gap)));
+        return mismatch(
+            inquiry, rewind, *gap,
+            fmt::format("with no limit to account for it, the server judged {} {} than the "
+                        "caster's view time, which put {} {} from where it was seen.",
+                        spanText(std::chrono::abs(off)), off > Micros(0) ? "later" : "earlier",
+                        target, inquiry.length(*gap)));
     }
     return mismatch(inquiry, rewind, *gap,
                     fmt::format("the server rewound to tick {:.2f}, but its history put {} {} from "
@@ -99,7 +149,11 @@ std::optional<Occurrence> clientFault(const Inquiry& inquiry, const Rewind& rewi
     const double claim = casting.intent->viewTick.value_or(rewind.claimedTick);
     const double off =
         claim - std::clamp(claim, casting.renderTicks->first, casting.renderTicks->last);
-    const auto claimed = std::abs(off) >= 1
+    // A claim in whole ticks may be rounded either way, and any may be a frame or so old.
+    const double least = claim == std::round(claim)
+                             ? 1
+                             : std::clamp(0.025 * inquiry.match.description().tickRate, 0.5, 1.0);
+    const auto claimed = std::abs(off) >= least
                              ? ServerPath(inquiry.match).position(rewind.target, rewind.claimedTick)
                              : std::nullopt;
     const auto gap = claimed
@@ -140,12 +194,16 @@ void findRewindMismatches(const Inquiry& inquiry, Ledger& ledger) {
             castFor = {rewind.epoch, rewind.action};
             casting = castingOf(inquiry, rewind);
         }
-        auto fault = serverFault(inquiry, rewind, *rewound);
+        auto fault =
+            serverFault(inquiry, rewind, *rewound,
+                        overruledView(inquiry, rewind, casting).value_or(rewind.claimedTick));
         if (!fault && casting) {
             fault = clientFault(inquiry, rewind, *casting);
         }
         if (fault && !matchesScreen(inquiry, casting, rewind, *rewound)) {
             ledger.add(inquiry, std::move(*fault));
+        } else if (auto hint = harmlessSlip(inquiry, rewind, casting)) {
+            ledger.add(inquiry, std::move(*hint));
         }
     }
 }

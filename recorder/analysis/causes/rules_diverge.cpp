@@ -81,6 +81,37 @@ Certainty certaintyOfDivergence(const Course& course, std::size_t onset) {
 
 } // namespace
 
+std::optional<Occurrence> asUntracedDivergence(const Course& course) {
+    const Inquiry& inquiry = course.inquiry;
+    const Reconcile& correction = course.correction;
+    const Reconcile* start = course.previous;
+    if (course.knowsReplays() || start == nullptr || start->tick >= correction.tick ||
+        !correction.ackedIntent || course.steps.back().intent != correction.ackedIntent ||
+        (!rebases(*start) && start->decision != Decision::Matched)) {
+        return std::nullopt;
+    }
+    const bool fades = start->isCorrection() && correction.magnitude < 0.95 * start->magnitude;
+    std::string result = "another result";
+    if (!correction.differences.empty()) {
+        const Difference& first = correction.differences.front();
+        const Slot& slot = course.slots[first.slot];
+        result = fmt::format("{} = {} on the client but {} on the server", slot.name,
+                             valueText(slot.field, first.predicted),
+                             valueText(slot.field, first.server));
+    }
+    return Occurrence{
+        .cause = Cause::RulesDiverge,
+        .certainty = fades ? Certainty::Hint : Certainty::Likely,
+        .ticks = {start->tick + 1, correction.tick},
+        .text = fmt::format(
+            "From the state of tick {}, and with nothing else acting on it, the intents up "
+            "to {} gave {}. The client's replays are not recorded, so one of them may be at fault.",
+            start->tick.value, correction.ackedIntent->value, result),
+        .evidence = {
+            inquiry.cite(inquiry.own, *start,
+                         fmt::format("the client holds the state of tick {}", start->tick.value))}};
+}
+
 Occurrence asRulesDiverge(const Course& course, std::size_t onset) {
     const Inquiry& inquiry = course.inquiry;
     const Step& step = course.steps[onset];

@@ -7,29 +7,10 @@
 namespace syncscope::recorder::causes {
 namespace {
 
-struct Jump {
-    EntityId entity;
-    std::uint16_t kind = 0;
-    Tick tick;
-    Position from;
-    Position to;
-    bool newLife = false;
-};
-
-std::optional<Jump> jumpOf(const Inquiry& inquiry, Tick tick, const EntityRow& row) {
-    const bool newLife = (row.flags & EntityRow::kSpawned) != 0;
-    const auto to = inquiry.worlds.position(row.id, tick);
-    for (std::int64_t back = 1; to && back <= (newLife ? inquiry.ticksIn(500ms) : 1); ++back) {
-        if (const auto from = inquiry.worlds.position(row.id, tick - back)) {
-            return Jump{row.id, row.kind, tick, *from, *to, newLife};
-        }
-    }
-    return std::nullopt;
-}
-
-/// How far along the jump a frame shows the entity, if that is nowhere near its true path.
-std::optional<double> blendOf(const Inquiry& inquiry, const Jump& jump, const Frame& frame,
-                              double clearance) {
+/// How far along the jump a frame shows the entity, if that is nowhere near its true path. The
+/// screen may still hold its sample of `lastSeen`.
+std::optional<double> blendOf(const Inquiry& inquiry, const Jump& jump, Tick lastSeen,
+                              const Frame& frame, double clearance) {
     const auto shown = inquiry.match.rows().find(frame, jump.entity);
     const auto point = shown ? inquiry.match.rows().position(*shown) : std::nullopt;
     if (!point || shown->row->mode == DisplayMode::Extrapolated ||
@@ -47,7 +28,7 @@ std::optional<double> blendOf(const Inquiry& inquiry, const Jump& jump, const Fr
     // The entity may have gone there by itself, at any time that the frame can be showing.
     const Tick now = std::max(jump.tick, inquiry.tickAt(inquiry.onClient(frame.time)));
     const Tick earliest =
-        std::min(jump.tick, frame.renderTick ? wholeTick(*frame.renderTick) : now) -
+        std::min(lastSeen, frame.renderTick ? wholeTick(*frame.renderTick) : now) -
         inquiry.ticksIn(500ms);
     if (!inquiry.serverRecorded(RecordKind::ServerState, {earliest, now})) {
         return std::nullopt;
@@ -73,6 +54,7 @@ void checkJump(const Inquiry& inquiry, const Jump& jump, Ledger& ledger) {
             return row && (view.tick - row->row->age >= jump.tick) == later;
         };
     };
+    Tick lastSeen = jump.tick;
     Held<ReceivedState> after;
     if (inquiry.match.side(*inquiry.own).info.supplies.has(RecordKind::ReceivedState)) {
         const std::int64_t second = inquiry.ticksIn(1s);
@@ -84,6 +66,7 @@ void checkJump(const Inquiry& inquiry, const Jump& jump, Ledger& ledger) {
         if (!after) {
             return;
         }
+        lastSeen = before->tick - inquiry.match.rows().find(*before, jump.entity)->row->age;
     }
     const MatchTime known =
         after != nullptr ? inquiry.onClient(after->time) : inquiry.match.timeOfTick(jump.tick);
@@ -98,7 +81,7 @@ void checkJump(const Inquiry& inquiry, const Jump& jump, Ledger& ledger) {
     const auto frame = inquiry.match.first<Frame>(
         *inquiry.own, TimeRange{known, known + 700ms}, [&](const Frame& each) {
             const bool over = each.renderTick > passed;
-            share = over ? std::nullopt : blendOf(inquiry, jump, each, clearance);
+            share = over ? std::nullopt : blendOf(inquiry, jump, lastSeen, each, clearance);
             return over || share;
         });
     if (!share) {
@@ -133,16 +116,13 @@ void findBlendedTeleports(const Inquiry& inquiry, Ledger& ledger) {
         return;
     }
     for (const ServerState& state : inquiry.read<ServerState>(inquiry.server, inquiry.window)) {
-        for (const EntityRow& row : state.rows) {
-            const auto jump =
-                (row.flags & kJumpFlags) != 0 ? jumpOf(inquiry, state.tick, row) : std::nullopt;
+        for (const Jump& jump : inquiry.worlds.jumpsAt(state.tick)) {
             // The player's own entity fades across a correction by design.
-            if (!jump || std::ranges::count(controlledBy(inquiry.match, inquiry.client,
-                                                         inquiry.onServer(state.time) + 500ms),
-                                            row.id) > 0) {
-                continue;
+            if (std::ranges::count(controlledBy(inquiry.match, inquiry.client,
+                                                inquiry.onServer(state.time) + 500ms),
+                                   jump.entity) == 0) {
+                checkJump(inquiry, jump, ledger);
             }
-            checkJump(inquiry, *jump, ledger);
         }
     }
 }

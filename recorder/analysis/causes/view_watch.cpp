@@ -8,20 +8,6 @@ namespace {
 /// One fault can spoil a whole view, and a few of its values tell as much as all.
 constexpr std::size_t kMostWrongValues = 64;
 
-/// Whether sending can account for the difference.
-bool closeEnough(const Field& field, Value held, Value actual) {
-    const double number = field.number(actual);
-    const bool clamped = field.type != FieldType::Angle && field.min < field.max &&
-                         (number < field.min || number > field.max);
-    // A game that states no step may still round what it sends.
-    const double rounding =
-        field.step > 0 ? field.step
-                       : std::max({0.005 * (field.max - field.min), 1e-3 * std::abs(number), 0.01});
-    return clamped ||
-           gapOf(field, held, actual) <=
-               field.threshold + (field.isReal() ? rounding + floatNoise(field, actual) : 0);
-}
-
 class ViewComparison {
 public:
     ViewComparison(const Inquiry& inquiry, const ViewMoment& moment, std::span<const EntityId> own)
@@ -57,6 +43,15 @@ private:
             add({.entity = row.id, .kind = row.kind, .kept = seen, .wasSeen = seen}, row);
             return;
         }
+        if (row.age == 0 && !moment_.provenWrong() && moment_.hashesAgree != true &&
+            inFog(moment_.sent, row.id) && before(row)) {
+            wrong_.push_back({.entity = row.id,
+                              .kind = row.kind,
+                              .kept = true,
+                              .wasSeen = true,
+                              .fogged = true});
+            return;
+        }
         const std::vector<Slot>& slots = inquiry_.match.rows().slotsOfKind(row.kind);
         const bool owned = std::ranges::count(own_, row.id) > 0;
         for (std::size_t slot = 0; slot < slots.size(); ++slot) {
@@ -75,7 +70,8 @@ private:
                      .held = value,
                      .actual = actual->values[slot],
                      .kept = earlier && earlier->values[slot] == value,
-                     .wasSeen = earlier.has_value()},
+                     .wasSeen = earlier.has_value(),
+                     .undone = asAtBaseline(*actual, slot)},
                     row);
             }
         }
@@ -106,6 +102,25 @@ private:
         return found && found->row->kind == row.kind ? found : std::nullopt;
     }
 
+    /// Whether the delta's baseline, older than the client's last view, had the same in a slot.
+    [[nodiscard]] bool asAtBaseline(EntityView actual, std::size_t slot) const {
+        const auto baseline = moment_.sent != nullptr ? moment_.sent->baseline : std::nullopt;
+        const EntityView* then =
+            baseline && moment_.previous != nullptr && baseline < moment_.previous->tick
+                ? inquiry_.worlds.find(actual.row->id, *baseline)
+                : nullptr;
+        const EntityView* since = then != nullptr
+                                      ? inquiry_.worlds.find(actual.row->id, moment_.previous->tick)
+                                      : nullptr;
+        if (since == nullptr || then->row->kind != actual.row->kind ||
+            since->row->kind != actual.row->kind) {
+            return false;
+        }
+        const Field& field = inquiry_.match.rows().slotsOfKind(actual.row->kind)[slot].field;
+        return closeEnough(field, then->values[slot], actual.values[slot]) &&
+               !closeEnough(field, since->values[slot], actual.values[slot]);
+    }
+
     /// Whether the server says that it did not bring the entity up to date.
     [[nodiscard]] bool leftOut(const EntityRow& row) const {
         return moment_.sent != nullptr && row.age == 0 &&
@@ -134,7 +149,30 @@ ViewMoment momentOf(const Snapshot& applied, const Selection<Snapshot>& sent) {
 
 } // namespace
 
+bool closeEnough(const Field& field, Value held, Value actual) {
+    const double number = field.number(actual);
+    const bool clamped = field.type != FieldType::Angle && field.min < field.max &&
+                         (number < field.min || number > field.max);
+    // A game that states no step may still round what it sends.
+    const double rounding =
+        field.step > 0 ? field.step
+                       : std::max({0.005 * (field.max - field.min), 1e-3 * std::abs(number), 0.01});
+    return clamped ||
+           gapOf(field, held, actual) <=
+               field.threshold + (field.isReal() ? rounding + floatNoise(field, actual) : 0);
+}
+
+bool inFog(const Snapshot* sent, EntityId entity) {
+    return sent != nullptr && std::ranges::any_of(sent->entities, [&](const SnapshotEntry& entry) {
+               return entry.entity == entity && entry.coverage == Coverage::Fog;
+           });
+}
+
 std::string WrongValue::text(const Inquiry& inquiry) const {
+    if (fogged) {
+        return inquiry.entityName(entity, kind) +
+               " is in the client's view, though the server has taken it out";
+    }
     if (!slot) {
         return inquiry.entityName(entity, kind) +
                " is in the client's view, but not in the server's world";
@@ -281,7 +319,8 @@ void ViewWatch::judge(const Inquiry& inquiry, ViewMoment moment, Ledger& ledger)
     moment.hashesTrusted = hashesTrusted_;
     const auto wrong = moment.state != nullptr ? ViewComparison(inquiry, moment, own_).wrongValues()
                                                : std::vector<WrongValue>();
-    if (reportBaselineMismatch(inquiry, moment, wrong, ledger) ||
+    stale_.confirmGhosts(inquiry, wrong, ledger);
+    if (invented_.follow(inquiry, moment, wrong, ledger) ||
         stale_.follow(inquiry, moment, wrong, ledger) || !moment.provenWrong()) {
         return;
     }

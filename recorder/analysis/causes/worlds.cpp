@@ -58,6 +58,27 @@ std::optional<Position> Worlds::position(EntityId entity, Tick tick) {
     return found == nullptr ? std::nullopt : match_.rows().position(*found);
 }
 
+const std::vector<Jump>& Worlds::jumpsAt(Tick tick) {
+    if (const auto& known = at(tick).jumps) {
+        return *known;
+    }
+    const std::int64_t halfSecond =
+        std::max<std::int64_t>(1, std::llround(match_.description().tickRate / 2));
+    std::vector<Jump> jumps;
+    for (const EntityView& entity : at(tick).sorted) {
+        const EntityRow& row = *entity.row;
+        const bool newLife = (row.flags & EntityRow::kSpawned) != 0;
+        const auto to = (row.flags & kJumpFlags) != 0 ? position(row.id, tick) : std::nullopt;
+        for (std::int64_t back = 1; to && back <= (newLife ? halfSecond : 1); ++back) {
+            if (const auto from = position(row.id, tick - back)) {
+                jumps.push_back({row.id, row.kind, tick, *from, *to, newLife});
+                break;
+            }
+        }
+    }
+    return worlds_[tick].jumps.emplace(std::move(jumps));
+}
+
 std::optional<double> Worlds::distanceToPath(EntityId entity, double first, double last,
                                              Position point) {
     std::optional<double> nearest;

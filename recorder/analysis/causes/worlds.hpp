@@ -8,6 +8,16 @@ namespace syncscope::recorder::causes {
 
 inline constexpr std::uint8_t kJumpFlags = EntityRow::kSpawned | EntityRow::kTeleported;
 
+/// A teleport, or a new life under an id that was in use a moment before.
+struct Jump {
+    EntityId entity;
+    std::uint16_t kind = 0;
+    Tick tick;
+    Position from;
+    Position to;
+    bool newLife = false;
+};
+
 /// The server's entities by tick and id, indexed once for all clients and detectors. What it hands
 /// out stays valid until trim().
 class Worlds {
@@ -15,8 +25,9 @@ public:
     explicit Worlds(const Match& match) : match_(match) {}
 
     struct World {
-        Held<ServerState> state;        ///< Null where the server's state is not recorded.
-        std::vector<EntityView> sorted; ///< By id.
+        Held<ServerState> state;                ///< Null where the server's state is not recorded.
+        std::vector<EntityView> sorted;         ///< By id.
+        std::optional<std::vector<Jump>> jumps; ///< Once they have been asked for.
 
         /// Where an id ends one life and starts another, the later row.
         [[nodiscard]] const EntityView* find(EntityId entity) const;
@@ -25,6 +36,8 @@ public:
     const World& at(Tick tick);
     const EntityView* find(EntityId entity, Tick tick) { return at(tick).find(entity); }
     std::optional<Position> position(EntityId entity, Tick tick);
+
+    const std::vector<Jump>& jumpsAt(Tick tick);
 
     /// How far a point lies from the entity's path between two fractional ticks. A jump is no part
     /// of the path, though its ends are. Nothing if the entity has no position there.

@@ -28,8 +28,13 @@ static const char kHelp[] =
     "  --fault NAME   plant one of the faults below\n"
     "  --fault-at S   from this second (5)\n"
     "  --force        overwrite OUT\n"
+    "  --version      print the version\n"
     "\n"
-    "faults:\n";
+    "Examples:\n"
+    "  syncscope-c-game --record drones.syncdb --link wifi --link mobile\n"
+    "  syncscope-c-game --record reports --seconds 40 --clip --fault weak-climb --fault-at 36\n"
+    "\n"
+    "faults, each with the cause that `syncscope analyze` should give it:\n";
 
 static void print_help(void) {
     fputs(kHelp, stdout);
@@ -116,6 +121,10 @@ int main(int argc, char** argv) {
         const char* option = argv[index];
         if (strcmp(option, "--help") == 0 || strcmp(option, "-h") == 0) {
             print_help();
+            return EXIT_SUCCESS;
+        }
+        if (strcmp(option, "--version") == 0) {
+            puts("syncscope-c-game " SYNCSCOPE_VERSION);
             return EXIT_SUCCESS;
         }
         if (set_switch(&match, option)) {

@@ -140,17 +140,55 @@ private slots:
         QVERIFY(told({.alsoOnServer = {shot(38.2, Clamp::None)}}).startsWith("rewind-mismatch"));
     }
 
-    void blamesNoNetworkForAClientThatLeft() {
-        RailGame game{.alsoOnServer = {Connection{.time = Time(1ms), .client = {9}},
-                                       IntentApplied{.time = Time(2001ms),
-                                                     .client = {9},
-                                                     .tick = {40},
-                                                     .sequence = IntentSeq{40},
-                                                     .source = IntentSource::Idle}}};
-        QVERIFY(told(game).startsWith("intent-lost: Client 9"));
-        game.alsoOnServer.emplace_back(Connection{
-            .time = Time(4001ms), .client = {9}, .change = ConnectionChange::Disconnected});
-        QCOMPARE(told(game), "");
+    void blamesNoNetworkForAClientThatJoinsOrLeaves() {
+        // Client 9 connects at once, and has stand-ins for these ticks up to its last.
+        const auto withStandIns = [](Range<int> missed, int last) {
+            RailGame game{.alsoOnServer = {Connection{.time = Time(1ms), .client = {9}}}};
+            for (int n = 1; n <= last; ++n) {
+                game.alsoOnServer.emplace_back(IntentApplied{
+                    .time = Time(n * 50ms + 1ms),
+                    .client = {9},
+                    .tick = {n},
+                    .sequence = IntentSeq{n},
+                    .source = missed.contains(n) ? IntentSource::Idle : IntentSource::Own});
+            }
+            return game;
+        };
+        QVERIFY(told(withStandIns({10, 95}, 100))
+                    .startsWith("intent-lost: Client 9, tick 10: 86 stand-ins in a row."));
+        QCOMPARE(diagnose(played(withStandIns({10, 95}, 100))).findings.at(0).occurrences, 1U);
+        QCOMPARE(told(withStandIns({1, 30}, 100)), "");
+        QCOMPARE(told(withStandIns({40, 42}, 42)), "");
+        QVERIFY(told(withStandIns({40, 100}, 100))
+                    .startsWith("not-enough-evidence: Client 9, tick 40: the client fell silent"));
+    }
+
+    void tellsAnIntentThatWasNeverSentFromALostOne() {
+        const auto withPacketAfter = [](std::int64_t sequence) {
+            RailGame game{.alsoOnServer = {Connection{.time = Time(1ms), .client = {9}}}};
+            for (const int n : {39, 40, 41}) {
+                const Time time(n * 50ms + 1ms);
+                if (n != 40) {
+                    game.alsoOnServer.emplace_back(
+                        Packet{.time = time,
+                               .client = {9},
+                               .direction = Direction::Up,
+                               .sequence = PacketSeq{n == 39 ? 7 : sequence},
+                               .fate = Fate::Accepted,
+                               .firstIntent = IntentSeq{n},
+                               .intentCount = 1});
+                }
+                game.alsoOnServer.emplace_back(
+                    IntentApplied{.time = time,
+                                  .client = {9},
+                                  .tick = {n},
+                                  .sequence = IntentSeq{n},
+                                  .source = n == 40 ? IntentSource::Idle : IntentSource::Own});
+            }
+            return game;
+        };
+        QVERIFY(told(withPacketAfter(8)).startsWith("stall: Client 9"));
+        QVERIFY(told(withPacketAfter(9)).startsWith("intent-lost: Client 9"));
     }
 
     void tellsADrainingQueueFromAFastClient() {

@@ -20,7 +20,8 @@ class PlantedTest : public QObject {
                 const Diagnosis diagnosis = diagnose(Match::open(place));
                 const std::string story = trial.command() + "\n" + test::faultsText(diagnosis);
                 QVERIFY2(test::findsFault(diagnosis, trial, *effect), story.c_str());
-                QVERIFY2(std::ranges::count_if(diagnosis.findings, test::isFault) == 1,
+                QVERIFY2(std::ranges::count_if(diagnosis.findings, test::isFault) ==
+                             (fault < FAULT_HELD_UPLOADS ? 1 : 0),
                          story.c_str());
                 QVERIFY(!diagnosis.findings.front().evidence.empty());
                 return;
@@ -53,7 +54,7 @@ private slots:
         Trial trial;
         trial.game.smooth = true;
         trial.game.fault = FAULT_BLEND_JUMPS;
-        const Tick effect = trial.play(scratch_ / "smooth.syncdb").value();
+        const test::Effect effect = trial.play(scratch_ / "smooth.syncdb").value();
         QVERIFY(test::findsFault(diagnose(Match::open(scratch_ / "smooth.syncdb")), trial, effect));
     }
 

@@ -30,15 +30,18 @@ Trial Trial::planted(Fault fault, std::uint64_t seed, bool clip) {
     // A clip's start lies in the midst of play.
     game.fault_at = (clip ? 24 : 2) + static_cast<double>(random.below(200)) / 100;
     game.seconds = game.fault_at + 10;
-    // A game with no render time has no buffer to leave out of it.
-    game.smooth = game.smooth && fault != FAULT_VIEW_WITHOUT_BUFFER;
+    // A game with no render time has no buffer.
+    game.smooth = game.smooth && fault != FAULT_VIEW_WITHOUT_BUFFER &&
+                  fault != FAULT_LOST_SNAPSHOTS && fault != FAULT_SHORT_BUFFER &&
+                  fault != FAULT_LONG_BUFFER;
 
-    const std::array<const char*, 4> even{"perfect", "broadband", "wifi", "mobile"};
-    const std::array<const char*, 4> uneven{"up.delay=5,down.delay=35",
-                                            "up.delay=45,down.delay=15,jitter=5,loss=0.5",
-                                            "up.delay=15,down.delay=60,jitter=15,loss=2",
-                                            "up.delay=80,down.delay=30,jitter=20,loss=3,burst=2"};
-    trial.links = {(clip ? uneven : even)[random.below(4)]};
+    const std::array<const char*, 5> even{"perfect", "broadband", "wifi", "mobile", "awful"};
+    const std::array<const char*, 5> uneven{
+        "up.delay=5,down.delay=35", "up.delay=45,down.delay=15,jitter=5,loss=0.5",
+        "up.delay=15,down.delay=60,jitter=15,loss=2",
+        "up.delay=80,down.delay=30,jitter=20,loss=3,burst=2",
+        "up.delay=60,down.delay=160,jitter=40,loss=8,burst=3,reorder=2"};
+    trial.links = {(clip ? uneven : even)[random.below(5)]};
     return trial;
 }
 
@@ -54,7 +57,7 @@ Trial Trial::sound(std::uint64_t seed, double seconds, std::vector<std::string> 
     return trial;
 }
 
-std::optional<Tick> Trial::play(const std::filesystem::path& place) const {
+std::optional<Effect> Trial::play(const std::filesystem::path& place) const {
     std::filesystem::remove_all(place);
     std::vector<const char*> names;
     for (const std::string& link : links) {
@@ -68,7 +71,14 @@ std::optional<Tick> Trial::play(const std::filesystem::path& place) const {
     if (drone_match_play(&options, &result) != SYNCSCOPE_OK) {
         throw Error(result.error);
     }
-    return result.first_effect >= 0 ? std::optional(Tick{result.first_effect}) : std::nullopt;
+    constexpr double kAftermathSeconds = 3;
+    if (result.first_effect < 0 || static_cast<double>(result.first_effect) >
+                                       (game.seconds - kAftermathSeconds) * int{TICK_RATE}) {
+        return std::nullopt;
+    }
+    return Effect{{result.first_effect},
+                  result.corrected_at >= 0 ? std::optional(Tick{result.corrected_at})
+                                           : std::nullopt};
 }
 
 std::string Trial::command() const {
@@ -94,12 +104,23 @@ bool isFault(const Finding& finding) {
     return classOf(finding.cause) == CauseClass::Bug || classOf(finding.cause) == CauseClass::Cheat;
 }
 
-bool findsFault(const Diagnosis& diagnosis, const Trial& trial, Tick firstEffect) {
-    return std::ranges::any_of(diagnosis.findings, [&](const Finding& finding) {
-        return causeName(finding.cause) == fault_info(trial.game.fault)->cause &&
-               finding.client.value == static_cast<std::uint32_t>(trial.game.player) &&
-               std::abs(finding.ticks.first - firstEffect) <= 2;
-    });
+bool findsFault(const Diagnosis& diagnosis, const Trial& trial, Effect effect) {
+    const Cause cause = parseCause(fault_info(trial.game.fault)->cause).value();
+    const ClientId client = trial.game.fault == FAULT_LONG_TICK
+                                ? kNoClient
+                                : ClientId{static_cast<std::uint32_t>(trial.game.player)};
+    const TickRange near{effect.tick - 2, effect.tick + 2};
+    const auto tells = [&](const Finding& finding) {
+        const auto holds = [&](TickRange episode) { return episode.overlaps(near); };
+        return finding.cause == cause && finding.client == client &&
+               (isFault(finding) ? near.contains(finding.ticks.first)
+                                 : std::ranges::any_of(finding.episodes, holds));
+    };
+    const auto blames = [&](const Correction& each) {
+        return each.client == client && each.tick == effect.correctedAt && each.cause == cause;
+    };
+    return std::ranges::any_of(diagnosis.findings, tells) &&
+           (!effect.correctedAt || std::ranges::any_of(diagnosis.corrections, blames));
 }
 
 std::string faultsText(const Diagnosis& diagnosis) {

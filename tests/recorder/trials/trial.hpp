@@ -5,6 +5,12 @@
 
 namespace syncscope::test {
 
+/// When a fault first made something wrong.
+struct Effect {
+    Tick tick;
+    std::optional<Tick> correctedAt; ///< For a mishap that ends in a correction, its snapshot.
+};
+
 /// A match of the C game, to play and then to diagnose.
 struct Trial {
     DroneMatch game = drone_match_defaults();
@@ -16,9 +22,9 @@ struct Trial {
     /// The seed chooses the game's variant, and when a player reconnects.
     static Trial sound(std::uint64_t seed, double seconds, std::vector<std::string> links);
 
-    /// Replaces whatever is at `place`. Returns the tick of the fault's first effect, if it had
-    /// one.
-    std::optional<Tick> play(const std::filesystem::path& place) const;
+    /// Replaces whatever is at `place`. Returns the fault's first effect, if it had one before the
+    /// last 3 s: no record can show that an error lasts when the match ends with it.
+    std::optional<Effect> play(const std::filesystem::path& place) const;
 
     /// The command that plays it again.
     [[nodiscard]] std::string command() const;
@@ -26,8 +32,10 @@ struct Trial {
 
 bool isFault(const recorder::Finding& finding);
 
-/// Whether a finding has the fault's cause and player, and begins within 2 ticks of its effect.
-bool findsFault(const recorder::Diagnosis& diagnosis, const Trial& trial, Tick firstEffect);
+/// Whether a finding has the fault's cause and player, and begins within 2 ticks of its effect. A
+/// mishap may have happened before by itself, so for one any of the finding's episodes will do, and
+/// its correction must have that cause.
+bool findsFault(const recorder::Diagnosis& diagnosis, const Trial& trial, Effect effect);
 
 /// The bugs and cheats among the findings, a line each.
 std::string faultsText(const recorder::Diagnosis& diagnosis);
