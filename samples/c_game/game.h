@@ -7,9 +7,10 @@
 
 #include <stdbool.h>
 
+#define TICK_RATE 30
+#define SNAPSHOT_TICKS 3 /* A snapshot goes out on every third tick. */
+
 enum {
-    TICK_RATE = 30,
-    SNAPSHOT_TICKS = 3, /* A snapshot goes out on every third tick. */
     MAX_PLAYERS = 8,
     ORBS = 8,
     SLOTS = MAX_PLAYERS + ORBS, /* Player n flies the drone in slot n, and the orbs follow. */

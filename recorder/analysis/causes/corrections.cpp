@@ -114,8 +114,9 @@ const Suspect* culpritOf(const Course& course, const Onset& onset,
     }
     const Suspect* found = within != nullptr ? within : early;
     const auto farthest = std::ranges::max_element(suspects, {}, &Suspect::reach);
-    return found != nullptr && farthest->reach > course.correction.magnitude / 2 ? &*farthest
-                                                                                 : found;
+    // An error that began before it has a cause of its own, unless the predictions are out of date.
+    const bool mayBeFarthest = found != nullptr || (!suspects.empty() && !course.knowsReplays());
+    return mayBeFarthest && farthest->reach > course.correction.magnitude / 2 ? &*farthest : found;
 }
 
 /// The kind of record for whose lack the course cannot be judged.
@@ -216,7 +217,8 @@ Occurrence explanationOf(const Inquiry& inquiry, const Reconcile& correction, Le
     if (!inquiry.server || inquiry.match.description().kinds.empty()) {
         return asQuantisation(inquiry, correction, 1)
             .value_or(unknown(Cause::NotEnoughEvidence, correction,
-                              "The server's file or the game's kinds are missing."));
+                              inquiry.server ? "The game's description has no kinds."
+                                             : "The server's file is missing."));
     }
     std::optional<Course> course(std::in_place, inquiry, correction, kShortReach);
     Onset onset = onsetOf(*course);

@@ -111,6 +111,28 @@ private slots:
                  "20.10 m on the server.");
     }
 
+    void findsWrongReconcilingThatNoRecordAdmits() {
+        const auto verifyOnlyFault = [&](const RailGame& game, Cause cause, int tick,
+                                         const char* words) {
+            const Diagnosis diagnosis = diagnose(played(game), {.classes = {CauseClass::Bug}});
+            QCOMPARE(diagnosis.findings.size(), 1U);
+            const Finding& finding = diagnosis.findings[0];
+            QVERIFY2(finding.cause == cause && finding.summary.find(words) != std::string::npos,
+                     finding.summary.c_str());
+            QCOMPARE(finding.ticks.first.value, tick);
+        };
+        verifyOnlyFault({.comparesAhead = 1}, Cause::AckMismatch, 1,
+                        "compares at the wrong intent");
+        verifyOnlyFault({.moves = {{40, 2}}, .statedMoves = {{40, 2}}, .replayDropsFirst = true},
+                        Cause::AckMismatch, 40, "leaves an intent out");
+        verifyOnlyFault({.moves = {{40, 5}}, .statedMoves = {{40, 5}}, .correctsInVain = true},
+                        Cause::CorrectionSkipped, 40, "kept its old predictions");
+    }
+
+    void findsARewindThatGoesBeyondTheClaim() {
+        QVERIFY(told({.alsoOnServer = {shot(34.2, Clamp::Cap)}}).contains("rewind-mismatch"));
+    }
+
     void saysWhyTheBufferStarved() {
         QVERIFY(told({.snapshotDelayMs = {{40, -1}, {41, -1}, {42, -1}}})
                     .contains("ran dry for 100 ms. Transit was at fault"));

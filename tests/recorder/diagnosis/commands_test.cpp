@@ -3,6 +3,8 @@
 #include "support/program.hpp"
 #include "support/suite.hpp"
 
+#include <syncscope/recorder/analysis/findings.hpp>
+
 #include <QJsonArray>
 #include <QJsonDocument>
 #include <QJsonObject>
@@ -37,6 +39,47 @@ private slots:
         QVERIFY(finding["last_tick"].toInt() > kFirstEffect);
         QVERIFY(json["corrections"]["total"].toInt() > 0);
         QCOMPARE(json["corrections"]["explained"], json["corrections"]["total"]);
+    }
+
+    void formatOneOpensWhole() {
+        QCOMPARE(test::run("syncscope", {"verify", formatOne_}).exitCode, 0);
+        const QJsonDocument info = QJsonDocument::fromJson(
+            test::run("syncscope", {"info", formatOne_, "--format", "json"}).out.toUtf8());
+        QCOMPARE(info["ticks"].toInt(), 3 * 30);
+        QCOMPARE(info["clients"].toInt(), 2);
+        QVERIFY(info["complete"].toBool());
+
+        // Every chunk decodes to as many records as its slice's summary was written with.
+        const auto match = recorder::Match::open(formatOne_.toStdString());
+        std::map<RecordKind, std::size_t> stated;
+        std::map<RecordKind, std::size_t> decoded;
+        for (const recorder::Side& side : match.sides()) {
+            for (std::size_t slice = 0; slice < side.slices.size(); ++slice) {
+                for (std::size_t kind = 0; kind < side.slices[slice].counts.size(); ++kind) {
+                    const std::uint32_t count = side.slices[slice].counts[kind];
+                    stated[static_cast<RecordKind>(kind)] += count;
+                    decoded[static_cast<RecordKind>(kind)] +=
+                        match.read(side.id, slice, RecordSet::of({static_cast<RecordKind>(kind)}))
+                            .records()
+                            .size();
+                }
+            }
+        }
+        QVERIFY(decoded == stated);
+        QCOMPARE(decoded[RecordKind::ServerState], 3U * 30);
+
+        const auto rowsOf = [&](const char* view) {
+            const QString sql = QString("SELECT count(*) AS n FROM %1").arg(view);
+            return test::run("syncscope", {"query", formatOne_, sql})
+                .out.section('\n', 1, 1)
+                .toULong();
+        };
+        QCOMPARE(rowsOf("packets"), stated[RecordKind::Packet]);
+        QCOMPARE(rowsOf("snapshots"), stated[RecordKind::Snapshot]);
+        QCOMPARE(rowsOf("intents"), stated[RecordKind::Intent]);
+        QCOMPARE(rowsOf("acks"), stated[RecordKind::Ack]);
+        QCOMPARE(rowsOf("events"), stated[RecordKind::Event]);
+        QCOMPARE(rowsOf("corrections"), recorder::diagnose(match).corrections.size());
     }
 
     void failsOnlyOnWhatWasAsked() {

@@ -85,8 +85,8 @@ private:
         }
     }
 
-    void predict(int intent, bool replay) {
-        predicted_[intent] = predicted_[intent - 1] + strideOf(intent);
+    void predict(int intent, bool replay, bool moves = true) {
+        predicted_[intent] = predicted_[intent - 1] + (moves ? strideOf(intent) : 0);
         const auto values = cartValues(predicted_[intent], 0);
         onClient(PredictedState{clientTime(),
                                 kDriver,
@@ -201,9 +201,14 @@ private:
                                std::span(kCarts).first(carts),
                                std::span(values).first(2 * carts)});
 
-        const double error = std::abs(x - predicted_[n]);
+        reconcile(n, x);
+    }
+
+    void reconcile(int n, double x) {
+        const double compared = predicted_[std::min(n + game_.comparesAhead, newestIntent_)];
+        const double error = std::abs(x - compared);
         const bool wrong = error > 1e-9;
-        const std::array differences{Difference{0, Value::real(predicted_[n]), Value::real(x)}};
+        const std::array differences{Difference{0, Value::real(compared), Value::real(x)}};
         onClient(Reconcile{.time = clientTime(),
                            .client = kDriver,
                            .epoch = kRide,
@@ -217,9 +222,12 @@ private:
                            .magnitude = wrong ? error : 0,
                            .visibleJump = wrong ? error : 0,
                            .differences = std::span(differences).first(wrong ? 1 : 0)});
+        if (game_.correctsInVain) {
+            return;
+        }
         predicted_[n] = x;
         for (int intent = n + 1; wrong && intent <= newestIntent_; ++intent) {
-            predict(intent, true);
+            predict(intent, true, !game_.replayDropsFirst || intent != n + 1);
         }
     }
 

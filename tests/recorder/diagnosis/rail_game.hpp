@@ -23,7 +23,10 @@ struct RailGame {
     std::optional<recorder::Range<int>> fogged; ///< Ticks in which cart 2 is hidden.
     std::optional<recorder::Range<int>> frozen; ///< Milliseconds without a frame.
     std::optional<recorder::Range<int>>
-        dropped; ///< Milliseconds of the server's records that are a gap.
+        dropped;           ///< Milliseconds of the server's records that are a gap.
+    int comparesAhead = 0; ///< By how many intents the client compares beside the ack, unawares.
+    bool replayDropsFirst = false; ///< A replay leaves its first intent out, unawares.
+    bool correctsInVain = false;   ///< A correction is recorded, but changes nothing.
     int bufferMs = 100;
     bool withServer = true;
     std::vector<Record> alsoOnServer; ///< Their times are the server's.

@@ -72,8 +72,8 @@ std::optional<Effect> Trial::play(const std::filesystem::path& place) const {
         throw Error(result.error);
     }
     constexpr double kAftermathSeconds = 3;
-    if (result.first_effect < 0 || static_cast<double>(result.first_effect) >
-                                       (game.seconds - kAftermathSeconds) * int{TICK_RATE}) {
+    if (result.first_effect < 0 ||
+        static_cast<double>(result.first_effect) > (game.seconds - kAftermathSeconds) * TICK_RATE) {
         return std::nullopt;
     }
     return Effect{{result.first_effect},
