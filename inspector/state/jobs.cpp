@@ -71,6 +71,12 @@ Job Jobs::start(const QString& title, Work work, Failure failed) {
         } catch (const std::exception& error) {
             finish = [state, message = QString::fromUtf8(error.what())] { state->failed(message); };
         }
+#ifdef __GLIBC__
+        // Long work leaves much freed memory amid what stays.
+        if (!state->title.isEmpty()) {
+            malloc_trim(0);
+        }
+#endif
         QMetaObject::invokeMethod(
             &receiver_,
             [state, finish = std::move(finish)] {

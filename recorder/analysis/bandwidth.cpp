@@ -258,7 +258,7 @@ private:
     }
 
     void judgeWindows() {
-        const std::int64_t most = mostWindows();
+        std::int64_t most = kMaxEmptyWindows;
         std::int64_t windows = 0;
         for (const auto& [client, spans] :
              options_.connected != nullptr ? *options_.connected : connectedTimes(match_)) {
@@ -273,7 +273,10 @@ private:
                     }
                     const auto first = windowOfTime(std::max(span.first, result_.range.first));
                     const auto last = windowOfTime(std::min(span.last, result_.range.last));
-                    if ((windows += last - first + 1) > most) {
+                    windows += last - first + 1;
+                    // The true limit takes a walk of all slices, which a short range is spared.
+                    most = windows > most ? mostWindows() : most;
+                    if (windows > most) {
                         throw Error(fmt::format(
                             "the clients are connected for more than {} seconds in all{}; choose a "
                             "shorter range",

@@ -15,7 +15,7 @@ namespace {
 constexpr int kRepeats = 300;
 constexpr int kLongestWaitMs = 3'600'000;
 
-constexpr const char* kUsage = R"(Usage: syncscope-inspector-bench FILE...
+constexpr const char* kUsage = R"(Usage: syncscope-inspector-bench [--no-findings] FILE...
 
 Times opening, seeking, playing, panning and zooming. The targets are for the long match, and for
 one of ten times its length, which is played in the same way:
@@ -23,6 +23,7 @@ one of ten times its length, which is played in the same way:
   syncscope-moba match --seconds 2400 --link broadband --record long.syncdb
   syncscope-moba match --seconds 24000 --link broadband --record longer.syncdb
 
+--no-findings cancels the search for causes, which the gestures otherwise wait for.
 Given a recording that is being written on this machine, it times how far the window lies behind.
 )";
 
@@ -120,7 +121,7 @@ void printOrigin(const Match& match) {
     fmt::print("\n");
 }
 
-void benchmarkWindow(const std::vector<std::filesystem::path>& files) {
+void benchmarkWindow(const std::vector<std::filesystem::path>& files, bool findings) {
     applyTheme(darkTheme());
     Session session;
     MainWindow window(session, nullptr, {1920, 1080});
@@ -140,9 +141,13 @@ void benchmarkWindow(const std::vector<std::filesystem::path>& files) {
         timeFollowing(window);
         return;
     }
+    if (!findings) {
+        session.jobs().cancelShown();
+    }
     settle(session, kLongestWaitMs);
-    fmt::print("Diagnosed in the background after {:.1f} s, with {:.0f} MB so far\n",
-               bench::wallSeconds() - wall, bench::peakMemoryMb());
+    fmt::print("{} after {:.1f} s, with {:.0f} MB so far\n",
+               findings ? "Diagnosed in the background" : "Idle", bench::wallSeconds() - wall,
+               bench::peakMemoryMb());
     timeGestures(window);
     fmt::print("\nPeak memory: {:.0f} MB (target 300, or 500 for 400 minutes)\n",
                bench::peakMemoryMb());
@@ -152,17 +157,18 @@ void benchmarkWindow(const std::vector<std::filesystem::path>& files) {
 } // namespace syncscope::inspector
 
 int main(int argc, char** argv) {
-    if (argc < 2 || argv[1][0] == '-') {
+    std::vector<std::filesystem::path> files(argv + 1, argv + argc);
+    const bool findings = std::erase(files, "--no-findings") == 0;
+    if (files.empty() || files[0].string().starts_with('-')) {
         fmt::print("{}", syncscope::inspector::kUsage);
-        return argc < 2 ? 2 : 0;
+        return files.empty() ? 2 : 0;
     }
-    const std::vector<std::filesystem::path> files(argv + 1, argv + argc);
     if (qEnvironmentVariableIsEmpty("QT_QPA_PLATFORM")) {
         qputenv("QT_QPA_PLATFORM", "offscreen");
     }
     const QApplication application(argc, argv);
     try {
-        syncscope::inspector::benchmarkWindow(files);
+        syncscope::inspector::benchmarkWindow(files, findings);
     } catch (const std::exception& error) {
         fmt::print(stderr, "syncscope-inspector-bench: {}\n", error.what());
         return 1;
