@@ -9,7 +9,7 @@ targets=("${1:-all}")
 
 # Imports write a file for each input, which is several times quicker in memory.
 [[ ! -w /dev/shm ]] || export TMPDIR=/dev/shm
-export ASAN_OPTIONS=quarantine_size_mb=32
+export ASAN_OPTIONS=quarantine_size_mb=32 UBSAN_OPTIONS=print_stacktrace=1
 
 status=0
 for target in "${targets[@]}"; do
@@ -20,7 +20,7 @@ for target in "${targets[@]}"; do
         "$corpus" 2>"$log"; then
         echo "$target: $(tail -n 1 "$log")"
     else
-        tail -n 40 "$log"
+        grep -v "^#[0-9]" "$log" | tail -n 60
         echo "$target: failed; see $log"
         status=1
     fi

@@ -50,6 +50,12 @@ function(syncscope_tests name)
     add_test(NAME ${name}/${stem} COMMAND ${target} ${stem})
     set_tests_properties(${name}/${stem} PROPERTIES TIMEOUT 300
       ENVIRONMENT "QT_QPA_PLATFORM=offscreen;RC_PARAMS=seed=1")
+    if(SYNCSCOPE_SANITIZE)
+      # Tests fork writers in order to kill them. Qt is not instrumented, so its locks are unseen.
+      set_property(TEST ${name}/${stem} APPEND PROPERTY ENVIRONMENT UBSAN_OPTIONS=print_stacktrace=1
+        TSAN_OPTIONS=die_after_fork=0:ignore_noninstrumented_modules=1)
+      set_tests_properties(${name}/${stem} PROPERTIES TIMEOUT 1500)
+    endif()
   endforeach()
 endfunction()
 

@@ -70,8 +70,9 @@ Answer Connector::receive(Time now, const Datagram& datagram, bool isWaiting) {
     if (!reply->challenge) {
         return Denial{reply->text};
     }
-    const ClockReading clock{started_ + std::min(Micros(reply->clientMicros), now - started_),
-                             Micros(reply->challenge->serverMicros)};
+    const ClockReading clock{
+        started_ + std::max(Micros(), std::min(Micros(reply->clientMicros), now - started_)),
+        Micros(reply->challenge->serverMicros)};
     if (!wanted) {
         return clock;
     }

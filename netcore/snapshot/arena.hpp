@@ -15,7 +15,8 @@ public:
     T* grow(std::size_t count) {
         size_ += count;
         if (size_ > items_.size()) [[unlikely]] {
-            items_.resize(2 * size_);
+            items_.resize(size_ <= items_.capacity() ? std::min(2 * size_, items_.capacity())
+                                                     : 2 * size_);
         }
         return items_.data() + (size_ - count);
     }
@@ -26,6 +27,7 @@ public:
         return copy;
     }
 
+    void reserve(std::size_t count) { items_.reserve(count); }
     void clear() { size_ = 0; }
     [[nodiscard]] std::size_t size() const { return size_; }
     [[nodiscard]] const T* data() const { return items_.data(); }

@@ -16,7 +16,13 @@ void Picture::expand(const WireFormat& format, const PictureEntity& entity, Valu
 
 std::unique_ptr<Picture> Album::take() {
     if (spare_.empty()) {
-        return std::make_unique<Picture>();
+        // Enough for a round trip and a burst of losses on a fair link.
+        constexpr std::size_t kBatch = 16;
+        kept_.reserve(2 * kept_.size() + 2 * kBatch);
+        spare_.reserve(kept_.capacity());
+        while (spare_.size() < kBatch) {
+            recycle(std::make_unique<Picture>());
+        }
     }
     auto picture = std::move(spare_.back());
     spare_.pop_back();
@@ -24,11 +30,28 @@ std::unique_ptr<Picture> Album::take() {
 }
 
 void Album::keep(std::unique_ptr<Picture> picture) {
+    // All pictures grow at once and with room to spare, so that a steady view allocates nothing.
+    if (picture->entities.size() > entityRoom_ || picture->cells.size() > cellRoom_) {
+        entityRoom_ = std::max(entityRoom_, 2 * picture->entities.size());
+        cellRoom_ = std::max(cellRoom_, 2 * picture->cells.size());
+        sampleModel_ = picture->model;
+        std::ranges::for_each(spare_, [this](const auto& spare) { makeRoom(*spare); });
+    }
     kept_.push_back(std::move(picture));
 }
 
 void Album::recycle(std::unique_ptr<Picture> picture) {
+    makeRoom(*picture);
     spare_.push_back(std::move(picture));
+}
+
+void Album::makeRoom(Picture& picture) const {
+    picture.entities.reserve(entityRoom_);
+    picture.removed.reserve(entityRoom_);
+    picture.cells.reserve(cellRoom_);
+    if (picture.model.kinds.empty()) {
+        picture.model = sampleModel_;
+    }
 }
 
 const Picture* Album::find(Tick tick, std::uint16_t part) const {

@@ -86,6 +86,11 @@ public:
     void dropBefore(Tick tick);
 
 private:
+    void makeRoom(Picture& picture) const;
+
+    std::size_t entityRoom_ = 0;
+    std::size_t cellRoom_ = 0;
+    Model sampleModel_; ///< For its size alone.
     std::vector<std::unique_ptr<Picture>> kept_;
     std::vector<std::unique_ptr<Picture>> spare_; ///< The last is the likeliest to be in cache.
 };

@@ -17,11 +17,19 @@ void serialiseMarker(Stream& stream, std::uint8_t expected) {
     stream.require(marker == expected);
 }
 
+/// A time since some start: under 150 years, so that sums of a few cannot overflow.
+template <class Stream>
+void serialiseMicros(Stream& stream, std::int64_t& micros) {
+    constexpr std::int64_t kLongest = std::int64_t{1} << 52;
+    stream.fixed(micros, 64);
+    stream.require(micros > -kLongest && micros < kLongest);
+}
+
 template <class Stream>
 void serialiseChallenge(Stream& stream, std::optional<Challenge>& challenge) {
     if (present(stream, challenge)) {
         stream.fixed(challenge->epoch.value, 32);
-        stream.fixed(challenge->serverMicros, 64);
+        serialiseMicros(stream, challenge->serverMicros);
         stream.bytes(challenge->cookie);
     }
 }
@@ -33,14 +41,14 @@ void serialiseHello(Stream& stream, Hello& hello) {
     stream.text(hello.sealedToken, kMaxSealedTokenBytes);
     stream.bytes(hello.nonce);
     stream.fixed(hello.gameHash, 64);
-    stream.fixed(hello.clientMicros, 64);
+    serialiseMicros(stream, hello.clientMicros);
     serialiseChallenge(stream, hello.challenge);
 }
 
 template <class Stream>
 void serialiseReply(Stream& stream, Reply& reply) {
     serialiseMarker(stream, kReplyMarker);
-    stream.fixed(reply.clientMicros, 64);
+    serialiseMicros(stream, reply.clientMicros);
     serialiseChallenge(stream, reply.challenge);
     stream.text(reply.text, kMaxReasonBytes);
 }

@@ -115,13 +115,12 @@ void printTickCost(const moba::MatchOptions& options) {
     allocations = 0;
     stage->run(fromSeconds(options.seconds / 2));
     netcoreMs.pop_back();
-    fmt::print(
-        "netcore in a tick, mean {:8.3f} ms     at most 0.25 (CPU time, not recording)\n"
-        "netcore in a tick, p99  {:8.3f} ms     at most 0.5\n"
-        "the game's rules, mean  {:8.3f} ms\n"
-        "netcore's allocations   {:8}        in the last {} ticks, as buffers reach new highs\n",
-        mean(netcoreMs), quantile(netcoreMs, 0.99), mean(gameMs), allocations,
-        gameMs.size() - warmTicks);
+    fmt::print("netcore in a tick, mean {:8.3f} ms     at most 0.25 (CPU time, not recording)\n"
+               "netcore in a tick, p99  {:8.3f} ms     at most 0.5\n"
+               "the game's rules, mean  {:8.3f} ms\n"
+               "netcore's allocations   {:8}        none, in the last {} ticks\n",
+               mean(netcoreMs), quantile(netcoreMs, 0.99), mean(gameMs), allocations,
+               gameMs.size() - warmTicks);
 }
 
 bool runReference(const Arguments& arguments) {

@@ -3,7 +3,6 @@
 #include "support/paths.hpp"
 
 #include <QFile>
-#include <QProcess>
 
 namespace syncscope::test {
 
@@ -13,7 +12,7 @@ QString programPath(const QString& name) {
 
 Outcome run(const QString& name, const QStringList& arguments, const QByteArray& input) {
     constexpr int kTimeoutMs = 240'000;
-    QProcess process;
+    Process process;
     process.start(QFile::exists(programPath(name)) ? programPath(name) : name, arguments);
     process.write(input);
     process.closeWriteChannel();

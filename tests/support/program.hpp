@@ -1,5 +1,6 @@
 #pragma once
 
+#include <QProcess>
 #include <QString>
 #include <QStringList>
 
@@ -9,6 +10,13 @@ struct Outcome {
     int exitCode = -1; ///< -1 when the program crashed, hung or did not start.
     QString out;
     QString err;
+};
+
+/// A QProcess that starts its child with fork(): ThreadSanitizer fails at Qt's own clone().
+struct Process : QProcess {
+    Process() {
+        setChildProcessModifier([] {});
+    }
 };
 
 /// The path of one of the project's programs, such as "syncscope".

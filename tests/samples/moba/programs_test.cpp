@@ -49,7 +49,7 @@ public:
     }
 
 private:
-    QProcess process_;
+    syncscope::test::Process process_;
     QString said_;
 };
 
