@@ -2,6 +2,9 @@
 
 #include <syncscope/recorder/recording_writer.hpp>
 
+#include <algorithm>
+#include <cmath>
+
 namespace syncscope::test {
 namespace {
 
