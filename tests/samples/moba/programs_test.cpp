@@ -5,7 +5,6 @@
 #include <syncscope/recorder/match.hpp>
 
 #include <QJsonDocument>
-#include <QProcess>
 #include <csignal>
 
 using namespace syncscope;
@@ -17,40 +16,23 @@ QString argumentOf(const std::filesystem::path& path) {
     return QString::fromStdString(path.string());
 }
 
-/// A program that runs beside the test.
-class Running {
+class Running : public test::Process {
 public:
-    explicit Running(const QStringList& arguments) {
-        process_.setProcessChannelMode(QProcess::MergedChannels);
-        process_.start(test::programPath("syncscope-moba"), arguments);
-        process_.waitForStarted();
-    }
-
-    ~Running() { stop(SIGKILL); }
+    explicit Running(const QStringList& arguments) : Process("syncscope-moba", arguments) {}
 
     /// Waits until it has said something so many times.
     bool says(const QString& text, int times = 1) {
-        while (said_.count(text) < times && process_.waitForReadyRead(60'000)) {
-            said_ += process_.readAll();
+        const auto said = [&] { return (outcome().out + outcome().err).count(text) >= times; };
+        for (int look = 0; look < 3000 && !said() && !wait(std::chrono::milliseconds(20)); ++look) {
         }
-        return said_.count(text) >= times;
-    }
-
-    void signal(int number) {
-        if (process_.processId() > 0) {
-            kill(static_cast<pid_t>(process_.processId()), number);
-        }
+        return said();
     }
 
     int stop(int number) {
         signal(number);
-        process_.waitForFinished(60'000);
-        return process_.exitStatus() == QProcess::NormalExit ? process_.exitCode() : -1;
+        wait(std::chrono::seconds(60));
+        return outcome().exitCode;
     }
-
-private:
-    syncscope::test::Process process_;
-    QString said_;
 };
 
 /// The bytes that a side sent, or else received.
