@@ -13,7 +13,7 @@ LoadedMatch::LoadedMatch(Match opened)
 
 LoadedMatch LoadedMatch::open(std::span<const std::filesystem::path> inputs) {
     // Whole-match series are kept as points, so records are needed only around the playhead.
-    constexpr std::size_t kCacheBytes = 48'000'000;
+    constexpr std::size_t kCacheBytes = 36'000'000;
     return LoadedMatch(
         Match::open(inputs, {.onDamage = recorder::OnDamage::Skip, .cacheBytes = kCacheBytes}));
 }
