@@ -9,9 +9,8 @@
 
 #include <fmt/core.h>
 
-#include <set>
-
 #include <cmath>
+#include <set>
 
 namespace syncscope::cli {
 namespace {
