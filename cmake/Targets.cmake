@@ -35,6 +35,11 @@ function(syncscope_configure target)
   target_compile_options(${target} PRIVATE
     $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-restrict -Wno-maybe-uninitialized>
     $<$<COMPILE_LANG_AND_ID:CXX,Clang>:-Wno-deprecated-declarations>)
+  if(CMAKE_UNITY_BUILD)
+    # GCC takes a source that a unity file includes for a header.
+    target_compile_options(${target} PRIVATE
+      $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-subobject-linkage>)
+  endif()
   target_compile_definitions(${target} PRIVATE SYNCSCOPE_VERSION="${PROJECT_VERSION}")
 endfunction()
 
