@@ -54,7 +54,7 @@ TimeRange sharedPartOf(const Match& match, ClientId client, TimeRange range) {
     }
     // A client that lacks only its first and last seconds keeps the spans that all share.
     if (!own || !own->overlaps(range) ||
-        10 * overlapOfSpans(*own, range) > 9 * (range.last - range.first)) {
+        overlapOfSpans(*own, range) > (range.last - range.first) / 10 * 9) {
         return range;
     }
     return {std::max(own->first, range.first), std::min(own->last, range.last)};
