@@ -3,6 +3,7 @@
 #include <syncscope/netcore/client.hpp>
 #include <syncscope/netcore/server.hpp>
 #include <syncscope/netcore/sim/link.hpp>
+#include <syncscope/schema/version.hpp>
 
 #include <cstdio>
 #include <map>
@@ -100,7 +101,7 @@ int main(int argc, char** argv) {
     if (argc == 1) {
         play();
     } else if (option == "--version") {
-        std::puts("syncscope-minimal " SYNCSCOPE_VERSION);
+        std::printf("syncscope-minimal %s\n", version());
     } else if (option == "--help" || option == "-h") {
         std::puts("The smallest game on netcore. It takes no options.\n\n"
                   "Examples:\n  syncscope-minimal");

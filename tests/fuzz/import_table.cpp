@@ -23,7 +23,7 @@ std::vector<std::string> tableSeeds() {
     return {plain, wide,
             "\xef\xbb\xbfsep=;\r\nMy match\r\n\r\n;\"Tick\";Entity;X;Y;Z;Note\r\n"
             "0;5;18446744073709551615;1,25;2,5;0;\"a \"\"b\"\"; c\"\r\n1;3;2;1,5;-7;1;d\r\n",
-            "# saved\ntick\tentity\tx\ty\n10\tred\t1\t2\n11\tblue\t3\t4\n"};
+            "# saved\ntick\tentity\tx\ty\n10\t4\t1\t2\n11\t5\t3\t4\n"};
 }
 
 bool runTable(std::string_view input) {

@@ -1,0 +1,5 @@
+#include <syncscope/schema/version.hpp>
+
+const char* syncscope::version() {
+    return SYNCSCOPE_VERSION;
+}
