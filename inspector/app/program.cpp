@@ -18,6 +18,8 @@ namespace {
 constexpr int kLiveScreenshotWaitMs = 3000;
 constexpr int kScreenshotWaitMs = 600'000;
 constexpr QSize kUsualSize(1600, 940);
+/// Room for the window's frame, whose true size is known only once the window is shown.
+constexpr QSize kFrameRoom(16, 64);
 
 constexpr const char* kExamples = R"(
 Examples:
@@ -172,9 +174,10 @@ int runProgram(int argc, char** argv) {
     QSettings settings("syncscope", "inspector");
     applyTheme(darkTheme());
     Session session;
-    MainWindow window(session, screenshot ? nullptr : &settings,
-                      screenshot ? size
-                                 : size.boundedTo(QApplication::primaryScreen()->availableSize()));
+    MainWindow window(
+        session, screenshot ? nullptr : &settings,
+        screenshot ? size
+                   : size.boundedTo(QApplication::primaryScreen()->availableSize() - kFrameRoom));
     if (parser.isSet("size")) {
         window.resize(size);
     }

@@ -38,6 +38,8 @@ void addCallouts(const Match& match, ArenaShot& shot) {
             if (entity->tick &&
                 (!error || *entity->tick != static_cast<double>(scene.tick.value))) {
                 detail << "tick " + tickText(*entity->tick);
+            } else if (!entity->tick) {
+                detail << "tick not recorded, so no error is known";
             }
         }
         shot.callouts.push_back({*entity->position, shapeOf(layer), theme().layers[layer],
@@ -49,7 +51,10 @@ void addCallouts(const Match& match, ArenaShot& shot) {
 void addTrails(const Match& match, ArenaShot& shot) {
     const Scene& scene = shot.scene;
     for (const Layer layer : kLayers) {
-        if (!shot.shown[layer] || scene.layers[layer].find(shot.selected) == nullptr) {
+        const recorder::SceneEntity* head = scene.layers[layer].find(shot.selected);
+        // Frames that name no tick cannot be followed up to one.
+        if (!shot.shown[layer] || head == nullptr ||
+            (scene.alignment == Alignment::SameTick && !head->tick)) {
             continue;
         }
         std::vector<Position>& trail = shot.trails[layer];

@@ -112,6 +112,39 @@ void landByItself(Session& session, const Place& place) {
     }
 }
 
+template <class Batch>
+bool hasRowOf(const Match& match, recorder::SideId side, TimeRange range, EntityId entity) {
+    return match.first<Batch>(side, range, [&](const Batch& batch) {
+        return match.rows().find(batch, entity).has_value();
+    }) != nullptr;
+}
+
+bool mentionsEntity(const Match& match, TimeRange range, EntityId entity) {
+    const auto controls = [&](const recorder::ClientInfo& client) {
+        return std::ranges::count(recorder::controlledBy(match, client.id, range.last), entity) > 0;
+    };
+    const auto records = [&](const recorder::Side& side) {
+        return hasRowOf<ServerState>(match, side.id, range, entity) ||
+               hasRowOf<ReceivedState>(match, side.id, range, entity) ||
+               hasRowOf<PredictedState>(match, side.id, range, entity) ||
+               hasRowOf<Frame>(match, side.id, range, entity) ||
+               match.first<Reconcile>(
+                   side.id, range, [&](const Reconcile& each) { return each.entity == entity; }) ||
+               match.first<Rewind>(side.id, range,
+                                   [&](const Rewind& each) { return each.target == entity; });
+    };
+    return std::ranges::any_of(match.clients(), controls) ||
+           std::ranges::any_of(match.sides(), records);
+}
+
+/// The whole match is read only for an entity that is not near the place.
+bool hasEntityOf(const Match& match, const Place& place) {
+    const MatchTime time = place.tick ? momentOfTick(match, *place.tick) : match.range().first;
+    constexpr Micros kNear = std::chrono::seconds(1);
+    return mentionsEntity(match, recorder::widened({time, time}, kNear, kNear), *place.entity) ||
+           mentionsEntity(match, match.range(), *place.entity);
+}
+
 } // namespace
 
 void checkPlace(const Match& match, const Place& place) {
@@ -133,6 +166,10 @@ void checkPlace(const Match& match, const Place& place) {
         std::ranges::count(match.clients(), *place.client, &recorder::ClientInfo::id) == 0) {
         throw UsageError("there is no client " + std::to_string(place.client->value) +
                          "; `syncscope info` lists the match's clients");
+    }
+    if (place.entity && !hasEntityOf(match, place)) {
+        throw UsageError("there is no entity " + std::to_string(place.entity->value) +
+                         " in the recording");
     }
 }
 

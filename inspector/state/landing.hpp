@@ -11,7 +11,7 @@ struct Place {
     std::optional<EntityId> entity;
 };
 
-/// Throws a UsageError if the match has no such tick or client.
+/// Throws a UsageError if the match has no such tick, client or entity.
 void checkPlace(const Match& match, const Place& place);
 
 /// Goes to a place in a match that has just been opened. What the place leaves open is chosen to

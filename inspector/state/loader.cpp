@@ -124,6 +124,15 @@ void Loader::linkSubject() {
     if (subject.finding || subject.mark || (live() && !subject.correction)) {
         return;
     }
+    for (const recorder::Finding& finding : session_.diagnosis()->findings) {
+        if (!subject.correction && comparesOneTick(finding) &&
+            finding.client == session_.client() && finding.tick == session_.tick() &&
+            (finding.entity == kNoEntity || finding.entity == session_.entity())) {
+            session_.setAlignment(Alignment::SameTick);
+            session_.setSubject({.finding = finding});
+            return;
+        }
+    }
     const recorder::Correction* meant = nullptr;
     for (const recorder::Correction& each : session_.diagnosis()->corrections) {
         const bool isMeant =

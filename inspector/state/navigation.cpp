@@ -64,7 +64,19 @@ void showPlace(Session& session, MatchTime time, ClientId client, EntityId entit
     session.announce(Change::Framing);
 }
 
+MatchTime momentOfFinding(const Match& match, const recorder::Finding& finding) {
+    return std::clamp(comparesOneTick(finding) ? momentOfTick(match, finding.tick) : finding.time,
+                      match.range().first, match.range().last);
+}
+
 } // namespace
+
+bool comparesOneTick(const recorder::Finding& finding) {
+    using enum recorder::Cause;
+    constexpr std::array kCompared{RulesDiverge, AckMismatch, Quantisation, BaselineMismatch,
+                                   ChangeNeverRepaired};
+    return std::ranges::count(kCompared, finding.cause) > 0;
+}
 
 void closeIn(Session& session) {
     if (session.view().last - session.view().first > kCloseView) {
@@ -111,7 +123,10 @@ bool goTo(Session& session, const QString& place) {
 }
 
 void showFinding(Session& session, const recorder::Finding& finding) {
-    showPlace(session, finding.time, finding.client, finding.entity);
+    showPlace(session, momentOfFinding(session.match(), finding), finding.client, finding.entity);
+    if (comparesOneTick(finding)) {
+        session.setAlignment(Alignment::SameTick);
+    }
     session.setSubject({.finding = finding});
     if (finding.judgedAt) {
         showVerdict(session, finding.client, *finding.judgedAt, finding.entity);
@@ -178,10 +193,11 @@ bool stepTrouble(Session& session, Towards towards) {
     const recorder::Finding* finding = nullptr;
     if (const recorder::Diagnosis* diagnosis = session.diagnosis()) {
         for (const recorder::Finding& each : diagnosis->findings) {
+            const MatchTime time = momentOfFinding(session.match(), each);
             if ((each.client == session.client() || each.client == kNoClient) &&
-                beyondPlayhead(session, towards).contains(each.time) &&
-                isNearer(each.time, nearest, towards)) {
-                nearest = each.time;
+                beyondPlayhead(session, towards).contains(time) &&
+                isNearer(time, nearest, towards)) {
+                nearest = time;
                 finding = &each;
             }
         }

@@ -14,6 +14,10 @@ bool stepFrame(Session& session, Towards towards);
 /// To a tick such as "8121", or a time such as "12:30" or "750s".
 bool goTo(Session& session, const QString& place);
 
+/// Whether a finding holds the two sides' states of one tick against each other. It is then shown
+/// at that tick and in same-tick mode, not when the client came to feel it.
+bool comparesOneTick(const recorder::Finding& finding);
+
 /// These set the playhead, client, entity and zoom, and make it the subject.
 void showFinding(Session& session, const recorder::Finding& finding);
 void showCorrection(Session& session, const recorder::Correction& correction);

@@ -1,5 +1,7 @@
 #include "state/player.hpp"
 
+#include <syncscope/recorder/analysis/server_path.hpp>
+
 namespace syncscope::inspector {
 namespace {
 
@@ -9,10 +11,24 @@ constexpr Micros kLiveSlack = std::chrono::milliseconds(1100);
 /// A side that lies further behind than this has stopped.
 constexpr Micros kLiveLongestWait = std::chrono::milliseconds(1500);
 
+/// Where playing ends. What the sides record as they close down lies after the last tick, and is
+/// left out unless it goes on for long.
+MatchTime playedEnd(const Session& session) {
+    const Match& match = session.match();
+    const MatchTime end = match.range().last;
+    const auto ticks = match.ticks();
+    if (session.loaded().mayGrow() || !ticks ||
+        recorder::wholeTick(match.tickAt(end)) <= ticks->last) {
+        return end;
+    }
+    const MatchTime lastTick = momentOfTick(match, ticks->last);
+    return lastTick + kLiveLongestWait < end ? end : lastTick;
+}
+
 /// Sides write at different moments. This is how far those on the screen have all come.
 MatchTime liveEnd(const Session& session) {
     const Match& match = session.match();
-    MatchTime end = match.range().last;
+    MatchTime end = playedEnd(session);
     for (const auto side : {match.server(), match.sideOf(session.client(), end),
                             match.sideOf(session.otherClient(), end)}) {
         if (side && session.loaded().mayGrow() && !match.side(*side).coverage.empty()) {
@@ -35,7 +51,7 @@ Player::Player(Session& session, std::function<void()> changed)
 }
 
 void Player::play() {
-    if (session_.playhead() >= session_.match().range().last && !session_.loaded().mayGrow()) {
+    if (session_.playhead() >= playedEnd(session_) && !session_.loaded().mayGrow()) {
         session_.seek(session_.match().range().first);
     }
     placed_ = session_.playhead();
@@ -79,9 +95,9 @@ void Player::advance() {
         pause();
         return;
     }
-    const MatchTime end = following_ ? liveEnd(session_) : session_.match().range().last;
+    const MatchTime end = following_ ? liveEnd(session_) : playedEnd(session_);
     const MatchTime next = session_.playhead() + fromSeconds(toSeconds(elapsed) * speed_);
-    session_.seek(following_ ? std::clamp(next, end - kLiveSlack, end) : next);
+    session_.seek(following_ ? std::clamp(next, end - kLiveSlack, end) : std::min(next, end));
     placed_ = session_.playhead();
     if (placed_ >= end && !session_.loaded().mayGrow()) {
         pause();

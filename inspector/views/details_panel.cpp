@@ -17,6 +17,19 @@ namespace {
 
 constexpr std::size_t kMostEntitiesOfKind = 500;
 
+/// Whether a snapshot or a reconcile near a moment says which intent was acked.
+bool tellsAcks(const Match& match, recorder::SideId own, MatchTime time) {
+    constexpr Micros kReach = std::chrono::seconds(10);
+    const auto inSnapshot = [](const Snapshot& each) { return each.lastIntent.has_value(); };
+    const auto inReconcile = [](const Reconcile& each) { return each.ackedIntent.has_value(); };
+    const TimeRange before{time - kReach, time};
+    const TimeRange after{time, time + kReach};
+    return match.last<Snapshot>(own, before, inSnapshot) ||
+           match.last<Reconcile>(own, before, inReconcile) ||
+           match.first<Snapshot>(own, after, inSnapshot) ||
+           match.first<Reconcile>(own, after, inReconcile);
+}
+
 /// Paints a TextTable's cell. A difference gets a tint, a bar and, where it fits, its size.
 class CellDelegate : public QStyledItemDelegate {
 public:
@@ -178,8 +191,10 @@ void DetailsPanel::refresh(Changes /*changes*/) {
     const auto own = match.sideOf(session().client(), session().playhead());
     const bool recorded = own && recorder::covers(match.side(*own), session().playhead()) &&
                           match.side(*own).info.supplies.has(RecordKind::Intent);
-    pending_.setRows(recorded ? pendingRows(session()) : std::vector<TextRow>());
+    const bool known = recorded && tellsAcks(match, *own, session().playhead());
+    pending_.setRows(known ? pendingRows(session()) : std::vector<TextRow>());
     pendingTitle_->setText(!recorded ? "Pending intents: not recorded here"
+                           : !known  ? "Pending intents: acks not recorded here"
                            : pending_.rowCount() == 0
                                ? "Pending intents: none"
                                : "Pending intents: made, but in no snapshot yet");

@@ -26,6 +26,12 @@ QTreeWidgetItem* treeItemOf(const OutlineItem& outline) {
     return item;
 }
 
+void askForPacket(QTreeWidget& contents) {
+    contents.clear();
+    contents.addTopLevelItem(new QTreeWidgetItem({"Choose a packet"}));
+    contents.topLevelItem(0)->setDisabled(true);
+}
+
 bool isSamePacket(const recorder::Passage& a, const recorder::Passage& b) {
     return a.time == b.time && a.direction == b.direction && a.sequence == b.sequence;
 }
@@ -101,9 +107,7 @@ void PacketsPanel::refresh(Changes changes) {
         filter_.reset();
         opened_.reset();
         packets_.setPackets({});
-        contents_->clear();
-        contents_->addTopLevelItem(new QTreeWidgetItem({"Choose a packet"}));
-        contents_->topLevelItem(0)->setDisabled(true);
+        askForPacket(*contents_);
     }
     // A growing match must not restart a long search for ever.
     if (!search_.running() || changes != Changes(Change::Grown)) {
@@ -145,6 +149,9 @@ void PacketsPanel::list(std::vector<recorder::Passage> packets) {
         listed, [&](const auto& each) { return opened_ && isSamePacket(each, *opened_); });
     if (again != listed.end()) {
         table_->selectRow(static_cast<int>(again - listed.begin()));
+    } else {
+        opened_.reset();
+        askForPacket(*contents_);
     }
     scrollToPlayhead();
 }

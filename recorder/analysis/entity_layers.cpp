@@ -258,9 +258,21 @@ Selection<Intent> pendingIntents(const Match& match, ClientId client, MatchTime 
     const auto held = match.last<Snapshot>(*own, recent, [](const Snapshot& snapshot) {
         return snapshot.outcome == SnapshotOutcome::Applied;
     });
+    std::optional<std::pair<Epoch, std::optional<IntentSeq>>> acked;
+    if (held) {
+        acked.emplace(held->epoch, held->lastIntent);
+    }
+    if (!held || !held->lastIntent) {
+        const auto reconciled = match.last<Reconcile>(*own, recent, [&](const Reconcile& each) {
+            return each.ackedIntent && (!held || each.epoch >= held->epoch);
+        });
+        if (reconciled) {
+            acked.emplace(reconciled->epoch, reconciled->ackedIntent);
+        }
+    }
     const auto included = [&](const Intent& intent) {
-        return held && (intent.epoch < held->epoch ||
-                        (intent.epoch == held->epoch && intent.sequence <= held->lastIntent));
+        return acked && (intent.epoch < acked->first ||
+                         (intent.epoch == acked->first && intent.sequence <= acked->second));
     };
     const ClockMap& clock = match.side(*own).clock;
     const auto lastIncluded = match.last<Intent>(*own, recent, included);

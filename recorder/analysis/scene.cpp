@@ -144,6 +144,7 @@ private:
         if (!state) {
             return;
         }
+        prediction_ = state;
         SceneLayer& layer = scene_.layers[Layer::Predicted];
         layer.intent = state->intent;
         layer.paired = paired.has_value();
@@ -173,6 +174,21 @@ private:
         return later && *(*later.*clock) - tick_ < tick_ - *(*earlier.*clock) ? later : earlier;
     }
 
+    /// The first frame after the scene's prediction was first made, whatever replays followed.
+    [[nodiscard]] Held<Frame> frameAfterPrediction() const {
+        const TimeRange reach = around(2 * kIntentReach, kIntentReach);
+        const auto made = match_.first<PredictedState>(own_, reach, [&](const auto& each) {
+            return each.epoch == prediction_->epoch && each.intent == prediction_->intent &&
+                   (each.intent || each.tick == prediction_->tick);
+        });
+        if (!made) {
+            return nullptr;
+        }
+        const MatchTime from = match_.side(own_).clock.toMatch(made->time);
+        return match_.first<Frame>(own_, widened({from, from}, Micros(0), kStanding),
+                                   [&](const Frame& frame) { return frame.order > made->order; });
+    }
+
     void readDisplayed() {
         const auto now = match_.last<Frame>(own_, around(kStanding, Micros(0)));
         const auto ahead = [&](const EntityRow& row) {
@@ -181,7 +197,12 @@ private:
         };
         for (const bool predicted : {false, true}) {
             const auto clock = predicted ? &Frame::predictedTick : &Frame::renderTick;
-            const auto frame = sameTick_ && now && (*now.*clock) ? frameNearest(clock) : now;
+            Held<Frame> frame = now;
+            if (sameTick_ && now && (*now.*clock)) {
+                frame = frameNearest(clock);
+            } else if (sameTick_ && now && predicted && prediction_) {
+                frame = frameAfterPrediction();
+            }
             add(
                 Layer::Displayed, frame, [&](const EntityRow&) { return *frame.*clock; },
                 [&](const EntityRow& row) { return ahead(row) == predicted; });
@@ -193,6 +214,7 @@ private:
     bool sameTick_;
     double tick_;
     SideId own_;
+    Held<PredictedState> prediction_;
 };
 
 } // namespace

@@ -273,6 +273,7 @@ private slots:
             {{files, "--tick", "9999"}, 2, "0 to 640"},
             {{files, "--client", "5"}, 2, "no client 5"},
             {{files, "--entity", "-1"}, 2, "whole number"},
+            {{files, "--entity", "99999"}, 2, "no entity 99999"},
             {{"--colour"}, 2, "colour"},
             {{"absent.syncdb"}, 1, "absent.syncdb"}};
         for (const auto& [words, exitCode, cause] : mistakes) {
