@@ -26,7 +26,8 @@ constexpr std::array<CauseFacts, kCauses> kCauseFacts{{
      "Snap predicted fields to their step on both sides, or raise the tolerance to the step."},
     {"not-replicated", Expected,
      "Widen the interest rule, or raise the entity's rate, priority or the byte budget."},
-    {"rewind-clamped", Expected, "Raise the rewind cap, or shorten this client's render buffer."},
+    {"rewind-clamped", Expected,
+     "If players dispute such verdicts, raise the rewind cap or shorten the render buffer."},
     {"ack-mismatch", Bug,
      "Ack the last intent that the state includes, compare at it, and replay from the next to the "
      "newest."},
@@ -48,7 +49,8 @@ constexpr std::array<CauseFacts, kCauses> kCauseFacts{{
     {"teleport-blended", Bug,
      "Send a teleport or life counter, and never blend between samples in which it differs."},
     {"rewind-mismatch", Bug,
-     "Send the frame's own render time with the action, and rewind to exactly that time."},
+     "Send the frame's own render time with the action, rewind to exactly that time, and file each "
+     "state in the history under its own tick."},
     {"event-doubled", Bug,
      "Drop events whose id was shown, and show a predicted event or the server's, never both."},
     {"action-orphaned", Bug,

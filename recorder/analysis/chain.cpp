@@ -123,7 +123,9 @@ private:
                 return each.lastIntent >= sequence;
             })) {
             add(ChainStage::Snapshot, SideRole::Server, snapshot->time,
-                fmt::format("the snapshot of tick {} includes it", snapshot->tick.value));
+                fmt::format("the snapshot of tick {} includes {}", snapshot->tick.value,
+                            applied && applied->source != IntentSource::Own ? "its stand-in"
+                                                                            : "it"));
         }
     }
 
@@ -145,9 +147,10 @@ private:
                         (acked ? acked->tick : compared->tick).value));
         if (compared && compared->isCorrection()) {
             add(ChainStage::Correction, SideRole::Client, compared->time,
-                fmt::format("an error of {}; the player moves {}",
-                            inquiry_.length(compared->magnitude),
-                            inquiry_.length(compared->visibleJump)));
+                "an error of " + inquiry_.length(compared->magnitude) +
+                    (compared->visibleJump > 0
+                         ? "; the player moves " + inquiry_.length(compared->visibleJump)
+                         : ""));
         }
         addFrameAfter(ChainStage::Displayed, compared ? compared->time : time,
                       compared ? compared->order : acked->order,

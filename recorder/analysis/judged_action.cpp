@@ -73,7 +73,7 @@ std::string whyJudged(const Inquiry& inquiry, const JudgedAction& action, double
     }
     const auto weight = [&](double gap) {
         return !action.margin         ? ""
-               : gap > *action.margin ? ", enough to change the verdict"
+               : gap > *action.margin ? ", more than the margin, which may have changed the verdict"
                                       : ", too little to change the verdict";
     };
     if (!action.casterView) {

@@ -24,11 +24,17 @@ Outcome runRecover(const Arguments& arguments) {
          problems.first(std::min(problems.size(), kMostProblemsTold))) {
         tell(problem);
     }
-    tell(fmt::format("saved {} to {}{}", counted(recovered.records, "record"), output.string(),
-                     !problems.empty()
-                         ? fmt::format(", all but {}", counted(problems.size(), "damaged part"))
-                     : recovered.complete ? "; nothing was damaged"
-                                          : "; nothing was damaged, but the recording has no end"));
+    const std::optional<TickRange>& ticks = recovered.ticks;
+    tell(fmt::format(
+        "saved {}{} to {}{}", counted(recovered.records, "record"),
+        ticks ? fmt::format(", of ticks {} to {},", ticks->first.value, ticks->last.value) : "",
+        output.string(),
+        !problems.empty()
+            ? fmt::format(
+                  "; what lay in {} is lost, as is any later play that a file cut short lacks",
+                  counted(problems.size(), "damaged part"))
+        : recovered.complete ? "; nothing was damaged"
+                             : "; nothing was damaged, but the recording has no end"));
     return recovered.complete ? Outcome::Done : Outcome::Incomplete;
 }
 

@@ -81,6 +81,11 @@ Recovered recover(const std::filesystem::path& damaged, const std::filesystem::p
                               .reason = kDamageReason});
         }
         const RecordLog log = salvageSlice(file, slice, recovered);
+        for (const TickMark& mark :
+             log.empty() ? std::span<const TickMark>() : slice.summary.ticks) {
+            const TickRange known = recovered.ticks.value_or(TickRange{mark.tick, mark.tick});
+            recovered.ticks = {std::min(known.first, mark.tick), std::max(known.last, mark.tick)};
+        }
         for (const Record& record : log.records()) {
             writer.append(slice.piece, record);
         }

@@ -65,6 +65,19 @@ void noteCountingLimits(Report& report, const Bandwidth& bandwidth) {
                 fmt::format("{}: rates leave out {} not wholly recorded or in range.", way,
                             counted(all.brokenSeconds, "client-second")));
         }
+        const FlowStatistics total =
+            statisticsOf(direction == Direction::Down ? bandwidth.down : bandwidth.up);
+        const double outside = total.rate ? 1 - total.rate->mean *
+                                                    static_cast<double>(total.wholeSeconds) /
+                                                    static_cast<double>(total.bytes)
+                                          : 0;
+        if (outside >= 0.02) {
+            report.limits.push_back(
+                fmt::format("{}: {:.0f}% of the bytes lie outside whole seconds, as a handshake "
+                            "does. Rates leave them out, but they count in the parts' shares, and "
+                            "so skew the parts' rates.",
+                            way, 100 * outside));
+        }
         if (all.packets > 0 && !all.rate) {
             report.limits.push_back(fmt::format(
                 "{} has no rates: they take a whole second of a connection, recorded by a side "

@@ -326,12 +326,14 @@ void explainCorrections(const Inquiry& inquiry, Ledger& ledger) {
         occurrence.impact = impactOf(inquiry, each, occurrence.cause);
         occurrence.text = effectText(inquiry, each) + " " + occurrence.text;
         occurrence.intent = occurrence.intent ? occurrence.intent : correction.intent;
+        // A jump of 0 may only mean that the game does not measure it.
+        const std::string jump = each.visibleJump > 0 ? ", and the replay moves the player " +
+                                                            inquiry.length(each.visibleJump)
+                                                      : "";
         occurrence.evidence.push_back(
             inquiry.cite(inquiry.own, each,
-                         fmt::format("the snapshot of tick {} corrects an error of {}, and the "
-                                     "replay moves the player {}",
-                                     each.tick.value, inquiry.length(each.magnitude),
-                                     inquiry.length(each.visibleJump))));
+                         fmt::format("the snapshot of tick {} corrects an error of {}{}",
+                                     each.tick.value, inquiry.length(each.magnitude), jump)));
         ledger.add(inquiry, std::move(occurrence), correction);
     }
 }

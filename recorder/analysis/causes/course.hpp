@@ -84,6 +84,8 @@ struct Suspect {
 };
 
 /// Stand-ins, late intents and intents that the server passed over, in one step.
+Suspect suspectLateAction(const Course& course, std::size_t step, const IntentApplied& late,
+                          double reach);
 void suspectMissingIntents(const Course& course, std::size_t step, std::vector<Suspect>& suspects);
 /// A step in which no intent ran, though the state moved on.
 void suspectEmptyStep(const Course& course, std::size_t step, std::vector<Suspect>& suspects);

@@ -239,15 +239,22 @@ std::optional<IntentSeq> awaited(const IntentApplied& applied, std::optional<Int
 
 } // namespace
 
+Suspect suspectLateAction(const Course& course, std::size_t step, const IntentApplied& late,
+                          double reach) {
+    return {.step = step,
+            .reach = reach,
+            .ownPace = true,
+            .missing = late.sequence,
+            .tell = [&course, &late] { return missing(course.inquiry, late, *late.sequence); }};
+}
+
 void suspectMissingIntents(const Course& course, std::size_t step, std::vector<Suspect>& suspects) {
     const Inquiry& inquiry = course.inquiry;
     std::optional<IntentSeq> newest = course.steps[step - 1].intent;
     const auto suspect = [&](const IntentApplied* applied, IntentSeq intent) {
-        suspects.push_back(
-            {.step = step,
-             .ownPace = applied->source == IntentSource::Late,
-             .missing = intent,
-             .tell = [&inquiry, applied, intent] { return missing(inquiry, *applied, intent); }});
+        suspects.push_back({.step = step, .missing = intent, .tell = [&inquiry, applied, intent] {
+                                return missing(inquiry, *applied, intent);
+                            }});
     };
     const Tick tick = course.steps[step].tick;
     for (const IntentApplied* applied : course.steps[step].applied) {
@@ -263,7 +270,7 @@ void suspectMissingIntents(const Course& course, std::size_t step, std::vector<S
     }
     for (const IntentApplied* applied : course.steps[step].applied) {
         if (applied->source == IntentSource::Late && applied->sequence) {
-            suspect(applied, *applied->sequence);
+            suspects.push_back(suspectLateAction(course, step, *applied, 0));
         }
     }
 }

@@ -159,7 +159,7 @@ void findUnreplicated(const Inquiry& inquiry, Ledger& ledger) {
                           ? inquiry.server
                           : inquiry.own;
     for (const Mark& mark : inquiry.read<Mark>(side, inquiry.window)) {
-        if (mark.source != MarkSource::Correction) {
+        if (mark.source != MarkSource::Correction && mark.source != MarkSource::Server) {
             checkMark(inquiry, inquiry.match.side(*side).clock.toMatch(mark.time), ledger);
         }
     }

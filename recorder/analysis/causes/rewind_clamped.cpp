@@ -37,10 +37,12 @@ void findClampedRewinds(const Inquiry& inquiry, Ledger& ledger) {
              .unit = positionUnitOf(inquiry.match.description()),
              .impact = rewind.hit ? 0.2 : 1,
              .text = fmt::format(
-                 "action {} {}. {} kept the rewind {} from the caster's view time, and in that "
-                 "time {} moved {}, enough to change the verdict.",
-                 rewind.action.value, rewind.hit ? "hit" : "missed", limit, spanText(cut),
-                 inquiry.entityName(rewind.target, rewind.targetKind), inquiry.length(*moved)),
+                 "action {} {} {}. {} kept the rewind {} from the caster's view time, and in that "
+                 "time the target moved {}. Depending on which way, that may have changed the "
+                 "verdict.",
+                 rewind.action.value, rewind.hit ? "hit" : "missed",
+                 inquiry.entityName(rewind.target, rewind.targetKind), limit, spanText(cut),
+                 inquiry.length(*moved)),
              .evidence = {inquiry.cite(inquiry.server, rewind,
                                        fmt::format("tick {:.2f} is claimed, and {:.2f} used",
                                                    rewind.claimedTick, rewind.usedTick))},

@@ -54,6 +54,13 @@ Occurrence effect(const Course& course, const Influence& influence) {
 }
 
 Suspect suspectOf(const Course& course, std::size_t step, const Influence& influence) {
+    // What an entity does to itself as a late intent comes in is that intent's action.
+    for (const IntentApplied* applied : course.steps[step].applied) {
+        if (influence.source == influence.entity && applied->source == IntentSource::Late &&
+            applied->sequence) {
+            return suspectLateAction(course, step, *applied, influence.distance.value_or(0));
+        }
+    }
     const bool moves = std::ranges::any_of(course.slots, [&](const Slot& slot) {
         return isPlace(slot.field) && touches(influence, slot);
     });

@@ -125,7 +125,7 @@ void useSkill(World& world, Champion& caster, const Skill& skill, const Input& i
         // A Blink that comes in time is part of the step.
         blink(hero, input.aim, world.tick);
         caster.teleported = true;
-        world.server.explain(caster.id, "late blink");
+        world.server.explain(caster.id, "late blink", caster.id);
     }
     world.server.finish(action);
 }

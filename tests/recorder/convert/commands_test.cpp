@@ -180,9 +180,13 @@ private slots:
         QCOMPARE(verified.exitCode, 1);
         QVERIFY(verified.out.startsWith("damage"));
 
-        QCOMPARE(
-            run("syncscope", {"recover", out("bad.syncdb"), "-o", out("saved.syncdb")}).exitCode,
-            3);
+        const Outcome saved =
+            run("syncscope", {"recover", out("bad.syncdb"), "-o", out("saved.syncdb")});
+        QCOMPARE(saved.exitCode, 3);
+        const QStringList ticks =
+            rowsOf(inputs_ / "server.syncdb", "SELECT min(tick), max(tick) FROM server_state");
+        QVERIFY2(saved.err.contains("of ticks " + QString(ticks.value(0)).replace(",", " to ")),
+                 qPrintable(saved.err));
         QCOMPARE(rowsOf(outputs_ / "saved.syncdb",
                         "SELECT count(*), (SELECT count(*) FROM packets) FROM server_state"),
                  QStringList("180,800"));

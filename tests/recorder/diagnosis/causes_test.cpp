@@ -53,6 +53,24 @@ private slots:
                  "late, so the server repeated 41.");
     }
 
+    void blamesALateIntentForWhatItsActionDid() {
+        const auto causes = [&](EntityId source) {
+            const IntentApplied late{.time = Time(2150ms),
+                                     .client = RailGame::kClient,
+                                     .epoch = RailGame::kEpoch,
+                                     .tick = {43},
+                                     .sequence = IntentSeq{42},
+                                     .source = IntentSource::Late};
+            const Influence dash{
+                .time = Time(2150ms), .tick = {43}, .entity = {1}, .distance = 7, .source = source};
+            return told(
+                {.intentDelayMs = {{42, 66}}, .moves = {{43, 7}}, .alsoOnServer = {late, dash}});
+        };
+        QVERIFY2(causes({1}).startsWith("intent-late") && !causes({1}).contains('\n'),
+                 qPrintable(causes({1})));
+        QVERIFY(causes({2}).contains("server-effect"));
+    }
+
     void tellsALostIntentFromALateOne() {
         QCOMPARE(told({.intentDelayMs = {{42, -1}}}),
                  "intent-lost: Client 3, tick 42: corrected by 0.50 m. Intent 42 never arrived, so "
@@ -149,6 +167,9 @@ private slots:
     void reportsFogOnlyWhereItMattered() {
         const Range<int> hidden{30, 60};
         QCOMPARE(told({.fogged = hidden}), "");
+        const Mark requested{
+            .time = Time(2501ms), .client = RailGame::kClient, .source = MarkSource::Server};
+        QCOMPARE(told({.fogged = hidden, .alsoOnServer = {requested}}), "");
         QVERIFY(told({.fogged = hidden,
                       .alsoOnServer = {Mark{.time = Time(2501ms), .client = RailGame::kClient}}})
                     .startsWith("not-replicated: Client 3, tick 30: at the player's mark, cart 2 "
@@ -260,6 +281,7 @@ private slots:
         }
         QCOMPARE(steps.join(", "), "input 0, predicted 5, sent 0, arrived 91, applied 60, snapshot "
                                    "60, acked 85, correction 85, displayed 95");
+        QCOMPARE(chain.steps.at(5).text, "the snapshot of tick 42 includes its stand-in");
         QVERIFY(!chainOf(match, {RailGame::kClient, RailGame::kEpoch, {999}}));
     }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <syncscope/recorder/analysis/progress.hpp>
+#include <syncscope/recorder/timeline.hpp>
 
 #include <filesystem>
 #include <string>
@@ -12,6 +13,7 @@ struct Recovered {
     std::uint64_t records = 0;
     std::vector<std::string> problems; ///< What could not be read, a line each.
     bool complete = true;              ///< Nothing was lost, and every side has its end.
+    std::optional<TickRange> ticks;    ///< From the first to the last that was saved.
 };
 
 /// Copies all that is readable into a new recording, in which what is not becomes gaps. Throws an
