@@ -88,8 +88,10 @@ StateColumns::StateColumns(const RowReader& rows, StateLayer layer)
             columnOfName[column.name] = 0;
         }
     }
-    for (std::uint16_t kind = 0; kind < rows.kindCount(); ++kind) {
-        for (std::uint16_t slot = 0; slot < rows.width(kind); ++slot) {
+    const auto kinds = static_cast<std::uint16_t>(rows.kindCount());
+    for (std::uint16_t kind = 0; kind < kinds; ++kind) {
+        const auto width = static_cast<std::uint16_t>(rows.width(kind));
+        for (std::uint16_t slot = 0; slot < width; ++slot) {
             for (std::string name = rows.slotsOfKind(kind)[slot].name;; name += "_field") {
                 const auto [place, isNew] =
                     columnOfName.try_emplace(lowerCase(name), columns_.size());

@@ -49,7 +49,7 @@ struct Track {
 void followTrack(const Match& match, const Track& track, TimeRange range,
                  const std::function<void(MatchTime, EntityView)>& visit);
 
-/// The intents that a client had made by a moment, and that no snapshot it held included yet.
+/// The intents that a client had made by a moment, and that no snapshot or reconcile had acked yet.
 Selection<Intent> pendingIntents(const Match& match, ClientId client, MatchTime time);
 
 } // namespace syncscope::recorder

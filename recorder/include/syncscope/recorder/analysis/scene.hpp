@@ -61,7 +61,8 @@ struct Scene {
 
 /// Only recorded states are shown, never blends. Under SameTick that is the newest snapshot at or
 /// before the tick, the latest prediction for the last intent that the server had run by then, and
-/// the frame whose time is nearest. With kNoClient there is only the server's layer.
+/// the frame whose time is nearest, or else the first after that prediction. With kNoClient there
+/// is only the server's layer.
 Scene sceneAt(const Match& match, ClientId client, MatchTime time, Alignment alignment);
 
 /// The first moment whose scene is of a tick: when it began, rounded up.
