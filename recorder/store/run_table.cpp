@@ -6,7 +6,7 @@
 namespace syncscope::recorder {
 namespace {
 
-constexpr std::size_t kLongestRun = 100;
+constexpr std::size_t kMostInRun = 100;
 constexpr std::int64_t kNullCode = ' ';
 constexpr std::int64_t kFirstCode = kNullCode + 1;
 constexpr std::int64_t kLastCode = 0xD7FF; // Beyond it lie codes that are no characters.
@@ -78,7 +78,7 @@ std::span<const Cell> RunTable::writeRun(std::int64_t piece, RunKey key,
                                          std::span<const Cell> cells) {
     std::vector<Spread> spreads(width_);
     std::size_t count = 0;
-    for (; count < std::min(kLongestRun, cells.size() / width_); ++count) {
+    for (; count < std::min(kMostInRun, cells.size() / width_); ++count) {
         const std::span<const Cell> message = cells.subspan(count * width_, width_);
         if (!std::ranges::equal(spreads, message, &Spread::admits)) {
             break;
