@@ -11,6 +11,8 @@
 
 #include <syncscope/recorder/recording_writer.hpp>
 
+#include <algorithm>
+
 namespace syncscope::fuzz {
 namespace {
 
