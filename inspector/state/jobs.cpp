@@ -1,7 +1,10 @@
 #include "state/jobs.hpp"
 
+#include <QCoreApplication>
 #include <QThreadPool>
 #include <atomic>
+#include <deque>
+#include <mutex>
 #ifdef __GLIBC__
 #include <malloc.h>
 #endif
@@ -12,7 +15,42 @@ namespace {
 /// Long work, such as the diagnosis, must not keep the short reads of the views waiting.
 constexpr int kJobThreads = 6;
 
+/// ThreadSanitizer cannot see the locks inside Qt. So a job passes to its thread through this, and
+/// back through the inbox's mutex.
+std::atomic<std::uint64_t> jobsStarted = 0;
+
 } // namespace
+
+/// Runs on the window's thread what any thread posts.
+class Jobs::Inbox : public QObject {
+public:
+    ~Inbox() override {
+        while (take()) {
+        }
+    }
+
+    void post(Finish finish) {
+        const std::scoped_lock lock(mutex_);
+        waiting_.push_back(std::move(finish));
+        QCoreApplication::postEvent(this, new QEvent(QEvent::User));
+    }
+
+private:
+    void customEvent(QEvent* /*event*/) override { take()(); }
+
+    Finish take() {
+        const std::scoped_lock lock(mutex_);
+        Finish first;
+        if (!waiting_.empty()) {
+            first = std::move(waiting_.front());
+            waiting_.pop_front();
+        }
+        return first;
+    }
+
+    std::mutex mutex_;
+    std::deque<Finish> waiting_; ///< One for each event that is on its way.
+};
 
 struct Job::State {
     QString title;
@@ -38,6 +76,7 @@ bool Job::running() const {
 }
 
 Jobs::Jobs() : pool_(std::make_unique<QThreadPool>()) {
+    inbox_ = std::make_unique<Inbox>();
     pool_->setMaxThreadCount(kJobThreads);
 #ifdef __GLIBC__
     // With a heap for each thread, each would grow to the size of the cache that they take turns
@@ -58,34 +97,28 @@ Job Jobs::start(const QString& title, Work work, Failure failed) {
     const auto state = states_.emplace_back(std::make_shared<Job::State>());
     state->title = title;
     state->failed = std::move(failed);
-    pool_->start([this, state, work = std::move(work)] {
-        if (state->over) {
-            return;
-        }
+    std::function<void()> task = [this, state, work = std::move(work)]() mutable {
+        (void)jobsStarted.load();
         Finish finish;
         try {
-            finish = work([&](double share) {
-                state->share = share;
-                return !state->over;
-            });
+            if (!state->over) {
+                finish = work([&](double share) {
+                    state->share = share;
+                    return !state->over;
+                });
+            }
         } catch (const std::exception& error) {
             finish = [state, message = QString::fromUtf8(error.what())] { state->failed(message); };
         }
-#ifdef __GLIBC__
-        // Long work leaves much freed memory amid what stays.
-        if (!state->title.isEmpty()) {
-            malloc_trim(0);
-        }
-#endif
-        QMetaObject::invokeMethod(
-            &receiver_,
-            [state, finish = std::move(finish)] {
-                if (!state->over.exchange(true) && finish) {
-                    finish();
-                }
-            },
-            Qt::QueuedConnection);
-    });
+        work = nullptr;
+        inbox_->post([state, finish = std::move(finish)] {
+            if (!state->over.exchange(true) && finish) {
+                finish();
+            }
+        });
+    };
+    ++jobsStarted;
+    pool_->start(std::move(task));
     Job job;
     job.state_ = state;
     return job;

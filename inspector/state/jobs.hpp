@@ -59,7 +59,8 @@ public:
 private:
     [[nodiscard]] std::shared_ptr<Job::State> shown() const;
 
-    QObject receiver_;
+    class Inbox;
+    std::unique_ptr<Inbox> inbox_;
     std::unique_ptr<QThreadPool> pool_;
     std::vector<std::shared_ptr<Job::State>> states_;
 };
