@@ -97,7 +97,7 @@ Job Jobs::start(const QString& title, Work work, Failure failed) {
     const auto state = states_.emplace_back(std::make_shared<Job::State>());
     state->title = title;
     state->failed = std::move(failed);
-    std::function<void()> task = [this, state, work = std::move(work)]() mutable {
+    std::function<void()> task = [inbox = inbox_.get(), state, work = std::move(work)]() mutable {
         (void)jobsStarted.load();
         Finish finish;
         try {
@@ -111,7 +111,7 @@ Job Jobs::start(const QString& title, Work work, Failure failed) {
             finish = [state, message = QString::fromUtf8(error.what())] { state->failed(message); };
         }
         work = nullptr;
-        inbox_->post([state, finish = std::move(finish)] {
+        inbox->post([state, finish = std::move(finish)] {
             if (!state->over.exchange(true) && finish) {
                 finish();
             }
