@@ -1,8 +1,8 @@
 #include <syncscope/netcore/client.hpp>
 
-#include "client/play.hpp"
+#include "client/server_connection.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace syncscope::netcore {
 
@@ -25,19 +25,19 @@ public:
     }
 
     void reportConnection(Time now, ConnectionChange change, std::string_view reason) const {
-        play->session().report()(Connection{.time = now,
-                                            .change = change,
-                                            .tick = play->tick(),
-                                            .playerName = context.grant().playerName,
-                                            .address = context.grant().server.text(),
-                                            .reason = reason});
+        connection->session().report()(Connection{.time = now,
+                                                  .change = change,
+                                                  .tick = connection->tick(),
+                                                  .playerName = context.grant().playerName,
+                                                  .address = context.grant().server.text(),
+                                                  .reason = reason});
     }
 
     /// Ends the epoch, or the attempt to start one.
     void end(Time now, std::string_view reason) {
         if (isConnected()) {
-            play->session().close();
-            context.presenter.endEpoch(now, play->session().report());
+            connection->session().close();
+            context.playback.endEpoch(now, connection->session().report());
             reportConnection(now, ConnectionChange::Disconnected, reason);
         } else {
             connector.report()(Notice{.time = now, .topic = "connect-failed", .text = reason});
@@ -47,17 +47,17 @@ public:
         context.tell({ClientNews::What::Disconnected, std::string(reason)});
     }
 
-    void lose(Time now, const Farewell& farewell) {
-        end(now, farewell.reason);
-        if (farewell.mayReturn && context.settings().reconnect) {
+    void lose(Time now, const DisconnectMessage& message) {
+        end(now, message.reason);
+        if (message.mayReconnect && context.settings().reconnect) {
             startConnecting(now);
         }
     }
 
     void receiveHandshake(Time now, const Datagram& datagram) {
         const auto answer = connector.receive(now, datagram, state == ClientState::Connecting);
-        if (const auto* offer = std::get_if<Offer>(&answer)) {
-            offered = std::make_unique<Play>(context, now, *offer);
+        if (const auto* offer = std::get_if<SessionOffer>(&answer)) {
+            offered = std::make_unique<ServerConnection>(context, now, *offer);
         } else if (const auto* denial = std::get_if<Denial>(&answer)) {
             end(now, denial->reason);
         } else if (const auto* reading = std::get_if<ClockReading>(&answer); reading && offered) {
@@ -68,21 +68,22 @@ public:
     std::optional<Incoming> open(Time now, const Datagram& datagram) {
         if (auto packet = offered ? offered->session().open(now, datagram) : std::nullopt) {
             // The server's first packet is its welcome.
-            play = std::move(offered);
+            connection = std::move(offered);
             state = ClientState::Connected;
             reportConnection(now, ConnectionChange::Connected, {});
             context.tell({ClientNews::What::Connected});
             return packet;
         }
-        return play ? play->session().open(now, datagram) : std::nullopt;
+        return connection ? connection->session().open(now, datagram) : std::nullopt;
     }
 
     ClientContext context;
     Connector connector;
     ClientState state = ClientState::Connecting;
     bool started = false;
-    std::unique_ptr<Play> offered; ///< The epoch that the handshake is about to start.
-    std::unique_ptr<Play> play;    ///< The latest epoch, kept after its end to name stray packets.
+    std::unique_ptr<ServerConnection> offered; ///< The epoch that the handshake is about to start.
+    std::unique_ptr<ServerConnection>
+        connection; ///< The latest epoch, kept after its end to name stray packets.
     std::vector<Value> scratch;
     Scene scene;
 };
@@ -103,13 +104,13 @@ void Client::receive(Time now, const Datagram& datagram) {
     if (!packet) {
         reportArrival(now, core.connector.report(), Direction::Down, datagram, Fate::Refused);
     } else if (packet->record.fate != Fate::Accepted) {
-        core.play->session().settle(*packet);
+        core.connection->session().settle(*packet);
     } else if (packet->record.purpose == Purpose::Disconnect) {
-        core.play->session().settle(*packet);
-        core.lose(now, Session::readFarewell(*packet));
+        core.connection->session().settle(*packet);
+        core.lose(now, Session::readDisconnect(*packet));
     } else {
-        core.play->receive(*packet);
-        if (core.context.presenter.isFlooded()) {
+        core.connection->receive(*packet);
+        if (core.context.playback.isFlooded()) {
             disconnect(now, "the event queue overflowed: the game does not call Client::frame");
         }
     }
@@ -150,7 +151,7 @@ std::optional<ActionId> Client::takeAction(Time now) {
     Core& core = *core_;
     ClientContext& context = core.context;
     context.model.intent().snap(core.scratch);
-    const auto action = core.isConnected() ? core.play->act(now, core.scratch) : std::nullopt;
+    const auto action = core.isConnected() ? core.connection->act(now, core.scratch) : std::nullopt;
     if (action) {
         context.input = core.scratch;
         context.inputTime.reset();
@@ -161,21 +162,21 @@ std::optional<ActionId> Client::takeAction(Time now) {
 
 void Client::endAction(Time now, ActionId action) {
     if (core_->isConnected()) {
-        core_->context.presenter.endAction(now, core_->play->session().report(), action);
+        core_->context.playback.endAction(now, core_->connection->session().report(), action);
     }
 }
 
 void Client::update(Time now) {
     Core& core = *core_;
     if (core.isConnected()) {
-        const Micros timeout = core.play->terms().timeout;
-        if (now - core.play->session().lastHeard() > timeout) {
+        const Micros timeout = core.connection->terms().timeout;
+        if (now - core.connection->session().lastHeard() > timeout) {
             core.lose(now, {fmt::format("timed out: nothing came from the server for {:g} s",
                                         toSeconds(timeout)),
                             true});
         } else {
-            core.play->noteUpdate(now);
-            core.play->update(now);
+            core.connection->noteUpdate(now);
+            core.connection->update(now);
         }
     }
     if (core.state != ClientState::Connecting) {
@@ -187,7 +188,7 @@ void Client::update(Time now) {
     if (const Micros limit = core.context.settings().connectTimeout;
         core.connector.runningFor(now) > limit) {
         core.end(now, fmt::format("no answer from {} in {:g} s; check that the server runs there, "
-                                  "and that the connect token is one of its own",
+                                  "and that the connect token was made with its key",
                                   core.context.grant().server.text(), toSeconds(limit)));
         return;
     }
@@ -200,16 +201,16 @@ void Client::update(Time now) {
 const Scene& Client::frame(Time now) {
     Core& core = *core_;
     core.scene = {};
-    const bool playing = core.isConnected() && core.play->frame(now, core.scene);
-    core.context.presenter.present(now, core.context.tap,
-                                   playing ? std::optional(core.scene.renderTick) : std::nullopt,
-                                   core.scene);
+    const bool playing = core.isConnected() && core.connection->frame(now, core.scene);
+    core.context.playback.present(now, core.context.tap,
+                                  playing ? std::optional(core.scene.renderTick) : std::nullopt,
+                                  core.scene);
     return core.scene;
 }
 
 void Client::mark(Time now, std::string_view text) {
     if (core_->isConnected()) {
-        core_->play->mark(now, text);
+        core_->connection->mark(now, text);
     } else {
         core_->connector.report()(Mark{.time = now, .text = text});
     }
@@ -221,7 +222,7 @@ bool Client::upload(std::span<const std::byte> bytes) {
     for (const auto& waiting : uploads) {
         total += std::max<std::size_t>(waiting.size(), 1);
     }
-    if (!core_->isConnected() || total > core_->play->terms().maxUploadBytes) {
+    if (!core_->isConnected() || total > core_->connection->terms().maxUploadBytes) {
         return false;
     }
     uploads.emplace_back(bytes.begin(), bytes.end());
@@ -241,8 +242,9 @@ void Client::disconnect(Time now, std::string_view reason) {
         return;
     }
     // The server may already have started the epoch that was offered.
-    if (Play* play = core.isConnected() ? core.play.get() : core.offered.get()) {
-        play->session().sayFarewell(now, {std::string(reason)});
+    if (ServerConnection* connection =
+            core.isConnected() ? core.connection.get() : core.offered.get()) {
+        connection->session().sendDisconnect(now, {std::string(reason)});
     }
     core.end(now, reason);
 }
@@ -263,7 +265,7 @@ void Client::setSwitches(Time now, Switches switches) {
                                    word(switches.prediction), word(switches.reconciliation),
                                    word(switches.interpolation != Interpolation::Off))});
     if (core.isConnected() && switches.prediction != predicted) {
-        core.play->predictionSwitched(now);
+        core.connection->predictionSwitched(now);
     }
 }
 

@@ -9,7 +9,7 @@ namespace {
 
 constexpr Micros kHelloInterval = std::chrono::milliseconds(250);
 /// If no session packet follows a challenge within this and two round trips, it has lapsed.
-constexpr Micros kChallengePatience = std::chrono::seconds(4);
+constexpr Micros kChallengeTimeout = std::chrono::seconds(4);
 
 } // namespace
 
@@ -77,9 +77,9 @@ Answer Connector::receive(Time now, const Datagram& datagram, bool isWaiting) {
         return clock;
     }
 
-    Offer offer{.epoch = reply->challenge->epoch,
-                .keys = sessionKeys(key, hello_.nonce, *reply->challenge),
-                .clock = clock};
+    SessionOffer offer{.epoch = reply->challenge->epoch,
+                       .keys = sessionKeys(key, hello_.nonce, *reply->challenge),
+                       .clock = clock};
     try {
         offer.terms = decodeTerms(std::as_bytes(std::span(reply->text)));
         validate(offer.terms, context_.model.description());
@@ -87,7 +87,7 @@ Answer Connector::receive(Time now, const Datagram& datagram, bool isWaiting) {
         return Denial{error.what()};
     }
     hello_.challenge = reply->challenge;
-    giveUpOnChallenge_ = now + kChallengePatience + 2 * (now - clock.asked);
+    giveUpOnChallenge_ = now + kChallengeTimeout + 2 * (now - clock.asked);
     send(now);
     return offer;
 }

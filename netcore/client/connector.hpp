@@ -11,7 +11,7 @@ struct ClockReading {
 };
 
 /// All that a client needs to start an epoch.
-struct Offer {
+struct SessionOffer {
     Epoch epoch;
     SessionKeys keys;
     SessionSettings terms;
@@ -23,7 +23,7 @@ struct Denial {
 };
 
 /// A challenge after the first is good only for its reading.
-using Answer = std::variant<std::monostate, Offer, ClockReading, Denial>;
+using Answer = std::variant<std::monostate, SessionOffer, ClockReading, Denial>;
 
 /// The client's side of the handshake.
 class Connector {

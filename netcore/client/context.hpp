@@ -1,6 +1,6 @@
 #pragma once
 
-#include "client/presenter.hpp"
+#include "client/event_playback.hpp"
 
 #include <syncscope/netcore/client.hpp>
 
@@ -20,7 +20,7 @@ struct ClientContext {
     std::optional<Time> inputTime; ///< When that changed, until an intent has it.
 
     Outbox outbox;
-    Presenter presenter;
+    EventPlayback playback;
     std::deque<std::vector<std::byte>> uploads;
     std::deque<ClientNews> news;
     ClientStats stats;

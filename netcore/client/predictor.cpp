@@ -5,7 +5,7 @@
 namespace syncscope::netcore {
 
 Predictor::Predictor(const GameModel& model, const ClientSettings& settings,
-                     const IntentLog& intents, const Reporter& report)
+                     const InputHistory& intents, const Reporter& report)
     : model_(model), settings_(settings), intents_(intents), report_(report),
       ring_(intents.capacity(), model.maxKindWidth()), display_(settings.fadeTime) {}
 

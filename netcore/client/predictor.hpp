@@ -1,15 +1,15 @@
 #pragma once
 
-#include "client/intent_log.hpp"
+#include "client/input_history.hpp"
 #include "client/interpolator.hpp"
-#include "client/own_display.hpp"
+#include "client/prediction_smoother.hpp"
 
 namespace syncscope::netcore {
 
 /// Runs the client's own entity ahead of the server, and reconciles it with each snapshot.
 class Predictor {
 public:
-    Predictor(const GameModel& model, const ClientSettings& settings, const IntentLog& intents,
+    Predictor(const GameModel& model, const ClientSettings& settings, const InputHistory& intents,
               const Reporter& report);
 
     /// kNoEntity while there is nothing to predict.
@@ -54,7 +54,7 @@ private:
 
     const GameModel& model_;
     const ClientSettings& settings_;
-    const IntentLog& intents_;
+    const InputHistory& intents_;
     const Reporter& report_;
 
     EntityId entity_ = kNoEntity;
@@ -65,7 +65,7 @@ private:
     bool onBasis_ = true; ///< False while an error is left standing.
     TickRing<Prediction> ring_;
 
-    OwnDisplay display_;
+    PredictionSmoother display_;
     std::optional<Tick> shownTeleport_; ///< Shown before its intent was made.
 
     std::vector<Value> work_;

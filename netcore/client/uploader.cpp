@@ -16,8 +16,8 @@ Uploader::Uploader(ClientContext& context, const SessionSettings& terms, Session
     : context_(context), session_(session),
       bytesPerSecond_(static_cast<double>(terms.uploadBytesPerSecond)), lastUpdate_(now) {}
 
-void Uploader::acknowledge(const Cargo& cargo) {
-    chunks_.acknowledge(cargo.messages);
+void Uploader::acknowledge(const PacketContents& contents) {
+    chunks_.acknowledge(contents.messages);
     ++ackedChunks_;
 }
 

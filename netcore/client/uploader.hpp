@@ -11,7 +11,7 @@ public:
     Uploader(ClientContext& context, const SessionSettings& terms, Session& session, Time now);
 
     void update(Time now);
-    void acknowledge(const Cargo& cargo);
+    void acknowledge(const PacketContents& contents);
     /// Widens or narrows the window, by whether a queue is building on the way.
     void noteRoundTrip(Micros sample);
 

@@ -19,7 +19,7 @@ struct ServerContext {
     Tap* tap = nullptr;
 
     Time tickZero;    ///< Tick n is due n ticks after this. It moves when the server stalls.
-    Time unsureUntil; ///< Until then, a client's clock may still follow the schedule before a move.
+    Time resyncUntil; ///< Until then, a client's clock may still follow the schedule before a move.
 
     Outbox outbox;
     std::deque<ServerNews> news;

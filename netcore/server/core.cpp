@@ -20,30 +20,30 @@ ServerContext makeContext(const Game& game, ServerSetup setup, Time now, Tap* ta
 
 Server::Core::Core(const Game& game, ServerSetup setup, Time start, Tap* tap)
     : context(makeContext(game, std::move(setup), start, tap)),
-      gate(context, start, [this](ClientId client) { return obstacleFor(client); }),
+      acceptor(context, start, [this](ClientId client) { return reasonToRefuse(client); }),
       history(context.model, context.settings().history),
       events(context.model, context.settings().session.savings.eventMerging), world(context.format),
       report{tap}, now(start), scratch(kMaxSlots) {}
 
-std::string Server::Core::obstacleFor(ClientId client) {
+std::string Server::Core::reasonToRefuse(ClientId client) {
     if (closedBecause) {
         return "the server has closed: " + *closedBecause;
     }
     std::size_t others = 0;
-    forEachConnected([&others](const Seat&) { ++others; });
+    forEachConnected([&others](const ClientSlot&) { ++others; });
     others -= connected(client) != nullptr ? 1 : 0;
     return others < context.settings().maxClients ? "" : "the server is full";
 }
 
 void Server::Core::admit(const Address& peer, const Admission& admission) {
-    Seat& seat = seatOf(admission.grant.client);
+    ClientSlot& slot = slotOf(admission.grant.client);
     if (const auto other = byAddress.find(peer);
-        other != byAddress.end() && other->second != &seat) {
-        other->second->disconnect(now, tick, {"another client took its address"});
+        other != byAddress.end() && other->second != &slot) {
+        other->second->disconnect(now, tick, {"another client connected from the same address"});
     }
-    std::erase_if(byAddress, [&seat](const auto& entry) { return entry.second == &seat; });
-    byAddress[peer] = &seat;
-    seat.connect(now, tick, peer, admission);
+    std::erase_if(byAddress, [&slot](const auto& entry) { return entry.second == &slot; });
+    byAddress[peer] = &slot;
+    slot.connect(now, tick, peer, admission);
 }
 
 void Server::Core::keepSchedule(Tick next) {
@@ -52,11 +52,12 @@ void Server::Core::keepSchedule(Tick next) {
         return;
     }
     context.tickZero += late;
-    context.unsureUntil = now + std::chrono::abs(late) + kScheduleGrace;
+    context.resyncUntil = now + std::chrono::abs(late) + kScheduleGrace;
     report(Notice{.time = now,
                   .tick = next,
                   .topic = "schedule-moved",
-                  .text = "The server was too far off its schedule to catch up, and moved it.",
+                  .text = "The server was too far from its tick schedule to catch up, so it moved "
+                          "the schedule.",
                   .amount = toMillis(late)});
 }
 

@@ -1,35 +1,35 @@
 #pragma once
 
+#include "server/client_slot.hpp"
 #include "server/event_log.hpp"
-#include "server/seat.hpp"
 
 namespace syncscope::netcore {
 
-/// All that a Server holds: its seats, its schedule and its worlds.
+/// All that a Server holds: its client slots, its tick schedule and its world history.
 class Server::Core {
 public:
     Core(const Game& game, ServerSetup setup, Time start, Tap* tap);
 
-    Seat& seatOf(ClientId client) {
-        return seats.try_emplace(client, context, client).first->second;
+    ClientSlot& slotOf(ClientId client) {
+        return slots.try_emplace(client, context, client).first->second;
     }
 
-    Seat* connected(ClientId client) {
-        const auto found = seats.find(client);
-        return found != seats.end() && found->second.isConnected() ? &found->second : nullptr;
+    ClientSlot* connected(ClientId client) {
+        const auto found = slots.find(client);
+        return found != slots.end() && found->second.isConnected() ? &found->second : nullptr;
     }
 
     template <class Visit>
     void forEachConnected(Visit visit) {
-        for (auto& [client, seat] : seats) {
-            if (seat.isConnected()) {
-                visit(seat);
+        for (auto& [client, slot] : slots) {
+            if (slot.isConnected()) {
+                visit(slot);
             }
         }
     }
 
-    /// Why there is no place for a client; empty if there is one.
-    std::string obstacleFor(ClientId client);
+    /// Why a client cannot join; empty if it can.
+    std::string reasonToRefuse(ClientId client);
     void admit(const Address& peer, const Admission& admission);
 
     /// `next` is the tick that starts now, or should have.
@@ -37,17 +37,17 @@ public:
     [[nodiscard]] bool isSnapshotDue() const;
 
     void decide(const ActionRef& action, ActionPhase phase, std::string_view reason = {}) {
-        seatOf(action.client).decide(now, tick, action, phase, reason);
+        slotOf(action.client).decide(now, tick, action, phase, reason);
     }
 
     ServerContext context;
-    Gate gate;
-    History history;
+    Acceptor acceptor;
+    WorldHistory history;
     EventLog events;
     SnapshotWorld world;
     Reporter report;
-    std::map<ClientId, Seat> seats;
-    std::map<Address, Seat*> byAddress;
+    std::map<ClientId, ClientSlot> slots;
+    std::map<Address, ClientSlot*> byAddress;
     std::optional<std::string> closedBecause;
 
     Time now; ///< The latest that the game has told.

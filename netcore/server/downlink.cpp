@@ -50,15 +50,16 @@ void Downlink::pushMark(Tick tick, std::string_view text) {
     messages_.push(message_);
 }
 
-PacketWriter& Downlink::begin(Time now, DownHeader header, std::size_t payloadBytes, Cargo& cargo) {
+PacketWriter& Downlink::begin(Time now, DownHeader header, std::size_t payloadBytes,
+                              PacketContents& contents) {
     if (controlChangesAcked_ != controlChanges_) {
         header.control = control_;
-        cargo.announcement = controlChanges_;
+        contents.announcement = controlChanges_;
     }
     PacketWriter& packet = session_.begin(now);
     header.serialise(packet, header.tick);
-    cargo.messages = messages_.write(packet, session_.nextSequence(),
-                                     kMaxBodyBits - payloadBytes * 8, session_.resendRule(now));
+    contents.messages = messages_.write(packet, session_.nextSequence(),
+                                        kMaxBodyBits - payloadBytes * 8, session_.resendRule(now));
     return packet;
 }
 
@@ -77,13 +78,13 @@ void Downlink::sendSnapshot(Time now, const SnapshotWorld& world, std::span<cons
     const auto parts = encoder_.encode(world, visible, options_);
     for (std::size_t index = 0; index < parts.size(); ++index) {
         const EncodedPart& part = parts[index];
-        Cargo cargo{.snapshot = tick, .part = static_cast<std::uint16_t>(index)};
-        begin(now, header, part.bytes.size(), cargo).appendPayload(part.bytes, part.costs);
-        session_.send(now, cargo);
+        PacketContents contents{.snapshot = tick, .part = static_cast<std::uint16_t>(index)};
+        begin(now, header, part.bytes.size(), contents).appendPayload(part.bytes, part.costs);
+        session_.send(now, contents);
         session_.report()(Snapshot{.time = now,
                                    .tick = tick,
                                    .packet = session_.nextSequence() - 1,
-                                   .part = cargo.part,
+                                   .part = contents.part,
                                    .parts = static_cast<std::uint16_t>(parts.size()),
                                    .full = !part.baseline,
                                    .baseline = part.baseline,
@@ -95,18 +96,18 @@ void Downlink::sendSnapshot(Time now, const SnapshotWorld& world, std::span<cons
     header.hasSnapshot = false;
     for (int extra = 0; extra < kMaxMessagePackets && messages_.hasDue(session_.resendRule(now));
          ++extra) {
-        Cargo cargo;
-        begin(now, header, 0, cargo);
-        session_.send(now, cargo);
+        PacketContents contents;
+        begin(now, header, 0, contents);
+        session_.send(now, contents);
     }
 }
 
-void Downlink::acknowledge(const Cargo& cargo) {
-    messages_.acknowledge(cargo.messages);
-    if (cargo.snapshot) {
-        encoder_.acknowledge(*cargo.snapshot, cargo.part);
+void Downlink::acknowledge(const PacketContents& contents) {
+    messages_.acknowledge(contents.messages);
+    if (contents.snapshot) {
+        encoder_.acknowledge(*contents.snapshot, contents.part);
         // A client takes the announcement only with a snapshot.
-        controlChangesAcked_ = std::max(controlChangesAcked_, cargo.announcement);
+        controlChangesAcked_ = std::max(controlChangesAcked_, contents.announcement);
     }
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "server/context.hpp"
-#include "wire/play.hpp"
+#include "wire/game_packets.hpp"
 
 #include <syncscope/netcore/snapshot/encoder.hpp>
 
@@ -20,11 +20,12 @@ public:
 
     void sendSnapshot(Time now, const SnapshotWorld& world, std::span<const Visible> visible,
                       EntityId control, std::optional<IntentSeq> lastIntent);
-    void acknowledge(const Cargo& cargo);
+    void acknowledge(const PacketContents& contents);
 
 private:
     /// Starts a packet, and fills what the payload leaves with messages.
-    PacketWriter& begin(Time now, DownHeader header, std::size_t payloadBytes, Cargo& cargo);
+    PacketWriter& begin(Time now, DownHeader header, std::size_t payloadBytes,
+                        PacketContents& contents);
 
     const ServerContext& context_;
     Session& session_;

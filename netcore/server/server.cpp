@@ -19,7 +19,7 @@ void Server::receive(Time now, const Datagram& datagram) {
         if (!core.tickStart && now > nextTickTime()) {
             core.keepSchedule(core.tick + 1);
         }
-        if (const auto admission = core.gate.receive(now, datagram)) {
+        if (const auto admission = core.acceptor.receive(now, datagram)) {
             core.admit(datagram.peer, *admission);
         }
         return;
@@ -48,13 +48,13 @@ std::optional<ServerNews> Server::nextNews() {
 }
 
 void Server::control(ClientId client, EntityId entity, std::uint32_t team) {
-    core_->seatOf(client).control(core_->now, core_->history.newest() + 1, entity, team);
+    core_->slotOf(client).control(core_->now, core_->history.newest() + 1, entity, team);
 }
 
 void Server::kick(Time now, ClientId client, std::string_view reason) {
     core_->now = now;
-    if (Seat* seat = core_->connected(client)) {
-        seat->disconnect(now, tick(), {std::string(reason)});
+    if (ClientSlot* slot = core_->connected(client)) {
+        slot->disconnect(now, tick(), {std::string(reason)});
     }
 }
 
@@ -62,15 +62,15 @@ void Server::close(Time now, std::string_view reason) {
     core_->now = now;
     core_->closedBecause = reason;
     core_->forEachConnected(
-        [&](Seat& seat) { seat.disconnect(now, tick(), {std::string(reason)}); });
+        [&](ClientSlot& slot) { slot.disconnect(now, tick(), {std::string(reason)}); });
 }
 
 void Server::requestMark(Time now, ClientId client, std::string_view text) {
     core_->now = now;
     Reporter{core_->context.tap,
              client}(Mark{.time = now, .tick = tick(), .source = MarkSource::Server, .text = text});
-    if (Seat* seat = core_->connected(client)) {
-        seat->requestMark(tick(), text);
+    if (ClientSlot* slot = core_->connected(client)) {
+        slot->requestMark(tick(), text);
     }
 }
 
@@ -100,11 +100,11 @@ std::span<const TakenIntent> Server::beginTick(Time now) {
     ++core.tick;
     core.keepSchedule(core.tick);
     core.taken.clear();
-    core.taken.reserve(core.seats.size() * 4);
+    core.taken.reserve(core.slots.size() * 4);
     core.depths.clear();
-    core.forEachConnected([&](Seat& seat) {
+    core.forEachConnected([&](ClientSlot& slot) {
         core.depths.push_back(
-            {seat.session()->report().client, seat.takeIntents(now, core.tick, core.taken)});
+            {slot.session()->report().client, slot.takeIntents(now, core.tick, core.taken)});
     });
     return core.taken;
 }
@@ -124,9 +124,9 @@ void Server::stepObject(const TakenIntent& intent, std::uint16_t kind,
         std::ranges::copy(intent.values, values.begin());
     }
     core.context.model.intent().snap(values);
-    Seat& seat = core.seatOf(intent.client);
-    const ConstRow sent = seat.sentIntent().empty() ? values : seat.sentIntent();
-    if (seat.own().step(core.tick, kind, bindings, state, values, sent)) {
+    ClientSlot& slot = core.slotOf(intent.client);
+    const ConstRow sent = slot.sentIntent().empty() ? values : slot.sentIntent();
+    if (slot.own().step(core.tick, kind, bindings, state, values, sent)) {
         core.history.markTeleported(intent.entity);
     }
 }
@@ -147,58 +147,10 @@ void Server::finish(const ActionRef& action) {
     core_->decide(action, ActionPhase::Ended);
 }
 
-Rewound Server::rewind(const ActionRef& action) const {
-    Core& core = *core_;
-    const GameModel& model = core.context.model;
-    const auto present = static_cast<double>(core.tick.value);
-    const double claimed = action.viewTick + static_cast<double>(core.tick - action.tick);
-    Rewound moment{.action = action, .claimedTick = claimed, .usedTick = claimed};
-    const auto limit = [&moment](double earliest, Clamp clamp) {
-        if (moment.usedTick < earliest) {
-            moment.usedTick = earliest;
-            moment.clamp = clamp;
-        }
-    };
-    limit(present - model.ticksIn(core.context.settings().maxRewind), Clamp::Cap);
-    if (const Seat* seat = core.connected(action.client)) {
-        limit(present - model.ticksIn(seat->plausibleViewAge()), Clamp::RoundTrip);
-    }
-    limit(static_cast<double>(core.history.oldest().value), Clamp::History);
-    if (const auto newest = static_cast<double>(core.history.newest().value);
-        moment.usedTick > newest) {
-        moment.usedTick = newest;
-        moment.clamp = moment.clamp == Clamp::None ? Clamp::History : moment.clamp;
-    }
-    return moment;
-}
-
-std::optional<std::span<const Value>> Server::rowAt(double tick, EntityId id, std::uint16_t kind) {
-    return core_->history.rowAt(tick, id, kind);
-}
-
-void Server::judge(const Rewound& moment, EntityId target, bool hit, std::optional<double> margin) {
-    Core& core = *core_;
-    const ActionRef& action = moment.action;
-    const auto kind = core.history.kindAt(moment.usedTick, target);
-    Reporter{core.context.tap, action.client, action.epoch}(
-        Rewind{.time = core.now,
-               .action = action.id,
-               .intent = action.intent,
-               .tick = core.tick,
-               .claimedTick = moment.claimedTick,
-               .usedTick = moment.usedTick,
-               .clamp = moment.clamp,
-               .target = target,
-               .targetKind = kind.value_or(0),
-               .targetValues = kind ? *rowAt(moment.usedTick, target, *kind) : ConstRow(),
-               .hit = hit,
-               .margin = margin});
-}
-
 void Server::explain(EntityId entity, std::string_view reason, EntityId source) {
-    core_->forEachConnected([&](Seat& seat) {
-        if (seat.entity() == entity) {
-            seat.own().explain(reason, source);
+    core_->forEachConnected([&](ClientSlot& slot) {
+        if (slot.entity() == entity) {
+            slot.own().explain(reason, source);
         }
     });
 }
@@ -221,19 +173,19 @@ void Server::endTick(Time now) {
     const Tick tick = core.tick;
     const WorldFrame& frame = core.history.commit();
     core.world.publish(tick, frame.rows, frame.values);
-    core.forEachConnected([&](Seat& seat) { seat.settle(now, tick, frame); });
+    core.forEachConnected([&](ClientSlot& slot) { slot.settle(now, tick, frame); });
     core.report(ServerState{.time = now, .tick = tick, .rows = frame.rows, .values = frame.values});
 
     core.events.flush(now, tick, [&](const Event& event, const Audience& audience, Epoch epoch) {
         Reporter{core.context.tap, kNoClient, epoch}(event);
-        core.forEachConnected([&](Seat& seat) { seat.offer(event, audience, epoch, frame); });
+        core.forEachConnected([&](ClientSlot& slot) { slot.offer(event, audience, epoch, frame); });
     });
-    core.forEachConnected([&](Seat& seat) { seat.checkHealth(now, tick); });
+    core.forEachConnected([&](ClientSlot& slot) { slot.checkHealth(now, tick); });
     if (core.isSnapshotDue()) {
-        core.forEachConnected([&](Seat& seat) { seat.sendSnapshot(now, frame, core.world); });
+        core.forEachConnected([&](ClientSlot& slot) { slot.sendSnapshot(now, frame, core.world); });
     }
-    for (auto& [client, seat] : core.seats) {
-        seat.tidy();
+    for (auto& [client, slot] : core.slots) {
+        slot.releaseEndedEpochs();
     }
     core.report(TickTiming{.time = *core.tickStart,
                            .tick = tick,

@@ -1,11 +1,11 @@
 #include "server/uplink.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace syncscope::netcore {
 namespace {
 
-constexpr Micros kAccusationInterval = std::chrono::seconds(1);
+constexpr Micros kOffenceReportInterval = std::chrono::seconds(1);
 /// A client may send this many marks, and one more for each second that it has been connected.
 constexpr double kFreeMarks = 16;
 
@@ -14,7 +14,7 @@ constexpr double kFreeMarks = 16;
 Uplink::Uplink(ServerContext& context, Session& session, Downlink& downlink, Time now, Tick tick,
                Micros roundTrip)
     : context_(context), session_(session), downlink_(downlink), connected_(now),
-      queue_(context.model, context.settings().session, tick), referee_(context, now, roundTrip),
+      queue_(context.model, context.settings().session, tick), validator_(context, now, roundTrip),
       rows_(kMaxIntentsInPacket * context.model.intent().width()),
       claimed_(context.model.maxKindWidth()) {}
 
@@ -69,10 +69,12 @@ void Uplink::receivePlay(Incoming& packet, const Arrival& arrival) {
     packet.record.fate = useful ? Fate::Accepted : Fate::Stale;
     session_.settle(packet);
 
-    referee_.noteArrival(arrival.now);
-    const auto onAcked = [this](const Cargo& cargo) { downlink_.acknowledge(cargo); };
-    if (const auto echo = session_.takeAcks(packet, onAcked)) {
-        referee_.noteRoundTrip(arrival.now, echo->roundTrip);
+    validator_.noteArrival(arrival.now);
+    const auto onAcked = [this](const PacketContents& contents) {
+        downlink_.acknowledge(contents);
+    };
+    if (const auto rtt = session_.takeAcks(packet, onAcked)) {
+        validator_.noteRoundTrip(arrival.now, rtt->roundTrip);
     }
     for (std::uint16_t index = 0; index < header.intentCount; ++index) {
         takeIntent(arrival, header.firstTick + index, intentRow(index), actions_[index],
@@ -88,8 +90,8 @@ void Uplink::takeIntent(const Arrival& arrival, Tick tick, ConstRow values,
     if (queue_.has(tick)) {
         return;
     }
-    if (referee_.isTooEarly(arrival.now, tick)) {
-        looseFlag_ = accuse(arrival.now, Offence::ImpossibleRate);
+    if (validator_.isTooEarly(arrival.now, tick)) {
+        pendingFlag_ = reportOffence(arrival.now, Offence::ImpossibleRate);
     }
     if (action && !isNewAction(action->id)) {
         action.reset();
@@ -101,7 +103,7 @@ void Uplink::takeIntent(const Arrival& arrival, Tick tick, ConstRow values,
         return;
     }
 
-    QueuedIntent& queued = queue_.add(arrival.now, tick, values);
+    QueuedInput& queued = queue_.add(arrival.now, tick, values);
     queued.action = action;
     Intent record{.time = arrival.now,
                   .sequence = origin_->sequenceAt(tick),
@@ -115,10 +117,10 @@ void Uplink::takeIntent(const Arrival& arrival, Tick tick, ConstRow values,
     }
     session_.report()(record);
 
-    if (claim && referee_.isForged(tick, *claim, record.claimed, queue_)) {
-        queued.flag = accuse(arrival.now, Offence::ForgedState);
-    } else if (action && referee_.isFalseView(arrival.now, tick, *action)) {
-        queued.flag = accuse(arrival.now, Offence::FalseViewTime);
+    if (claim && validator_.isForged(tick, *claim, record.claimed, queue_)) {
+        queued.flag = reportOffence(arrival.now, Offence::ForgedState);
+    } else if (action && validator_.isFalseView(arrival.now, tick, *action)) {
+        queued.flag = reportOffence(arrival.now, Offence::FalseViewTime);
     }
 }
 
@@ -204,7 +206,7 @@ void Uplink::receiveUpload(Incoming& packet) {
     }
 }
 
-std::string_view Uplink::accuse(Time now, Offence offence) {
+std::string_view Uplink::reportOffence(Time now, Offence offence) {
     const ClientId client = session_.report().client;
     const auto& policy = context_.setup.policy;
     const Sanction sanction = policy ? policy(client, offence) : Sanction::Flag;
@@ -213,8 +215,8 @@ std::string_view Uplink::accuse(Time now, Offence offence) {
         ending_ = fmt::format("kicked: {}", name);
     }
     const bool flagged = sanction != Sanction::Ignore;
-    auto& last = lastAccused_[static_cast<std::size_t>(offence)];
-    if (!last || now - *last >= kAccusationInterval) {
+    auto& last = lastOffenceReport_[static_cast<std::size_t>(offence)];
+    if (!last || now - *last >= kOffenceReportInterval) {
         last = now;
         session_.report()(Notice{
             .time = now, .topic = flagged ? "client-flagged" : "offence-ignored", .text = name});

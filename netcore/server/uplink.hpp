@@ -1,7 +1,7 @@
 #pragma once
 
 #include "server/downlink.hpp"
-#include "server/referee.hpp"
+#include "server/input_validator.hpp"
 
 #include <utility>
 
@@ -18,11 +18,11 @@ public:
     std::optional<std::string> receive(Incoming& packet, Tick tick, EntityId own);
 
     [[nodiscard]] const std::optional<IntentOrigin>& origin() const { return origin_; }
-    [[nodiscard]] IntentQueue& queue() { return queue_; }
-    [[nodiscard]] Referee& referee() { return referee_; }
+    [[nodiscard]] InputQueue& queue() { return queue_; }
+    [[nodiscard]] InputValidator& validator() { return validator_; }
 
     /// The offence that no one intent is to blame for, once; or nothing.
-    std::string_view takeLooseFlag() { return std::exchange(looseFlag_, {}); }
+    std::string_view takePendingFlag() { return std::exchange(pendingFlag_, {}); }
 
 private:
     static constexpr std::size_t kRememberedActions = 1024;
@@ -47,14 +47,14 @@ private:
     void takeMark(Time now, const MarkMessage& mark);
 
     /// Asks the game's policy. Returns the offence's name if the intent is to be flagged.
-    std::string_view accuse(Time now, Offence offence);
+    std::string_view reportOffence(Time now, Offence offence);
 
     ServerContext& context_;
     Session& session_;
     Downlink& downlink_;
     Time connected_;
-    IntentQueue queue_;
-    Referee referee_;
+    InputQueue queue_;
+    InputValidator validator_;
     std::optional<IntentOrigin> origin_;
     ChannelReceiver messages_;
     std::array<ActionId, kRememberedActions> seenActions_{}; ///< Each at its id modulo the size.
@@ -64,8 +64,8 @@ private:
     std::vector<std::byte> upload_;
     std::size_t uploadedBytes_ = 0;
 
-    std::array<std::optional<Time>, 3> lastAccused_; ///< By Offence.
-    std::string_view looseFlag_;
+    std::array<std::optional<Time>, 3> lastOffenceReport_; ///< By Offence.
+    std::string_view pendingFlag_;
     std::optional<std::string> ending_;
 
     // The packet being read.

@@ -112,7 +112,7 @@ bool Link::arrivesLater(const InFlight& a, const InFlight& b) {
     return std::tie(a.arrival, a.number) > std::tie(b.arrival, b.number);
 }
 
-/// Gilbert's two states, with the odds set so that the long-run loss is the model's.
+/// Gilbert's two states, with the transitions set so that the long-run loss is the model's.
 bool Link::drawLoss() {
     const double stay = std::max(1 - 1 / model_.burst, model_.loss);
     const double enter = model_.loss < 1 ? model_.loss * (1 - stay) / (1 - model_.loss) : 1;

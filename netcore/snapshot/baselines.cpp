@@ -3,31 +3,31 @@
 namespace syncscope::netcore {
 
 void Baselines::acknowledge(Tick tick, std::uint16_t part) {
-    const Picture* picture = album_.find(tick, part);
-    if (picture == nullptr) {
+    const SnapshotFrame* frame = frames_.find(tick, part);
+    if (frame == nullptr) {
         return;
     }
-    const std::size_t first = splitAt(picture->first);
-    const std::size_t end = picture->end == kNoEntity ? ranges_.size() : splitAt(picture->end);
+    const std::size_t first = splitAt(frame->first);
+    const std::size_t end = frame->end == kNoEntity ? ranges_.size() : splitAt(frame->end);
     for (Range& range : std::span(ranges_).subspan(first, end - first)) {
-        if (range.picture == nullptr || range.picture->tick < tick) {
-            range.picture = picture;
+        if (range.frame == nullptr || range.frame->tick < tick) {
+            range.frame = frame;
         }
     }
     joinEqualRanges();
 }
 
 void Baselines::expire(Tick oldest) {
-    oldest = album_.horizon(oldest, kMaxBaselines);
+    oldest = frames_.horizon(oldest, kMaxBaselines);
     Tick needed{INT64_MAX};
     for (Range& range : ranges_) {
-        if (range.picture != nullptr && range.picture->tick < oldest) {
-            range.picture = nullptr;
+        if (range.frame != nullptr && range.frame->tick < oldest) {
+            range.frame = nullptr;
         }
-        needed = std::min(needed, range.picture != nullptr ? range.picture->tick : oldest);
+        needed = std::min(needed, range.frame != nullptr ? range.frame->tick : oldest);
     }
     joinEqualRanges();
-    album_.dropBefore(needed);
+    frames_.dropBefore(needed);
 }
 
 std::span<const Baselines::Range> Baselines::rangesFrom(EntityId id) const {
@@ -39,13 +39,12 @@ std::size_t Baselines::splitAt(EntityId id) {
     if (ranges_[at].first == id) {
         return at;
     }
-    ranges_.insert(ranges_.begin() + static_cast<std::ptrdiff_t>(at + 1),
-                   {id, ranges_[at].picture});
+    ranges_.insert(ranges_.begin() + static_cast<std::ptrdiff_t>(at + 1), {id, ranges_[at].frame});
     return at + 1;
 }
 
 void Baselines::joinEqualRanges() {
-    ranges_.erase(std::ranges::unique(ranges_, {}, &Range::picture).begin(), ranges_.end());
+    ranges_.erase(std::ranges::unique(ranges_, {}, &Range::frame).begin(), ranges_.end());
 }
 
 } // namespace syncscope::netcore

@@ -1,23 +1,23 @@
 #pragma once
 
-#include "snapshot/picture.hpp"
+#include "snapshot/snapshot_frame.hpp"
 
 namespace syncscope::netcore {
 
-/// The pictures sent to one client, and for each id the newest that it has acknowledged.
+/// The frames sent to one client, and for each id the newest that it has acknowledged.
 class Baselines {
 public:
     /// The ids from `first` up to the next range's.
     struct Range {
         EntityId first;
-        const Picture* picture = nullptr; ///< None calls for full state.
+        const SnapshotFrame* frame = nullptr; ///< None calls for full state.
     };
 
-    [[nodiscard]] Album& album() { return album_; }
+    [[nodiscard]] FrameHistory& frames() { return frames_; }
 
     void acknowledge(Tick tick, std::uint16_t part);
 
-    /// Forgets the pictures from before `oldest`, and those that can no longer be of use.
+    /// Forgets the frames from before `oldest`, and those that can no longer be of use.
     void expire(Tick oldest);
 
     /// The range that holds `id`, and all after it.
@@ -28,7 +28,7 @@ private:
     std::size_t splitAt(EntityId id);
     void joinEqualRanges();
 
-    Album album_;
+    FrameHistory frames_;
     std::vector<Range> ranges_{Range{}}; ///< In order, from id 0.
 };
 

@@ -2,8 +2,8 @@
 
 namespace syncscope::netcore {
 
-void ClientView::apply(const Picture& picture) {
-    tick_ = picture.tick;
+void ClientView::apply(const SnapshotFrame& frame) {
+    tick_ = frame.tick;
     std::swap(now_, before_);
     now_.entities.clear();
     now_.flags.clear();
@@ -13,14 +13,14 @@ void ClientView::apply(const Picture& picture) {
     auto old = before_.entities.cbegin();
     const auto passUpTo = [&](EntityId id) {
         for (; old != before_.entities.cend() && old->id < id; ++old) {
-            if (old->id < picture.first || old->id >= picture.end) {
+            if (old->id < frame.first || old->id >= frame.end) {
                 keep(*old);
             } else {
-                departures_.push_back({*old, std::ranges::binary_search(picture.removed, old->id)});
+                departures_.push_back({*old, std::ranges::binary_search(frame.removed, old->id)});
             }
         }
     };
-    for (const PictureEntity& entity : picture.entities) {
+    for (const FrameEntity& entity : frame.entities) {
         const Stay& stay = entity.stay;
         passUpTo(stay.id);
         const ViewEntity* known =
@@ -33,7 +33,7 @@ void ClientView::apply(const Picture& picture) {
         if (!entity.held) {
             const bool spawns = !continues && stay.spawned;
             const bool jumps = known != nullptr && known->jumped != stay.jumped;
-            update(picture, entity,
+            update(frame, entity,
                    spawns  ? EntityRow::kSpawned
                    : jumps ? EntityRow::kTeleported
                            : std::uint8_t{0});
@@ -57,18 +57,18 @@ void ClientView::keep(const ViewEntity& entity) {
     now_.values.append(entity.values.data(), entity.values.size());
 }
 
-void ClientView::update(const Picture& picture, const PictureEntity& entity, std::uint8_t flags) {
+void ClientView::update(const SnapshotFrame& frame, const FrameEntity& entity, std::uint8_t flags) {
     const Stay& stay = entity.stay;
     now_.entities.push_back({.id = stay.id,
                              .kind = stay.kind,
                              .access = stay.access,
                              .spawned = stay.spawned,
                              .updated = true,
-                             .sampled = picture.tick,
+                             .sampled = frame.tick,
                              .since = stay.since,
                              .jumped = stay.jumped});
     now_.flags.push_back(flags);
-    picture.expand(format_, entity, now_.values.grow(format_.kinds[stay.kind].blankRow.size()));
+    frame.expand(format_, entity, now_.values.grow(format_.kinds[stay.kind].blankRow.size()));
 }
 
 ViewBatch ClientView::batch() {

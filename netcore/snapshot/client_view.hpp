@@ -1,18 +1,18 @@
 #pragma once
 
-#include "snapshot/picture.hpp"
+#include "snapshot/snapshot_frame.hpp"
 
 #include <syncscope/netcore/snapshot/decoder.hpp>
 
 namespace syncscope::netcore {
 
-/// The newest that a client has heard of each entity. It can be ahead of any one picture, as a
-/// picture knows only what its baseline knew of the entities that it holds back.
+/// The newest that a client has heard of each entity. It can be ahead of any one frame, as a
+/// frame knows only what its baseline knew of the entities that it holds back.
 class ClientView {
 public:
     explicit ClientView(const WireFormat& format) : format_(format) {}
 
-    void apply(const Picture& picture);
+    void apply(const SnapshotFrame& frame);
 
     [[nodiscard]] std::span<const ViewEntity> entities() const { return now_.entities; }
     [[nodiscard]] std::span<const Departure> departures() const { return departures_; }
@@ -26,7 +26,7 @@ private:
     };
 
     void keep(const ViewEntity& entity);
-    void update(const Picture& picture, const PictureEntity& entity, std::uint8_t flags);
+    void update(const SnapshotFrame& frame, const FrameEntity& entity, std::uint8_t flags);
 
     const WireFormat& format_;
     Tick tick_;

@@ -1,5 +1,5 @@
 #include "snapshot/client_view.hpp"
-#include "snapshot/picture_coder.hpp"
+#include "snapshot/frame_coder.hpp"
 
 #include <syncscope/schema/view_hash.hpp>
 
@@ -26,23 +26,23 @@ public:
         if (magnitudeOf(tick.value) > INT64_MAX / 4) {
             return decoded;
         }
-        auto picture = album_.take();
-        picture->tick = tick;
-        picture->part = decoded.part;
-        const std::optional<Tick> oldestBaseline = read(payload, *picture, decoded);
+        auto frame = frames_.take();
+        frame->tick = tick;
+        frame->part = decoded.part;
+        const std::optional<Tick> oldestBaseline = read(payload, *frame, decoded);
         if (decoded.outcome != DecodeOutcome::Applied) {
-            album_.recycle(std::move(picture));
+            frames_.recycle(std::move(frame));
             return decoded;
         }
 
         tick_ = tick;
-        view_.apply(*picture);
-        Tick horizon = album_.horizon(tick - wire_.maxBaselineTicks, kMaxBaselines + kMaxParts);
+        view_.apply(*frame);
+        Tick horizon = frames_.horizon(tick - wire_.maxBaselineTicks, kMaxBaselines + kMaxParts);
         if (oldestBaseline && decoded.parts == 1) {
             horizon = std::max(horizon, *oldestBaseline); // The server never steps back from it.
         }
-        album_.keep(std::move(picture));
-        album_.dropBefore(horizon);
+        frames_.keep(std::move(frame));
+        frames_.dropBefore(horizon);
         return decoded;
     }
 
@@ -51,21 +51,21 @@ public:
 
 private:
     /// Sets the outcome and the baseline. Returns the oldest baseline, if every id had one.
-    std::optional<Tick> read(std::span<const std::byte> bytes, Picture& picture,
+    std::optional<Tick> read(std::span<const std::byte> bytes, SnapshotFrame& frame,
                              Decoded& decoded) const {
         RangeReader reader(bytes, wire_.settings.entropyCoding);
-        PictureCoder coder(reader, wire_, album_, picture, nullptr);
+        FrameCoder coder(reader, wire_, frames_, frame, nullptr);
         coder.start(nullptr);
-        if (tick_ && picture.tick < *tick_) {
+        if (tick_ && frame.tick < *tick_) {
             decoded.outcome = DecodeOutcome::Stale;
-        } else if (album_.find(picture.tick, picture.part) != nullptr) {
+        } else if (frames_.find(frame.tick, frame.part) != nullptr) {
             decoded.outcome = DecodeOutcome::Duplicate;
         } else {
             const WalkStep unknown;
             while (!reader.failed() && coder.code(unknown)) {
-                reader.require(!picture.isOverfull());
+                reader.require(!frame.isOverfull());
             }
-            if (reader.finish() && hasRoomFor(picture)) {
+            if (reader.finish() && hasRoomFor(frame)) {
                 decoded.outcome = DecodeOutcome::Applied;
             }
         }
@@ -74,18 +74,18 @@ private:
     }
 
     /// While parts are lost, the view holds entities that are gone, so it may outgrow a world.
-    [[nodiscard]] bool hasRoomFor(const Picture& picture) const {
+    [[nodiscard]] bool hasRoomFor(const SnapshotFrame& frame) const {
         const std::span<const ViewEntity> entities = view_.entities();
         const auto place = [&](EntityId id) {
             return std::ranges::lower_bound(entities, id, {}, &ViewEntity::id);
         };
-        const auto replaced = static_cast<std::size_t>(place(picture.end) - place(picture.first));
-        return entities.size() - replaced + picture.entities.size() <= 4 * kMaxEntities;
+        const auto replaced = static_cast<std::size_t>(place(frame.end) - place(frame.first));
+        return entities.size() - replaced + frame.entities.size() <= 4 * kMaxEntities;
     }
 
     SnapshotFormat format_;
     const WireFormat& wire_;
-    Album album_;
+    FrameHistory frames_;
     ClientView view_;
     std::optional<Tick> tick_;
 };

@@ -1,37 +1,38 @@
+#include "snapshot/frame_coder.hpp"
 #include "snapshot/part_writer.hpp"
-#include "snapshot/picture_coder.hpp"
 
 #include <syncscope/schema/error.hpp>
 #include <syncscope/schema/view_hash.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace syncscope::netcore {
 
 class SnapshotEncoder::State {
 public:
     explicit State(SnapshotFormat format)
-        : format_(std::move(format)), wire_(format_.wire()), planner_(wire_), sheet_(wire_) {}
+        : format_(std::move(format)), wire_(format_.wire()), prioritiser_(wire_),
+          accounting_(wire_) {}
 
     std::span<const EncodedPart> encode(const SnapshotWorld& world,
                                         std::span<const Visible> visible,
                                         const EncodeOptions& options) {
         check(world, visible, options);
         baselines_.expire(world.tick() - wire_.maxBaselineTicks);
-        planner_.plan(world, visible, options, baselines_);
+        prioritiser_.plan(world, visible, options, baselines_);
         writeWithinBudget(world.tick(), options);
-        planner_.commit();
+        prioritiser_.commit();
 
         encoded_.clear();
         for (WrittenPart& part : std::span(parts_).first(partCount_)) {
             encoded_.push_back({.bytes = seal(part), .baseline = part.baseline});
             if (options.report) {
                 listLeftOut(part, world);
-                encoded_.back().viewHash = hashOf(*part.picture);
+                encoded_.back().viewHash = hashOf(*part.frame);
                 encoded_.back().costs = part.costs;
                 encoded_.back().leftOut = part.leftOut;
             }
-            baselines_.album().keep(std::move(part.picture));
+            baselines_.frames().keep(std::move(part.frame));
         }
         return encoded_;
     }
@@ -42,8 +43,8 @@ private:
     void check(const SnapshotWorld& world, std::span<const Visible> visible,
                const EncodeOptions& options) const {
         format_.requireRoom(options.roomBytes);
-        if (const auto last = planner_.lastTick(); last && world.tick() <= *last) {
-            throw Error(fmt::format("a snapshot of tick {} cannot follow one of tick {}",
+        if (const auto last = prioritiser_.lastTick(); last && world.tick() <= *last) {
+            throw Error(fmt::format("cannot encode tick {} after tick {}: ticks must increase",
                                     world.tick().value, last->value));
         }
         std::size_t least = 0;
@@ -61,15 +62,15 @@ private:
     /// What an entity takes is known only once it is written, so this writes, sheds and repeats.
     void writeWithinBudget(Tick tick, const EncodeOptions& options) {
         const std::size_t room = std::min<std::size_t>(options.roomBytes, UINT16_MAX);
-        const PartSources sources{wire_, planner_, baselines_, options.report ? &sheet_ : nullptr,
-                                  room};
+        const PartSources sources{wire_, prioritiser_, baselines_,
+                                  options.report ? &accounting_ : nullptr, room};
         // Parts may be half empty, and there are only so many.
         const std::size_t budget = std::min(options.budgetBytes, kMaxParts * room / 2);
         for (std::size_t marginBytes = 0;; marginBytes = 2 * marginBytes + 1 + budget / 64) {
             const std::size_t bytes = writeParts(tick, sources);
             if (bytes <= budget ||
-                !planner_.shed(static_cast<std::int64_t>(bytes - budget + marginBytes) *
-                               kEighthsPerByte)) {
+                !prioritiser_.shed(static_cast<std::int64_t>(bytes - budget + marginBytes) *
+                                   kEighthsPerByte)) {
                 return;
             }
         }
@@ -83,15 +84,15 @@ private:
                 parts_.emplace_back();
             }
             WrittenPart& part = parts_[partCount_];
-            if (!part.picture) {
-                part.picture = baselines_.album().take();
+            if (!part.frame) {
+                part.frame = baselines_.frames().take();
             }
-            part.picture->tick = tick;
-            part.picture->part = static_cast<std::uint16_t>(partCount_);
-            part.picture->first = first;
+            part.frame->tick = tick;
+            part.frame->part = static_cast<std::uint16_t>(partCount_);
+            part.frame->first = first;
             writePart(sources, part);
             bytes += part.codedBytes;
-            first = part.picture->end;
+            first = part.frame->end;
         }
         for (Track& track : tracksFrom(first)) {
             track.outcome = Coverage::Budget;
@@ -106,25 +107,25 @@ private:
             return whole.subspan(kSplitHeaderBytes);
         }
         whole[0] = kReservedFirstByte;
-        whole[1] = static_cast<std::byte>(part.picture->part);
+        whole[1] = static_cast<std::byte>(part.frame->part);
         whole[2] = static_cast<std::byte>(partCount_);
         return whole;
     }
 
     std::span<Track> tracksFrom(EntityId first) {
-        const std::span<Track> all = planner_.tracks();
+        const std::span<Track> all = prioritiser_.tracks();
         const auto idOf = [](const Track& track) { return track.stay.id; };
         return {std::ranges::lower_bound(all, first, {}, idOf), all.end()};
     }
 
     void listLeftOut(WrittenPart& part, const SnapshotWorld& world) {
-        const Picture& picture = *part.picture;
-        const EntityId end = picture.part + 1U == partCount_ ? kNoEntity : picture.end;
+        const SnapshotFrame& frame = *part.frame;
+        const EntityId end = frame.part + 1U == partCount_ ? kNoEntity : frame.end;
         const std::span<const WorldEntity> entities = world.entities();
-        const std::span<const Track> tracks = tracksFrom(picture.first);
+        const std::span<const Track> tracks = tracksFrom(frame.first);
         auto track = tracks.begin();
         part.leftOut.clear();
-        for (auto entity = std::ranges::lower_bound(entities, picture.first, {}, &WorldEntity::id);
+        for (auto entity = std::ranges::lower_bound(entities, frame.first, {}, &WorldEntity::id);
              entity != entities.end() && entity->id < end; ++entity) {
             while (track != tracks.end() && track->stay.id < entity->id) {
                 ++track;
@@ -138,11 +139,11 @@ private:
         }
     }
 
-    std::uint32_t hashOf(const Picture& picture) {
+    std::uint32_t hashOf(const SnapshotFrame& frame) {
         ViewHash hash;
-        for (const PictureEntity& entity : picture.entities) {
+        for (const FrameEntity& entity : frame.entities) {
             if (!entity.held) {
-                picture.expand(wire_, entity, row_.data());
+                frame.expand(wire_, entity, row_.data());
                 hash.add(entity.stay.id, entity.stay.kind,
                          std::span(row_).first(wire_.kinds[entity.stay.kind].blankRow.size()));
             }
@@ -152,9 +153,9 @@ private:
 
     SnapshotFormat format_;
     const WireFormat& wire_;
-    Planner planner_;
+    Prioritiser prioritiser_;
     Baselines baselines_;
-    CostSheet sheet_;
+    BitAccounting accounting_;
     std::vector<WrittenPart> parts_; ///< The first `partCount_` are in use.
     std::size_t partCount_ = 0;
     std::vector<EncodedPart> encoded_;

@@ -2,7 +2,7 @@
 
 #include <syncscope/schema/error.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <numeric>
@@ -12,9 +12,10 @@ namespace {
 
 /// Changes whenever the same bytes would mean something else.
 constexpr std::uint64_t kCodecVersion = 2;
-/// The model is copied for each datagram, so in a huge description fields share their odds.
-constexpr std::size_t kMaxFieldOdds = 256;
-constexpr std::size_t kMaxSymbolOdds = 1024;
+/// The model is copied for each datagram, so in a huge description fields share their
+/// probabilities.
+constexpr std::size_t kMaxFieldModels = 256;
+constexpr std::size_t kMaxSymbolModels = 1024;
 constexpr std::size_t kMotionSymbols = kMissContexts + 2;
 /// A datagram's header and one entity's id, kind and ticks, at their longest.
 constexpr std::size_t kLeadInBytes = 48;
@@ -129,10 +130,10 @@ public:
         kind.minRoomBytes = kLeadInBytes + (bits + 7) / 8 + kCutBytes;
         format_.minRoomBytes = std::max(format_.minRoomBytes, kind.minRoomBytes);
 
-        Model& model = format_.freshModel;
+        ContextModel& model = format_.freshModel;
         model.kinds.emplace_back();
-        model.fields.resize(std::min(fieldOdds_, kMaxFieldOdds));
-        model.symbols.resize(std::min(symbolOdds_, kMaxSymbolOdds + kMotionSymbols));
+        model.fields.resize(std::min(fieldModels_, kMaxFieldModels));
+        model.symbols.resize(std::min(symbolModels_, kMaxSymbolModels + kMotionSymbols));
     }
 
 private:
@@ -142,9 +143,9 @@ private:
         slot.field = fieldIndex;
         slot.rowSlot = static_cast<std::uint16_t>(kind.layout.firstSlot(fieldIndex));
         slot.account = addAccount({.part = Part::Field, .index = kindIndex, .field = fieldIndex});
-        slot.fieldOdds = static_cast<std::uint16_t>(fieldOdds_++ % kMaxFieldOdds);
-        slot.firstSymbols = static_cast<std::uint16_t>(symbolOdds_ % kMaxSymbolOdds);
-        symbolOdds_ += slot.style == Style::Motion ? kMotionSymbols : 2;
+        slot.fieldModel = static_cast<std::uint16_t>(fieldModels_++ % kMaxFieldModels);
+        slot.firstSymbols = static_cast<std::uint16_t>(symbolModels_ % kMaxSymbolModels);
+        symbolModels_ += slot.style == Style::Motion ? kMotionSymbols : 2;
 
         for (int element = 0; element < field.count; ++element, ++slot.rowSlot) {
             const auto place = static_cast<std::uint16_t>(kind.slots.size());
@@ -172,8 +173,8 @@ private:
     }
 
     WireFormat& format_;
-    std::size_t fieldOdds_ = 0;
-    std::size_t symbolOdds_ = 0;
+    std::size_t fieldModels_ = 0;
+    std::size_t symbolModels_ = 0;
 };
 
 } // namespace
@@ -181,7 +182,7 @@ private:
 SnapshotFormat::SnapshotFormat(const Description& description, const CodecSettings& settings) {
     validate(description);
     if (settings.maxBaselineAge <= Micros(0) || settings.maxBaselineAge > std::chrono::minutes(1)) {
-        throw Error(fmt::format("the greatest age of a baseline is set to {} s; it must be above 0 "
+        throw Error(fmt::format("the maximum baseline age is {} s; it must be above 0 "
                                 "and at most 60 s",
                                 toSeconds(settings.maxBaselineAge)));
     }

@@ -38,17 +38,17 @@ std::uint64_t codeBits(Coder& coder, int count, std::uint64_t value) {
 
 /// A value below 4, whose every outcome is learnt.
 template <class Coder>
-unsigned codeTwoBits(Coder& coder, std::array<Odds, 3>& tree, unsigned value) {
+unsigned codeTwoBits(Coder& coder, std::array<BitModel, 3>& tree, unsigned value) {
     const unsigned high = coder.bit(tree[0], (value & 2U) != 0) ? 1 : 0;
     return high * 2 + (coder.bit(tree[1 + high], (value & 1U) != 0) ? 1 : 0);
 }
 
 /// A width from 0 to 64.
 template <class Coder>
-int codeWidth(Coder& coder, SymbolOdds& odds, int width) {
-    constexpr int kEscape = SymbolOdds::kSymbols - 1;
+int codeWidth(Coder& coder, SymbolModel& probs, int width) {
+    constexpr int kEscape = SymbolModel::kSymbols - 1;
     const auto found =
-        static_cast<int>(coder.symbol(odds, static_cast<unsigned>(std::min(width, kEscape))));
+        static_cast<int>(coder.symbol(probs, static_cast<unsigned>(std::min(width, kEscape))));
     if (found < kEscape) {
         return found;
     }
@@ -68,8 +68,8 @@ std::uint64_t codeRest(Coder& coder, int width, std::uint64_t value) {
 
 /// A number whose size is learnt.
 template <class Coder>
-std::uint64_t codeNumber(Coder& coder, SymbolOdds& odds, std::uint64_t value) {
-    return codeRest(coder, codeWidth(coder, odds, widthOf(value)), value);
+std::uint64_t codeNumber(Coder& coder, SymbolModel& probs, std::uint64_t value) {
+    return codeRest(coder, codeWidth(coder, probs, widthOf(value)), value);
 }
 
 /// A number of which nothing is known: its width in 7 bits, then the rest.

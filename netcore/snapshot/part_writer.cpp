@@ -1,6 +1,6 @@
 #include "snapshot/part_writer.hpp"
 
-#include "snapshot/picture_coder.hpp"
+#include "snapshot/frame_coder.hpp"
 
 #include <cassert>
 
@@ -15,22 +15,23 @@ public:
         : sources_(sources), part_(part), end_(end), ranges_(ranges),
           writer_(std::span(part.buffer).subspan(kSplitHeaderBytes),
                   sources.format.settings.entropyCoding),
-          coder_(writer_, sources.format, sources.baselines.album(), *part.picture, sources.sheet) {
-        const std::span<Track> all = sources.planner.tracks();
+          coder_(writer_, sources.format, sources.baselines.frames(), *part.frame,
+                 sources.accounting) {
+        const std::span<Track> all = sources.prioritiser.tracks();
         const auto idOf = [](const Track& track) { return track.stay.id; };
-        tracks_ = {std::ranges::lower_bound(all, part.picture->first, {}, idOf), all.end()};
+        tracks_ = {std::ranges::lower_bound(all, part.frame->first, {}, idOf), all.end()};
     }
 
     /// Returns whether it all fitted.
     bool run() {
-        const Picture& picture = *part_.picture;
-        if (sources_.sheet != nullptr) {
-            sources_.sheet->start(picture.part > 0 || end_ != kNoEntity ? kSplitHeaderBytes : 0);
+        const SnapshotFrame& frame = *part_.frame;
+        if (sources_.accounting != nullptr) {
+            sources_.accounting->start(frame.part > 0 || end_ != kNoEntity ? kSplitHeaderBytes : 0);
         }
-        coder_.start(ranges_[0].picture);
+        coder_.start(ranges_[0].frame);
         for (EntityId id = nextId(); id < end_; id = nextId()) {
             writeId(id);
-            if (writer_.size() + kCutBytes > sources_.roomBytes || picture.isOverfull()) {
+            if (writer_.size() + kCutBytes > sources_.roomBytes || frame.isOverfull()) {
                 overflow_ = id;
                 return false;
             }
@@ -39,8 +40,8 @@ public:
         coder_.code({.op = end_ == kNoEntity ? Op::End : Op::Cut, .stay = {.id = end_}});
         part_.codedBytes = writer_.finish();
         part_.baseline = coder_.newestBaseline();
-        if (sources_.sheet != nullptr) {
-            sources_.sheet->list(part_.codedBytes, part_.costs);
+        if (sources_.accounting != nullptr) {
+            sources_.accounting->list(part_.codedBytes, part_.costs);
         }
         return true;
     }
@@ -59,9 +60,9 @@ private:
     void writeId(EntityId id) {
         if (ranges_.size() > 1 && ranges_[1].first == id) {
             ranges_ = ranges_.subspan(1);
-            coder_.code({.op = Op::Rebase, .stay = {.id = id}, .baseline = ranges_[0].picture});
+            coder_.code({.op = Op::Rebase, .stay = {.id = id}, .baseline = ranges_[0].frame});
         }
-        const PictureEntity* old = coder_.next();
+        const FrameEntity* old = coder_.next();
         if (old != nullptr && old->stay.id != id) {
             old = nullptr;
         }
@@ -80,9 +81,9 @@ private:
         }
     }
 
-    void writeTrack(Track& track, const PictureEntity* old) {
+    void writeTrack(Track& track, const FrameEntity* old) {
         const std::int64_t start = writer_.eighths();
-        const Code* codes = sources_.planner.codes(track);
+        const Code* codes = sources_.prioritiser.codes(track);
         const bool sameStay = old != nullptr && old->stay.since == track.stay.since;
         const bool comparable =
             sameStay && old->hasValues() && old->stay.access == track.stay.access;
@@ -106,7 +107,7 @@ private:
     }
 
     /// For an entity whose values the baseline holds.
-    [[nodiscard]] Op chooseUpdate(const Track& track, const PictureEntity& old,
+    [[nodiscard]] Op chooseUpdate(const Track& track, const FrameEntity& old,
                                   const Code* codes) const {
         if (old.stay.jumped != track.stay.jumped) {
             return track.plan == Coverage::Budget ? Op::Held : Op::Jumped;
@@ -143,7 +144,7 @@ private:
     std::span<const Baselines::Range> ranges_; ///< From the one that the walk is in.
     std::span<Track> tracks_;                  ///< Those still to write.
     RangeWriter writer_;
-    PictureCoder<RangeWriter> coder_;
+    FrameCoder<RangeWriter> coder_;
     EntityId firstFit_ = kNoEntity;
     EntityId overflow_ = kNoEntity;
 };
@@ -157,7 +158,7 @@ void writePart(const PartSources& sources, WrittenPart& part) {
     }
     std::span<const Baselines::Range> ranges = kNoBaseline;
     if (sources.format.settings.deltas) {
-        ranges = sources.baselines.rangesFrom(part.picture->first);
+        ranges = sources.baselines.rangesFrom(part.frame->first);
     }
     // A model that has learnt cannot unlearn, so an overflow means starting again with an end.
     for (EntityId end = kNoEntity;;) {

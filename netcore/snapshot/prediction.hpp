@@ -3,22 +3,23 @@
 // Guesses at a slot's next value. Both ends must guess alike, so only integers and the basic
 // operations of IEEE 754 appear here.
 
-#include "snapshot/picture.hpp"
+#include "snapshot/snapshot_frame.hpp"
 
 namespace syncscope::netcore {
 
-/// Sorts a history of changes into kRhythms classes: for how long it has changed, or has not.
-inline std::size_t rhythmOf(std::uint8_t history) {
+/// Sorts a history of changes into kChangePatterns classes: for how long it has changed, or has
+/// not.
+inline std::size_t changePatternOf(std::uint8_t history) {
     static constexpr auto kByHistory = [] {
         constexpr std::array<std::uint8_t, 9> kByQuietSamples{0, 3, 4, 5, 6, 6, 6, 6, 7};
         constexpr std::array<std::uint8_t, 9> kByBusySamples{0, 0, 1, 1, 2, 2, 2, 2, 2};
-        std::array<std::uint8_t, 256> rhythms{};
-        for (std::size_t at = 0; at < rhythms.size(); ++at) {
+        std::array<std::uint8_t, 256> patterns{};
+        for (std::size_t at = 0; at < patterns.size(); ++at) {
             const auto bits = static_cast<std::uint8_t>(at);
-            rhythms[at] = at % 2 == 0 ? kByQuietSamples[std::countr_zero(bits)]
-                                      : kByBusySamples[std::countr_one(bits)];
+            patterns[at] = at % 2 == 0 ? kByQuietSamples[std::countr_zero(bits)]
+                                       : kByBusySamples[std::countr_one(bits)];
         }
-        return rhythms;
+        return patterns;
     }();
     return kByHistory[history];
 }

@@ -4,7 +4,7 @@
 // value and returns one: the writer returns what it was given, and the reader ignores that and
 // returns what it finds. So one template both writes and reads, and the two cannot drift.
 
-#include "snapshot/odds.hpp"
+#include "snapshot/adaptive_models.hpp"
 
 #include <bit>
 #include <span>
@@ -36,25 +36,25 @@ public:
     /// What does not fit into `buffer` is counted and dropped.
     RangeWriter(std::span<std::byte> buffer, bool learns) : buffer_(buffer), learns_(learns) {}
 
-    bool bit(Odds& odds, bool value) {
+    bool bit(BitModel& probs, bool value) {
         // The caller branches on the value anyway, and each side is shorter for knowing it.
-        return value ? known<true>(odds) : known<false>(odds);
+        return value ? known<true>(probs) : known<false>(probs);
     }
 
     bool fixedBit(std::uint32_t ofZero, bool value) {
-        const std::uint64_t bound = (range_ >> Odds::kBits) * ofZero;
+        const std::uint64_t bound = (range_ >> BitModel::kBits) * ofZero;
         low_ += value ? bound : 0;
         range_ = value ? range_ - bound : bound;
         widen();
         return value;
     }
 
-    unsigned symbol(SymbolOdds& odds, unsigned value) {
-        const std::uint64_t unit = range_ >> SymbolOdds::kBits;
-        low_ += unit * odds.start(value);
-        range_ = unit * (odds.start(value + 1) - odds.start(value));
+    unsigned symbol(SymbolModel& probs, unsigned value) {
+        const std::uint64_t unit = range_ >> SymbolModel::kBits;
+        low_ += unit * probs.start(value);
+        range_ = unit * (probs.start(value + 1) - probs.start(value));
         if (learns_) {
-            odds.learn(value);
+            probs.learn(value);
         }
         widen();
         return value;
@@ -94,10 +94,10 @@ public:
 
 private:
     template <bool Value>
-    bool known(Odds& odds) {
-        fixedBit(odds.ofZero(), Value);
+    bool known(BitModel& probs) {
+        fixedBit(probs.ofZero(), Value);
         if (learns_) {
-            odds.learn(Value);
+            probs.learn(Value);
         }
         return Value;
     }
@@ -147,16 +147,16 @@ public:
         require(offset_ < range_);
     }
 
-    bool bit(Odds& odds, bool /*unknown*/) {
-        const bool value = fixedBit(odds.ofZero(), false);
+    bool bit(BitModel& probs, bool /*unknown*/) {
+        const bool value = fixedBit(probs.ofZero(), false);
         if (learns_) {
-            odds.learn(value);
+            probs.learn(value);
         }
         return value;
     }
 
     bool fixedBit(std::uint32_t ofZero, bool /*unknown*/) {
-        const std::uint64_t bound = (range_ >> Odds::kBits) * ofZero;
+        const std::uint64_t bound = (range_ >> BitModel::kBits) * ofZero;
         const bool value = offset_ >= bound;
         offset_ -= value ? bound : 0;
         range_ = value ? range_ - bound : bound;
@@ -164,14 +164,14 @@ public:
         return value;
     }
 
-    unsigned symbol(SymbolOdds& odds, unsigned /*unknown*/) {
-        const std::uint64_t unit = range_ >> SymbolOdds::kBits;
-        const unsigned value = odds.symbolAt(offset_ / unit);
-        offset_ -= unit * odds.start(value);
-        range_ = unit * (odds.start(value + 1) - odds.start(value));
+    unsigned symbol(SymbolModel& probs, unsigned /*unknown*/) {
+        const std::uint64_t unit = range_ >> SymbolModel::kBits;
+        const unsigned value = probs.symbolAt(offset_ / unit);
+        offset_ -= unit * probs.start(value);
+        range_ = unit * (probs.start(value + 1) - probs.start(value));
         require(offset_ < range_);
         if (learns_) {
-            odds.learn(value);
+            probs.learn(value);
         }
         widen();
         return value;

@@ -2,7 +2,7 @@
 
 // One entity's values, written or read. A writer passes the codes to send; a reader passes none.
 
-#include "snapshot/cost_sheet.hpp"
+#include "snapshot/bit_accounting.hpp"
 #include "snapshot/prediction.hpp"
 
 namespace syncscope::netcore {
@@ -10,8 +10,8 @@ namespace syncscope::netcore {
 template <class Coder>
 class RowCoder {
 public:
-    RowCoder(Coder& coder, Model& model, CostSheet* sheet)
-        : coder_(coder), model_(model), sheet_(sheet) {}
+    RowCoder(Coder& coder, ContextModel& model, BitAccounting* accounting)
+        : coder_(coder), model_(model), accounting_(accounting) {}
 
     /// Fills blank cells. `sibling`, if any, is a row of the same kind that may hold equal values.
     void codeWhole(std::span<const WireSlot> slots, std::span<const Cell> sibling,
@@ -20,36 +20,36 @@ public:
             const WireSlot& slot = slots[at];
             const Code code = given(codes, at);
             if (at < sibling.size() &&
-                coder_.bit(model_.fields[slot.fieldOdds].likeSibling, code == sibling[at].code)) {
+                coder_.bit(model_.fields[slot.fieldModel].likeSibling, code == sibling[at].code)) {
                 cells[at].code = sibling[at].code;
             } else {
                 cells[at].code = checked(slot, codeOutright(slot, code));
             }
-            charge(coder_, sheet_, slot.account);
+            charge(coder_, accounting_, slot.account);
         }
     }
 
     /// Brings cells from the sample `before` to the next. Returns whether the rest changed: most
     /// often an entity only moves, and then one decision covers all its other slots.
     [[gnu::flatten, gnu::noinline]] bool codeChanges(const WireKind& kind,
-                                                     const PictureEntity& before,
+                                                     const FrameEntity& before,
                                                      std::uint16_t interval, const Code* codes,
                                                      Cell* cells) {
-        charge(coder_, sheet_, kind.account);
+        charge(coder_, accounting_, kind.account);
         Row row{kind, codes, cells, before.stay.id, Stretch(before.interval, interval)};
         const std::size_t count = kind.slotsFor(before.stay.access).size();
         codeSlots(row, 0, kind.poseSlots, std::countr_zero(before.history));
 
-        KindOdds& odds = model_.kinds[before.stay.kind];
+        KindModel& probs = model_.kinds[before.stay.kind];
         const bool moved = row.lead != kNoChangeYet;
         if (count == kind.poseSlots ||
-            !coder_.bit(odds.restChanged[rhythmOf(before.restHistory)][moved ? 1 : 0],
+            !coder_.bit(probs.restChanged[changePatternOf(before.restHistory)][moved ? 1 : 0],
                         differs(row, kind.poseSlots, count, false))) {
             return false;
         }
         row.withSlow = kind.firstSlow < count &&
-                       coder_.bit(odds.slowChanged, differs(row, kind.firstSlow, count, true));
-        charge(coder_, sheet_, kind.account);
+                       coder_.bit(probs.slowChanged, differs(row, kind.firstSlow, count, true));
+        charge(coder_, accounting_, kind.account);
         row.lead = kNoChangeYet;
         codeSlots(row, kind.poseSlots, count, std::countr_zero(before.restHistory));
         return true;
@@ -96,9 +96,9 @@ private:
                 heading = headingOf(slot, row.cells[x], row.cells[y], cell.code);
                 row.lead = leadOf(2 * turnDistance(slot, cell.code, heading));
             }
-            const bool changed =
-                coder_.bit(model_.fields[slot.fieldOdds].changed[rhythmOf(history)][row.lead],
-                           code != cell.code);
+            const bool changed = coder_.bit(
+                model_.fields[slot.fieldModel].changed[changePatternOf(history)][row.lead],
+                code != cell.code);
             if (!changed) {
                 row.lead = (history & 1U) != 0 ? kStopped : std::min(row.lead, kUnchanged);
             } else if (slot.style == Style::Motion) {
@@ -110,7 +110,7 @@ private:
                 row.lead = kOff;
             }
             cell.history = static_cast<std::uint8_t>(history << 1U | (changed ? 1 : 0));
-            charge(coder_, sheet_, slot.account);
+            charge(coder_, accounting_, slot.account);
         }
     }
 
@@ -148,13 +148,13 @@ private:
         return static_cast<Code>(folded >> 1U ^ (0 - (folded & 1U)));
     }
 
-    [[gnu::noinline]] std::uint64_t codeMagnitude(FieldOdds& odds, SymbolOdds& widths,
+    [[gnu::noinline]] std::uint64_t codeMagnitude(FieldModel& probs, SymbolModel& widths,
                                                   std::uint64_t magnitude) {
         const int width = codeWidth(coder_, widths, widthOf(magnitude));
-        if (width < 2 || width >= 2 + std::ssize(odds.topBits)) {
+        if (width < 2 || width >= 2 + std::ssize(probs.topBits)) {
             return codeRest(coder_, width, magnitude);
         }
-        auto& tree = odds.topBits[static_cast<std::size_t>(width - 2)];
+        auto& tree = probs.topBits[static_cast<std::size_t>(width - 2)];
         if (width == 2) {
             return coder_.bit(tree[0], magnitude == 3) ? 3 : 2;
         }
@@ -178,26 +178,26 @@ private:
 
     /// A small miss is one symbol for its width and sign, then its lower bits.
     Code codeMiss(const WireSlot& slot, const Cell& cell, Lead lead, Code miss) {
-        constexpr unsigned kLarge = SymbolOdds::kSymbols - 1;
+        constexpr unsigned kLarge = SymbolModel::kSymbols - 1;
         const std::size_t missClass = missClassOf(cell);
         const std::size_t leadClass = std::max(lead, kStopped) - kStopped;
-        SymbolOdds* odds = &model_.symbols[slot.firstSymbols];
+        SymbolModel* probs = &model_.symbols[slot.firstSymbols];
         // Rounding makes small misses alternate in sign, and acceleration makes large ones keep it.
         bool flips = (miss < 0) != (cell.miss < 0);
         std::uint64_t size = magnitudeOf(miss);
         unsigned symbol = 2 * static_cast<unsigned>(widthOf(size)) - (flips && size != 0 ? 1 : 0);
         symbol =
-            coder_.symbol(odds[missClass * kLeadClasses + leadClass], std::min(symbol, kLarge));
+            coder_.symbol(probs[missClass * kLeadClasses + leadClass], std::min(symbol, kLarge));
         if (symbol < kLarge) {
             const int width = static_cast<int>(symbol + 1) / 2;
             flips = symbol % 2 != 0;
             size = (1U << width) / 2 |
                    coder_.chunk(std::max(width - 1, 0), static_cast<std::uint32_t>(size));
         } else {
-            FieldOdds& field = model_.fields[slot.fieldOdds];
+            FieldModel& field = model_.fields[slot.fieldModel];
             const std::size_t moving = missClass == 0 ? 0 : 1;
             flips = coder_.bit(field.negative[moving], flips);
-            size = codeMagnitude(field, odds[kMissContexts + moving], size);
+            size = codeMagnitude(field, probs[kMissContexts + moving], size);
         }
         return Coder::kWrites ? miss
                               : static_cast<Code>(flips != (cell.miss < 0) ? 0 - size : size);
@@ -252,12 +252,12 @@ private:
 
     /// A change in a slot that does not move smoothly.
     [[gnu::noinline]] void codeStep(const WireSlot& slot, Cell& cell, Code code, EntityId self) {
-        FieldOdds& odds = model_.fields[slot.fieldOdds];
+        FieldModel& probs = model_.fields[slot.fieldModel];
         if (slot.style == Style::Choice) {
             // The value that it held is ruled out, so a bool takes no bits.
             const auto rank = static_cast<std::uint64_t>(code - (code > cell.code ? 1 : 0));
             const auto found = static_cast<Code>(
-                slot.span < 2 ? 0 : codeMagnitude(odds, model_.symbols[slot.firstSymbols], rank));
+                slot.span < 2 ? 0 : codeMagnitude(probs, model_.symbols[slot.firstSymbols], rank));
             settle(slot, cell, wrappingSum(found, found >= cell.code ? 1 : 0));
             return;
         }
@@ -265,24 +265,24 @@ private:
         const bool refers = slot.style == Style::Reference;
         const Code likely = refers ? 0 : intoTurn(slot, wrappingSum(cell.code, cell.delta));
         const std::size_t context = (cell.miss == 0 ? 2U : 0U) | (cell.delta < 0 ? 1U : 0U);
-        if (likely != cell.code && coder_.bit(odds.repeats[context], code == likely)) {
+        if (likely != cell.code && coder_.bit(probs.repeats[context], code == likely)) {
             settle(slot, cell, likely);
             cell.miss = 0;
             return;
         }
         const Code from = refers && cell.code == 0 ? static_cast<Code>(self.value + 1) : cell.code;
         const Code delta = codeDistance(slot, from, code);
-        const bool falls = coder_.bit(odds.negative[context], delta < 0);
+        const bool falls = coder_.bit(probs.negative[context], delta < 0);
         const std::uint64_t size = codeMagnitude(
-            odds, model_.symbols[slot.firstSymbols + (falls ? 1U : 0U)], magnitudeOf(delta));
+            probs, model_.symbols[slot.firstSymbols + (falls ? 1U : 0U)], magnitudeOf(delta));
         settle(slot, cell,
                intoTurn(slot, wrappingSum(from, static_cast<Code>(falls ? 0 - size : size))));
         cell.miss = 1;
     }
 
     Coder& coder_;
-    Model& model_;
-    CostSheet* sheet_;
+    ContextModel& model_;
+    BitAccounting* accounting_;
 };
 
 } // namespace syncscope::netcore

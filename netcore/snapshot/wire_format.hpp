@@ -1,6 +1,6 @@
 #pragma once
 
-#include "snapshot/model.hpp"
+#include "snapshot/context_model.hpp"
 
 #include <syncscope/netcore/snapshot/format.hpp>
 #include <syncscope/netcore/snapshot/quantiser.hpp>
@@ -29,8 +29,8 @@ struct WireSlot {
     bool faces = false;   ///< It is the facing, and follows the position in the row.
     std::uint16_t rowSlot = 0;
     std::uint16_t field = 0;
-    std::uint16_t fieldOdds = 0;    ///< An index into Model::fields.
-    std::uint16_t firstSymbols = 0; ///< An index into Model::symbols.
+    std::uint16_t fieldModel = 0;   ///< An index into ContextModel::fields.
+    std::uint16_t firstSymbols = 0; ///< An index into ContextModel::symbols.
     std::uint32_t account = 0;      ///< An index into WireFormat::accounts.
     double threshold = 0;
     std::uint64_t beyondThreshold = UINT64_MAX; ///< Codes further apart surely differ by more.
@@ -86,7 +86,7 @@ struct WireFormat {
     CodecSettings settings;
     std::vector<WireKind> kinds;
     std::vector<Cost> accounts; ///< All that bits can be charged to.
-    Model freshModel;
+    ContextModel freshModel;
     std::int64_t maxBaselineTicks = 0;
     std::int64_t removalNoticeTicks = 0; ///< For how long an unacknowledged removal is repeated.
     std::size_t minRoomBytes = 0;

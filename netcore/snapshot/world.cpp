@@ -3,7 +3,7 @@
 #include <syncscope/netcore/snapshot/world.hpp>
 #include <syncscope/schema/error.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace syncscope::netcore {
 namespace {
@@ -59,10 +59,10 @@ void SnapshotWorld::publish(Tick tick, std::span<const EntityRow> rows,
 /// Checks a batch, and lists its entities in order as if each were newly born.
 void SnapshotWorld::list(Tick tick, std::span<const EntityRow> rows, std::size_t valueCount) {
     const auto refuse = [&](const std::string& fault) {
-        throw Error(fmt::format("the state of tick {}: {}", tick.value, fault));
+        throw Error(fmt::format("cannot publish the state of tick {}: {}", tick.value, fault));
     };
     if (tick_ && tick <= *tick_) {
-        refuse(fmt::format("tick {} was published before it", tick_->value));
+        refuse(fmt::format("ticks must increase, and tick {} was already published", tick_->value));
     }
     const std::vector<WireKind>& kinds = format_.wire().kinds;
     nextEntities_.clear();
@@ -71,11 +71,11 @@ void SnapshotWorld::list(Tick tick, std::span<const EntityRow> rows, std::size_t
     for (std::size_t index = 0; index < rows.size(); ++index) {
         const EntityRow& row = rows[index];
         if (row.kind >= kinds.size()) {
-            refuse(fmt::format("entity {} is of kind {}, which the description lacks", row.id.value,
-                               row.kind));
+            refuse(fmt::format("entity {} has kind {}, which is not in the game description",
+                               row.id.value, row.kind));
         }
         if (row.id == kNoEntity) {
-            refuse("an entity has the id that stands for none");
+            refuse("an entity has the reserved id kNoEntity");
         }
         if ((row.flags & EntityRow::kRemoved) == 0) {
             nextEntities_.push_back({.id = row.id,

@@ -1,6 +1,6 @@
 #include <syncscope/netcore/address.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace syncscope::netcore {
 

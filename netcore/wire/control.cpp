@@ -5,7 +5,7 @@
 
 #include <syncscope/netcore/wire/control.capnp.h>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -102,7 +102,8 @@ ConnectToken parseToken(std::string_view text) {
     constexpr std::string_view kSpaceOrByteOrderMark = " \t\r\n\xEF\xBB\xBF";
     text.remove_prefix(std::min(text.find_first_not_of(kSpaceOrByteOrderMark), text.size()));
     if (!text.starts_with(kTokenPrefix)) {
-        throw Error(fmt::format("this is no connect token: one starts with '{}'", kTokenPrefix));
+        throw Error(
+            fmt::format("this is not a connect token: a token starts with '{}'", kTokenPrefix));
     }
     const auto bytes = text.size() <= kMaxControlBytes
                            ? fromBase64(text.substr(kTokenPrefix.size()))

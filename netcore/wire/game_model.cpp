@@ -2,7 +2,7 @@
 
 #include <syncscope/schema/error.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
@@ -67,10 +67,10 @@ std::string_view GameModel::actionName(ConstRow intentRow) const {
     return rules().actionName ? rules().actionName(intentRow) : std::string_view();
 }
 
-StandIn::StandIn(const GameModel& model, Micros repeatFor)
+FallbackInput::FallbackInput(const GameModel& model, Micros repeatFor)
     : model_(model), repeatTicks_(model.wholeTicksIn(repeatFor)), latest_(model.intent().width()) {}
 
-void StandIn::remember(Tick tick, ConstRow intent, bool hadAction) {
+void FallbackInput::remember(Tick tick, ConstRow intent, bool hadAction) {
     if (latestTick_ && tick <= *latestTick_) {
         return;
     }
@@ -79,7 +79,7 @@ void StandIn::remember(Tick tick, ConstRow intent, bool hadAction) {
     model_.clearOneOffs(latest_, hadAction);
 }
 
-std::optional<Tick> StandIn::repeats(Tick tick) const {
+std::optional<Tick> FallbackInput::repeats(Tick tick) const {
     return latestTick_ && tick - *latestTick_ <= repeatTicks_ ? latestTick_ : std::nullopt;
 }
 

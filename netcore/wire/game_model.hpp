@@ -12,7 +12,7 @@ namespace syncscope::netcore {
 /// The most that one intent, event or claimed state may take. With headers, it fits a datagram.
 inline constexpr std::size_t kMaxRowBytes = 900;
 
-/// A game, prepared for either side. Both step and stand in through it, and so cannot differ.
+/// A game, prepared for either side. Both sides step through it, so they cannot differ.
 class GameModel {
 public:
     /// Throws an Error if netcore cannot carry the game.
@@ -48,10 +48,10 @@ private:
     std::size_t maxKindWidth_ = 0;
 };
 
-/// What runs in place of a missing intent: the latest one for a while, and then the idle one.
-class StandIn {
+/// What runs in place of a missing input: the latest one for a while, and then the idle one.
+class FallbackInput {
 public:
-    StandIn(const GameModel& model, Micros repeatFor);
+    FallbackInput(const GameModel& model, Micros repeatFor);
 
     void remember(Tick tick, ConstRow intent, bool hadAction);
 

@@ -11,7 +11,7 @@ constexpr int kSequenceBits = 15;
 constexpr int kAckMaskBits = 32;
 /// A sequence may lie this far behind the newest; the rest of its range is for outages.
 constexpr std::int64_t kSequenceLookBack = 2048;
-constexpr int kFarewellCopies = 3;
+constexpr int kDisconnectCopies = 3;
 constexpr Micros kMaxHeld = 1h;
 
 template <class Stream>
@@ -79,7 +79,7 @@ PacketWriter& Session::begin(Time now, Purpose purpose) {
     return writer_;
 }
 
-void Session::send(Time now, Cargo cargo) {
+void Session::send(Time now, PacketContents contents) {
     writer_.finish();
     const Bytes body = writer_.written();
     const auto datagram = outbox_.add(peer_, kSessionHeaderBytes + body.size() + kTagBytes);
@@ -95,13 +95,13 @@ void Session::send(Time now, Cargo cargo) {
                    .rawSequence = raw,
                    .sequenceBits = kSequenceBits,
                    .bytes = static_cast<std::uint32_t>(peer_.headerBytes() + datagram.size()),
-                   .purpose = cargo.purpose,
-                   .firstIntent = cargo.firstIntent,
-                   .intentCount = cargo.intentCount,
-                   .snapshotTick = cargo.snapshot,
+                   .purpose = contents.purpose,
+                   .firstIntent = contents.firstIntent,
+                   .intentCount = contents.intentCount,
+                   .snapshotTick = contents.snapshot,
                    .events = writer_.events(),
                    .costs = writer_.costs()});
-    if (cargo.purpose == Purpose::Play) {
+    if (contents.purpose == Purpose::Play) {
         lastSent_ = now;
         if (newestAccepted_) {
             report_(Ack{.time = now,
@@ -113,25 +113,25 @@ void Session::send(Time now, Cargo cargo) {
                         .ackedIntent = lastIntentIn(*newestAccepted_)});
         }
     }
-    sent_[next_.value % kRemembered] = {.sequence = next_, .time = now, .cargo = cargo};
+    sent_[next_.value % kRemembered] = {.sequence = next_, .time = now, .contents = contents};
     ++next_;
 }
 
-void Session::sayFarewell(Time now, const Farewell& farewell) {
-    for (int copy = 0; copy < kFarewellCopies; ++copy) {
+void Session::sendDisconnect(Time now, const DisconnectMessage& message) {
+    for (int copy = 0; copy < kDisconnectCopies; ++copy) {
         PacketWriter& packet = begin(now, Purpose::Disconnect);
-        packet.flag(farewell.mayReturn);
-        packet.text(farewell.reason, kMaxReasonBytes);
+        packet.flag(message.mayReconnect);
+        packet.text(message.reason, kMaxReasonBytes);
         send(now, {.purpose = Purpose::Disconnect});
     }
     close();
 }
 
-Farewell Session::readFarewell(Incoming& packet) {
-    Farewell farewell;
-    packet.body.flag(farewell.mayReturn);
-    packet.body.text(farewell.reason, kMaxReasonBytes);
-    return farewell;
+DisconnectMessage Session::readDisconnect(Incoming& packet) {
+    DisconnectMessage message;
+    packet.body.flag(message.mayReconnect);
+    packet.body.text(message.reason, kMaxReasonBytes);
+    return message;
 }
 
 std::optional<Incoming> Session::open(Time now, const Datagram& datagram) {
@@ -209,7 +209,7 @@ Session::Sent* Session::findSent(PacketSeq sequence) {
     return sent.sequence == sequence ? &sent : nullptr;
 }
 
-std::optional<Echo> Session::noteAcks(const Incoming& packet) {
+std::optional<RttSample> Session::noteAcks(const Incoming& packet) {
     const AckHeader& acks = *packet.acks;
     const Sent* sent = findSent(acks.newest);
     report_(Ack{.time = packet.record.time,
@@ -217,8 +217,8 @@ std::optional<Echo> Session::noteAcks(const Incoming& packet) {
                 .packet = packet.record.sequence,
                 .ackedPacket = acks.newest,
                 .ackedBefore = acks.before,
-                .ackedSnapshot = sent != nullptr ? sent->cargo.snapshot : std::nullopt,
-                .ackedIntent = sent != nullptr ? lastIntentIn(sent->cargo) : std::nullopt});
+                .ackedSnapshot = sent != nullptr ? sent->contents.snapshot : std::nullopt,
+                .ackedIntent = sent != nullptr ? lastIntentIn(sent->contents) : std::nullopt});
     if (acks.newest <= newestAcked_) {
         return std::nullopt;
     }
@@ -235,7 +235,7 @@ std::optional<Echo> Session::noteAcks(const Incoming& packet) {
     const Micros held = acks.heldUnits * kTimeUnit;
     const Micros sample = std::max(packet.record.time - sent->time - held, Micros{});
     roundTrip_ = roundTrip_ ? *roundTrip_ + (sample - *roundTrip_) / 8 : sample;
-    return Echo{.sent = sent->time, .held = held, .roundTrip = sample};
+    return RttSample{.sent = sent->time, .held = held, .roundTrip = sample};
 }
 
 ResendRule Session::resendRule(Time now) const {

@@ -9,8 +9,8 @@
 //   acks          0, or 1 | newest (15 bits) | 0 if the 32 before came too, or 1 and their mask
 //                 | how long the newest was held
 
-#include "wire/channel.hpp"
 #include "wire/handshake.hpp"
+#include "wire/reliable_channel.hpp"
 
 #include <bitset>
 
@@ -23,7 +23,7 @@ inline constexpr std::size_t kMaxBodyBits =
 inline constexpr Micros kTimeUnit{250};
 
 /// What a packet carried, remembered until its ack.
-struct Cargo {
+struct PacketContents {
     Purpose purpose = Purpose::Play;
     std::optional<Tick> snapshot;
     std::uint16_t part = 0;
@@ -48,16 +48,16 @@ struct Incoming {
 };
 
 /// The first ack of a packet, from which clocks are read.
-struct Echo {
+struct RttSample {
     Time sent;
     Micros held{};
     Micros roundTrip{};
 };
 
 /// Why a peer ended the session.
-struct Farewell {
+struct DisconnectMessage {
     std::string reason;
-    bool mayReturn = false; ///< Nothing speaks against connecting again at once.
+    bool mayReconnect = false; ///< Nothing speaks against connecting again at once.
 };
 
 class Session {
@@ -67,34 +67,35 @@ public:
 
     /// Starts a packet; write its body, then `send` it.
     PacketWriter& begin(Time now, Purpose purpose = Purpose::Play);
-    void send(Time now, Cargo cargo);
+    void send(Time now, PacketContents contents);
     /// Tells the peer, in a few copies as nothing is resent after, and closes.
-    void sayFarewell(Time now, const Farewell& farewell);
+    void sendDisconnect(Time now, const DisconnectMessage& message);
     /// Whatever arrives from now on is stale.
     void close() { closed_ = true; }
 
     /// Nothing unless the peer sealed it. Whatever is opened must be settled.
     std::optional<Incoming> open(Time now, const Datagram& datagram);
-    static Farewell readFarewell(Incoming& packet);
+    static DisconnectMessage readDisconnect(Incoming& packet);
 
     /// Records the packet with its fate, and acknowledges it from now on if that is Accepted.
     void settle(const Incoming& packet);
 
-    /// Records a packet's acks, and calls `onAcked(const Cargo&)` once for each own packet.
+    /// Records a packet's acks, and calls `onAcked(const PacketContents&)` once for each own
+    /// packet.
     template <class OnAcked>
-    std::optional<Echo> takeAcks(const Incoming& packet, OnAcked onAcked) {
+    std::optional<RttSample> takeAcks(const Incoming& packet, OnAcked onAcked) {
         if (!packet.acks) {
             return std::nullopt;
         }
-        const std::optional<Echo> echo = noteAcks(packet);
+        const std::optional<RttSample> rtt = noteAcks(packet);
         std::uint64_t mask = std::uint64_t{packet.acks->before} << 1 | 1;
         for (PacketSeq acked = packet.acks->newest; mask != 0; acked = acked - 1, mask >>= 1) {
             if (Sent* sent = (mask & 1) != 0 ? findSent(acked) : nullptr; sent && !sent->acked) {
                 sent->acked = true;
-                onAcked(sent->cargo);
+                onAcked(sent->contents);
             }
         }
-        return echo;
+        return rtt;
     }
 
     [[nodiscard]] const Reporter& report() const { return report_; }
@@ -120,13 +121,13 @@ private:
     struct Sent {
         std::optional<PacketSeq> sequence;
         Time time;
-        Cargo cargo;
+        PacketContents contents;
         bool acked = false;
     };
 
     Sent* findSent(PacketSeq sequence);
     Fate markSeen(PacketSeq sequence);
-    std::optional<Echo> noteAcks(const Incoming& packet);
+    std::optional<RttSample> noteAcks(const Incoming& packet);
 
     Reporter report_;
     Direction outgoing_;

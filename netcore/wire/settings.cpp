@@ -6,7 +6,7 @@
 #include <syncscope/netcore/server.hpp>
 #include <syncscope/schema/error.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace syncscope::netcore {
 namespace {

@@ -7,7 +7,7 @@ using namespace syncscope::netcore::rig;
 
 namespace {
 
-/// A busy few seconds on a bad link, from the handshake to the farewell.
+/// A busy few seconds on a bad link, from the handshake to the disconnect.
 Player& playBusily(Rig& rig) {
     const LinkModel bad{
         .delay = 60ms, .jitter = 9ms, .loss = 0.1, .reorder = 0.1, .duplicate = 0.1};

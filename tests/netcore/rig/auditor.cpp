@@ -1,6 +1,6 @@
 #include "netcore/rig/auditor.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -78,7 +78,8 @@ public:
 
     /// Client ids count from 1.
     Player& join(PlayerSetup setup = {});
-    /// As when the program is killed and started again: no farewell, and a new port and clock.
+    /// As when the program is killed and started again: no disconnect message, and a new port and
+    /// clock.
     void restart(Player& player);
     void run(Micros length);
 

@@ -4,7 +4,7 @@
 
 #include <syncscope/samples/links.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -142,10 +142,10 @@ private slots:
         const auto publish = [&](std::int64_t tick, const std::vector<EntityRow>& rows) {
             rig.world.publish({tick}, rows, two);
         };
-        VERIFY_ERROR("published before", publish(1, {{{1}}, {{2}}}));
+        VERIFY_ERROR("already published", publish(1, {{{1}}, {{2}}}));
         VERIFY_ERROR("entity 2 occurs twice", publish(2, {{{2}}, {{2}}}));
         VERIFY_ERROR("kind 1", publish(2, {{{1}}, {{2}, 1}}));
-        VERIFY_ERROR("stands for none", publish(2, {{{1}}, {kNoEntity}}));
+        VERIFY_ERROR("reserved id", publish(2, {{{1}}, {kNoEntity}}));
         VERIFY_ERROR("need 8 values", publish(2, {{{1}}}));
         QCOMPARE(rig.world.entities().size(), 1U);
         publish(2, {{{9}}, {{1}}});
@@ -157,7 +157,7 @@ private slots:
         CodecRig rig(boatGame());
         rig.actors = {{1, boatAt(1, 1)}, {2, boatAt(2, 2)}};
         rig.exchange();
-        VERIFY_ERROR("cannot follow", rig.encoder.encode(rig.world, {}));
+        VERIFY_ERROR("ticks must increase", rig.encoder.encode(rig.world, {}));
         rig.publish();
         VERIFY_ERROR("order", rig.encoder.encode(rig.world, std::vector<Visible>{{1}, {0}}));
         VERIFY_ERROR("range", rig.encoder.encode(rig.world, std::vector<Visible>{{2}}));

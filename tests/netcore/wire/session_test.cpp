@@ -37,9 +37,9 @@ struct End {
         session.settle(*packet);
         if (packet->record.fate == Fate::Accepted) {
             lastSequence = *packet->record.sequence;
-            session.takeAcks(*packet, [this](const Cargo& cargo) {
+            session.takeAcks(*packet, [this](const PacketContents& contents) {
                 ++acked;
-                sender.acknowledge(cargo.messages);
+                sender.acknowledge(contents.messages);
             });
             receiver.read(packet->body);
             while (auto message = receiver.next()) {

@@ -49,8 +49,8 @@ private slots:
 
     void namesWhatIsWrong() {
         const std::string text = toText(makeToken(randomKey(), {.matchId = "m"}));
-        VERIFY_ERROR("no connect token", parseToken("hello"));
-        VERIFY_ERROR("no connect token", parseToken(""));
+        VERIFY_ERROR("not a connect token", parseToken("hello"));
+        VERIFY_ERROR("not a connect token", parseToken(""));
         for (std::size_t length = 5; length < text.size(); ++length) {
             VERIFY_ERROR("malformed", parseToken(text.substr(0, length)));
         }
