@@ -29,9 +29,9 @@ using ActionEntries = std::vector<ActionEntry>;
 std::function<void()> stepping(MainWindow& window, bool (*step)(Session&, Towards), Towards towards,
                                const QString& what) {
     return [&window, step, towards, what] {
-        window.player().pause();
+        window.playback().pause();
         if (!step(window.session(), towards)) {
-            Q_EMIT window.session().told(
+            Q_EMIT window.session().statusMessage(
                 (towards == Towards::Later ? "There is no later " : "There is no earlier ") + what);
         }
     };
@@ -39,7 +39,7 @@ std::function<void()> stepping(MainWindow& window, bool (*step)(Session&, Toward
 
 std::function<void()> ticking(MainWindow& window, int ticks) {
     return [&window, ticks] {
-        window.player().pause();
+        window.playback().pause();
         stepTicks(window.session(), ticks);
     };
 }
@@ -92,7 +92,7 @@ ActionEntries fileActions(MainWindow& window) {
          [&] {
              const QString command = commandForView(window.session());
              QApplication::clipboard()->setText(command);
-             Q_EMIT window.session().told("Copied: " + command);
+             Q_EMIT window.session().statusMessage("Copied: " + command);
          }},
         {"Export a clip…", "Ctrl+E", [&] { askToExportClip(window); }},
         {"Export a bandwidth report…", "Ctrl+R", [&] { askToExportReport(window); }},
@@ -104,12 +104,13 @@ ActionEntries fileActions(MainWindow& window) {
 }
 
 ActionEntries playActions(MainWindow& window) {
-    Player& player = window.player();
+    Playback& playback = window.playback();
     const QString frame = "frame of this client";
     return {
-        {"Play or pause", "Space", [&] { player.playing() ? player.pause() : player.play(); }},
-        {"Slower", "[", [&] { player.changeSpeed(-1); }},
-        {"Faster", "]", [&] { player.changeSpeed(1); }},
+        {"Play or pause", "Space",
+         [&] { playback.playing() ? playback.pause() : playback.play(); }},
+        {"Slower", "[", [&] { playback.changeSpeed(-1); }},
+        {"Faster", "]", [&] { playback.changeSpeed(1); }},
         {},
         {"Back a tick", "Left", ticking(window, -1)},
         {"Forward a tick", "Right", ticking(window, 1)},
@@ -120,7 +121,7 @@ ActionEntries playActions(MainWindow& window) {
         {},
         {"To the start", "Home",
          [&] { window.session().seek(window.session().match().range().first); }},
-        {"To the end, and follow a live match", "End", [&] { player.catchUp(); }},
+        {"To the end, and follow a live match", "End", [&] { playback.catchUp(); }},
     };
 }
 
@@ -140,7 +141,7 @@ ActionEntries goActions(MainWindow& window) {
         {"Next judged action", "J", stepping(window, stepVerdict, Towards::Later, judged)},
         {"Next difference", "N",
          [&] {
-             window.player().pause();
+             window.playback().pause();
              window.docks().details().goToNextDifference();
          }},
         {},

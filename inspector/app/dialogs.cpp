@@ -1,7 +1,7 @@
 #include "app/dialogs.hpp"
 #include "app/main_window.hpp"
 #include "state/navigation.hpp"
-#include "views/parts.hpp"
+#include "views/widgets.hpp"
 
 #include <QDialog>
 #include <QDialogButtonBox>
@@ -23,7 +23,7 @@ QDialog* newDialog(MainWindow& window, const QString& title) {
 /// `accept` returns what is wrong with the answer, which keeps the dialog open, or else nothing.
 void askForLine(MainWindow& window, const QString& title, const QString& prompt,
                 std::function<QString(const QString&)> accept) {
-    window.player().pause();
+    window.playback().pause();
     QDialog* dialog = newDialog(window, title);
     auto* line = new QLineEdit;
     QLabel* problem = plainLabel({}, true);

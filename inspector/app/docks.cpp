@@ -1,8 +1,8 @@
 #include "app/docks.hpp"
 #include "views/findings_panel.hpp"
 #include "views/packets_panel.hpp"
-#include "views/parts.hpp"
 #include "views/timeline_view.hpp"
+#include "views/widgets.hpp"
 
 #include <QDockWidget>
 #include <QMainWindow>

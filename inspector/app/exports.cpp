@@ -57,7 +57,7 @@ std::optional<std::pair<Chart, QWidget*>> chartInHand(MainWindow& window) {
 
 void askToSave(MainWindow& window, const QString& title, const QString& suggestion,
                const QStringList& filters, std::function<void(const QString&)> save) {
-    window.player().pause();
+    window.playback().pause();
     auto* dialog = new QFileDialog(&window, title, suggestion);
     dialog->setAttribute(Qt::WA_DeleteOnClose);
     dialog->setAcceptMode(QFileDialog::AcceptSave);
@@ -71,10 +71,11 @@ void askToSave(MainWindow& window, const QString& title, const QString& suggesti
                                      throw Error("that is one of the open recordings");
                                  }
                              }
-                             Q_EMIT window.session().told("Saving " + file);
+                             Q_EMIT window.session().statusMessage("Saving " + file);
                              save(file);
                          } catch (const Error& error) {
-                             Q_EMIT window.session().told("Not saved: " + plainText(error.what()));
+                             Q_EMIT window.session().statusMessage("Not saved: " +
+                                                                   plainText(error.what()));
                          }
                      });
     dialog->open();
@@ -101,9 +102,10 @@ void askToExportClip(MainWindow& window) {
                        file](const recorder::Progress& progress) {
                           recorder::clip(match, QFileInfo(file).filesystemFilePath(),
                                          {.range = range, .overwrite = true, .progress = progress});
-                          return [&session, file] { Q_EMIT session.told("Saved " + file); };
+                          return
+                              [&session, file] { Q_EMIT session.statusMessage("Saved " + file); };
                       },
-                      session.teller()));
+                      session.failureReporter()));
               });
 }
 
@@ -118,13 +120,13 @@ void askToExportReport(MainWindow& window) {
                     report = buildReport(match, {.range = range, .progress = progress})] {
                 try {
                     saveBytes(reportInForm(report, QFileInfo(file).suffix().toLower()), file, true);
-                    Q_EMIT session.told("Saved " + file);
+                    Q_EMIT session.statusMessage("Saved " + file);
                 } catch (const Error& error) {
-                    Q_EMIT session.told("Not saved: " + plainText(error.what()));
+                    Q_EMIT session.statusMessage("Not saved: " + plainText(error.what()));
                 }
             };
         };
-        window.keep(session.jobs().start("Making the report", measure, session.teller()));
+        window.keep(session.jobs().start("Making the report", measure, session.failureReporter()));
     };
     askToSave(window, session.range() ? "Report on the selected range" : "Report on the match",
               suggestedName(session, "-report.html"), {"Reports (*.html *.pdf *.md *.csv *.json)"},
@@ -135,7 +137,7 @@ void askToExportPicture(MainWindow& window) {
     askToSave(window, "Export a picture", suggestedName(window.session(), ".png"),
               {"Pictures (*.png)"}, [&window](const QString& file) {
                   savePicture(window.sheet(), file, true);
-                  Q_EMIT window.session().told("Saved " + file);
+                  Q_EMIT window.session().statusMessage("Saved " + file);
               });
 }
 
@@ -143,7 +145,7 @@ void askToExportChart(MainWindow& window) {
     Session& session = window.session();
     const auto chart = chartInHand(window);
     if (!chart || chart->first.note == kStillReading) {
-        Q_EMIT session.told(chart ? "The chart is still being read" : "No chart is shown");
+        Q_EMIT session.statusMessage(chart ? "The chart is still being read" : "No chart is shown");
         return;
     }
     askToSave(window, "Export “" + chart->first.title + "”", suggestedName(session, ".csv"),
@@ -157,7 +159,7 @@ void askToExportChart(MainWindow& window) {
                                     .toUtf8(),
                                 file, true);
                   }
-                  Q_EMIT session.told("Saved " + file);
+                  Q_EMIT session.statusMessage("Saved " + file);
               });
 }
 

@@ -3,7 +3,7 @@
 #include "app/start_page.hpp"
 #include "app/status_line.hpp"
 #include "app/transport_bar.hpp"
-#include "views/parts.hpp"
+#include "views/widgets.hpp"
 
 #include <QApplication>
 #include <QDragEnterEvent>
@@ -41,7 +41,7 @@ QMainWindow* embeddedWindow(QWidget* parent) {
 
 MainWindow::MainWindow(Session& session, QSettings* settings, QSize size)
     : session_(session), settings_(settings), workspace_(embeddedWindow(this)),
-      player_(session, [this] { transport_->showPlayer(); }), loader_(session),
+      playback_(session, [this] { transport_->showPlayback(); }), loader_(session),
       docks_(session, *workspace_), arena_(new ArenaPanel(session)),
       startPage_(new StartPage([this] { browse(false); },
                                [this](const QStringList& files) { open(files); })),
@@ -53,8 +53,8 @@ MainWindow::MainWindow(Session& session, QSettings* settings, QSize size)
     setMinimumSize(kSmallestWindow);
     resize(size);
     addActionTable(*this);
-    transport_ = new TransportBar(session, player_, this);
-    status_ = new StatusLine(session, loader_, player_);
+    transport_ = new TransportBar(session, playback_, this);
+    status_ = new StatusLine(session, loader_, playback_);
 
     banner_->setObjectName("banner");
     banner_->setMargin(5);
@@ -78,8 +78,8 @@ MainWindow::MainWindow(Session& session, QSettings* settings, QSize size)
 
     connect(&session, &Session::changed, this, [this](Changes changes) {
         if (changes.testFlag(Change::Grown) && loader_.live() &&
-            std::exchange(awaitingGrowth_, false) && session_.playhead() == landedAt_) {
-            player_.catchUp();
+            std::exchange(awaitingGrowth_, false) && session_.playhead() == initialPlayhead_) {
+            playback_.catchUp();
         }
     });
     connect(&pollTimer_, &QTimer::timeout, this, [this] { showStatus(); });
@@ -143,7 +143,7 @@ void MainWindow::resetLayout() {
     docks_.charts().choose(ChartsPanel::kUsual);
 }
 
-void MainWindow::adopt(LoadedMatch loaded, const Place& place) {
+void MainWindow::adopt(LoadedMatch loaded, const StartPosition& place) {
     loader_.adopt(std::move(loaded), place);
     showMatch();
     awaitingGrowth_ = awaitingGrowth_ && !place.tick;
@@ -177,9 +177,9 @@ void MainWindow::browse(bool joining) {
 }
 
 void MainWindow::showMatch() {
-    player_.pause();
+    playback_.pause();
     openProblem_.clear();
-    landedAt_ = session_.playhead();
+    initialPlayhead_ = session_.playhead();
     awaitingGrowth_ = session_.loaded().mayGrow();
     if (!std::exchange(arranged_, true)) {
         workspace_->resize(width(), height() - 3 * transport_->sizeHint().height());

@@ -2,7 +2,7 @@
 
 #include "app/docks.hpp"
 #include "state/loader.hpp"
-#include "state/player.hpp"
+#include "state/playback.hpp"
 #include "views/arena_panel.hpp"
 
 #include <QMainWindow>
@@ -22,7 +22,7 @@ public:
     MainWindow(Session& session, QSettings* settings, QSize size = {1600, 940});
 
     /// Shows a match that is open already.
-    void adopt(LoadedMatch loaded, const Place& place);
+    void adopt(LoadedMatch loaded, const StartPosition& place);
     /// Opens files or folders in the background. With `joining`, those of the open match are added.
     void open(const QStringList& files, bool joining = false);
     void browse(bool joining);
@@ -35,7 +35,7 @@ public:
     void keep(Job job) { kept_.push_back(std::move(job)); }
 
     [[nodiscard]] Session& session() const { return session_; }
-    [[nodiscard]] Player& player() { return player_; }
+    [[nodiscard]] Playback& playback() { return playback_; }
     [[nodiscard]] Loader& loader() { return loader_; }
     [[nodiscard]] Docks& docks() { return docks_; }
     [[nodiscard]] ArenaPanel& arena() const { return *arena_; }
@@ -58,7 +58,7 @@ private:
     Session& session_;
     QSettings* settings_;
     QMainWindow* workspace_; ///< The arena and its docks.
-    Player player_;
+    Playback playback_;
     Loader loader_;
     Docks docks_;
     ArenaPanel* arena_;
@@ -74,7 +74,7 @@ private:
     QString openProblem_;
     bool arranged_ = false;
     bool awaitingGrowth_ = false; ///< An unfinished match was opened, and may prove to be live.
-    MatchTime landedAt_;
+    MatchTime initialPlayhead_;
 };
 
 } // namespace syncscope::inspector

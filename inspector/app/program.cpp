@@ -23,7 +23,7 @@ constexpr QSize kFrameRoom(16, 64);
 
 constexpr const char* kExamples = R"(
 Examples:
-  syncscope-inspector server.syncdb player-clip.syncdb
+  syncscope-inspector server.syncdb playback-clip.syncdb
   syncscope-inspector reports/ --tick 8121 --client 3
   syncscope-inspector match.syncdb --size 1366x768 --screenshot bug.png
 )";
@@ -94,7 +94,7 @@ void choosePlatform(bool screenshot) {
         });
 }
 
-std::optional<LoadedMatch> openArguments(const QStringList& files, const Place& place,
+std::optional<LoadedMatch> openArguments(const QStringList& files, const StartPosition& place,
                                          bool needed) {
     if (files.isEmpty()) {
         if (needed || place.tick || place.client || place.entity) {
@@ -107,7 +107,7 @@ std::optional<LoadedMatch> openArguments(const QStringList& files, const Place& 
         inputs.push_back(QFileInfo(file).filesystemFilePath());
     }
     LoadedMatch loaded = LoadedMatch::open(inputs);
-    checkPlace(loaded.match, place);
+    checkStartPosition(loaded.match, place);
     return loaded;
 }
 
@@ -160,9 +160,9 @@ int runProgram(int argc, char** argv) {
         renderStandardInput(parser.value("render-report"));
         return 0;
     }
-    const Place place{numberOption<Tick>(parser, "tick", &QString::toLongLong),
-                      numberOption<ClientId>(parser, "client", &QString::toUInt),
-                      numberOption<EntityId>(parser, "entity", &QString::toULongLong)};
+    const StartPosition place{numberOption<Tick>(parser, "tick", &QString::toLongLong),
+                              numberOption<ClientId>(parser, "client", &QString::toUInt),
+                              numberOption<EntityId>(parser, "entity", &QString::toULongLong)};
     const QSize size = parser.isSet("size") ? sizeOption(parser) : kUsualSize;
     const bool screenshot = parser.isSet("screenshot");
     std::optional<LoadedMatch> loaded =

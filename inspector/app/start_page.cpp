@@ -1,6 +1,6 @@
 #include "app/start_page.hpp"
-#include "state/words.hpp"
-#include "views/parts.hpp"
+#include "state/formatting.hpp"
+#include "views/widgets.hpp"
 
 #include <QFileInfo>
 #include <QFontDatabase>

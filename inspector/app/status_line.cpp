@@ -1,5 +1,5 @@
 #include "app/status_line.hpp"
-#include "views/parts.hpp"
+#include "views/widgets.hpp"
 
 #include <syncscope/recorder/analysis/server_path.hpp>
 
@@ -8,8 +8,8 @@
 
 namespace syncscope::inspector {
 
-StatusLine::StatusLine(Session& session, const Loader& loader, const Player& player)
-    : session_(session), loader_(loader), player_(player), work_(mutedLabel()),
+StatusLine::StatusLine(Session& session, const Loader& loader, const Playback& playback)
+    : session_(session), loader_(loader), playback_(playback), work_(mutedLabel()),
       progress_(new QProgressBar), cancel_(flatButton("Cancel", "Stop this work")),
       about_(mutedLabel()) {
     constexpr int kMessageMs = 8000;
@@ -30,7 +30,7 @@ StatusLine::StatusLine(Session& session, const Loader& loader, const Player& pla
     });
     messageTimer_.setSingleShot(true);
     connect(&messageTimer_, &QTimer::timeout, this, [this] { update(textBox()); });
-    connect(&session, &Session::told, this, [this](const QString& message) {
+    connect(&session, &Session::statusMessage, this, [this](const QString& message) {
         message_ = message;
         messageTimer_.start(kMessageMs);
         update(textBox());
@@ -89,7 +89,7 @@ void StatusLine::poll() {
     const Match& match = session_.match();
     QStringList parts;
     if (loader_.live()) {
-        parts << (player_.following() ? "● Live" : "● Live: End catches up");
+        parts << (playback_.following() ? "● Live" : "● Live: End catches up");
     }
     parts << plainText(match.description().name).left(40);
     if (match.ticks()) {

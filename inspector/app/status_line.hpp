@@ -1,7 +1,7 @@
 #pragma once
 
 #include "state/loader.hpp"
-#include "state/player.hpp"
+#include "state/playback.hpp"
 
 #include <QTimer>
 #include <QWidget>
@@ -15,7 +15,7 @@ namespace syncscope::inspector {
 /// Messages, the hovered time or selected range, slow work with its progress, and the live state.
 class StatusLine : public QWidget {
 public:
-    StatusLine(Session& session, const Loader& loader, const Player& player);
+    StatusLine(Session& session, const Loader& loader, const Playback& playback);
 
     /// Looks at the jobs and the loader, which announce nothing.
     void poll();
@@ -31,7 +31,7 @@ private:
 
     Session& session_;
     const Loader& loader_;
-    const Player& player_;
+    const Playback& playback_;
     QString message_;
     QTimer messageTimer_;
     QLabel* work_;

@@ -1,5 +1,5 @@
 #include "app/transport_bar.hpp"
-#include "views/parts.hpp"
+#include "views/widgets.hpp"
 
 #include <QAction>
 #include <QFontDatabase>
@@ -67,9 +67,9 @@ QIcon glyphIcon(Glyph glyph, bool backwards) {
 
 } // namespace
 
-TransportBar::TransportBar(Session& session, Player& player, QWidget* window)
+TransportBar::TransportBar(Session& session, Playback& playback, QWidget* window)
     : Panel(session, Change::Grown | Change::Playhead | Change::Client | Change::Display),
-      player_(player), speed_(choiceBox("speed", {}, "Speed ([ and ])")), clock_(plainLabel()),
+      playback_(playback), speed_(choiceBox("speed", {}, "Speed ([ and ])")), clock_(plainLabel()),
       client_(choiceBox("client", {}, "Whose view is shown (Page Up and Page Down)")),
       other_(choiceBox("other client", {}, "A second client, shown beside the first")),
       sameMoment_(flatButton("Same moment",
@@ -88,7 +88,7 @@ TransportBar::TransportBar(Session& session, Player& player, QWidget* window)
         connect(button, &QToolButton::clicked, action, &QAction::trigger);
         bar->addWidget(button);
     }
-    for (const double speed : Player::kSpeeds) {
+    for (const double speed : Playback::kSpeeds) {
         speed_->addItem(QString::number(speed) + "×", speed);
     }
     QFont digits = QFontDatabase::systemFont(QFontDatabase::FixedFont);
@@ -113,7 +113,7 @@ TransportBar::TransportBar(Session& session, Player& player, QWidget* window)
     bar->addWidget(sameTick_);
 
     connect(speed_, &QComboBox::activated, this,
-            [this] { player_.setSpeed(speed_->currentData().toDouble()); });
+            [this] { playback_.setSpeed(speed_->currentData().toDouble()); });
     connect(client_, &QComboBox::activated, this,
             [this, &session] { session.setClient(ClientId{client_->currentData().toUInt()}); });
     connect(other_, &QComboBox::activated, this,
@@ -126,15 +126,15 @@ TransportBar::TransportBar(Session& session, Player& player, QWidget* window)
     }
 }
 
-void TransportBar::showPlayer() {
-    speed_->setCurrentIndex(speed_->findData(player_.speed()));
+void TransportBar::showPlayback() {
+    speed_->setCurrentIndex(speed_->findData(playback_.speed()));
     drawIcons();
 }
 
 void TransportBar::drawIcons() {
     for (std::size_t index = 0; index < buttons_.size(); ++index) {
         const TransportButton& each = kTransportButtons[index];
-        const bool pauses = each.glyph == Glyph::Play && player_.playing();
+        const bool pauses = each.glyph == Glyph::Play && playback_.playing();
         buttons_[index]->setIcon(glyphIcon(pauses ? Glyph::Pause : each.glyph, each.backwards));
     }
 }
@@ -161,7 +161,7 @@ void TransportBar::listClients() {
 
 void TransportBar::refresh(Changes changes) {
     if (changes.testFlag(Change::Theme)) {
-        showPlayer();
+        showPlayback();
     }
     if (changes.testAnyFlags(Change::Grown | Change::Client)) {
         listClients();

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "state/player.hpp"
+#include "state/playback.hpp"
 #include "views/panel.hpp"
 
 class QComboBox;
@@ -13,9 +13,9 @@ namespace syncscope::inspector {
 class TransportBar : public Panel {
 public:
     /// Its buttons trigger the actions of those names that `window` has.
-    TransportBar(Session& session, Player& player, QWidget* window);
+    TransportBar(Session& session, Playback& playback, QWidget* window);
 
-    void showPlayer();
+    void showPlayback();
 
 protected:
     void refresh(Changes changes) override;
@@ -24,7 +24,7 @@ private:
     void listClients();
     void drawIcons();
 
-    Player& player_;
+    Playback& playback_;
     std::vector<QToolButton*> buttons_;
     QComboBox* speed_;
     QLabel* clock_;

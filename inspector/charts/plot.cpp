@@ -1,5 +1,5 @@
 #include "charts/plot.hpp"
-#include "state/words.hpp"
+#include "state/formatting.hpp"
 
 #include <QApplication>
 #include <QBuffer>

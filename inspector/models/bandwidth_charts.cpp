@@ -23,22 +23,22 @@ std::vector<ChartPoint> ratePoints(const recorder::Flow* flow, TimeRange range, 
     return points;
 }
 
-Recipe bandwidthFrame(const Match& match, ClientId client, ChartKind kind) {
-    Recipe recipe{{.title = chartName(kind), .unit = "kB/s", .emptyText = "No packets here"}};
+ChartSource bandwidthFrame(const Match& match, ClientId client, ChartKind kind) {
+    ChartSource source{{.title = chartName(kind), .unit = "kB/s", .emptyText = "No packets here"}};
     const bool server = anySupplies(match, serverSides(match), RecordKind::Packet);
     const bool own = anySupplies(match, ownSides(match, client), RecordKind::Packet);
     const bool down = kind != ChartKind::UpByClient && kind != ChartKind::UpByPart;
     const bool up = kind != ChartKind::DownByClient && kind != ChartKind::DownByPart;
     if (!server && !own) {
-        recipe.chart.emptyText = "Not recorded: no side supplies this client's packets";
+        source.chart.emptyText = "Not recorded: no side supplies this client's packets";
     } else if (std::ranges::any_of(match.sides(), [](const recorder::Side& side) {
                    return side.info.byteCounting == ByteCounting::Payload;
                })) {
-        recipe.chart.note = "payload only, without IP and UDP headers";
+        source.chart.note = "payload only, without IP and UDP headers";
     } else if ((down && !server) || (up && !own)) {
-        recipe.chart.note = QString(server ? "up" : "down") + " is as received: a lower bound";
+        source.chart.note = QString(server ? "up" : "down") + " is as received: a lower bound";
     }
-    return recipe;
+    return source;
 }
 
 /// Measures a range of a match on any thread. Without clients, it measures all.
@@ -52,30 +52,30 @@ auto bandwidthMeter(const LoadedMatch& loaded, std::vector<ClientId> clients) {
 
 } // namespace
 
-Recipe bandwidthRecipe(const LoadedMatch& loaded, ClientId client) {
-    Recipe recipe = bandwidthFrame(loaded.match, client, ChartKind::Bandwidth);
-    recipe.chart.series = {rateSeries("down", 0), rateSeries("up", 1)};
-    recipe.read = [client, measure = bandwidthMeter(loaded, {client})](const Match& from,
+ChartSource bandwidthSource(const LoadedMatch& loaded, ClientId client) {
+    ChartSource source = bandwidthFrame(loaded.match, client, ChartKind::Bandwidth);
+    source.chart.series = {rateSeries("down", 0), rateSeries("up", 1)};
+    source.read = [client, measure = bandwidthMeter(loaded, {client})](const Match& from,
                                                                        TimeRange range) {
         const auto bandwidth = measure(from, range);
         return Channels{
             ratePoints(bandwidth.find(client, Direction::Down), range, &recorder::Window::bytes),
             ratePoints(bandwidth.find(client, Direction::Up), range, &recorder::Window::bytes)};
     };
-    return recipe;
+    return source;
 }
 
-Recipe byClientRecipe(const LoadedMatch& loaded, ClientId client, ChartKind kind,
-                      Direction direction) {
-    Recipe recipe = bandwidthFrame(loaded.match, client, kind);
+ChartSource byClientSource(const LoadedMatch& loaded, ClientId client, ChartKind kind,
+                           Direction direction) {
+    ChartSource source = bandwidthFrame(loaded.match, client, kind);
     std::vector<ClientId> clients;
     for (const recorder::ClientInfo& each : loaded.match.clients()) {
-        recipe.chart.series.push_back(
+        source.chart.series.push_back(
             rateSeries('#' + QString::number(each.id.value), clients.size()));
         clients.push_back(each.id);
     }
-    recipe.variant = QString::number(clients.size());
-    recipe.read = [clients, direction, measure = bandwidthMeter(loaded, {})](const Match& from,
+    source.variant = QString::number(clients.size());
+    source.read = [clients, direction, measure = bandwidthMeter(loaded, {})](const Match& from,
                                                                              TimeRange range) {
         const auto bandwidth = measure(from, range);
         Channels channels;
@@ -85,17 +85,17 @@ Recipe byClientRecipe(const LoadedMatch& loaded, ClientId client, ChartKind kind
         }
         return channels;
     };
-    return recipe;
+    return source;
 }
 
-Recipe byPartRecipe(const LoadedMatch& loaded, ClientId client, ChartKind kind,
-                    Direction direction) {
-    Recipe recipe = bandwidthFrame(loaded.match, client, kind);
+ChartSource byPartSource(const LoadedMatch& loaded, ClientId client, ChartKind kind,
+                         Direction direction) {
+    ChartSource source = bandwidthFrame(loaded.match, client, kind);
     for (std::size_t group = 0; group < recorder::kPartGroups; ++group) {
-        recipe.chart.series.push_back(
+        source.chart.series.push_back(
             rateSeries(plainText(groupName(static_cast<recorder::PartGroup>(group))), group));
     }
-    recipe.read = [client, direction, measure = bandwidthMeter(loaded, {client})](const Match& from,
+    source.read = [client, direction, measure = bandwidthMeter(loaded, {client})](const Match& from,
                                                                                   TimeRange range) {
         const auto bandwidth = measure(from, range);
         Channels channels;
@@ -106,7 +106,7 @@ Recipe byPartRecipe(const LoadedMatch& loaded, ClientId client, ChartKind kind,
         }
         return channels;
     };
-    return recipe;
+    return source;
 }
 
 } // namespace syncscope::inspector

@@ -17,15 +17,16 @@ constexpr Micros kLineMargin = std::chrono::seconds(1);
 
 using NamedMeasures = std::vector<std::pair<Measure, QString>>;
 
-Recipe measureRecipe(const Match& match, ClientId client, const QString& title,
-                     const NamedMeasures& wanted) {
-    Recipe recipe{{.title = title, .unit = plainText(measureUnit(match, wanted.front().first))}};
+ChartSource measureSource(const Match& match, ClientId client, const QString& title,
+                          const NamedMeasures& wanted) {
+    ChartSource source{
+        {.title = title, .unit = plainText(measureUnit(match, wanted.front().first))}};
     std::vector<Measure> measures;
     for (const auto& [measure, name] : wanted) {
         const recorder::MeasureBasis basis = basisOf(match, client, measure);
         if (!basis.recorded) {
-            if (recipe.chart.emptyText.isEmpty()) {
-                recipe.chart.emptyText = "Not recorded: " + plainText(basis.note);
+            if (source.chart.emptyText.isEmpty()) {
+                source.chart.emptyText = "Not recorded: " + plainText(basis.note);
             }
             continue;
         }
@@ -35,17 +36,17 @@ Recipe measureRecipe(const Match& match, ClientId client, const QString& title,
             series.reach = kSampleReach;
         }
         if (!basis.note.empty()) {
-            recipe.chart.note = name + ": " + plainText(basis.note);
+            source.chart.note = name + ": " + plainText(basis.note);
         }
-        recipe.chart.series.push_back(std::move(series));
-        recipe.variant += QString::number(static_cast<int>(measure));
+        source.chart.series.push_back(std::move(series));
+        source.variant += QString::number(static_cast<int>(measure));
         measures.push_back(measure);
     }
     if (measures.empty()) {
-        return recipe;
+        return source;
     }
-    recipe.chart.emptyText = "No values here";
-    recipe.read = [client, measures](const Match& from, TimeRange range) {
+    source.chart.emptyText = "No values here";
+    source.read = [client, measures](const Match& from, TimeRange range) {
         Channels channels;
         for (const Measure measure : measures) {
             const auto values = measured(from, client, measure, range);
@@ -57,24 +58,24 @@ Recipe measureRecipe(const Match& match, ClientId client, const QString& title,
         }
         return channels;
     };
-    return recipe;
+    return source;
 }
 
-Recipe fieldRecipe(const Session& session) {
-    Recipe recipe{{.title = "Field", .fromZero = false}};
+ChartSource fieldSource(const Session& session) {
+    ChartSource source{{.title = "Field", .fromZero = false}};
     const auto layers = compareLayers(session.match(), session.scene(), session.entity());
     if (!layers || layers->values.empty()) {
-        recipe.chart.emptyText = "Select an entity, and then one of its fields in Details";
-        return recipe;
+        source.chart.emptyText = "Select an entity, and then one of its fields in Details";
+        return source;
     }
     const std::vector<Slot>& slotList = session.match().rows().slotsOfKind(layers->kind);
     const auto named = std::ranges::find(slotList, session.field(), &Slot::name);
     const std::size_t slot = named == slotList.end() ? 0 : named - slotList.begin();
-    recipe.chart.title = entityText(session.match(), *session.scene().find(session.entity())) +
+    source.chart.title = entityText(session.match(), *session.scene().find(session.entity())) +
                          ": " + plainText(slotList[slot].name);
-    recipe.chart.unit = plainText(slotList[slot].field.unit);
-    recipe.chart.emptyText = "The entity does not exist here";
-    recipe.variant = QString("%1/%2/%3/%4/")
+    source.chart.unit = plainText(slotList[slot].field.unit);
+    source.chart.emptyText = "The entity does not exist here";
+    source.variant = QString("%1/%2/%3/%4/")
                          .arg(session.entity().value)
                          .arg(layers->kind)
                          .arg(slot)
@@ -89,8 +90,8 @@ Recipe fieldRecipe(const Session& session) {
             continue;
         }
         tracks.push_back({session.client(), session.entity(), layer, session.alignment()});
-        recipe.variant += QString::number(static_cast<int>(layer));
-        recipe.chart.series.push_back(
+        source.variant += QString::number(static_cast<int>(layer));
+        source.chart.series.push_back(
             {.name = layerText(layer, own).toLower(),
              .colour = theme().layers[layer],
              .style = slotList[slot].field.isReal() ? SeriesStyle::Line : SeriesStyle::Steps,
@@ -98,7 +99,7 @@ Recipe fieldRecipe(const Session& session) {
              .dashed = layer == Layer::Received || layer == Layer::Displayed,
              .reach = kSampleReach});
     }
-    recipe.read = [tracks, slot, kind = layers->kind](const Match& from, TimeRange range) {
+    source.read = [tracks, slot, kind = layers->kind](const Match& from, TimeRange range) {
         const Field& field = from.rows().slotsOfKind(kind)[slot].field;
         Channels channels;
         for (const recorder::Track& track : tracks) {
@@ -112,44 +113,44 @@ Recipe fieldRecipe(const Session& session) {
         }
         return channels;
     };
-    return recipe;
+    return source;
 }
 
-Recipe recipeFor(const Session& session, ChartKind kind) {
+ChartSource chartSourceFor(const Session& session, ChartKind kind) {
     const Match& match = session.match();
     const ClientId client = session.client();
     switch (kind) {
     case ChartKind::Bandwidth:
-        return bandwidthRecipe(session.loaded(), client);
+        return bandwidthSource(session.loaded(), client);
     case ChartKind::DownByClient:
-        return byClientRecipe(session.loaded(), client, kind, Direction::Down);
+        return byClientSource(session.loaded(), client, kind, Direction::Down);
     case ChartKind::UpByClient:
-        return byClientRecipe(session.loaded(), client, kind, Direction::Up);
+        return byClientSource(session.loaded(), client, kind, Direction::Up);
     case ChartKind::DownByPart:
-        return byPartRecipe(session.loaded(), client, kind, Direction::Down);
+        return byPartSource(session.loaded(), client, kind, Direction::Down);
     case ChartKind::UpByPart:
-        return byPartRecipe(session.loaded(), client, kind, Direction::Up);
+        return byPartSource(session.loaded(), client, kind, Direction::Up);
     case ChartKind::Corrections:
-        return measureRecipe(match, client, "Correction magnitude",
+        return measureSource(match, client, "Correction magnitude",
                              {{Measure::CorrectionMagnitude, "correction"}});
     case ChartKind::RoundTrip:
-        return measureRecipe(match, client, "Latency",
+        return measureSource(match, client, "Latency",
                              {{Measure::RoundTrip, "round trip"},
                               {Measure::JitterDown, "jitter down"},
                               {Measure::JitterUp, "jitter up"}});
     case ChartKind::Loss:
-        return measureRecipe(match, client, "Loss",
+        return measureSource(match, client, "Loss",
                              {{Measure::LossDown, "down"}, {Measure::LossUp, "up"}});
     case ChartKind::Buffer:
-        return measureRecipe(match, client, "Render buffer",
+        return measureSource(match, client, "Render buffer",
                              {{Measure::BufferDepth, "depth"}, {Measure::ViewDelay, "view delay"}});
     case ChartKind::InterpolationError:
-        return measureRecipe(match, client, "Interpolation error",
+        return measureSource(match, client, "Interpolation error",
                              {{Measure::InterpolationError, "worst entity"}});
     case ChartKind::Field:
         break;
     }
-    return fieldRecipe(session);
+    return fieldSource(session);
 }
 
 /// As a live match grows its clocks are fitted anew, so a correction's time may have moved a little
@@ -217,11 +218,11 @@ QString chartName(ChartKind kind) {
 }
 
 Chart matchChart(Session& session, ChartKind kind, const void* asker) {
-    Recipe recipe = recipeFor(session, kind);
-    Chart chart = std::move(recipe.chart);
+    ChartSource source = chartSourceFor(session, kind);
+    Chart chart = std::move(source.chart);
     chart.xFrom = secondsOf(session.view().first);
     chart.xTo = secondsOf(session.view().last);
-    if (!recipe.read) {
+    if (!source.read) {
         session.series().forget(asker);
         return chart;
     }
@@ -229,9 +230,9 @@ Chart matchChart(Session& session, ChartKind kind, const void* asker) {
     const QString key = QString("chart %1/%2/%3")
                             .arg(static_cast<int>(kind))
                             .arg(ofAll ? kNoClient.value : session.client().value)
-                            .arg(recipe.variant);
+                            .arg(source.variant);
     auto fetched = session.series().fetch(
-        asker, {key, recipe.read}, recorder::widened(session.view(), kLineMargin, kLineMargin / 2));
+        asker, {key, source.read}, recorder::widened(session.view(), kLineMargin, kLineMargin / 2));
     for (std::size_t index = 0; index < fetched.channels.size(); ++index) {
         chart.series[index].points = std::move(fetched.channels[index]);
     }

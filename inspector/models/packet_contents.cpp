@@ -82,9 +82,9 @@ OutlineItem costOutline(const Description& game, const Packet& packet) {
 }
 
 /// Reads the records that belong to one packet on one side.
-class PacketOpener {
+class PacketOutliner {
 public:
-    PacketOpener(const Match& match, SideId side, const Packet& packet)
+    PacketOutliner(const Match& match, SideId side, const Packet& packet)
         : match_(match), side_(side), packet_(packet),
           time_(match.side(side).clock.toMatch(packet.time)) {}
 
@@ -226,7 +226,7 @@ std::vector<OutlineItem> packetContents(const Match& match, ClientId client,
         items.push_back({"Contents", "not recorded: it takes the sender's file"});
         return items;
     }
-    const PacketOpener opener(match, *side, *packet);
+    const PacketOutliner opener(match, *side, *packet);
     opener.addSnapshots(items);
     opener.addIntents(items);
     opener.addAcks(items);

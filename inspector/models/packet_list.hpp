@@ -1,6 +1,6 @@
 #pragma once
 
-#include "state/words.hpp"
+#include "state/formatting.hpp"
 
 #include <syncscope/recorder/analysis/passages.hpp>
 #include <syncscope/recorder/analysis/progress.hpp>

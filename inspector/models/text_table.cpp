@@ -1,6 +1,6 @@
 #include "models/text_table.hpp"
 #include "charts/theme.hpp"
-#include "state/words.hpp"
+#include "state/formatting.hpp"
 
 namespace syncscope::inspector {
 

@@ -46,7 +46,7 @@ QString htmlText(std::string_view text) {
     return shownText(text).toHtmlEscaped();
 }
 
-struct HtmlForm {
+struct HtmlWriter {
     QString operator()(const recorder::Heading& heading) const {
         return (heading.major ? "<h2 class=\"major\">" : "<h2>") + htmlText(heading.text) + "</h2>";
     }
@@ -121,7 +121,7 @@ QByteArray toHtml(const recorder::Document& document) {
     QString html =
         kHtmlHead + ("<title>" + title + "</title>\n</head>\n<body>\n<h1>" + title + "</h1>\n");
     for (const recorder::DocumentPart& part : document.parts) {
-        html += std::visit(HtmlForm(), part) + '\n';
+        html += std::visit(HtmlWriter(), part) + '\n';
     }
     return (html + "</body>\n</html>\n").toUtf8();
 }

@@ -36,9 +36,9 @@ QFont printFont(int pixels, bool bold = false, const QString& family = "DejaVu S
 }
 
 /// Sets a document's parts one below the other, page after page.
-class PageSetter {
+class PdfWriter {
 public:
-    PageSetter(QPdfWriter& writer, QString title)
+    PdfWriter(QPdfWriter& writer, QString title)
         : writer_(writer), painter_(&writer), title_(std::move(title)) {
         const double scale = writer.resolution() / 96.0;
         painter_.scale(scale, scale);
@@ -276,7 +276,7 @@ QByteArray toPdf(const recorder::Document& document) {
         writer.setPageMargins({});
         writer.setTitle(shownText(document.title));
         writer.setCreator("Syncscope " SYNCSCOPE_VERSION);
-        PageSetter pages(writer, shownText(document.title));
+        PdfWriter pages(writer, shownText(document.title));
         for (const recorder::DocumentPart& part : document.parts) {
             std::visit(pages, part);
         }

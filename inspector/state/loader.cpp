@@ -54,11 +54,11 @@ void Loader::add(const std::vector<std::filesystem::path>& inputs, std::function
         std::move(opened), std::move(failed));
 }
 
-void Loader::adopt(LoadedMatch loaded, const Place& place) {
+void Loader::adopt(LoadedMatch loaded, const StartPosition& place) {
     refreshing_ = {};
     sinceGrown_.invalidate();
     session_.open(std::move(loaded));
-    land(session_, place);
+    showInitialView(session_, place);
     diagnose();
     pollTimer_.start();
 }
@@ -90,7 +90,7 @@ void Loader::poll() {
                 session_.grow(std::move(*loaded));
             };
         },
-        session_.teller());
+        session_.failureReporter());
 }
 
 void Loader::diagnose() {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "state/landing.hpp"
+#include "state/initial_view.hpp"
 
 #include <QElapsedTimer>
 #include <QTimer>
@@ -19,7 +19,7 @@ public:
     void add(const std::vector<std::filesystem::path>& inputs, std::function<void()> opened,
              Jobs::Failure failed);
     /// Takes a match that is open already.
-    void adopt(LoadedMatch loaded, const Place& place);
+    void adopt(LoadedMatch loaded, const StartPosition& place);
 
     void diagnose();
 

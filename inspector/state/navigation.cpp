@@ -141,8 +141,8 @@ void showCorrection(Session& session, const recorder::Correction& correction) {
 void showMark(Session& session, const recorder::MatchMark& mark) {
     showPlace(session, mark.time, mark.client, kNoEntity);
     session.setSubject({.mark = mark});
-    Q_EMIT session.told(capitalised(spelledOut(nameOf(mark.source))) + " at " +
-                        clockText(secondsOf(mark.time)) + ": " + plainText(mark.text));
+    Q_EMIT session.statusMessage(capitalised(spelledOut(nameOf(mark.source))) + " at " +
+                                 clockText(secondsOf(mark.time)) + ": " + plainText(mark.text));
 }
 
 std::optional<recorder::Correction> correctionAt(const Session& session, MatchTime time) {

@@ -48,15 +48,15 @@ void SeriesStore::setMatch(const Match& match, bool grown) {
     }
 }
 
-SeriesStore::Edition SeriesStore::edition() const {
+SeriesStore::MatchVersion SeriesStore::version() const {
     return {match_->range().last, match_->files().size(), match_->sides().size()};
 }
 
 bool SeriesStore::isCurrent(const Tile& tile, std::int64_t index) const {
-    const Edition now = edition();
-    return tile.edition.files == now.files && tile.edition.sides == now.sides &&
-           (tile.edition.end == now.end ||
-            rangeOfTile(index).last + kUnsettledTail < tile.edition.end);
+    const MatchVersion now = version();
+    return tile.version.files == now.files && tile.version.sides == now.sides &&
+           (tile.version.end == now.end ||
+            rangeOfTile(index).last + kUnsettledTail < tile.version.end);
 }
 
 SeriesStore::Fetched SeriesStore::fetch(const void* asker, const SeriesSource& source,
@@ -98,7 +98,7 @@ std::vector<SeriesStore::Reading> SeriesStore::nextBatch() {
              index <= want.tiles.last && batch.size() < enough; ++index) {
             const bool present = held != tiles.end() && held->first == index;
             if (!present || !isCurrent(held->second, index)) {
-                batch.push_back({want.source, index, {.edition = edition()}});
+                batch.push_back({want.source, index, {.version = version()}});
             }
             if (present) {
                 ++held;

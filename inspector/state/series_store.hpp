@@ -1,8 +1,8 @@
 #pragma once
 
 #include "charts/point.hpp"
+#include "state/formatting.hpp"
 #include "state/jobs.hpp"
-#include "state/words.hpp"
 
 #include <QElapsedTimer>
 #include <map>
@@ -40,7 +40,7 @@ public:
 
 private:
     /// What a tile was read from.
-    struct Edition {
+    struct MatchVersion {
         MatchTime end;
         std::size_t files = 0;
         std::size_t sides = 0;
@@ -48,7 +48,7 @@ private:
 
     struct Tile {
         Channels channels;
-        Edition edition;
+        MatchVersion version;
     };
 
     struct Want {
@@ -62,7 +62,7 @@ private:
         Tile tile;
     };
 
-    [[nodiscard]] Edition edition() const;
+    [[nodiscard]] MatchVersion version() const;
     [[nodiscard]] bool isCurrent(const Tile& tile, std::int64_t index) const;
     [[nodiscard]] std::vector<Reading> nextBatch();
     void pump();

@@ -11,11 +11,11 @@ constexpr Micros kNarrowestView = std::chrono::milliseconds(4);
 
 } // namespace
 
-Session::Session() : series_(jobs_, [this] { announce(Change::Series); }, teller()) {}
+Session::Session() : series_(jobs_, [this] { announce(Change::Series); }, failureReporter()) {}
 
-Jobs::Failure Session::teller() {
+Jobs::Failure Session::failureReporter() {
     return [this](const QString& message) {
-        Q_EMIT told(capitalised(plainText(message.toStdString())));
+        Q_EMIT statusMessage(capitalised(plainText(message.toStdString())));
     };
 }
 

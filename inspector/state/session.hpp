@@ -113,7 +113,7 @@ public:
     [[nodiscard]] Jobs& jobs() { return jobs_; }
     [[nodiscard]] SeriesStore& series() { return series_; }
     /// Passes a job's failure on to the user.
-    [[nodiscard]] Jobs::Failure teller();
+    [[nodiscard]] Jobs::Failure failureReporter();
 
     void announce(Changes changes);
     /// Nothing is being read, and every change has been announced.
@@ -122,7 +122,7 @@ public:
 Q_SIGNALS:
     void changed(syncscope::inspector::Changes changes);
     /// A sentence for the status bar.
-    void told(const QString& message);
+    void statusMessage(const QString& message);
 
 private:
     template <class T>

@@ -23,9 +23,9 @@ double roundLength(double length) {
 
 class ArenaPainter {
 public:
-    ArenaPainter(QPainter& painter, QSize pane, const Match& match, const ArenaShot& shot,
+    ArenaPainter(QPainter& painter, QSize pane, const Match& match, const ArenaFrame& arenaFrame,
                  const ArenaCamera& camera)
-        : painter_(painter), pane_(pane), match_(match), shot_(shot), camera_(camera),
+        : painter_(painter), pane_(pane), match_(match), arenaFrame_(arenaFrame), camera_(camera),
           scale_(camera.pixelsPerUnit(pane)), gridStep_(roundLength(110 / scale_)),
           ground_(camera.plane == groundPlane(match.description().map)) {}
 
@@ -33,7 +33,8 @@ public:
         painter_.fillRect(QRect({}, pane_), theme().canvas);
         if (match_.description().kinds.empty()) {
             painter_.setPen(theme().muted);
-            painter_.drawText(QRect({}, pane_), Qt::AlignCenter | Qt::TextWordWrap, shot_.remark);
+            painter_.drawText(QRect({}, pane_), Qt::AlignCenter | Qt::TextWordWrap,
+                              arenaFrame_.remark);
             return;
         }
         paintGrid();
@@ -45,10 +46,10 @@ public:
         paintTrails();
         paintMarkers();
         std::vector<QPointF> points;
-        for (const Callout& callout : shot_.callouts) {
+        for (const Callout& callout : arenaFrame_.callouts) {
             points.push_back(pixelOf(callout.position));
         }
-        paintNames(paintCallouts(painter_, pane_, shot_.callouts, points, selectedBody_));
+        paintNames(paintCallouts(painter_, pane_, arenaFrame_.callouts, points, selectedBody_));
         paintCaptions();
     }
 
@@ -121,7 +122,7 @@ private:
 
     void paintBody(const SceneEntity& entity, QPointF centre, double radius) {
         const QColor colour = teamColour(entity);
-        const bool selected = entity.row.id == shot_.selected;
+        const bool selected = entity.row.id == arenaFrame_.selected;
         if (selected) {
             selectedBody_ =
                 QRectF(centre - QPointF(radius, radius + 8), centre + QPointF(radius, radius));
@@ -172,8 +173,8 @@ private:
     /// Each entity has one body, in the first layer shown that has it.
     void paintBodies() {
         for (const Layer layer : kLayers) {
-            for (const SceneEntity& entity : shot_.scene.layers[layer].entities) {
-                if (!shot_.shown[layer] || !entity.position) {
+            for (const SceneEntity& entity : arenaFrame_.scene.layers[layer].entities) {
+                if (!arenaFrame_.shown[layer] || !entity.position) {
                     continue;
                 }
                 const QPointF centre = pixelOf(*entity.position);
@@ -189,7 +190,7 @@ private:
 
     void paintTrails() {
         for (const Layer layer : kLayers) {
-            const std::vector<Position>& trail = shot_.trails[layer];
+            const std::vector<Position>& trail = arenaFrame_.trails[layer];
             for (std::size_t index = 1; index < trail.size(); ++index) {
                 const QPointF from = pixelOf(trail[index - 1]);
                 const QPointF to = pixelOf(trail[index]);
@@ -208,8 +209,9 @@ private:
         const double radius = scale_ * camera_.span < 300 ? 2 : 2.6;
         for (const Layer layer : kLayers) {
             painter_.setBrush(theme().layers[layer]);
-            for (const SceneEntity& entity : shot_.scene.layers[layer].entities) {
-                if (!shot_.shown[layer] || !entity.position || entity.row.id == shot_.selected) {
+            for (const SceneEntity& entity : arenaFrame_.scene.layers[layer].entities) {
+                if (!arenaFrame_.shown[layer] || !entity.position ||
+                    entity.row.id == arenaFrame_.selected) {
                     continue;
                 }
                 const QPointF centre = pixelOf(*entity.position);
@@ -237,9 +239,9 @@ private:
             painter_.setPen(colour);
             painter_.drawText(box, Qt::AlignCenter, text);
         };
-        caption(0, shot_.caption, theme().muted);
-        if (!shot_.remark.isEmpty()) {
-            caption(1, shot_.remark, theme().series(1));
+        caption(0, arenaFrame_.caption, theme().muted);
+        if (!arenaFrame_.remark.isEmpty()) {
+            caption(1, arenaFrame_.remark, theme().series(1));
         }
         const QPointF left(10.5, pane_.height() - 9.5);
         const QPointF right = left + QPointF(std::round(gridStep_ * scale_), 0);
@@ -254,7 +256,7 @@ private:
     QPainter& painter_;
     QSize pane_;
     const Match& match_;
-    const ArenaShot& shot_;
+    const ArenaFrame& arenaFrame_;
     const ArenaCamera& camera_;
     double scale_;    ///< Pixels for a unit of the world.
     double gridStep_; ///< In the world's units.
@@ -266,9 +268,9 @@ private:
 
 } // namespace
 
-void paintArena(QPainter& painter, QSize pane, const Match& match, const ArenaShot& shot,
+void paintArena(QPainter& painter, QSize pane, const Match& match, const ArenaFrame& arenaFrame,
                 const ArenaCamera& camera) {
-    ArenaPainter(painter, pane, match, shot, camera).paint();
+    ArenaPainter(painter, pane, match, arenaFrame, camera).paint();
 }
 
 } // namespace syncscope::inspector

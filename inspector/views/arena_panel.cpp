@@ -1,5 +1,5 @@
 #include "views/arena_panel.hpp"
-#include "views/parts.hpp"
+#include "views/widgets.hpp"
 
 #include <QCursor>
 
@@ -106,7 +106,7 @@ void ArenaPanel::refresh(Changes changes) {
     if (verdict) {
         verdictText_->setText((verdict->hit ? "Hit. " : "Miss. ") + plainText(verdict->why));
     }
-    showShots();
+    showFrames();
     if (changes.testFlag(Change::Framing) || (verdict && changes.testFlag(Change::Verdict))) {
         frameSelection();
     } else {
@@ -114,18 +114,19 @@ void ArenaPanel::refresh(Changes changes) {
     }
 }
 
-void ArenaPanel::showShots() {
-    std::vector<ArenaShot> shots = arenaShots(session());
+void ArenaPanel::showFrames() {
+    std::vector<ArenaFrame> frames = arenaFrames(session());
     for (std::size_t index = 0; index < panes_.size(); ++index) {
-        panes_[index]->setVisible(index < shots.size());
-        panes_[index]->setShot(index < shots.size() ? std::move(shots[index]) : ArenaShot());
+        panes_[index]->setVisible(index < frames.size());
+        panes_[index]->setArenaFrame(index < frames.size() ? std::move(frames[index])
+                                                           : ArenaFrame());
     }
 }
 
 std::optional<QRectF> ArenaPanel::calloutBounds() const {
     std::optional<QRectF> bounds;
     for (const ArenaView* pane : panes_) {
-        for (const Callout& callout : pane->shot().callouts) {
+        for (const Callout& callout : pane->arenaFrame().callouts) {
             include(bounds, camera_.flat(callout.position));
         }
     }
@@ -141,7 +142,7 @@ std::optional<QRectF> ArenaPanel::worldBounds() const {
         }
         return bounds;
     }
-    for (const recorder::SceneLayer& layer : panes_[0]->shot().scene.layers.items) {
+    for (const recorder::SceneLayer& layer : panes_[0]->arenaFrame().scene.layers.items) {
         for (const recorder::SceneEntity& entity : layer.entities) {
             if (entity.position) {
                 include(bounds, camera_.flat(*entity.position));
@@ -165,11 +166,12 @@ void ArenaPanel::fit() {
 
 void ArenaPanel::frameSelection() {
     const auto bounds = calloutBounds();
-    const recorder::SceneEntity* entity = panes_[0]->shot().scene.find(panes_[0]->shot().selected);
+    const recorder::SceneEntity* entity =
+        panes_[0]->arenaFrame().scene.find(panes_[0]->arenaFrame().selected);
     const double spread = bounds ? std::max(bounds->width(), bounds->height()) : 0;
     fit();
     // One position alone is best seen in its surroundings.
-    if (!bounds || (panes_[0]->shot().callouts.size() < 2 && spread == 0)) {
+    if (!bounds || (panes_[0]->arenaFrame().callouts.size() < 2 && spread == 0)) {
         return;
     }
     const auto radius =
@@ -183,7 +185,7 @@ void ArenaPanel::frameSelection() {
 }
 
 void ArenaPanel::keepInSight() {
-    const std::vector<Callout>& callouts = panes_[0]->shot().callouts;
+    const std::vector<Callout>& callouts = panes_[0]->arenaFrame().callouts;
     if (!follow_->isChecked() || callouts.empty()) {
         return;
     }

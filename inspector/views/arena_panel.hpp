@@ -33,7 +33,7 @@ protected:
 private:
     void buildBar(QHBoxLayout* bar);
     void offerPlanes();
-    void showShots();
+    void showFrames();
     void keepInSight();
     void cameraMoved(bool panned);
     [[nodiscard]] std::optional<QRectF> calloutBounds() const;

@@ -1,6 +1,6 @@
 #include "views/arena_view.hpp"
 #include "views/arena_painter.hpp"
-#include "views/parts.hpp"
+#include "views/widgets.hpp"
 
 #include <QMouseEvent>
 #include <QPainter>
@@ -16,15 +16,15 @@ ArenaView::ArenaView(Session& session, ArenaCamera& camera, std::function<void(b
     setMinimumSize(100, 120);
 }
 
-void ArenaView::setShot(ArenaShot shot) {
-    shot_ = std::move(shot);
+void ArenaView::setArenaFrame(ArenaFrame arenaFrame) {
+    arenaFrame_ = std::move(arenaFrame);
     matchId_ = session_.match().id();
     update();
 }
 
 std::optional<QPointF> ArenaView::markerOf(Layer layer, EntityId entity) const {
-    const recorder::SceneEntity* found = shot_.scene.layers[layer].find(entity);
-    if (!shot_.shown[layer] || found == nullptr || !found->position) {
+    const recorder::SceneEntity* found = arenaFrame_.scene.layers[layer].find(entity);
+    if (!arenaFrame_.shown[layer] || found == nullptr || !found->position) {
         return std::nullopt;
     }
     return camera_.pixelOf(camera_.flat(*found->position), size());
@@ -35,8 +35,8 @@ const recorder::SceneEntity* ArenaView::entityAt(QPointF pixel) const {
     const recorder::SceneEntity* nearest = nullptr;
     double least = std::numeric_limits<double>::infinity();
     for (const Layer layer : kLayers) {
-        for (const recorder::SceneEntity& entity : shot_.scene.layers[layer].entities) {
-            if (!shot_.shown[layer] || !entity.position) {
+        for (const recorder::SceneEntity& entity : arenaFrame_.scene.layers[layer].entities) {
+            if (!arenaFrame_.shown[layer] || !entity.position) {
                 continue;
             }
             const double apart =
@@ -68,7 +68,7 @@ bool ArenaView::event(QEvent* event) {
 void ArenaView::paintEvent(QPaintEvent* /*event*/) {
     QPainter painter(this);
     if (session_.isOpen() && session_.match().id() == matchId_) {
-        paintArena(painter, size(), session_.match(), shot_, camera_);
+        paintArena(painter, size(), session_.match(), arenaFrame_, camera_);
     } else {
         painter.fillRect(rect(), theme().canvas);
     }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/arena_shot.hpp"
+#include "models/arena_frame.hpp"
 #include "views/arena_camera.hpp"
 
 #include <QWidget>
@@ -13,8 +13,8 @@ public:
     /// The camera is shared with the other panes. `moved(panned)` tells that the user moved it.
     ArenaView(Session& session, ArenaCamera& camera, std::function<void(bool)> moved);
 
-    void setShot(ArenaShot shot);
-    [[nodiscard]] const ArenaShot& shot() const { return shot_; }
+    void setArenaFrame(ArenaFrame arenaFrame);
+    [[nodiscard]] const ArenaFrame& arenaFrame() const { return arenaFrame_; }
 
     /// Where an entity's marker is drawn; nothing if the layer lacks it or is switched off.
     [[nodiscard]] std::optional<QPointF> markerOf(Layer layer, EntityId entity) const;
@@ -33,8 +33,8 @@ private:
     Session& session_;
     ArenaCamera& camera_;
     std::function<void(bool)> moved_;
-    ArenaShot shot_;
-    std::string matchId_; ///< Whose kinds the shot's rows name.
+    ArenaFrame arenaFrame_;
+    std::string matchId_; ///< Whose kinds the frame's rows name.
     QPointF pressed_;
     QPointF grabbed_; ///< The flat point that stays under the pointer.
     bool dragging_ = false;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/arena_shot.hpp"
+#include "models/arena_frame.hpp"
 
 #include <QSize>
 

@@ -1,5 +1,5 @@
 #include "views/chart_view.hpp"
-#include "views/parts.hpp"
+#include "views/widgets.hpp"
 
 #include <syncscope/recorder/analysis/measures.hpp>
 

@@ -1,5 +1,5 @@
 #include "views/charts_panel.hpp"
-#include "views/parts.hpp"
+#include "views/widgets.hpp"
 
 #include <QAction>
 #include <QMenu>

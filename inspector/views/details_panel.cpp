@@ -1,6 +1,6 @@
 #include "views/details_panel.hpp"
 #include "models/entity_table.hpp"
-#include "views/parts.hpp"
+#include "views/widgets.hpp"
 
 #include <syncscope/recorder/analysis/client_side.hpp>
 #include <syncscope/recorder/analysis/entity_layers.hpp>
@@ -202,7 +202,7 @@ void DetailsPanel::refresh(Changes /*changes*/) {
 
 void DetailsPanel::goToNextDifference() {
     if (session().entity() == kNoEntity) {
-        Q_EMIT session().told("Select an entity first");
+        Q_EMIT session().statusMessage("Select an entity first");
         return;
     }
     search_ = session().jobs().start(
@@ -213,7 +213,7 @@ void DetailsPanel::goToNextDifference() {
             const auto tick = nextDifference(match, client, entity, from, scale, progress);
             return [this, tick, id = match.id()] {
                 if (!tick) {
-                    Q_EMIT session().told(
+                    Q_EMIT session().statusMessage(
                         "This entity has no later difference beyond the tolerance");
                 } else if (session().match().id() == id) {
                     session().setAlignment(Alignment::SameTick);
@@ -221,7 +221,7 @@ void DetailsPanel::goToNextDifference() {
                 }
             };
         },
-        session().teller());
+        session().failureReporter());
 }
 
 } // namespace syncscope::inspector

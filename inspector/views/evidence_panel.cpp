@@ -1,6 +1,6 @@
 #include "views/evidence_panel.hpp"
 #include "state/navigation.hpp"
-#include "views/parts.hpp"
+#include "views/widgets.hpp"
 
 #include <syncscope/recorder/analysis/chain.hpp>
 #include <syncscope/recorder/analysis/client_side.hpp>
@@ -25,16 +25,16 @@ void setTextOrHide(QLabel* label, const QString& text) {
     label->setVisible(!text.isEmpty());
 }
 
-std::vector<Rung> rungsOfChain(recorder::Chain chain) {
+std::vector<SequenceStep> stepsOfChain(recorder::Chain chain) {
     std::ranges::stable_sort(chain.steps, {}, &recorder::ChainStep::time);
     const auto indexOf = [&](ChainStage stage) -> std::optional<std::size_t> {
         const auto found = std::ranges::find(chain.steps, stage, &recorder::ChainStep::stage);
         return found == chain.steps.end() ? std::nullopt
                                           : std::optional(found - chain.steps.begin());
     };
-    std::vector<Rung> rungs;
+    std::vector<SequenceStep> steps;
     for (const recorder::ChainStep& step : chain.steps) {
-        rungs.push_back({.side = step.side,
+        steps.push_back({.side = step.side,
                          .time = step.time,
                          .title = capitalised(plainText(stageName(step.stage))),
                          .text = plainText(step.text),
@@ -44,19 +44,19 @@ std::vector<Rung> rungsOfChain(recorder::Chain chain) {
                                          : std::nullopt,
                          .alarming = step.stage == ChainStage::Correction});
     }
-    return rungs;
+    return steps;
 }
 
-std::vector<Rung> rungsOfEvidence(const Match& match, const recorder::Finding& finding) {
-    std::vector<Rung> rungs;
+std::vector<SequenceStep> stepsOfEvidence(const Match& match, const recorder::Finding& finding) {
+    std::vector<SequenceStep> steps;
     for (const recorder::Evidence& each : finding.evidence) {
         if (each.side.value < match.sides().size()) {
-            rungs.push_back({match.side(each.side).info.role, each.time,
+            steps.push_back({match.side(each.side).info.role, each.time,
                              capitalised(spelledOut(nameOf(each.kind))), plainText(each.text)});
         }
     }
-    std::ranges::stable_sort(rungs, {}, &Rung::time);
-    return rungs;
+    std::ranges::stable_sort(steps, {}, &SequenceStep::time);
+    return steps;
 }
 
 /// A player reacts late, so what a mark is about lies in the seconds before it.
@@ -109,9 +109,9 @@ EvidencePanel::EvidencePanel(Session& session)
       summary_(plainLabel({}, true)),
       verdict_(flatButton("Show the verdict",
                           "The caster's view, the target's and the server's rewind")),
-      chainTitle_(headingLabel()), chain_(new Ladder(session, "chain")),
+      chainTitle_(headingLabel()), chain_(new SequenceDiagram(session, "chain")),
       chainNotes_(mutedLabel({}, true)), recordsTitle_(headingLabel()),
-      records_(new Ladder(session, "records")), fixTitle_(headingLabel()),
+      records_(new SequenceDiagram(session, "records")), fixTitle_(headingLabel()),
       fix_(plainLabel({}, true)) {
     title_->setObjectName("cause");
     summary_->setObjectName("summary");
@@ -140,11 +140,11 @@ void EvidencePanel::refresh(Changes /*changes*/) {
     showChain(subject);
     const auto& finding = subject.finding;
     verdict_->setVisible(finding && finding->judgedAt);
-    records_->setRungs(finding ? rungsOfEvidence(session().match(), *finding)
-                               : std::vector<Rung>());
+    records_->setSteps(finding ? stepsOfEvidence(session().match(), *finding)
+                               : std::vector<SequenceStep>());
     const bool elsewhere =
         finding && subject.correction && subject.correction->tick != finding->tick;
-    setTextOrHide(recordsTitle_, records_->rungs().empty() ? ""
+    setTextOrHide(recordsTitle_, records_->steps().empty() ? ""
                                  : elsewhere
                                      ? "Evidence, from tick " + QString::number(finding->tick.value)
                                      : "Evidence");
@@ -187,9 +187,10 @@ void EvidencePanel::showWords(const Subject& subject) {
 void EvidencePanel::showChain(const Subject& subject) {
     std::optional<recorder::Chain> chain;
     // A finding names the intent at fault, and a correction the one whose ack brought it to light.
-    const bool told = subject.finding && subject.finding->intent &&
-                      (!subject.correction || subject.correction->tick == subject.finding->tick);
-    if (told) {
+    const bool statusMessage =
+        subject.finding && subject.finding->intent &&
+        (!subject.correction || subject.correction->tick == subject.finding->tick);
+    if (statusMessage) {
         chain = chainOf(session().match(), *subject.finding->intent, subject.finding->time);
     } else if (subject.correction && subject.correction->intent) {
         chain = chainOf(session().match(), *subject.correction->intent, subject.correction->time);
@@ -204,7 +205,7 @@ void EvidencePanel::showChain(const Subject& subject) {
                          amountText(toMillis(*chain->uncertainty), "ms") + '.';
         }
     }
-    chain_->setRungs(chain ? rungsOfChain(*chain) : std::vector<Rung>());
+    chain_->setSteps(chain ? stepsOfChain(*chain) : std::vector<SequenceStep>());
     setTextOrHide(chainTitle_,
                   chain ? "Intent " + QString::number(chain->intent.sequence.value) : "");
     setTextOrHide(chainNotes_, notes.join(' '));

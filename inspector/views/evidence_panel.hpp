@@ -1,7 +1,7 @@
 #pragma once
 
-#include "views/ladder.hpp"
 #include "views/panel.hpp"
+#include "views/sequence_diagram.hpp"
 
 class QLabel;
 class QToolButton;
@@ -25,10 +25,10 @@ private:
     QLabel* summary_;
     QToolButton* verdict_;
     QLabel* chainTitle_;
-    Ladder* chain_;
+    SequenceDiagram* chain_;
     QLabel* chainNotes_;
     QLabel* recordsTitle_;
-    Ladder* records_;
+    SequenceDiagram* records_;
     QLabel* fixTitle_;
     QLabel* fix_;
 };

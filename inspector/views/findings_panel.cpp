@@ -1,7 +1,7 @@
 #include "views/findings_panel.hpp"
 #include "state/navigation.hpp"
 #include "views/evidence_panel.hpp"
-#include "views/parts.hpp"
+#include "views/widgets.hpp"
 
 #include <QLineEdit>
 #include <QListWidget>

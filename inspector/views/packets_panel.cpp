@@ -1,6 +1,6 @@
 #include "views/packets_panel.hpp"
 #include "models/packet_contents.hpp"
-#include "views/parts.hpp"
+#include "views/widgets.hpp"
 
 #include <syncscope/recorder/analysis/client_side.hpp>
 

@@ -1,7 +1,7 @@
 #include "views/timeline_view.hpp"
 #include "models/lanes.hpp"
 #include "state/navigation.hpp"
-#include "views/parts.hpp"
+#include "views/widgets.hpp"
 
 #include <QHelpEvent>
 #include <QScrollBar>

@@ -1,5 +1,5 @@
 #include "views/what_if_panel.hpp"
-#include "views/parts.hpp"
+#include "views/widgets.hpp"
 
 #include <QMouseEvent>
 #include <QPainter>

@@ -97,7 +97,7 @@ void timeFollowing(MainWindow& window) {
     for (const double until = bench::wallSeconds() + kFollowedSeconds;
          bench::wallSeconds() < until && session.loaded().mayGrow();) {
         QApplication::processEvents(QEventLoop::WaitForMoreEvents);
-        if (window.player().following()) {
+        if (window.playback().following()) {
             const auto now = std::chrono::system_clock::now().time_since_epoch();
             lags.push_back(toSeconds(std::chrono::round<Micros>(now) - started) -
                            secondsOf(session.playhead()));

@@ -7,7 +7,7 @@
 
 namespace syncscope::inspector {
 
-/// A labelled position. A line joins the first of a shot's to each of the others.
+/// A labelled position. A line joins the first of a frame's to each of the others.
 struct Callout {
     Position position;
     Shape shape = Shape::Circle;
@@ -16,7 +16,7 @@ struct Callout {
     QString detail;
 };
 
-struct ArenaShot {
+struct ArenaFrame {
     Scene scene;
     recorder::PerLayer<bool> shown;
     EntityId selected = kNoEntity;
@@ -28,6 +28,6 @@ struct ArenaShot {
 
 /// The playhead for the selected client and for the one beside it, if any. For a judged action:
 /// the caster's view, the target's view and the server's rewind.
-std::vector<ArenaShot> arenaShots(const Session& session);
+std::vector<ArenaFrame> arenaFrames(const Session& session);
 
 } // namespace syncscope::inspector

@@ -1,4 +1,4 @@
-#include "views/parts.hpp"
+#include "views/widgets.hpp"
 
 #include <QHeaderView>
 #include <QStyleOption>

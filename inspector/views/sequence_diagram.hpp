@@ -6,24 +6,24 @@
 
 namespace syncscope::inspector {
 
-struct Rung {
+struct SequenceStep {
     SideRole side = SideRole::Client;
     MatchTime time;
     QString title;
     QString text;
-    std::optional<std::size_t> sentFrom; ///< The rung whose message arrives here.
+    std::optional<std::size_t> sentFrom; ///< The step whose message arrives here.
     bool alarming = false;
 };
 
 /// Steps from top to bottom on a client's rail and a server's. A click goes to a step's time.
-class Ladder : public QWidget {
+class SequenceDiagram : public QWidget {
 public:
-    Ladder(Session& session, const QString& name);
+    SequenceDiagram(Session& session, const QString& name);
 
     /// Times are shown from the first one's.
-    void setRungs(std::vector<Rung> rungs);
-    [[nodiscard]] const std::vector<Rung>& rungs() const { return rungs_; }
-    [[nodiscard]] QRect rungBox(std::size_t index) const { return layOut(width())[index]; }
+    void setSteps(std::vector<SequenceStep> steps);
+    [[nodiscard]] const std::vector<SequenceStep>& steps() const { return steps_; }
+    [[nodiscard]] QRect stepBox(std::size_t index) const { return layOut(width())[index]; }
 
     [[nodiscard]] int heightForWidth(int width) const override;
 
@@ -33,11 +33,11 @@ protected:
 
 private:
     [[nodiscard]] int railX(SideRole side) const;
-    /// The box of each rung's title and text.
+    /// The box of each step's title and text.
     [[nodiscard]] std::vector<QRect> layOut(int width) const;
 
     Session& session_;
-    std::vector<Rung> rungs_;
+    std::vector<SequenceStep> steps_;
 };
 
 } // namespace syncscope::inspector

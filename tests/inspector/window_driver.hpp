@@ -8,9 +8,9 @@
 namespace syncscope::test {
 
 /// A real window, worked by key and mouse. Each gesture returns once the window has settled.
-class Desk {
+class WindowDriver {
 public:
-    explicit Desk(QSettings* settings = nullptr);
+    explicit WindowDriver(QSettings* settings = nullptr);
 
     void drop(const std::vector<std::filesystem::path>& files);
     void press(Qt::Key key, Qt::KeyboardModifiers modifiers = {});

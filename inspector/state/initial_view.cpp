@@ -1,4 +1,4 @@
-#include "state/landing.hpp"
+#include "state/initial_view.hpp"
 #include "state/navigation.hpp"
 
 #include <syncscope/recorder/analysis/client_side.hpp>
@@ -7,15 +7,16 @@ namespace syncscope::inspector {
 namespace {
 
 /// Of the seconds with the largest corrections, so many are read to find one that fades out.
-constexpr std::size_t kLandingCandidates = 64;
+constexpr std::size_t kCandidateSeconds = 64;
 
-struct Landmark {
+struct ClientMoment {
     ClientId client;
     MatchTime time;
 };
 
 /// The largest correction that was smoothed, as a snap is usually a respawn; failing that, any.
-std::optional<Landmark> notableCorrection(const LoadedMatch& loaded, const Place& place) {
+std::optional<ClientMoment> notableCorrection(const LoadedMatch& loaded,
+                                              const StartPosition& place) {
     std::vector<std::pair<const recorder::Glance*, ClientId>> seconds;
     for (const recorder::ClientOverview& each : loaded.overview) {
         for (const recorder::Glance& glance : each.glances) {
@@ -29,9 +30,9 @@ std::optional<Landmark> notableCorrection(const LoadedMatch& loaded, const Place
         return std::isfinite(magnitude) ? magnitude : 0;
     };
     std::ranges::stable_sort(seconds, std::greater(), size);
-    seconds.resize(std::min(seconds.size(), kLandingCandidates));
+    seconds.resize(std::min(seconds.size(), kCandidateSeconds));
 
-    std::optional<Landmark> best;
+    std::optional<ClientMoment> best;
     std::pair<bool, double> bestRank;
     for (const auto& second : seconds) {
         if (best && bestRank.first && bestRank.second >= size(second)) {
@@ -42,7 +43,7 @@ std::optional<Landmark> notableCorrection(const LoadedMatch& loaded, const Place
             [&](const Reconcile& each, MatchTime time) {
                 const std::pair rank(each.decision == Decision::Corrected, each.magnitude);
                 if (each.isCorrection() && (!best || rank > bestRank)) {
-                    best = Landmark{second.second, time};
+                    best = ClientMoment{second.second, time};
                     bestRank = rank;
                 }
             });
@@ -88,7 +89,7 @@ void preferRecordedClient(Session& session) {
     }
 }
 
-void landByItself(Session& session, const Place& place) {
+void landByItself(Session& session, const StartPosition& place) {
     const LoadedMatch& loaded = session.loaded();
     const auto mark = std::ranges::find_if(loaded.marks, [&](const recorder::MatchMark& each) {
         return loaded.match.range().contains(each.time) &&
@@ -96,9 +97,9 @@ void landByItself(Session& session, const Place& place) {
     });
     if (mark != loaded.marks.end()) {
         showMark(session, *mark);
-    } else if (const auto landmark = notableCorrection(loaded, place)) {
-        session.setClient(landmark->client);
-        if (const auto correction = correctionAt(session, landmark->time)) {
+    } else if (const auto moment = notableCorrection(loaded, place)) {
+        session.setClient(moment->client);
+        if (const auto correction = correctionAt(session, moment->time)) {
             showCorrection(session, *correction);
             session.seek(clearestFrame(loaded.match, *correction));
         }
@@ -138,7 +139,7 @@ bool mentionsEntity(const Match& match, TimeRange range, EntityId entity) {
 }
 
 /// The whole match is read only for an entity that is not near the place.
-bool hasEntityOf(const Match& match, const Place& place) {
+bool hasEntityOf(const Match& match, const StartPosition& place) {
     const MatchTime time = place.tick ? momentOfTick(match, *place.tick) : match.range().first;
     constexpr Micros kNear = std::chrono::seconds(1);
     return mentionsEntity(match, recorder::widened({time, time}, kNear, kNear), *place.entity) ||
@@ -147,7 +148,7 @@ bool hasEntityOf(const Match& match, const Place& place) {
 
 } // namespace
 
-void checkPlace(const Match& match, const Place& place) {
+void checkStartPosition(const Match& match, const StartPosition& place) {
     const auto ticks = match.ticks();
     // A recording of packets alone has no ticks of its own, and goes by the tick rate.
     const auto has = [&](Tick tick) {
@@ -173,7 +174,7 @@ void checkPlace(const Match& match, const Place& place) {
     }
 }
 
-void land(Session& session, const Place& place) {
+void showInitialView(Session& session, const StartPosition& place) {
     if (place.client) {
         session.setClient(*place.client);
     } else {

@@ -1,16 +1,16 @@
-#include "desk.hpp"
+#include "window_driver.hpp"
 #include "app/program.hpp"
 
 #include <QtWidgets>
 
 namespace syncscope::test {
 
-Desk::Desk(QSettings* settings) : window(session, settings, {1366, 768}) {
+WindowDriver::WindowDriver(QSettings* settings) : window(session, settings, {1366, 768}) {
     window.show();
     settle();
 }
 
-void Desk::settle() {
+void WindowDriver::settle() {
     QCoreApplication::sendPostedEvents(nullptr, QEvent::DeferredDelete);
     if (QApplication::activeModalWidget() == nullptr) {
         window.activateWindow();
@@ -19,7 +19,7 @@ void Desk::settle() {
     window.showStatus();
 }
 
-void Desk::drop(const std::vector<std::filesystem::path>& files) {
+void WindowDriver::drop(const std::vector<std::filesystem::path>& files) {
     QList<QUrl> urls;
     for (const std::filesystem::path& file : files) {
         urls << QUrl::fromLocalFile(QString::fromStdString(file.string()));
@@ -33,21 +33,21 @@ void Desk::drop(const std::vector<std::filesystem::path>& files) {
     settle();
 }
 
-void Desk::press(Qt::Key key, Qt::KeyboardModifiers modifiers) {
+void WindowDriver::press(Qt::Key key, Qt::KeyboardModifiers modifiers) {
     QTest::keyClick(window.windowHandle(), key, modifiers);
     settle();
 }
 
-void Desk::click(QWidget& widget, QPoint point) {
+void WindowDriver::click(QWidget& widget, QPoint point) {
     QTest::mouseClick(&widget, Qt::LeftButton, {}, point);
     settle();
 }
 
-void Desk::click(const QString& button) {
+void WindowDriver::click(const QString& button) {
     click(find(button), find(button).rect().center());
 }
 
-void Desk::drag(QWidget& widget, QPoint from, QPoint to, Qt::KeyboardModifiers modifiers) {
+void WindowDriver::drag(QWidget& widget, QPoint from, QPoint to, Qt::KeyboardModifiers modifiers) {
     QTest::mousePress(&widget, Qt::LeftButton, modifiers, from);
     QMouseEvent move(QEvent::MouseMove, to, widget.mapToGlobal(to), Qt::NoButton, Qt::LeftButton,
                      modifiers);
@@ -56,19 +56,19 @@ void Desk::drag(QWidget& widget, QPoint from, QPoint to, Qt::KeyboardModifiers m
     settle();
 }
 
-void Desk::hover(QWidget& widget, QPoint point) {
+void WindowDriver::hover(QWidget& widget, QPoint point) {
     QTest::mouseMove(window.windowHandle(), widget.mapTo(&window, point));
     settle();
 }
 
-void Desk::wheel(QWidget& widget, QPoint point, int notches) {
+void WindowDriver::wheel(QWidget& widget, QPoint point, int notches) {
     QWheelEvent event(point, widget.mapToGlobal(point), {}, {0, 120 * notches}, {}, {},
                       Qt::NoScrollPhase, false);
     QApplication::sendEvent(&widget, &event);
     settle();
 }
 
-void Desk::answer(const QString& text) {
+void WindowDriver::answer(const QString& text) {
     QWidget* dialog = QApplication::activeModalWidget();
     QVERIFY(dialog != nullptr);
     auto* line = dialog->findChild<QLineEdit*>();
@@ -78,12 +78,12 @@ void Desk::answer(const QString& text) {
     settle();
 }
 
-void Desk::goTo(const QString& place) {
+void WindowDriver::goTo(const QString& place) {
     press(Qt::Key_G, Qt::ControlModifier);
     answer(place);
 }
 
-void Desk::pick(const QString& box, const QString& entry) {
+void WindowDriver::pick(const QString& box, const QString& entry) {
     auto& combo = find<QComboBox>(box);
     const int wanted = combo.findText(entry, Qt::MatchStartsWith);
     QVERIFY2(wanted >= 0, qPrintable(entry));
@@ -93,16 +93,16 @@ void Desk::pick(const QString& box, const QString& entry) {
     settle();
 }
 
-void Desk::trigger(const QString& action) {
+void WindowDriver::trigger(const QString& action) {
     window.findChild<QAction*>(action)->trigger();
     settle();
 }
 
-QString Desk::text(const QString& label) {
+QString WindowDriver::text(const QString& label) {
     return find<QLabel>(label).isVisible() ? find<QLabel>(label).text().simplified() : QString();
 }
 
-QString Desk::row(const QString& table, int index) {
+QString WindowDriver::row(const QString& table, int index) {
     const QAbstractItemModel& model = *find<QTableView>(table).model();
     QStringList cells;
     for (int column = 0; column < model.columnCount(); ++column) {

@@ -1,5 +1,5 @@
-#include "views/ladder.hpp"
-#include "views/parts.hpp"
+#include "views/sequence_diagram.hpp"
+#include "views/widgets.hpp"
 
 #include <QMouseEvent>
 #include <QPainter>
@@ -7,8 +7,8 @@
 namespace syncscope::inspector {
 namespace {
 
-constexpr int kRungGap = 5;
-constexpr int kRungText = Qt::AlignLeft | Qt::AlignTop | Qt::TextWordWrap;
+constexpr int kStepGap = 5;
+constexpr int kStepText = Qt::AlignLeft | Qt::AlignTop | Qt::TextWordWrap;
 
 void drawMessageArrow(QPainter& painter, QPointF from, QPointF to) {
     QLineF shaft(from, to);
@@ -21,7 +21,7 @@ void drawMessageArrow(QPainter& painter, QPointF from, QPointF to) {
 
 } // namespace
 
-Ladder::Ladder(Session& session, const QString& name) : session_(session) {
+SequenceDiagram::SequenceDiagram(Session& session, const QString& name) : session_(session) {
     setObjectName(name);
     setFont(smallFont(*this));
     setCursor(Qt::PointingHandCursor);
@@ -30,46 +30,46 @@ Ladder::Ladder(Session& session, const QString& name) : session_(session) {
     setSizePolicy(policy);
 }
 
-void Ladder::setRungs(std::vector<Rung> rungs) {
-    rungs_ = std::move(rungs);
-    setVisible(!rungs_.empty());
+void SequenceDiagram::setSteps(std::vector<SequenceStep> steps) {
+    steps_ = std::move(steps);
+    setVisible(!steps_.empty());
     updateGeometry();
     update();
 }
 
-int Ladder::railX(SideRole side) const {
+int SequenceDiagram::railX(SideRole side) const {
     const int column = fontMetrics().horizontalAdvance("server") + 2;
     return column / 2 + (side == SideRole::Server ? column : 0);
 }
 
-std::vector<QRect> Ladder::layOut(int width) const {
+std::vector<QRect> SequenceDiagram::layOut(int width) const {
     const int left = railX(SideRole::Server) + 14;
     const int line = fontMetrics().height();
     std::vector<QRect> boxes;
-    int top = line + kRungGap;
-    for (const Rung& rung : rungs_) {
+    int top = line + kStepGap;
+    for (const SequenceStep& step : steps_) {
         const QRect room(left, top + line, std::max(width - left, 40), 10'000);
-        const int text = rung.text.isEmpty()
+        const int text = step.text.isEmpty()
                              ? 0
-                             : fontMetrics().boundingRect(room, kRungText, rung.text).height();
+                             : fontMetrics().boundingRect(room, kStepText, step.text).height();
         boxes.emplace_back(left, top, room.width(), line + text);
-        top += line + text + kRungGap;
+        top += line + text + kStepGap;
     }
     return boxes;
 }
 
-int Ladder::heightForWidth(int width) const {
-    return rungs_.empty() ? 0 : layOut(width).back().bottom() + kRungGap;
+int SequenceDiagram::heightForWidth(int width) const {
+    return steps_.empty() ? 0 : layOut(width).back().bottom() + kStepGap;
 }
 
-void Ladder::paintEvent(QPaintEvent* /*event*/) {
+void SequenceDiagram::paintEvent(QPaintEvent* /*event*/) {
     const std::vector<QRect> boxes = layOut(width());
     if (boxes.empty()) {
         return;
     }
     const int line = fontMetrics().height();
     const auto dot = [&](std::size_t index) {
-        return QPointF(railX(rungs_[index].side) + 0.5, boxes[index].top() + line / 2.0);
+        return QPointF(railX(steps_[index].side) + 0.5, boxes[index].top() + line / 2.0);
     };
     QPainter painter(this);
     painter.setRenderHint(QPainter::Antialiasing);
@@ -81,36 +81,36 @@ void Ladder::paintEvent(QPaintEvent* /*event*/) {
     }
     QFont bold = font();
     bold.setBold(true);
-    for (std::size_t index = 0; index < rungs_.size(); ++index) {
-        const Rung& rung = rungs_[index];
-        if (rung.sentFrom) {
+    for (std::size_t index = 0; index < steps_.size(); ++index) {
+        const SequenceStep& step = steps_[index];
+        if (step.sentFrom) {
             painter.setPen(QPen(theme().muted, 1.2));
-            drawMessageArrow(painter, dot(*rung.sentFrom), dot(index));
+            drawMessageArrow(painter, dot(*step.sentFrom), dot(index));
         }
         painter.setFont(bold);
-        painter.setPen(rung.alarming ? theme().bad : theme().text);
-        painter.drawText(boxes[index], Qt::AlignLeft | Qt::AlignTop, rung.title);
+        painter.setPen(step.alarming ? theme().bad : theme().text);
+        painter.drawText(boxes[index], Qt::AlignLeft | Qt::AlignTop, step.title);
         painter.setFont(font());
         painter.setPen(theme().muted);
         painter.drawText(boxes[index], Qt::AlignRight | Qt::AlignTop,
-                         index == 0 ? clockText(secondsOf(rung.time))
-                                    : signedAmountText(toMillis(rung.time - rungs_[0].time), "ms"));
-        painter.drawText(boxes[index].adjusted(0, line, 0, 0), kRungText, rung.text);
+                         index == 0 ? clockText(secondsOf(step.time))
+                                    : signedAmountText(toMillis(step.time - steps_[0].time), "ms"));
+        painter.drawText(boxes[index].adjusted(0, line, 0, 0), kStepText, step.text);
     }
     painter.setPen(Qt::NoPen);
-    for (std::size_t index = 0; index < rungs_.size(); ++index) {
+    for (std::size_t index = 0; index < steps_.size(); ++index) {
         const Layer layer =
-            rungs_[index].side == SideRole::Server ? Layer::Server : Layer::Predicted;
-        painter.setBrush(rungs_[index].alarming ? theme().bad : theme().layers[layer]);
+            steps_[index].side == SideRole::Server ? Layer::Server : Layer::Predicted;
+        painter.setBrush(steps_[index].alarming ? theme().bad : theme().layers[layer]);
         painter.drawEllipse(dot(index), 3.5, 3.5);
     }
 }
 
-void Ladder::mousePressEvent(QMouseEvent* event) {
+void SequenceDiagram::mousePressEvent(QMouseEvent* event) {
     const std::vector<QRect> boxes = layOut(width());
     for (std::size_t index = 0; index < boxes.size(); ++index) {
         if (event->pos().y() >= boxes[index].top() && event->pos().y() <= boxes[index].bottom()) {
-            session_.seek(rungs_[index].time);
+            session_.seek(steps_[index].time);
         }
     }
 }

@@ -7,7 +7,7 @@
 
 using namespace syncscope::test;
 
-class FormsTest : public QObject {
+class ReportFormatsTest : public QObject {
     Q_OBJECT
 
     Scratch scratch_;
@@ -40,5 +40,5 @@ private slots:
     }
 };
 
-SYNCSCOPE_SUITE(FormsTest)
-#include "forms_test.moc"
+SYNCSCOPE_SUITE(ReportFormatsTest)
+#include "formats_test.moc"

@@ -1,6 +1,6 @@
 #pragma once
 
-// How the window words times, amounts and names.
+// How the window formats times, amounts and names.
 
 #include <syncscope/recorder/analysis/facts.hpp>
 #include <syncscope/recorder/analysis/scene.hpp>

@@ -1,4 +1,4 @@
-#include "state/player.hpp"
+#include "state/playback.hpp"
 
 #include <syncscope/recorder/analysis/server_path.hpp>
 
@@ -41,7 +41,7 @@ MatchTime liveEnd(const Session& session) {
 
 } // namespace
 
-Player::Player(Session& session, std::function<void()> changed)
+Playback::Playback(Session& session, std::function<void()> changed)
     : session_(session), changed_(std::move(changed)) {
     timer_.setTimerType(Qt::PreciseTimer);
     timer_.setInterval(kPlayIntervalMs);
@@ -50,7 +50,7 @@ Player::Player(Session& session, std::function<void()> changed)
                      [this](Changes changes) { noticeChanges(changes); });
 }
 
-void Player::play() {
+void Playback::play() {
     if (session_.playhead() >= playedEnd(session_) && !session_.loaded().mayGrow()) {
         session_.seek(session_.match().range().first);
     }
@@ -60,24 +60,24 @@ void Player::play() {
     changed_();
 }
 
-void Player::pause() {
+void Playback::pause() {
     timer_.stop();
     following_ = false;
     changed_();
 }
 
-void Player::setSpeed(double speed) {
+void Playback::setSpeed(double speed) {
     speed_ = std::clamp(speed, kSpeeds.front(), kSpeeds.back());
     following_ = following_ && speed_ >= 1;
     changed_();
 }
 
-void Player::changeSpeed(int steps) {
+void Playback::changeSpeed(int steps) {
     const auto index = std::ranges::lower_bound(kSpeeds, speed_) - kSpeeds.begin() + steps;
     setSpeed(kSpeeds[std::clamp<std::ptrdiff_t>(index, 0, std::ssize(kSpeeds) - 1)]);
 }
 
-void Player::catchUp() {
+void Playback::catchUp() {
     session_.seek(liveEnd(session_));
     if (session_.loaded().mayGrow()) {
         following_ = true;
@@ -88,7 +88,7 @@ void Player::catchUp() {
     }
 }
 
-void Player::advance() {
+void Playback::advance() {
     const Micros elapsed = fromSeconds(static_cast<double>(sinceAdvance_.nsecsElapsed()) * 1e-9);
     sinceAdvance_.restart();
     if (following_ && session_.playhead() != placed_) {
@@ -104,7 +104,7 @@ void Player::advance() {
     }
 }
 
-void Player::noticeChanges(Changes changes) {
+void Playback::noticeChanges(Changes changes) {
     // The user has chosen a finding, and wants to look at it.
     if (changes.testFlag(Change::Subject) && !changes.testFlag(Change::Opened) && playing() &&
         session_.playhead() != placed_) {

@@ -1,14 +1,14 @@
-#include "desk.hpp"
 #include "support/program.hpp"
 #include "support/suite.hpp"
+#include "window_driver.hpp"
 
 #include <QtWidgets>
 
 using namespace syncscope;
 using namespace syncscope::inspector;
-using test::Desk;
 using test::DroneMatch;
 using test::droneTime;
+using test::WindowDriver;
 
 namespace {
 
@@ -19,8 +19,8 @@ QString textOfPath(const std::filesystem::path& path) {
 }
 
 /// Passes records on until it is shut.
-struct Valve : Tap {
-    explicit Valve(Tap& tap) : onward(tap) {}
+struct GatedTap : Tap {
+    explicit GatedTap(Tap& tap) : onward(tap) {}
 
     void record(const Record& each) noexcept override {
         if (!shut) {
@@ -34,17 +34,17 @@ struct Valve : Tap {
 
 } // namespace
 
-class HabitsTest : public QObject {
+class WindowTest : public QObject {
     Q_OBJECT
     test::DroneFiles files_{false};
 
 private slots:
-    void withoutAMarkItLandsWhereThePositionsPart() {
-        Desk desk;
-        QVERIFY(desk.find("start page").isVisible());
-        desk.drop({files_.folder.path()});
-        QVERIFY(desk.session.tick() >= Tick{203} && desk.session.tick() <= Tick{210});
-        const ArenaView& pane = *desk.window.arena().pane(0);
+    void withoutAMarkItOpensWhereThePositionsDiverge() {
+        WindowDriver ui;
+        QVERIFY(ui.find("start page").isVisible());
+        ui.drop({files_.folder.path()});
+        QVERIFY(ui.session.tick() >= Tick{203} && ui.session.tick() <= Tick{210});
+        const ArenaView& pane = *ui.window.arena().pane(0);
         const QPointF server = pane.markerOf(Layer::Server, DroneMatch::kOwn).value();
         for (const Layer layer : {Layer::Predicted, Layer::Displayed}) {
             const QPointF marker = pane.markerOf(layer, DroneMatch::kOwn).value();
@@ -54,52 +54,52 @@ private slots:
     }
 
     void playsToTheEndAtAChosenSpeed() {
-        Desk desk;
-        desk.drop({files_.folder.path()});
+        WindowDriver ui;
+        ui.drop({files_.folder.path()});
         for (int press = 0; press < 6; ++press) {
-            desk.press(Qt::Key_BracketRight);
+            ui.press(Qt::Key_BracketRight);
         }
-        QCOMPARE(desk.find<QComboBox>("speed").currentText(), "16×");
-        QTest::keyClick(desk.window.windowHandle(), Qt::Key_Space);
-        QVERIFY(desk.window.player().playing());
-        QTRY_VERIFY_WITH_TIMEOUT(!desk.window.player().playing(), kPatienceMs);
-        QCOMPARE(desk.session.tick(), Tick{640});
-        QVERIFY(desk.session.view().contains(desk.session.playhead()));
+        QCOMPARE(ui.find<QComboBox>("speed").currentText(), "16×");
+        QTest::keyClick(ui.window.windowHandle(), Qt::Key_Space);
+        QVERIFY(ui.window.playback().playing());
+        QTRY_VERIFY_WITH_TIMEOUT(!ui.window.playback().playing(), kPatienceMs);
+        QCOMPARE(ui.session.tick(), Tick{640});
+        QVERIFY(ui.session.view().contains(ui.session.playhead()));
     }
 
     void goesToATimeAndRefusesNonsense() {
-        Desk desk;
-        desk.drop({files_.folder.path()});
-        desk.goTo("12:30");
-        QVERIFY(desk.text("problem").contains("no such place"));
-        desk.answer("0:07.5");
-        QCOMPARE(desk.session.tick(), Tick{480});
+        WindowDriver ui;
+        ui.drop({files_.folder.path()});
+        ui.goTo("12:30");
+        QVERIFY(ui.text("problem").contains("no such place"));
+        ui.answer("0:07.5");
+        QCOMPARE(ui.session.tick(), Tick{480});
     }
 
     void aServersFileAloneSaysWhatIsMissingUntilTheClientsJoins() {
-        Desk desk;
-        desk.drop({files_.server});
-        QCOMPARE(desk.row("fields", 1), "From | state | no record | no record | no record");
-        QVERIFY(desk.window.arena().pane(0)->shot().remark.contains("Add this client's file"));
-        QVERIFY(desk.find<ChartView>("Correction magnitude")
+        WindowDriver ui;
+        ui.drop({files_.server});
+        QCOMPARE(ui.row("fields", 1), "From | state | no record | no record | no record");
+        QVERIFY(ui.window.arena().pane(0)->arenaFrame().remark.contains("Add this client's file"));
+        QVERIFY(ui.find<ChartView>("Correction magnitude")
                     .chart()
                     .emptyText.startsWith("Not recorded"));
-        desk.drop({files_.client});
-        QCOMPARE(desk.session.match().files().size(), 2U);
-        desk.goTo("600");
-        desk.press(Qt::Key_W);
-        QCOMPARE(desk.find<ChartView>("Correction magnitude").chart().emptyText,
+        ui.drop({files_.client});
+        QCOMPARE(ui.session.match().files().size(), 2U);
+        ui.goTo("600");
+        ui.press(Qt::Key_W);
+        QCOMPARE(ui.find<ChartView>("Correction magnitude").chart().emptyText,
                  "No correction here");
     }
 
     void aForeignFileLeavesTheMatchOpen() {
         const test::Scratch folder;
-        Desk desk;
-        desk.drop({files_.server});
-        desk.drop({folder.write("notes.syncdb", "<h1>hello</h1>")});
-        QVERIFY(desk.text("banner").contains("notes.syncdb"));
-        QCOMPARE(desk.session.match().id(), "drones-1");
-        for (const QLabel* label : desk.window.findChildren<QLabel*>()) {
+        WindowDriver ui;
+        ui.drop({files_.server});
+        ui.drop({folder.write("notes.syncdb", "<h1>hello</h1>")});
+        QVERIFY(ui.text("banner").contains("notes.syncdb"));
+        QCOMPARE(ui.session.match().id(), "drones-1");
+        for (const QLabel* label : ui.window.findChildren<QLabel*>()) {
             QCOMPARE(label->textFormat(), Qt::PlainText);
         }
     }
@@ -111,15 +111,15 @@ private slots:
         QVERIFY(chunk != std::string::npos);
         bytes.replace(chunk, 8, "xxxxxxxx");
         files.folder.write("client.syncdb", bytes);
-        Desk desk;
-        desk.drop({files.folder.path()});
-        for (std::size_t slice = 0; slice < desk.session.match().sides().back().slices.size();
+        WindowDriver ui;
+        ui.drop({files.folder.path()});
+        for (std::size_t slice = 0; slice < ui.session.match().sides().back().slices.size();
              ++slice) {
-            (void)desk.session.match().read(desk.session.match().sides().back().id, slice);
+            (void)ui.session.match().read(ui.session.match().sides().back().id, slice);
         }
-        desk.goTo("120");
-        QVERIFY2(desk.text("banner").startsWith("Damaged"), qPrintable(desk.text("banner")));
-        QVERIFY(desk.row("fields", 3).startsWith("x (m) | 15.000"));
+        ui.goTo("120");
+        QVERIFY2(ui.text("banner").startsWith("Damaged"), qPrintable(ui.text("banner")));
+        QVERIFY(ui.row("fields", 3).startsWith("x (m) | 15.000"));
     }
 
     void followsALiveMatch() {
@@ -129,78 +129,78 @@ private slots:
                          recorder.addSide(DroneMatch::clientInfo()));
         match.playUntil(140);
         QTRY_VERIFY_WITH_TIMEOUT(recorder.status().bytesWritten > 0, kPatienceMs);
-        Desk desk;
-        QTRY_VERIFY_WITH_TIMEOUT((desk.drop({folder.path()}), desk.session.isOpen()), kPatienceMs);
+        WindowDriver ui;
+        QTRY_VERIFY_WITH_TIMEOUT((ui.drop({folder.path()}), ui.session.isOpen()), kPatienceMs);
         match.playUntil(330);
-        QTRY_VERIFY_WITH_TIMEOUT(desk.session.tick() >= Tick{300}, kPatienceMs);
+        QTRY_VERIFY_WITH_TIMEOUT(ui.session.tick() >= Tick{300}, kPatienceMs);
 
-        desk.press(Qt::Key_Left, Qt::ShiftModifier);
-        const MatchTime scrubbedTo = desk.session.playhead();
+        ui.press(Qt::Key_Left, Qt::ShiftModifier);
+        const MatchTime scrubbedTo = ui.session.playhead();
         match.playUntil(530);
-        QTRY_VERIFY_WITH_TIMEOUT(desk.session.match().range().last >= droneTime(500), kPatienceMs);
-        QCOMPARE(desk.session.playhead(), scrubbedTo);
-        QTest::keyClick(desk.window.windowHandle(), Qt::Key_End);
-        QVERIFY(desk.session.tick() >= Tick{500});
+        QTRY_VERIFY_WITH_TIMEOUT(ui.session.match().range().last >= droneTime(500), kPatienceMs);
+        QCOMPARE(ui.session.playhead(), scrubbedTo);
+        QTest::keyClick(ui.window.windowHandle(), Qt::Key_End);
+        QVERIFY(ui.session.tick() >= Tick{500});
 
         match.playUntil(640);
         recorder.finish();
-        QTRY_VERIFY_WITH_TIMEOUT(
-            desk.session.tick() == Tick{640} && !desk.window.player().playing(), kPatienceMs);
-        desk.settle();
-        QCOMPARE(desk.text("banner"), "");
+        QTRY_VERIFY_WITH_TIMEOUT(ui.session.tick() == Tick{640} && !ui.window.playback().playing(),
+                                 kPatienceMs);
+        ui.settle();
+        QCOMPARE(ui.text("banner"), "");
     }
 
     void followingWaitsForTheSideThatWritesLast() {
         const test::Scratch folder;
         recorder::Recorder recorder(folder / "live.syncdb", {.queue = {.waitWhenFull = true}});
-        Valve client(recorder.addSide(DroneMatch::clientInfo()));
+        GatedTap client(recorder.addSide(DroneMatch::clientInfo()));
         DroneMatch match(recorder.addSide(DroneMatch::serverInfo()), client);
         match.playUntil(280);
         client.shut = true;
         match.playUntil(330);
-        Desk desk;
+        WindowDriver ui;
         QTRY_VERIFY_WITH_TIMEOUT(
-            (desk.drop({folder.path()}),
-             desk.session.isOpen() && desk.session.match().sides().size() == 2 &&
-                 desk.session.match().range().last >= droneTime(330) &&
-                 desk.session.match().sides()[1].coverage.back().last >= droneTime(278)),
+            (ui.drop({folder.path()}),
+             ui.session.isOpen() && ui.session.match().sides().size() == 2 &&
+                 ui.session.match().range().last >= droneTime(330) &&
+                 ui.session.match().sides()[1].coverage.back().last >= droneTime(278)),
             kPatienceMs);
-        QTest::keyClick(desk.window.windowHandle(), Qt::Key_End);
+        QTest::keyClick(ui.window.windowHandle(), Qt::Key_End);
         QTest::qWait(100);
-        QVERIFY(desk.window.player().following());
-        QVERIFY(std::abs(desk.session.tick() - Tick{280}) <= 2);
-        QCOMPARE(desk.window.arena().pane(0)->shot().remark, "");
+        QVERIFY(ui.window.playback().following());
+        QVERIFY(std::abs(ui.session.tick() - Tick{280}) <= 2);
+        QCOMPARE(ui.window.arena().pane(0)->arenaFrame().remark, "");
     }
 
     void aClipCarriesItsBookmarks() {
         const test::DroneFiles files(false);
         const test::Scratch folder;
-        Desk desk;
-        desk.drop({files.folder.path()});
-        desk.goTo("100");
-        desk.press(Qt::Key_M);
-        desk.answer("look here");
-        desk.session.setRange(TimeRange{droneTime(64), droneTime(192)});
-        desk.press(Qt::Key_E, Qt::ControlModifier);
-        desk.answer(textOfPath(folder / "clip.syncdb"));
+        WindowDriver ui;
+        ui.drop({files.folder.path()});
+        ui.goTo("100");
+        ui.press(Qt::Key_M);
+        ui.answer("look here");
+        ui.session.setRange(TimeRange{droneTime(64), droneTime(192)});
+        ui.press(Qt::Key_E, Qt::ControlModifier);
+        ui.answer(textOfPath(folder / "clip.syncdb"));
 
-        desk.window.open({textOfPath(folder / "clip.syncdb")});
-        desk.settle();
-        QCOMPARE(desk.session.loaded().marks.at(0).text, "look here");
-        QCOMPARE(desk.session.tick(), Tick{100});
-        QVERIFY(desk.session.match().ticks()->last <= Tick{195});
+        ui.window.open({textOfPath(folder / "clip.syncdb")});
+        ui.settle();
+        QCOMPARE(ui.session.loaded().marks.at(0).text, "look here");
+        QCOMPARE(ui.session.tick(), Tick{100});
+        QVERIFY(ui.session.match().ticks()->last <= Tick{195});
     }
 
     void exportsAChartAndACommand() {
         const test::Scratch folder;
-        Desk desk;
-        desk.drop({files_.folder.path()});
-        desk.goTo("120");
-        desk.trigger("Export a chart or its data…");
-        desk.answer(textOfPath(folder / "rates.csv"));
+        WindowDriver ui;
+        ui.drop({files_.folder.path()});
+        ui.goTo("120");
+        ui.trigger("Export a chart or its data…");
+        ui.answer(textOfPath(folder / "rates.csv"));
         QVERIFY(
             QString::fromStdString(test::readFile(folder / "rates.csv")).contains("\nup,3,3.2\n"));
-        desk.press(Qt::Key_C, Qt::ControlModifier | Qt::ShiftModifier);
+        ui.press(Qt::Key_C, Qt::ControlModifier | Qt::ShiftModifier);
         const QString command = QApplication::clipboard()->text();
         for (const char* part : {"syncscope open ", "--tick 120", "--client 4", "--entity 7"}) {
             QVERIFY2(command.contains(part), qPrintable(command));
@@ -209,11 +209,11 @@ private slots:
 
     void exportsAReportOnTheSelectedRange() {
         const test::Scratch folder;
-        Desk desk;
-        desk.drop({files_.folder.path()});
-        desk.session.setRange(TimeRange{timeAt(1), timeAt(4) - Micros(1)});
-        desk.press(Qt::Key_R, Qt::ControlModifier);
-        desk.answer(textOfPath(folder / "report.json"));
+        WindowDriver ui;
+        ui.drop({files_.folder.path()});
+        ui.session.setRange(TimeRange{timeAt(1), timeAt(4) - Micros(1)});
+        ui.press(Qt::Key_R, Qt::ControlModifier);
+        ui.answer(textOfPath(folder / "report.json"));
         const QJsonValue report =
             QJsonDocument::fromJson(
                 QByteArray::fromStdString(test::readFile(folder / "report.json")))
@@ -223,10 +223,10 @@ private slots:
     }
 
     void listsEveryKey() {
-        Desk desk;
-        QTest::keyClick(desk.window.windowHandle(), Qt::Key_Question);
+        WindowDriver ui;
+        QTest::keyClick(ui.window.windowHandle(), Qt::Key_Question);
         QStringList texts;
-        for (const QLabel* label : desk.find("Keys").findChildren<QLabel*>()) {
+        for (const QLabel* label : ui.find("Keys").findChildren<QLabel*>()) {
             texts << label->text();
         }
         QVERIFY(texts.join('|').contains("Alt+Right|Forward a frame"));
@@ -236,21 +236,21 @@ private slots:
         const test::Scratch folder;
         QSettings settings(textOfPath(folder / "settings.ini"), QSettings::IniFormat);
         {
-            Desk desk(&settings);
-            desk.drop({files_.server});
-            desk.find("Details").close();
-            desk.press(Qt::Key_L, Qt::ControlModifier);
-            desk.window.close();
+            WindowDriver ui(&settings);
+            ui.drop({files_.server});
+            ui.find("Details").close();
+            ui.press(Qt::Key_L, Qt::ControlModifier);
+            ui.window.close();
         }
         applyTheme(darkTheme());
-        Desk desk(&settings);
+        WindowDriver ui(&settings);
         QVERIFY(!theme().dark);
-        desk.window.open(desk.window.recent().at(0));
-        desk.settle();
-        QVERIFY(desk.find("timeline").isVisible() && !desk.find("details").isVisible());
-        desk.trigger("Reset the layout");
-        QVERIFY(desk.find("details").isVisible());
-        QVERIFY(desk.row("fields", 3).startsWith("x (m)"));
+        ui.window.open(ui.window.recent().at(0));
+        ui.settle();
+        QVERIFY(ui.find("timeline").isVisible() && !ui.find("details").isVisible());
+        ui.trigger("Reset the layout");
+        QVERIFY(ui.find("details").isVisible());
+        QVERIFY(ui.row("fields", 3).startsWith("x (m)"));
     }
 
     void theProgramTakesAScreenshot() {
@@ -285,5 +285,5 @@ private slots:
     }
 };
 
-SYNCSCOPE_SUITE(HabitsTest)
-#include "habits_test.moc"
+SYNCSCOPE_SUITE(WindowTest)
+#include "window_test.moc"

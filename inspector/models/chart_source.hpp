@@ -6,7 +6,7 @@
 namespace syncscope::inspector {
 
 /// A chart without points, and what gives a channel of them for each of its series.
-struct Recipe {
+struct ChartSource {
     Chart chart;
     decltype(SeriesSource::read) read; ///< Empty if the match lacks what it takes.
     QString variant;                   ///< All besides kind and client that the points depend on.

@@ -8,12 +8,12 @@
 namespace syncscope::inspector {
 
 /// Moves the playhead with the wall clock, and keeps it at the end of a match that is growing.
-class Player {
+class Playback {
 public:
     static constexpr std::array kSpeeds{0.05, 0.1, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 16.0};
 
     /// `changed` is called when it starts, stops or changes speed.
-    Player(Session& session, std::function<void()> changed);
+    Playback(Session& session, std::function<void()> changed);
 
     [[nodiscard]] bool playing() const { return timer_.isActive(); }
     /// At the end of a finished match it starts over.

@@ -1,14 +1,14 @@
 // What the window shows is what its labels and findings say, also for a game that records little.
 
-#include "desk.hpp"
 #include "support/suite.hpp"
+#include "window_driver.hpp"
 
 #include <QtWidgets>
 
 using namespace syncscope;
 using namespace syncscope::inspector;
-using test::Desk;
 using test::DroneMatch;
+using test::WindowDriver;
 
 namespace {
 
@@ -42,14 +42,14 @@ void recordSparsely(const std::filesystem::path& file, bool reconciles) {
                        .text = "closing"});
 }
 
-bool anyLabelSays(const Desk& desk, const QString& text) {
-    return std::ranges::any_of(desk.window.findChildren<QLabel*>(),
+bool anyLabelSays(const WindowDriver& ui, const QString& text) {
+    return std::ranges::any_of(ui.window.findChildren<QLabel*>(),
                                [&](const QLabel* label) { return label->text() == text; });
 }
 
 } // namespace
 
-class TruthTest : public QObject {
+class SparseRecordingTest : public QObject {
     Q_OBJECT
     test::Scratch folder_;
     std::filesystem::path sparse_ = folder_ / "sparse.syncdb";
@@ -58,90 +58,90 @@ private slots:
     void initTestCase() { recordSparsely(sparse_, true); }
 
     void aFrameWithoutATickFollowsThePredictionAndSaysSo() {
-        Desk desk;
-        desk.drop({sparse_});
-        desk.goTo("120");
-        desk.press(Qt::Key_T);
+        WindowDriver ui;
+        ui.drop({sparse_});
+        ui.goTo("120");
+        ui.press(Qt::Key_T);
         // Tick 120 is predicted at 117, and the frame after that draws the drone at 119 / 8.
-        QCOMPARE(desk.row("fields", 3), "x (m) | 15.0000 | 15.0000 | 15.0000 | 14.8750");
-        QVERIFY(
-            desk.window.arena().pane(0)->shot().callouts.back().detail.contains("not recorded"));
+        QCOMPARE(ui.row("fields", 3), "x (m) | 15.0000 | 15.0000 | 15.0000 | 14.8750");
+        QVERIFY(ui.window.arena().pane(0)->arenaFrame().callouts.back().detail.contains(
+            "not recorded"));
     }
 
     void reconcilesTellWhatIsPending() {
-        Desk desk;
-        desk.drop({sparse_});
-        desk.goTo("120");
-        QCOMPARE(desk.row("pending", 0), "#235 | 118 | 78.1 ms | thrust true");
+        WindowDriver ui;
+        ui.drop({sparse_});
+        ui.goTo("120");
+        QCOMPARE(ui.row("pending", 0), "#235 | 118 | 78.1 ms | thrust true");
     }
 
     void withoutAcksNothingIsCalledPending() {
         recordSparsely(folder_ / "unacked.syncdb", false);
-        Desk desk;
-        desk.drop({folder_ / "unacked.syncdb"});
-        desk.goTo("120");
-        QCOMPARE(desk.find<QTableView>("pending").model()->rowCount(), 0);
-        QVERIFY(anyLabelSays(desk, "Pending intents: acks not recorded here"));
+        WindowDriver ui;
+        ui.drop({folder_ / "unacked.syncdb"});
+        ui.goTo("120");
+        QCOMPARE(ui.find<QTableView>("pending").model()->rowCount(), 0);
+        QVERIFY(anyLabelSays(ui, "Pending intents: acks not recorded here"));
     }
 
     void theEndIsTheLastTick() {
-        Desk desk;
-        desk.drop({sparse_});
-        QVERIFY(desk.session.match().range().last >= test::droneTime(302));
-        desk.press(Qt::Key_End);
-        QCOMPARE(desk.session.tick(), Tick{300});
-        QCOMPARE(desk.window.arena().pane(0)->shot().remark, "");
+        WindowDriver ui;
+        ui.drop({sparse_});
+        QVERIFY(ui.session.match().range().last >= test::droneTime(302));
+        ui.press(Qt::Key_End);
+        QCOMPARE(ui.session.tick(), Tick{300});
+        QCOMPARE(ui.window.arena().pane(0)->arenaFrame().remark, "");
     }
 
     void aPacketThatIsNoLongerListedIsClosed() {
-        Desk desk;
-        desk.drop({sparse_});
-        desk.window.docks().raise("Packets");
-        desk.settle();
-        desk.find<QTableView>("packets").selectRow(0);
-        desk.settle();
-        const auto& contents = desk.find<QTreeWidget>("contents");
+        WindowDriver ui;
+        ui.drop({sparse_});
+        ui.window.docks().raise("Packets");
+        ui.settle();
+        ui.find<QTableView>("packets").selectRow(0);
+        ui.settle();
+        const auto& contents = ui.find<QTreeWidget>("contents");
         QCOMPARE(contents.topLevelItem(0)->text(0), "Fate");
-        desk.pick("fates", "Lost");
+        ui.pick("fates", "Lost");
         QCOMPARE(contents.topLevelItem(0)->text(0), "Choose a packet");
     }
 
     /// The game that made this file said that its fault took effect at tick 61.
     void aDivergenceIsShownAtItsOwnTick() {
         const std::vector<std::filesystem::path> files{SYNCSCOPE_FIXTURES "/format1.syncdb"};
-        Desk desk;
-        desk.drop(files);
-        const recorder::Finding finding = desk.session.diagnosis()->findings.at(0);
+        WindowDriver ui;
+        ui.drop(files);
+        const recorder::Finding finding = ui.session.diagnosis()->findings.at(0);
         const auto showsIt = [&] {
             QStringList rows;
-            for (int row = 0; row < desk.find<QTableView>("fields").model()->rowCount(); ++row) {
-                rows << desk.row("fields", row);
+            for (int row = 0; row < ui.find<QTableView>("fields").model()->rowCount(); ++row) {
+                rows << ui.row("fields", row);
             }
             const auto values = QRegularExpression("gave (\\w+) = (\\S+) .*but (\\S+) ")
                                     .match(QString::fromStdString(finding.summary));
             const QString row =
                 rows.filter(QRegularExpression('^' + values.captured(1) + ' ')).value(0);
-            QCOMPARE(desk.session.tick(), Tick{61});
-            QCOMPARE(desk.session.alignment(), Alignment::SameTick);
-            QCOMPARE(desk.text("cause"), "rules-diverge · bug");
+            QCOMPARE(ui.session.tick(), Tick{61});
+            QCOMPARE(ui.session.alignment(), Alignment::SameTick);
+            QCOMPARE(ui.text("cause"), "rules-diverge · bug");
             QCOMPARE(row.section(" | ", 1, 1), values.captured(3));
             QCOMPARE(row.section(" | ", 3, 3).remove('!'), values.captured(2));
         };
-        desk.press(Qt::Key_Home);
-        auto& list = desk.find<QListWidget>("findings");
+        ui.press(Qt::Key_Home);
+        auto& list = ui.find<QListWidget>("findings");
         list.setCurrentRow(-1);
-        desk.click(*list.viewport(), list.visualItemRect(list.item(0)).center());
+        ui.click(*list.viewport(), list.visualItemRect(list.item(0)).center());
         showsIt();
-        const MatchTime shown = desk.session.playhead();
-        desk.press(Qt::Key_Period);
-        QVERIFY(desk.session.playhead() > shown);
+        const MatchTime shown = ui.session.playhead();
+        ui.press(Qt::Key_Period);
+        QVERIFY(ui.session.playhead() > shown);
 
-        desk.session.setAlignment(Alignment::SameMoment);
-        desk.window.adopt(LoadedMatch::open(files), {finding.tick, finding.client, finding.entity});
-        desk.settle();
+        ui.session.setAlignment(Alignment::SameMoment);
+        ui.window.adopt(LoadedMatch::open(files), {finding.tick, finding.client, finding.entity});
+        ui.settle();
         showsIt();
     }
 };
 
-SYNCSCOPE_SUITE(TruthTest)
-#include "truth_test.moc"
+SYNCSCOPE_SUITE(SparseRecordingTest)
+#include "sparse_recording_test.moc"

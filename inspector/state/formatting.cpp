@@ -1,4 +1,4 @@
-#include "state/words.hpp"
+#include "state/formatting.hpp"
 
 #include <syncscope/recorder/text/strings.hpp>
 
