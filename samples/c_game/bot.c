@@ -1,4 +1,4 @@
-/* The pilot. It acts on what its own screen shows. */
+/* The bot. It acts on what its own screen shows. */
 
 #include "client.h"
 
@@ -21,8 +21,8 @@ static int nearest_drone(const Client* client) {
     int nearest = NONE;
     for (int slot = 0; slot < MAX_PLAYERS; ++slot) {
         if (shown[slot].present &&
-            (nearest == NONE ||
-             apart(shown[slot].v, client->drone.v) < apart(shown[nearest].v, client->drone.v))) {
+            (nearest == NONE || distance_between(shown[slot].v, client->drone.v) <
+                                    distance_between(shown[nearest].v, client->drone.v))) {
             nearest = slot;
         }
     }
@@ -43,8 +43,8 @@ static void shoot(Client* client, Intent* intent) {
         aim[axis] = seen[axis] + random_between(&client->side.random, -1, 1);
         intent->aim[axis] = llround(aim[axis] / STEP);
     }
-    if (planted(client->side.plant, FAULT_PREDICTED_TAGS, client->player) &&
-        apart(aim, seen) < LASER_RADIUS) {
+    if (fault_active(client->side.injector, FAULT_PREDICTED_TAGS, client->player) &&
+        distance_between(aim, seen) < LASER_RADIUS) {
         client->predicted_tags[intent->action % MAX_TAGS] = intent->action;
         record_tag(&client->side, client->player, client->epoch,
                    &(Tag){-intent->action, (int64_t)client->render_tick, client->player,

@@ -1,12 +1,7 @@
 #include "client.h"
 
-const View* client_view(const Client* client, int64_t tick) {
-    const View* view = tick > 0 ? &client->views[tick / SNAPSHOT_TICKS % VIEW_RING] : NULL;
-    return view != NULL && view->tick == tick ? view : NULL;
-}
-
 void client_connect(Client* client, uint32_t epoch, int64_t first_packet, int64_t tick) {
-    const Plant* plant = client->side.plant;
+    const FaultInjector* injector = client->side.injector;
     client->connected = true;
     client->playing = false;
     client->epoch = epoch;
@@ -14,12 +9,12 @@ void client_connect(Client* client, uint32_t epoch, int64_t first_packet, int64_
     client->newest_packet = first_packet - 1;
     client->scan = 0;
     client->shown = kEmptyView;
-    if (!planted(plant, FAULT_KEEP_INTENTS, client->player)) {
+    if (!fault_active(injector, FAULT_KEEP_INTENTS, client->player)) {
         client->acked_intent = client->next_intent - 1;
     }
     client->uploaded[0] = client->uploaded[1] = client->unsent_intent = client->acked_intent + 1;
-    if (epoch == 1 || !(planted(plant, FAULT_KEEP_BASELINE, client->player) ||
-                        planted(plant, FAULT_KEEP_ENTITIES, client->player))) {
+    if (epoch == 1 || !(fault_active(injector, FAULT_KEEP_BASELINE, client->player) ||
+                        fault_active(injector, FAULT_KEEP_ENTITIES, client->player))) {
         client->newest_view = NONE;
         for (int index = 0; index < VIEW_RING; ++index) {
             client->views[index].tick = NONE;
@@ -36,7 +31,7 @@ void client_disconnect(Client* client, int64_t tick) {
 /* Returns false if the client lacks the baseline. */
 static bool decode_view(const Client* client, Stream* datagram, const Download* download,
                         View* view) {
-    const Plant* plant = client->side.plant;
+    const FaultInjector* injector = client->side.injector;
     const int player = client->player;
     const View* baseline =
         download->baseline == NONE ? &kEmptyView : client_view(client, download->baseline);
@@ -46,14 +41,16 @@ static bool decode_view(const Client* client, Stream* datagram, const Download* 
     const View* older = client_view(client, download->baseline - SNAPSHOT_TICKS);
     const View* newest =
         client->newest_view == NONE ? &kEmptyView : client_view(client, client->newest_view);
-    const bool merges = planted_at(plant, FAULT_REMOVALS_ONCE, player, view->tick) ||
-                        (planted(plant, FAULT_KEEP_ENTITIES, player) && !client->playing);
+    const bool merges = fault_active_at(injector, FAULT_REMOVALS_ONCE, player, view->tick) ||
+                        (fault_active(injector, FAULT_KEEP_ENTITIES, player) && !client->playing);
     code_view(
         datagram, view,
-        &(Bases){older != NULL && planted(plant, FAULT_OLDER_BASELINE, player) ? older : baseline,
-                 planted_at(plant, FAULT_SLOW_FIELDS_ONCE, player, view->tick) ? newest : baseline,
+        &(Bases){older != NULL && fault_active(injector, FAULT_OLDER_BASELINE, player) ? older
+                                                                                       : baseline,
+                 fault_active_at(injector, FAULT_SLOW_FIELDS_ONCE, player, view->tick) ? newest
+                                                                                       : baseline,
                  merges ? newest : baseline});
-    if (planted(plant, FAULT_SWAPPED_AXES, player)) {
+    if (fault_active(injector, FAULT_SWAPPED_AXES, player)) {
         double* orb = view->bodies[MAX_PLAYERS].v;
         const double x = orb[X];
         orb[X] = orb[Z];
@@ -82,16 +79,16 @@ static void record_view(const Client* client, const View* view) {
 }
 
 static void show_tags(Client* client, const Download* download) {
-    Plant* plant = client->side.plant;
+    FaultInjector* injector = client->side.injector;
     for (int index = 0; index < download->tag_count; ++index) {
         const Tag* tag = &download->tags[index];
         const bool resent = tag->id <= client->newest_tag;
-        if (resent && !planted(plant, FAULT_RESENT_TAGS, client->player)) {
+        if (resent && !fault_active(injector, FAULT_RESENT_TAGS, client->player)) {
             continue;
         }
         if (resent || (tag->shooter == client->player &&
                        tag->action == client->predicted_tags[tag->action % MAX_TAGS])) {
-            struck(plant, tag->tick);
+            note_fault_effect(injector, tag->tick);
         }
         client->newest_tag = resent ? client->newest_tag : tag->id;
         record_tag(&client->side, client->player, client->epoch, tag);
@@ -99,17 +96,17 @@ static void show_tags(Client* client, const Download* download) {
 }
 
 static void stop_cancelled_scan(Client* client, const Cancel* cancel) {
-    Plant* plant = client->side.plant;
+    FaultInjector* injector = client->side.injector;
     if (client->scan == 0 || cancel->action != client->scan) {
         return;
     }
     const bool refused = cancel->phase == SYNCSCOPE_ACTION_REFUSED;
-    if (refused && planted(plant, FAULT_IGNORE_REFUSAL, client->player)) {
-        struck(plant, cancel->tick);
+    if (refused && fault_active(injector, FAULT_IGNORE_REFUSAL, client->player)) {
+        note_fault_effect(injector, cancel->tick);
         client->scan = 0;
-    } else if (!refused && planted(plant, FAULT_IGNORE_INTERRUPT, client->player) &&
+    } else if (!refused && fault_active(injector, FAULT_IGNORE_INTERRUPT, client->player) &&
                client->scan_ends_us - client->side.now_us > 1000000) {
-        struck(plant, cancel->tick);
+        note_fault_effect(injector, cancel->tick);
         client->ignored_scan = client->scan;
     } else if (client->ignored_scan != client->scan) {
         record_scan(&client->side, client->player, client->epoch, client->scan,
@@ -120,17 +117,17 @@ static void stop_cancelled_scan(Client* client, const Cancel* cancel) {
 
 /* Whether a datagram is newer than all before it. */
 static bool is_fresh(const Client* client, const Download* download) {
-    Plant* plant = client->side.plant;
+    FaultInjector* injector = client->side.injector;
     const int64_t sequence = download->header.sequence;
     const bool newer = sequence > client->newest_packet;
     bool fresh = newer;
-    if (planted_at(plant, FAULT_PACKET_WRAP, client->player, INT64_MAX)) {
+    if (fault_active_at(injector, FAULT_PACKET_WRAP, client->player, INT64_MAX)) {
         fresh = newer && (uint16_t)sequence > (uint16_t)client->newest_packet;
-    } else if (planted(plant, FAULT_OLD_SNAPSHOTS, client->player)) {
+    } else if (fault_active(injector, FAULT_OLD_SNAPSHOTS, client->player)) {
         fresh = client_view(client, download->tick) == NULL;
     }
     if (fresh != newer) {
-        struck(plant, download->tick);
+        note_fault_effect(injector, download->tick);
     }
     return fresh;
 }
@@ -172,9 +169,9 @@ void client_receive(Client* client, Stream* datagram) {
         return;
     }
     if (hash != download.hash ||
-        planted_at(side->plant, FAULT_ACK_AHEAD, client->player, view.tick) ||
-        planted_at(side->plant, FAULT_ACK_BEHIND, client->player, view.tick)) {
-        struck(side->plant, view.tick);
+        fault_active_at(side->injector, FAULT_ACK_AHEAD, client->player, view.tick) ||
+        fault_active_at(side->injector, FAULT_ACK_BEHIND, client->player, view.tick)) {
+        note_fault_effect(side->injector, view.tick);
     }
     record_view(client, &view);
     client->views[view.tick / SNAPSHOT_TICKS % VIEW_RING] = view;
@@ -221,11 +218,11 @@ static void upload_intents(Client* client) {
                                           .acked_snapshot = SYNCSCOPE_SOME(upload.snapshot),
                                           .acked_event = {upload.tag, upload.tag > 0}});
 
-    Plant* plant = side->plant;
-    const bool holds = planted(plant, FAULT_LATE_INTENTS, client->player) ||
-                       planted(plant, FAULT_HELD_UPLOADS, client->player);
-    const bool loses = planted(plant, FAULT_LOST_UPLOADS, client->player);
-    const bool due = (holds || loses) && plant->provocations++ % 60 < 2;
+    FaultInjector* injector = side->injector;
+    const bool holds = fault_active(injector, FAULT_LATE_INTENTS, client->player) ||
+                       fault_active(injector, FAULT_HELD_UPLOADS, client->player);
+    const bool loses = fault_active(injector, FAULT_LOST_UPLOADS, client->player);
+    const bool due = (holds || loses) && injector->provocations++ % 60 < 2;
     if (!(due && loses)) {
         network_send(side->network, client->player, SYNCSCOPE_UP, &stream, due ? 160000 : 0);
     }

@@ -40,17 +40,21 @@ typedef struct Client {
     /* The bot */
     int64_t thrust[3], next_turn_us;
     int64_t newest_action, scan, scan_ends_us;
-    /* Actions that planted faults got wrong. */
+    /* Actions that injected faults got wrong. */
     int64_t predicted_tags[MAX_TAGS], ignored_scan;
 } Client;
+
+/* The view of a tick, or NULL if the client does not hold it. */
+static inline const View* client_view(const Client* client, int64_t tick) {
+    const View* view = tick > 0 ? &client->views[tick / SNAPSHOT_TICKS % VIEW_RING] : NULL;
+    return view != NULL && view->tick == tick ? view : NULL;
+}
 
 /* client.c */
 void client_connect(Client* client, uint32_t epoch, int64_t first_packet, int64_t tick);
 void client_disconnect(Client* client, int64_t tick);
 void client_receive(Client* client, Stream* datagram);
 void client_frame(Client* client);
-/* The view of a tick, or NULL if the client does not hold it. */
-const View* client_view(const Client* client, int64_t tick);
 
 /* prediction.c */
 void predict(Client* client, Intent* intent);

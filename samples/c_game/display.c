@@ -28,14 +28,14 @@ static int64_t break_between(const Body* from, const Body* to) {
     return from->jumped != to->jumped ? to->jumped : NONE;
 }
 
-/* Whether a planted fault makes the display miss that break. */
+/* Whether an injected fault makes the display miss that break. */
 static bool overlooks(const Client* client, const Body* from, const Body* to) {
     const Fault fault = from->born != to->born ? FAULT_BLEND_LIVES : FAULT_BLEND_JUMPS;
     const int64_t tick = break_between(from, to);
-    if (!planted_at(client->side.plant, fault, client->player, tick)) {
+    if (!fault_active_at(client->side.injector, fault, client->player, tick)) {
         return false;
     }
-    struck(client->side.plant, tick);
+    note_fault_effect(client->side.injector, tick);
     return true;
 }
 
@@ -89,7 +89,7 @@ static uint8_t smooth(Client* client, int slot, double seconds) {
 }
 
 void show_others(Client* client, double seconds, Batch* batch) {
-    if (planted(client->side.plant, FAULT_SHORT_BUFFER, client->player)) {
+    if (fault_active(client->side.injector, FAULT_SHORT_BUFFER, client->player)) {
         client->buffer_us = 60000;
     }
     const bool was_fed = client->fed;
@@ -100,9 +100,9 @@ void show_others(Client* client, double seconds, Batch* batch) {
              ((double)client->side.now_us - client->offset_us - behind_us) / TICK_US);
     client->fed = client->render_tick <= (double)client->newest_view;
     if (was_fed && !client->fed &&
-        (planted(client->side.plant, FAULT_SHORT_BUFFER, client->player) ||
-         planted(client->side.plant, FAULT_LOST_SNAPSHOTS, client->player))) {
-        struck(client->side.plant, client->newest_view);
+        (fault_active(client->side.injector, FAULT_SHORT_BUFFER, client->player) ||
+         fault_active(client->side.injector, FAULT_LOST_SNAPSHOTS, client->player))) {
+        note_fault_effect(client->side.injector, client->newest_view);
     }
     for (int slot = 0; slot < SLOTS; ++slot) {
         if (slot == client->player) {

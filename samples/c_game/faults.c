@@ -76,41 +76,42 @@ Fault fault_named(const char* name) {
     return (Fault)fault;
 }
 
-bool planted_at(const Plant* plant, Fault fault, int player, int64_t tick) {
-    return plant->fault == fault && plant->player == player && tick >= plant->from_tick;
+bool fault_active_at(const FaultInjector* injector, Fault fault, int player, int64_t tick) {
+    return injector->fault == fault && injector->player == player && tick >= injector->from_tick;
 }
 
-bool planted(const Plant* plant, Fault fault, int player) {
-    return planted_at(plant, fault, player, plant->tick);
+bool fault_active(const FaultInjector* injector, Fault fault, int player) {
+    return fault_active_at(injector, fault, player, injector->tick);
 }
 
-void struck(Plant* plant, int64_t tick) {
-    if (plant->first_effect < 0 || tick < plant->first_effect) {
-        plant->first_effect = tick;
+void note_fault_effect(FaultInjector* injector, int64_t tick) {
+    if (injector->first_effect < 0 || tick < injector->first_effect) {
+        injector->first_effect = tick;
     }
 }
 
-void upset(Plant* plant, int player, int kind, int64_t intent) {
-    Upset* now = &plant->upsets[plant->tick % INTENT_RING];
-    if (player != plant->player) {
+void note_misprediction(FaultInjector* injector, int player, int kind, int64_t intent) {
+    Misprediction* now = &injector->mispredictions[injector->tick % INTENT_RING];
+    if (player != injector->player) {
         return;
     }
-    if (now->tick != plant->tick) {
-        *now = (Upset){.tick = plant->tick, .stood_in = intent};
+    if (now->tick != injector->tick) {
+        *now = (Misprediction){.tick = injector->tick, .missing_input = intent};
     }
     now->kinds |= kind;
 }
 
-/* The upsets that a mishap consists of; -1 if it is not one that shows as a correction. */
-static int upsets_of(Fault fault) {
+/* The reasons for misprediction that a mishap consists of; -1 if it is not one that shows as a
+ * correction. */
+static int reasons_of(Fault fault) {
     switch (fault) {
     case FAULT_HELD_UPLOADS:
     case FAULT_LOST_UPLOADS:
-        return UPSET_STAND_IN;
+        return MISPREDICTED_MISSING_INPUT;
     case FAULT_PUSHED:
-        return UPSET_PUSH;
+        return MISPREDICTED_PUSH;
     case FAULT_JAMMED:
-        return UPSET_REFUSAL;
+        return MISPREDICTED_REFUSAL;
     case FAULT_ROUNDED:
         return 0;
     default:
@@ -118,33 +119,35 @@ static int upsets_of(Fault fault) {
     }
 }
 
-void rebased(Plant* plant, int player, int64_t tick, bool corrected) {
-    if (player != plant->player) {
+void rebased(FaultInjector* injector, int player, int64_t tick, bool corrected) {
+    if (player != injector->player) {
         return;
     }
-    Upset first = {.tick = tick, .stood_in = -1};
+    Misprediction first = {.tick = tick, .missing_input = -1};
     int kinds = 0;
-    int upset_ticks = 0;
-    for (int64_t each = tick; each > plant->rebased && each > tick - INTENT_RING; --each) {
-        if (plant->upsets[each % INTENT_RING].tick == each) {
-            first = plant->upsets[each % INTENT_RING];
+    int mispredicted_ticks = 0;
+    for (int64_t each = tick; each > injector->rebased && each > tick - INTENT_RING; --each) {
+        if (injector->mispredictions[each % INTENT_RING].tick == each) {
+            first = injector->mispredictions[each % INTENT_RING];
             kinds |= first.kinds;
-            ++upset_ticks;
+            ++mispredicted_ticks;
         }
     }
-    plant->rebased = tick;
-    if (corrected && kinds == upsets_of(plant->fault) && upset_ticks <= 1 &&
-        first.tick >= plant->from_tick && plant->first_effect < 0) {
-        struck(plant, first.tick);
-        plant->corrected_at = tick;
-        plant->stood_in = first.stood_in;
+    injector->rebased = tick;
+    if (corrected && kinds == reasons_of(injector->fault) && mispredicted_ticks <= 1 &&
+        first.tick >= injector->from_tick && injector->first_effect < 0) {
+        note_fault_effect(injector, first.tick);
+        injector->corrected_at = tick;
+        injector->missing_input = first.missing_input;
     }
 }
 
-int64_t final_effect(const Plant* plant) {
+int64_t final_effect(const FaultInjector* injector) {
     /* Only the end tells a late intent from a lost one, and the link may have made it the other. */
     const bool came =
-        plant->stood_in >= 0 && plant->arrived[plant->stood_in % INTENT_RING] == plant->stood_in;
-    const bool other = plant->stood_in >= 0 && came != (plant->fault == FAULT_HELD_UPLOADS);
-    return other ? -1 : plant->first_effect;
+        injector->missing_input >= 0 &&
+        injector->arrived[injector->missing_input % INTENT_RING] == injector->missing_input;
+    const bool other =
+        injector->missing_input >= 0 && came != (injector->fault == FAULT_HELD_UPLOADS);
+    return other ? -1 : injector->first_effect;
 }

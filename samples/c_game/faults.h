@@ -69,16 +69,16 @@ const FaultInfo* fault_info(Fault fault);
 Fault fault_named(const char* name);
 
 /* What kept the server from doing just what the player predicted. */
-enum { UPSET_STAND_IN = 1, UPSET_PUSH = 2, UPSET_REFUSAL = 4 };
+enum { MISPREDICTED_MISSING_INPUT = 1, MISPREDICTED_PUSH = 2, MISPREDICTED_REFUSAL = 4 };
 
-typedef struct Upset {
+typedef struct Misprediction {
     int64_t tick;
     int kinds;
-    int64_t stood_in; /* The first intent that had a stand-in. */
-} Upset;
+    int64_t missing_input; /* The first input that the server had to substitute. */
+} Misprediction;
 
 /* One fault in one player's game, and when it first did harm. */
-typedef struct Plant {
+typedef struct FaultInjector {
     Fault fault;
     int player;
     int64_t from_tick;
@@ -88,26 +88,26 @@ typedef struct Plant {
     int64_t tainted[INTENT_RING]; /* The numbers of intents that a cheat has changed. */
 
     /* The truth about that player's corrections. */
-    Upset upsets[INTENT_RING];    /* By tick. */
-    int64_t arrived[INTENT_RING]; /* The numbers of intents that reached the server. */
-    int64_t rebased;              /* The tick from which the prediction last started afresh. */
-    int64_t corrected_at;         /* The snapshot that corrected the first effect, or -1. */
-    int64_t stood_in;             /* The intent whose stand-in that was, or -1. */
-} Plant;
+    Misprediction mispredictions[INTENT_RING]; /* By tick. */
+    int64_t arrived[INTENT_RING];              /* The numbers of intents that reached the server. */
+    int64_t rebased;       /* The tick from which the prediction last started afresh. */
+    int64_t corrected_at;  /* The snapshot that corrected the first effect, or -1. */
+    int64_t missing_input; /* The missing input behind that correction, or -1. */
+} FaultInjector;
 
 /* Whether a fault is at work for a player, now or in the snapshot of a tick. */
-bool planted(const Plant* plant, Fault fault, int player);
-bool planted_at(const Plant* plant, Fault fault, int player, int64_t tick);
+bool fault_active(const FaultInjector* injector, Fault fault, int player);
+bool fault_active_at(const FaultInjector* injector, Fault fault, int player, int64_t tick);
 /* Notes that the fault made something wrong at a tick. */
-void struck(Plant* plant, int64_t tick);
+void note_fault_effect(FaultInjector* injector, int64_t tick);
 
-/* Notes an upset of a player in the latest tick; `intent` is the one that had a stand-in. */
-void upset(Plant* plant, int player, int kind, int64_t intent);
+/* Notes that a player mispredicted the latest tick; `intent` is the input that was missing. */
+void note_misprediction(FaultInjector* injector, int player, int kind, int64_t intent);
 /* Notes that a player's prediction started again from a tick. If that was a correction, and the
- * planted mishap its only cause, that is the mishap's effect. */
-void rebased(Plant* plant, int player, int64_t tick, bool corrected);
+ * injected mishap its only cause, that is the mishap's effect. */
+void rebased(FaultInjector* injector, int player, int64_t tick, bool corrected);
 /* The tick of the first effect, or -1, once the match is over. */
-int64_t final_effect(const Plant* plant);
+int64_t final_effect(const FaultInjector* injector);
 
 #ifdef __cplusplus
 }

@@ -26,7 +26,7 @@ void bounce(double position[3], double speed[3]) {
     }
 }
 
-void fly(Body* drone, const Intent* intent, const Rules* rules) {
+void simulate_drone(Body* drone, const Intent* intent, const Rules* rules) {
     double* v = drone->v;
     const double seconds = (double)intent->duration_ms / 1000;
     const double boost = intent->button == BUTTON_BOOST ? 5 : 0;
@@ -45,7 +45,7 @@ void fly(Body* drone, const Intent* intent, const Rules* rules) {
     }
 }
 
-double apart(const double a[3], const double b[3]) {
+double distance_between(const double a[3], const double b[3]) {
     return hypot(hypot(a[X] - b[X], a[Y] - b[Y]), a[Z] - b[Z]);
 }
 

@@ -62,10 +62,10 @@ typedef struct Rules {
 Rules game_rules(bool snap);
 
 /* The one step function of both sides. */
-void fly(Body* drone, const Intent* intent, const Rules* rules);
+void simulate_drone(Body* drone, const Intent* intent, const Rules* rules);
 /* Keeps a position in the hall, and turns the speed back at a wall. */
 void bounce(double position[3], double speed[3]);
-double apart(const double a[3], const double b[3]);
+double distance_between(const double a[3], const double b[3]);
 double snapped(double value);
 
 uint64_t entity_id(int slot);

@@ -14,7 +14,7 @@ enum { HITCH_US = 250000, AWAY_US = 1000000 };
 typedef struct Simulation {
     const DroneMatch* options;
     Network* network;
-    Plant plant;
+    FaultInjector injector;
     Server server;
     Client clients[MAX_PLAYERS];
     uint64_t random;
@@ -26,10 +26,6 @@ typedef struct Simulation {
 
 DroneMatch drone_match_defaults(void) {
     return (DroneMatch){.seconds = 20, .players = 4, .seed = 1, .buffer_ms = 150, .fault_at = 5};
-}
-
-bool match_snaps(const DroneMatch* options) {
-    return !options->unsnapped && options->fault != FAULT_ROUNDED;
 }
 
 static int64_t earlier(int64_t a, int64_t b) {
@@ -60,12 +56,12 @@ static void start(Simulation* sim, const Recording* recording) {
     const DroneMatch* options = sim->options;
     const Fault fault = options->fault;
     sim->random = options->seed * UINT64_C(0x9E3779B97F4A7C15);
-    sim->plant = (Plant){.fault = fault,
-                         .player = options->player,
-                         .from_tick = llround(options->fault_at * TICK_RATE),
-                         .first_effect = NONE,
-                         .corrected_at = NONE,
-                         .stood_in = NONE};
+    sim->injector = (FaultInjector){.fault = fault,
+                                    .player = options->player,
+                                    .from_tick = llround(options->fault_at * TICK_RATE),
+                                    .first_effect = NONE,
+                                    .corrected_at = NONE,
+                                    .missing_input = NONE};
 
     /* The 16-bit counters wrap within 100 s in every match: at `fault_at` if that is the fault. */
     const bool wraps = fault == FAULT_PACKET_WRAP || fault == FAULT_INTENT_WRAP;
@@ -81,7 +77,7 @@ static void start(Simulation* sim, const Recording* recording) {
 
     Side side = {.tap = recording->server,
                  .network = sim->network,
-                 .plant = &sim->plant,
+                 .injector = &sim->injector,
                  .rules = game_rules(match_snaps(options)),
                  .hashes = !options->no_hashes,
                  .random = ~sim->random};
@@ -114,9 +110,10 @@ static bool hitches(Simulation* sim, double rate) {
 
 /* Whether a mishap that happens once is due now. */
 static bool strikes_once(Simulation* sim, Fault fault, int player, int64_t tick) {
-    const bool due = planted(&sim->plant, fault, player) && sim->plant.first_effect == NONE;
+    const bool due =
+        fault_active(&sim->injector, fault, player) && sim->injector.first_effect == NONE;
     if (due) {
-        struck(&sim->plant, tick);
+        note_fault_effect(&sim->injector, tick);
     }
     return due;
 }
@@ -135,7 +132,7 @@ static int64_t run_server(Simulation* sim) {
     if (sim->now_us >= sim->next_tick_us) {
         const bool slow =
             hitches(sim, TICK_RATE) ||
-            strikes_once(sim, FAULT_LONG_TICK, sim->plant.player, sim->plant.tick + 1);
+            strikes_once(sim, FAULT_LONG_TICK, sim->injector.player, sim->injector.tick + 1);
         const int64_t duration_us = slow ? HITCH_US : 300;
         server_tick(&sim->server, duration_us);
         sim->server_busy_until_us = sim->now_us + duration_us;
@@ -158,7 +155,7 @@ static int64_t run_client(Simulation* sim, int player) {
         sim->next_frame_us[player] =
             sim->now_us + llround(random_between(&sim->random, 13e3, 20.3e3));
         if (hitches(sim, 60) ||
-            (client->playing && strikes_once(sim, FAULT_LONG_FRAME, player, sim->plant.tick))) {
+            (client->playing && strikes_once(sim, FAULT_LONG_FRAME, player, sim->injector.tick))) {
             sim->next_frame_us[player] = sim->busy_until_us[player] = sim->now_us + HITCH_US;
         }
     }
@@ -211,8 +208,8 @@ static syncscope_status record_match(Simulation* sim, DroneResult* result) {
     if (status == SYNCSCOPE_OK) {
         start(sim, &recording);
         play(sim);
-        result->first_effect = final_effect(&sim->plant);
-        result->corrected_at = sim->plant.corrected_at;
+        result->first_effect = final_effect(&sim->injector);
+        result->corrected_at = sim->injector.corrected_at;
         status = recording_finish(&recording, sim->options);
     }
     if (status != SYNCSCOPE_OK) {

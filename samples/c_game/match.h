@@ -43,7 +43,9 @@ typedef struct DroneResult {
 DroneMatch drone_match_defaults(void);
 
 /* Whether both sides round to the wire's step after each intent. */
-bool match_snaps(const DroneMatch* options);
+static inline bool match_snaps(const DroneMatch* options) {
+    return !options->unsnapped && options->fault != FAULT_ROUNDED;
+}
 
 /* Returns SYNCSCOPE_OK, or a failure whose reason is in the result. */
 syncscope_status drone_match_play(const DroneMatch* options, DroneResult* result);

@@ -14,21 +14,21 @@ static void record_prediction(const Client* client, int64_t sequence, bool repla
 }
 
 void predict(Client* client, Intent* intent) {
-    Plant* plant = client->side.plant;
+    FaultInjector* injector = client->side.injector;
     const int64_t sequence = intent->sequence = client->next_intent++;
-    const bool hacked = planted(plant, FAULT_SPEED_HACK, client->player);
-    const bool forged = planted(plant, FAULT_FORGED_POSITION, client->player);
-    const bool backdated =
-        planted(plant, FAULT_BACKDATED_SHOTS, client->player) && intent->button == BUTTON_LASER;
-    const bool unbuffered = planted(plant, FAULT_VIEW_WITHOUT_BUFFER, client->player);
+    const bool hacked = fault_active(injector, FAULT_SPEED_HACK, client->player);
+    const bool forged = fault_active(injector, FAULT_FORGED_POSITION, client->player);
+    const bool backdated = fault_active(injector, FAULT_BACKDATED_SHOTS, client->player) &&
+                           intent->button == BUTTON_LASER;
+    const bool unbuffered = fault_active(injector, FAULT_VIEW_WITHOUT_BUFFER, client->player);
     if (hacked || forged || backdated || (unbuffered && intent->button == BUTTON_LASER)) {
-        plant->tainted[sequence % INTENT_RING] = sequence;
+        injector->tainted[sequence % INTENT_RING] = sequence;
     }
     intent->duration_ms = hacked ? intent->duration_ms * 8 / 5 : intent->duration_ms;
     intent->view -= backdated ? llround(5 / STEP) : 0;
     intent->view += unbuffered ? llround((double)client->buffer_us / TICK_US / STEP) : 0;
 
-    fly(&client->drone, intent, &client->side.rules);
+    simulate_drone(&client->drone, intent, &client->side.rules);
     for (int axis = 0; axis < 3; ++axis) {
         intent->claim[axis] = llround((client->drone.v[axis] + (forged ? 4 : 0)) / STEP);
     }
@@ -56,25 +56,28 @@ static size_t compare(const Client* client, const Body* predicted, const Body* s
 
 /* Starts again from the server's state, and runs the intents that it does not include yet. */
 static void replay(Client* client, const Body* server, syncscope_reconcile* record) {
-    Plant* plant = client->side.plant;
+    FaultInjector* injector = client->side.injector;
     int64_t first = client->acked_intent + 1;
-    if (record->acked_intent.present && planted(plant, FAULT_REPLAY_ACKED, client->player)) {
-        struck(plant, record->tick);
+    if (record->acked_intent.present &&
+        fault_active(injector, FAULT_REPLAY_ACKED, client->player)) {
+        note_fault_effect(injector, record->tick);
         --first;
     }
     if (!client->playing && first < client->next_intent) {
-        struck(plant, record->tick); /* Only a client that keeps its old intents gets here. */
+        note_fault_effect(injector,
+                          record->tick); /* Only a client that keeps its old intents gets here. */
     }
-    rebased(plant, client->player, record->tick, record->decision == SYNCSCOPE_DECISION_SNAPPED);
+    rebased(injector, client->player, record->tick, record->decision == SYNCSCOPE_DECISION_SNAPPED);
     const Body before = client->drone;
     client->drone = client->predicted[client->acked_intent % INTENT_RING] = *server;
     for (int64_t sequence = first; sequence < client->next_intent; ++sequence) {
-        fly(&client->drone, &client->intents[sequence % INTENT_RING], &client->side.rules);
+        simulate_drone(&client->drone, &client->intents[sequence % INTENT_RING],
+                       &client->side.rules);
         client->predicted[sequence % INTENT_RING] = client->drone;
     }
     record->first_replayed = (syncscope_maybe_int){first, first < client->next_intent};
     record->replayed = (uint32_t)(client->next_intent - first);
-    record->visible_jump = client->playing ? apart(before.v, client->drone.v) : 0;
+    record->visible_jump = client->playing ? distance_between(before.v, client->drone.v) : 0;
     syncscope_record_reconcile(client->side.tap, record);
     for (int64_t sequence = first; sequence < client->next_intent; ++sequence) {
         record_prediction(client, sequence, true);
@@ -82,7 +85,7 @@ static void replay(Client* client, const Body* server, syncscope_reconcile* reco
 }
 
 void reconcile(Client* client, const View* view, int64_t acked) {
-    Plant* plant = client->side.plant;
+    FaultInjector* injector = client->side.injector;
     const int player = client->player;
     const Body* server = &view->bodies[player];
     syncscope_reconcile record = {.time_us = client->side.now_us,
@@ -104,13 +107,13 @@ void reconcile(Client* client, const View* view, int64_t acked) {
     const Body* predicted = &client->predicted[acked % INTENT_RING];
     syncscope_difference differences[PREDICTED_FIELDS];
     const size_t count = compare(client, predicted, server, differences);
-    const double magnitude = apart(predicted->v, server->v);
-    const bool silent = planted(plant, FAULT_NO_RECONCILE, player);
-    const bool blind =
-        planted(plant, FAULT_COMPARE_STUN, player) && predicted->v[STUN_MS] == server->v[STUN_MS];
-    const bool lax = planted(plant, FAULT_SKIP_SMALL, player) && magnitude < 3;
+    const double magnitude = distance_between(predicted->v, server->v);
+    const bool silent = fault_active(injector, FAULT_NO_RECONCILE, player);
+    const bool blind = fault_active(injector, FAULT_COMPARE_STUN, player) &&
+                       predicted->v[STUN_MS] == server->v[STUN_MS];
+    const bool lax = fault_active(injector, FAULT_SKIP_SMALL, player) && magnitude < 3;
     if (count > 0 && (silent || blind || lax)) {
-        struck(plant, view->tick);
+        note_fault_effect(injector, view->tick);
     }
     if (silent) {
         return;

@@ -18,7 +18,7 @@ void server_connect(Server* server, int player, uint32_t epoch, int64_t first_pa
     peer->first_tag = server->newest_tag + 1;
     peer->scan = 0;
     peer->cancel = (Cancel){0};
-    if (epoch == 1 || !planted(server->side.plant, FAULT_KEEP_BASELINE, player)) {
+    if (epoch == 1 || !fault_active(server->side.injector, FAULT_KEEP_BASELINE, player)) {
         peer->acked_snapshot = peer->newest_snapshot = NONE;
     }
     record_connection(&server->side, player, epoch, SYNCSCOPE_CONNECTED, server->world.tick);
@@ -37,14 +37,14 @@ static void take_intent(Server* server, int player, const Intent* intent) {
     if (arrival->filled && arrival->intent.sequence >= intent->sequence) {
         return;
     }
-    if (planted_at(server->side.plant, FAULT_INTENT_WRAP, player, INT64_MAX) &&
+    if (fault_active_at(server->side.injector, FAULT_INTENT_WRAP, player, INT64_MAX) &&
         (uint16_t)peer->newest_intent - (uint16_t)intent->sequence > INTENT_RING) {
-        struck(server->side.plant, server->world.tick + 1);
+        note_fault_effect(server->side.injector, server->world.tick + 1);
         return;
     }
     *arrival = (Arrival){*intent, server->side.now_us, true, intent->sequence < peer->next_intent};
-    if (player == server->side.plant->player) {
-        server->side.plant->arrived[intent->sequence % INTENT_RING] = intent->sequence;
+    if (player == server->side.injector->player) {
+        server->side.injector->arrived[intent->sequence % INTENT_RING] = intent->sequence;
     }
     peer->late_count += arrival->late;
     if (intent->sequence > peer->newest_intent) {
@@ -90,18 +90,20 @@ void server_receive(Server* server, int player, Stream* datagram) {
 }
 
 static void move_drone(Server* server, int player, Intent intent) {
-    Plant* plant = server->side.plant;
+    FaultInjector* injector = server->side.injector;
     Body* drone = &server->world.bodies[player];
     Rules rules = server->side.rules;
     Body soundly = *drone;
-    fly(&soundly, &intent, &rules);
+    simulate_drone(&soundly, &intent, &rules);
 
-    rules.drag *= planted(plant, FAULT_OTHER_DRAG, player) ? 1.3 : 1;
-    rules.climb *= planted(plant, FAULT_WEAK_CLIMB, player) ? 0.5 : 1;
-    intent.duration_ms = planted(plant, FAULT_FIXED_DURATION, player) ? 16 : intent.duration_ms;
-    fly(drone, &intent, &rules);
-    if (apart(drone->v, soundly.v) > 0 || apart(&drone->v[VX], &soundly.v[VX]) > 0) {
-        struck(plant, server->world.tick);
+    rules.drag *= fault_active(injector, FAULT_OTHER_DRAG, player) ? 1.3 : 1;
+    rules.climb *= fault_active(injector, FAULT_WEAK_CLIMB, player) ? 0.5 : 1;
+    intent.duration_ms =
+        fault_active(injector, FAULT_FIXED_DURATION, player) ? 16 : intent.duration_ms;
+    simulate_drone(drone, &intent, &rules);
+    if (distance_between(drone->v, soundly.v) > 0 ||
+        distance_between(&drone->v[VX], &soundly.v[VX]) > 0) {
+        note_fault_effect(injector, server->world.tick);
     }
 }
 
@@ -121,15 +123,15 @@ static void run_intent(Server* server, int player, const Arrival* arrival) {
     Intent intent = arrival->intent;
     const uint32_t epoch = peer->epoch;
     const int64_t tick = server->world.tick;
-    if (player == side->plant->player &&
-        side->plant->tainted[intent.sequence % INTENT_RING] == intent.sequence) {
-        struck(side->plant, tick);
+    if (player == side->injector->player &&
+        side->injector->tainted[intent.sequence % INTENT_RING] == intent.sequence) {
+        note_fault_effect(side->injector, tick);
     }
 
     /* Only the server knows when the hall's jammer is on. */
     const bool jammed =
         (intent.button == BUTTON_BOOST || intent.button == BUTTON_SCAN) &&
-        (random_unit(&side->random) < 0.35 || planted(side->plant, FAULT_JAMMED, player));
+        (random_unit(&side->random) < 0.35 || fault_active(side->injector, FAULT_JAMMED, player));
     syncscope_intent_applied applied =
         applied_record(server, player, intent.sequence, SYNCSCOPE_SOURCE_OWN);
     applied.arrival_us = (syncscope_maybe_int)SYNCSCOPE_SOME(arrival->time_us);
@@ -138,7 +140,7 @@ static void run_intent(Server* server, int player, const Arrival* arrival) {
         applied.reason = syncscope_text_of("jammed");
     }
     if (jammed && intent.button == BUTTON_BOOST) {
-        upset(side->plant, player, UPSET_REFUSAL, NONE);
+        note_misprediction(side->injector, player, MISPREDICTED_REFUSAL, NONE);
     }
     syncscope_record_intent_applied(side->tap, &applied);
 
@@ -168,8 +170,8 @@ static void settle_late_intents(Server* server, int player) {
             continue;
         }
         arrival->late = false;
-        if (planted(server->side.plant, FAULT_LATE_INTENTS, player)) {
-            struck(server->side.plant, server->world.tick);
+        if (fault_active(server->side.injector, FAULT_LATE_INTENTS, player)) {
+            note_fault_effect(server->side.injector, server->world.tick);
             run_intent(server, player, arrival);
         } else {
             syncscope_intent_applied late =
@@ -197,7 +199,8 @@ static void run_intents(Server* server, int player) {
                            repeats ? SYNCSCOPE_SOURCE_REPEATED : SYNCSCOPE_SOURCE_IDLE);
         applied.repeated = (syncscope_maybe_int){peer->last_run.sequence, repeats};
         syncscope_record_intent_applied(server->side.tap, &applied);
-        upset(server->side.plant, player, UPSET_STAND_IN, peer->next_intent);
+        note_misprediction(server->side.injector, player, MISPREDICTED_MISSING_INPUT,
+                           peer->next_intent);
         move_drone(server, player, peer->last_run);
     }
 }
@@ -222,7 +225,7 @@ static void record_world(Server* server) {
 
 void server_tick(Server* server, int64_t duration_us) {
     const int64_t tick = ++server->world.tick;
-    server->side.plant->tick = tick;
+    server->side.injector->tick = tick;
     syncscope_record_tick_timing(server->side.tap,
                                  &(syncscope_tick_timing){server->side.now_us, tick, duration_us});
     for (int player = 0; player < server->players; ++player) {

@@ -12,7 +12,7 @@ typedef struct Side {
     int64_t now_us;     /* On this side's own clock. */
     syncscope_tap* tap; /* NULL while it is not recorded. */
     Network* network;
-    Plant* plant;
+    FaultInjector* injector;
     Rules rules;
     bool hashes; /* Whether snapshot records carry the hash of the view. */
     uint64_t random;

@@ -18,7 +18,7 @@ static size_t choose_bodies(const Server* server, int player, const View* previo
     for (int slot = 0; slot < SLOTS; ++slot) {
         const Body* body = &server->world.bodies[slot];
         const Body* before = &previous->bodies[slot];
-        const double range = apart(body->v, server->world.bodies[player].v);
+        const double range = distance_between(body->v, server->world.bodies[player].v);
         if (!body->present) {
             continue;
         }
@@ -56,31 +56,33 @@ static void choose_tags(const Server* server, const Peer* peer, Download* downlo
 
 static int64_t acked_intent(const Server* server, int player) {
     const Peer* peer = &server->peers[player];
-    const Plant* plant = server->side.plant;
-    const int64_t acked = peer->next_intent - 1 + planted(plant, FAULT_ACK_AHEAD, player) -
-                          planted(plant, FAULT_ACK_BEHIND, player);
+    const FaultInjector* injector = server->side.injector;
+    const int64_t acked = peer->next_intent - 1 + fault_active(injector, FAULT_ACK_AHEAD, player) -
+                          fault_active(injector, FAULT_ACK_BEHIND, player);
     return acked < peer->first_intent ? NONE : acked;
 }
 
 /* The faults that send a change only once show when that datagram is lost, so lose some. */
-static bool provokes_loss(Plant* plant, int player, const View* previous, const View* view) {
-    if (planted(plant, FAULT_LOST_SNAPSHOTS, player)) {
-        return plant->provocations++ % 30 < 3;
+static bool provokes_loss(FaultInjector* injector, int player, const View* previous,
+                          const View* view) {
+    if (fault_active(injector, FAULT_LOST_SNAPSHOTS, player)) {
+        return injector->provocations++ % 30 < 3;
     }
     bool changed = false;
     for (int slot = 0; slot < SLOTS; ++slot) {
         const Body* before = &previous->bodies[slot];
         const Body* now = &view->bodies[slot];
-        changed |= planted(plant, FAULT_REMOVALS_ONCE, player) && before->present && !now->present;
-        changed |= planted(plant, FAULT_SLOW_FIELDS_ONCE, player) && before->present &&
+        changed |=
+            fault_active(injector, FAULT_REMOVALS_ONCE, player) && before->present && !now->present;
+        changed |= fault_active(injector, FAULT_SLOW_FIELDS_ONCE, player) && before->present &&
                    now->present && before->v[SCORE] != now->v[SCORE];
     }
-    return changed && plant->provocations++ % 2 == 0;
+    return changed && injector->provocations++ % 2 == 0;
 }
 
 void send_snapshot(Server* server, int player) {
     Side* side = &server->side;
-    Plant* plant = side->plant;
+    FaultInjector* injector = side->injector;
     Peer* peer = &server->peers[player];
     const int64_t tick = server->world.tick;
     const bool full = peer->acked_snapshot == NONE ||
@@ -88,8 +90,8 @@ void send_snapshot(Server* server, int player) {
     const View* baseline = full ? &kEmptyView : sent_view(peer, peer->acked_snapshot);
     const View* previous =
         peer->newest_snapshot == NONE ? &kEmptyView : sent_view(peer, peer->newest_snapshot);
-    if (!full && planted(plant, FAULT_KEEP_BASELINE, player) && peer->epoch > 1) {
-        struck(plant, tick);
+    if (!full && fault_active(injector, FAULT_KEEP_BASELINE, player) && peer->epoch > 1) {
+        note_fault_effect(injector, tick);
     }
 
     View view = {.tick = tick};
@@ -109,8 +111,8 @@ void send_snapshot(Server* server, int player) {
     const size_t header_bytes = stream.size;
     code_view(&stream, &view,
               &(Bases){baseline,
-                       planted(plant, FAULT_SLOW_FIELDS_ONCE, player) ? previous : baseline,
-                       planted(plant, FAULT_REMOVALS_ONCE, player) ? previous : baseline});
+                       fault_active(injector, FAULT_SLOW_FIELDS_ONCE, player) ? previous : baseline,
+                       fault_active(injector, FAULT_REMOVALS_ONCE, player) ? previous : baseline});
 
     syncscope_packet packet =
         packet_record(side, player, &download.header, SYNCSCOPE_DOWN, &stream);
@@ -138,8 +140,8 @@ void send_snapshot(Server* server, int player) {
                               .entity_count = left_out_count});
 
     const bool held =
-        planted(plant, FAULT_OLD_SNAPSHOTS, player) && plant->provocations++ % 20 == 0;
-    if (!provokes_loss(plant, player, previous, &view)) {
+        fault_active(injector, FAULT_OLD_SNAPSHOTS, player) && injector->provocations++ % 20 == 0;
+    if (!provokes_loss(injector, player, previous, &view)) {
         network_send(side->network, player, SYNCSCOPE_DOWN, &stream, held ? 160000 : 0);
     }
     *sent_view(peer, tick) = view;

@@ -14,7 +14,7 @@ static void relocate(Server* server, Body* body) {
         body->v[X] = snapped(random_between(random, -18, 18));
         body->v[Y] = snapped(random_between(random, 1, 11));
         body->v[Z] = snapped(random_between(random, -18, 18));
-    } while (apart(body->v, before.v) < 14);
+    } while (distance_between(body->v, before.v) < 14);
 }
 
 static void spawn(Server* server, int slot, int64_t tick) {
@@ -39,7 +39,7 @@ void world_start(Server* server) {
 
 static void record_influence(const Server* server, int player, int first_field, int last_field,
                              const char* reason, int source) {
-    upset(server->side.plant, player, UPSET_PUSH, NONE);
+    note_misprediction(server->side.injector, player, MISPREDICTED_PUSH, NONE);
     uint16_t fields[DRONE_FIELDS];
     size_t count = 0;
     for (int field = first_field; field <= last_field; ++field) {
@@ -101,7 +101,7 @@ static Body rewound(const Server* server, int slot, double tick) {
 }
 
 void world_shoot(Server* server, int player, const Intent* intent) {
-    Plant* plant = server->side.plant;
+    FaultInjector* injector = server->side.injector;
     const int target = (int)intent->target;
     const int64_t tick = server->world.tick;
     const double claimed = (double)intent->view * STEP;
@@ -113,22 +113,23 @@ void world_shoot(Server* server, int player, const Intent* intent) {
                                               : SYNCSCOPE_CLAMP_NONE;
 
     const double used =
-        planted(plant, FAULT_NO_REWIND, player) && allowed == claimed ? latest : allowed;
-    const Body body =
-        rewound(server, target, planted(plant, FAULT_HISTORY_SHIFTED, player) ? used - 3 : used);
+        fault_active(injector, FAULT_NO_REWIND, player) && allowed == claimed ? latest : allowed;
+    const Body body = rewound(
+        server, target, fault_active(injector, FAULT_HISTORY_SHIFTED, player) ? used - 3 : used);
     const Body soundly = rewound(server, target, allowed);
-    if (apart(body.v, soundly.v) > 0) {
-        struck(plant, tick);
+    if (distance_between(body.v, soundly.v) > 0) {
+        note_fault_effect(injector, tick);
     }
 
     double aim[3];
     for (int axis = 0; axis < 3; ++axis) {
         aim[axis] = (double)intent->aim[axis] * STEP;
     }
-    const double off = apart(body.v, aim);
-    if (planted(plant, FAULT_LONG_BUFFER, player) && (double)tick - claimed < HISTORY - 2 &&
-        (apart(rewound(server, target, claimed).v, aim) < LASER_RADIUS) != (off < LASER_RADIUS)) {
-        struck(plant, tick);
+    const double off = distance_between(body.v, aim);
+    if (fault_active(injector, FAULT_LONG_BUFFER, player) && (double)tick - claimed < HISTORY - 2 &&
+        (distance_between(rewound(server, target, claimed).v, aim) < LASER_RADIUS) !=
+            (off < LASER_RADIUS)) {
+        note_fault_effect(injector, tick);
     }
     syncscope_value values[DRONE_FIELDS];
     syncscope_record_rewind(
