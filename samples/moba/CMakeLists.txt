@@ -1,4 +1,4 @@
-syncscope_library(moba FOLDERS game server client stage)
+syncscope_library(moba FOLDERS game server client loop)
 target_link_libraries(syncscope_moba PUBLIC Syncscope::netcore Syncscope::samples_common)
 
 # What the two programs share: arguments, tickets and recording.

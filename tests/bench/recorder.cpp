@@ -54,7 +54,7 @@ private:
 bool printGameThreadCost(double seconds) {
     Recorder recorder(scratchFolder() / "paced.syncdb", {.overwrite = true});
     StopwatchTap stopwatch;
-    const auto stage = moba::stageMatch({.seconds = seconds}, [&](const SideInfo& side) -> Tap* {
+    const auto loop = moba::setUpMatch({.seconds = seconds}, [&](const SideInfo& side) -> Tap* {
         Tap& tap = recorder.addSide(side);
         if (side.role == SideRole::Client) {
             return &tap;
@@ -62,11 +62,11 @@ bool printGameThreadCost(double seconds) {
         stopwatch.target = &tap;
         return &stopwatch;
     });
-    for (auto next = std::chrono::steady_clock::now(); !stage->isOver();) {
-        stage->run(std::chrono::milliseconds(50));
+    for (auto next = std::chrono::steady_clock::now(); !loop->isOver();) {
+        loop->run(std::chrono::milliseconds(50));
         std::this_thread::sleep_until(next += std::chrono::milliseconds(10));
     }
-    stage->finish();
+    loop->finish();
     const recorder::RecorderStatus status = recorder.finish();
     fmt::print("server's thread in the recorder  {:.1f} us a tick on average, {:.1f} at p99 "
                "(targets 50, 200); {} allocations; {} records dropped\n",

@@ -85,7 +85,7 @@ void printClientRates(const Match& match) {
 /// Receiving, taking intents, publishing, encoding and sealing, in this thread's CPU time. The
 /// game's own calls to step and emit count as the game's.
 void printTickCost(const moba::MatchOptions& options) {
-    using Work = moba::Host::Work;
+    using Work = moba::GameServer::Work;
     std::vector<double> netcoreMs{0};
     std::vector<double> gameMs;
     Work doing = Work::Idle;
@@ -93,8 +93,8 @@ void printTickCost(const moba::MatchOptions& options) {
     bool tickPlayed = false;
     std::uint64_t allocations = 0;
     std::uint64_t allocationsBefore = 0;
-    const auto stage = moba::stageMatch(options);
-    stage->host().onWork = [&](Work next) {
+    const auto loop = moba::setUpMatch(options);
+    loop->gameServer().onWork = [&](Work next) {
         const double spentMs = 1000 * (threadCpuSeconds() - since);
         if (doing == Work::Netcore) {
             netcoreMs.back() += spentMs;
@@ -110,10 +110,10 @@ void printTickCost(const moba::MatchOptions& options) {
         allocationsBefore = allocationsOnThisThread();
         since = threadCpuSeconds();
     };
-    stage->run(fromSeconds(options.seconds / 2));
+    loop->run(fromSeconds(options.seconds / 2));
     const std::size_t warmTicks = gameMs.size();
     allocations = 0;
-    stage->run(fromSeconds(options.seconds / 2));
+    loop->run(fromSeconds(options.seconds / 2));
     netcoreMs.pop_back();
     fmt::print("netcore in a tick, mean {:8.3f} ms     at most 0.25 (CPU time, not recording)\n"
                "netcore in a tick, p99  {:8.3f} ms     at most 0.5\n"

@@ -17,7 +17,7 @@ constexpr std::uint64_t kClipQuotaBytes = 2'000'000'000;
 ClipFolder::ClipFolder(const std::filesystem::path& folder, std::string matchId)
     : folder_(folder, {.quotaBytes = kClipQuotaBytes}), matchId_(std::move(matchId)) {}
 
-Tap& ClipFolder::fly(const SideInfo& server) {
+Tap& ClipFolder::startFlightRecorder(const SideInfo& server) {
     // This half never crosses the network, so it may be large.
     constexpr std::size_t kBytes = 16'000'000;
     return flight_.emplace(server, recorder::FlightOptions{.clipBytes = kBytes}).tap();
@@ -27,7 +27,7 @@ void ClipFolder::save(std::vector<std::byte> clip, ClientId sender) {
     const std::string whose =
         sender == kNoClient ? "the server" : fmt::format("player {}", sender.value);
     if (saving_.size() > kMaxPlayers) {
-        tell(fmt::format("dropped a clip of {}: too many wait for the disk", whose));
+        printMessage(fmt::format("dropped a clip of {}: too many wait for the disk", whose));
         return;
     }
     saving_.push_back(
@@ -43,12 +43,12 @@ void ClipFolder::save(std::vector<std::byte> clip, ClientId sender) {
         }));
 }
 
-void ClipFolder::tend() {
+void ClipFolder::poll() {
     while (auto clip = flight_ ? flight_->takeClip() : std::nullopt) {
         save(std::move(clip->bytes), kNoClient);
     }
     while (!saving_.empty() && saving_.front().wait_for(Micros{0}) == std::future_status::ready) {
-        tell(saving_.front().get());
+        printMessage(saving_.front().get());
         saving_.pop_front();
     }
 }
@@ -57,7 +57,7 @@ void ClipFolder::finish() {
     if (flight_) {
         flight_->finish();
     }
-    for (tend(); !saving_.empty(); tend()) {
+    for (poll(); !saving_.empty(); poll()) {
         saving_.front().wait();
     }
 }

@@ -16,11 +16,11 @@ public:
     ClipFolder(const std::filesystem::path& folder, std::string matchId);
 
     /// Starts the server's own flight recorder.
-    Tap& fly(const SideInfo& server);
+    Tap& startFlightRecorder(const SideInfo& server);
     /// `sender` is kNoClient for the server's own.
     void save(std::vector<std::byte> clip, ClientId sender);
     /// Saves the server's finished clips, and tells the user what became of each clip.
-    void tend();
+    void poll();
     /// Waits for all that is due.
     void finish();
 

@@ -1,5 +1,5 @@
 #include "cli/commands.hpp"
-#include "programs/guests.hpp"
+#include "programs/remote_clients.hpp"
 
 #include <syncscope/moba/bot.hpp>
 #include <syncscope/schema/error.hpp>
@@ -10,12 +10,12 @@ namespace syncscope::moba {
 namespace {
 
 Exit runBots(const Arguments& args) {
-    Guests guests(args, makeBot);
-    while (!guests.isTimeToStop() && !guests.stage().isOver()) {
-        guests.stage().run(kChoreInterval);
-        guests.tend();
+    RemoteClients remotes(args, makeBot);
+    while (!remotes.isTimeToStop() && !remotes.loop().isOver()) {
+        remotes.loop().run(kPollInterval);
+        remotes.poll();
     }
-    return guests.finish();
+    return remotes.finish();
 }
 
 /// The window is a program of its own, so that this one runs on a server without Qt.

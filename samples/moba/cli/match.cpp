@@ -11,18 +11,19 @@ namespace syncscope::moba {
 
 Exit runMatch(const Arguments& args) {
     Recording recording(args);
-    const std::unique_ptr<Stage> stage =
-        stageMatch(args.match, [&](const SideInfo& side) { return recording.addSide(side); });
-    while (!stage->isOver() && !stopRequested()) {
-        stage->run(kChoreInterval);
-        recording.tend();
-        const auto percent = 100 * stage->host().world().tick.value / ticksIn(args.match.seconds);
+    const std::unique_ptr<GameLoop> loop =
+        setUpMatch(args.match, [&](const SideInfo& side) { return recording.addSide(side); });
+    while (!loop->isOver() && !stopRequested()) {
+        loop->run(kPollInterval);
+        recording.poll();
+        const auto percent =
+            100 * loop->gameServer().world().tick.value / ticksIn(args.match.seconds);
         showProgress("playing: " + std::to_string(percent) + '%');
     }
-    stage->finish();
+    loop->finish();
     const Exit exit = recording.finish();
     showProgress("");
-    std::fputs(scoreboard(*stage, args).c_str(), stdout);
+    std::fputs(scoreboard(*loop, args).c_str(), stdout);
     return exit;
 }
 

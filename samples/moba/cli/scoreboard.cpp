@@ -58,12 +58,12 @@ std::string jsonOf(const World& world, std::span<const Standing> standings) {
 
 } // namespace
 
-std::string scoreboard(Stage& stage, const Arguments& args) {
-    World& world = stage.host().world();
+std::string scoreboard(GameLoop& loop, const Arguments& args) {
+    World& world = loop.gameServer().world();
     std::vector<Standing> standings;
-    for (Seat& seat : stage.seats()) {
-        standings.push_back({world.champion(heroOf(seat.id()))->hero,
-                             seat.client().stats().corrections,
+    for (GameClient& gameClient : loop.clients()) {
+        standings.push_back({world.champion(heroOf(gameClient.id()))->hero,
+                             gameClient.client().stats().corrections,
                              samples::linkOf(args.match.links, standings.size())});
     }
     if (args.format == Format::Json) {

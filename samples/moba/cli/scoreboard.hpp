@@ -5,6 +5,6 @@
 namespace syncscope::moba {
 
 /// How a match of bots stands, for standard output.
-std::string scoreboard(Stage& stage, const Arguments& args);
+std::string scoreboard(GameLoop& loop, const Arguments& args);
 
 } // namespace syncscope::moba

@@ -18,8 +18,8 @@ using netcore::ServerNews;
 
 constexpr std::int64_t kTicketSeconds = 86'400;
 
-HostSetup hostSetupOf(const Arguments& args) {
-    HostSetup setup{
+GameServerSetup hostSetupOf(const Arguments& args) {
+    GameServerSetup setup{
         .server = {.matchId = randomMatchId(),
                    .key = netcore::randomKey(),
                    .unixSeconds = std::time(nullptr),
@@ -32,7 +32,8 @@ HostSetup hostSetupOf(const Arguments& args) {
     return setup;
 }
 
-std::vector<netcore::ConnectToken> tokensFor(const HostSetup& setup, netcore::Address address) {
+std::vector<netcore::ConnectToken> tokensFor(const GameServerSetup& setup,
+                                             netcore::Address address) {
     std::vector<netcore::ConnectToken> tokens;
     for (int player = 1; player <= setup.world.players; ++player) {
         tokens.push_back(netcore::makeToken(
@@ -45,27 +46,28 @@ std::vector<netcore::ConnectToken> tokensFor(const HostSetup& setup, netcore::Ad
     return tokens;
 }
 
-void hearOfPlayer(ServerNews news, Host& host, std::optional<ClipFolder>& clips) {
+void hearOfPlayer(ServerNews news, GameServer& gameServer, std::optional<ClipFolder>& clips) {
     const std::uint32_t player = news.client.value;
     switch (news.what) {
     case ServerNews::What::Connected:
-        tell(fmt::format("player {} joined", player));
+        printMessage(fmt::format("player {} joined", player));
         break;
     case ServerNews::What::Disconnected:
-        tell(fmt::format("player {} is disconnected: {}", player, news.text));
+        printMessage(fmt::format("player {} is disconnected: {}", player, news.text));
         break;
     case ServerNews::What::Marked:
-        tell(fmt::format("player {} marked tick {}: {}", player, host.world().tick.value,
-                         news.text));
+        printMessage(fmt::format("player {} marked tick {}: {}", player,
+                                 gameServer.world().tick.value, news.text));
         break;
     case ServerNews::What::Flagged:
-        tell(fmt::format("player {} is flagged: {}", player, news.text));
+        printMessage(fmt::format("player {} is flagged: {}", player, news.text));
         break;
     case ServerNews::What::Uploaded:
         if (clips) {
             clips->save(std::move(news.bytes), news.client);
         } else {
-            tell(fmt::format("dropped a clip of player {}: give --clips to keep them", player));
+            printMessage(
+                fmt::format("dropped a clip of player {}: give --clips to keep them", player));
         }
         break;
     }
@@ -76,16 +78,16 @@ void hearOfPlayer(ServerNews news, Host& host, std::optional<ClipFolder>& clips)
 Exit runServer(const Arguments& args) {
     Recording recording(args);
     std::optional<ClipFolder> clips;
-    Stage stage(makeRealNetwork());
+    GameLoop loop(makeRealNetwork());
 
     const netcore::Address local = netcore::parseAddress(args.listen, args.match.port);
     const bool hasPublic = !args.publicAddress.empty();
     if (isWildcard(hasPublic ? netcore::parseAddress(args.publicAddress) : local)) {
         throw UsageError("tickets need an address that players can reach; give it with --public");
     }
-    const netcore::SocketId socket = stage.network().open(local);
-    const netcore::Address bound = stage.network().localAddress(socket);
-    const HostSetup setup = hostSetupOf(args);
+    const netcore::SocketId socket = loop.network().open(local);
+    const netcore::Address bound = loop.network().localAddress(socket);
+    const GameServerSetup setup = hostSetupOf(args);
     const IssuedTickets tickets(
         args.ticketFolder,
         tokensFor(setup, hasPublic ? netcore::parseAddress(args.publicAddress, bound.port) : bound),
@@ -97,22 +99,25 @@ Exit runServer(const Arguments& args) {
     const SideInfo side = sideInfo(game(), setup.server);
     Tap* tap = recording.addSide(side);
     // A full recording already holds the server's half of every moment.
-    Host& host = stage.addHost(socket, setup, tap == nullptr && clips ? &clips->fly(side) : tap);
-    host.onNews = [&](ServerNews&& news) { hearOfPlayer(std::move(news), host, clips); };
-    tell(fmt::format("listening on {}; the tickets are in {}", bound.text(),
-                     args.ticketFolder.string()));
+    GameServer& gameServer = loop.addServer(
+        socket, setup, tap == nullptr && clips ? &clips->startFlightRecorder(side) : tap);
+    gameServer.onNews = [&](ServerNews&& news) {
+        hearOfPlayer(std::move(news), gameServer, clips);
+    };
+    printMessage(fmt::format("listening on {}; the tickets are in {}", bound.text(),
+                             args.ticketFolder.string()));
 
-    while (!stage.isOver() && !stopRequested()) {
-        stage.run(kChoreInterval);
+    while (!loop.isOver() && !stopRequested()) {
+        loop.run(kPollInterval);
         if (takeMarkRequest()) {
-            host.requestMarks("the server asked");
+            gameServer.requestMarks("the server asked");
         }
-        recording.tend();
+        recording.poll();
         if (clips) {
-            clips->tend();
+            clips->poll();
         }
     }
-    stage.finish();
+    loop.finish();
     if (clips) {
         clips->finish();
     }

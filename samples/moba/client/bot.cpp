@@ -20,7 +20,7 @@ void Bot::see(Time now, const netcore::Scene& scene) {
     if (view_.self && view_.self->body.alive()) {
         think(*view_.self);
     }
-    pilot_.follow(view_);
+    sampler_.follow(view_);
 }
 
 void Bot::think(const Hero& self) {
@@ -43,38 +43,38 @@ void Bot::chooseCommand(const Hero& self, const Unit* rival, const Unit* prey) {
         return;
     }
     if (retreating_ && whyNot(self, kBlink, view_.tick).empty()) {
-        pilot_.use(Command::Blink, baseOf(self.body.team));
+        sampler_.use(Command::Blink, baseOf(self.body.team));
     } else if (reaches(kSmite, rival)) {
-        pilot_.use(Command::Smite, {}, rival->id);
+        sampler_.use(Command::Smite, {}, rival->id);
     } else if (reaches(kShockwave, rival)) {
-        pilot_.use(Command::Shockwave);
+        sampler_.use(Command::Shockwave);
     } else if (reaches(kBolt, rival)) {
-        pilot_.use(Command::Bolt, rival->body.at() + scatter(1.6));
+        sampler_.use(Command::Bolt, rival->body.at() + scatter(1.6));
     } else if (self.mana > kMaxMana / 2 && reaches(kBolt, prey)) {
-        pilot_.use(Command::Bolt, prey->body.at() + scatter(0.5));
+        sampler_.use(Command::Bolt, prey->body.at() + scatter(0.5));
     } else if (whyNot(self, item).empty()) {
-        pilot_.use(item.command);
+        sampler_.use(item.command);
     }
 }
 
 void Bot::chooseMove(const Hero& self, const Unit* rival, const Unit* prey) {
     const Vec2 here = self.body.at();
     if (retreating_) {
-        pilot_.walkTo(baseOf(self.body.team));
+        sampler_.walkTo(baseOf(self.body.team));
         return;
     }
     const Unit* tower = nearestEnemy(Unit::Type::Tower, kTowerRange + 3);
     if (tower != nullptr && isHero(tower->body.target)) {
-        pilot_.walkTo(here + direction(here - tower->body.at()) * 6);
+        sampler_.walkTo(here + direction(here - tower->body.at()) * 6);
     } else if (rival != nullptr && tower == nullptr &&
                healthShare(self.body) > healthShare(rival->body) - 0.15) {
         // Circles its rival, now closer and now further.
         const Vec2 away = direction(here - rival->body.at());
-        pilot_.walkTo(rival->body.at() + away * 4.5 + scatter(2.5), rival->id);
+        sampler_.walkTo(rival->body.at() + away * 4.5 + scatter(2.5), rival->id);
     } else if (const Unit* target = prey != nullptr ? prey : tower; random_.chance(0.5)) {
-        pilot_.walkTo(placeInLane(self), target != nullptr ? target->id : kNoEntity);
+        sampler_.walkTo(placeInLane(self), target != nullptr ? target->id : kNoEntity);
     } else if (target != nullptr && random_.chance(0.4)) {
-        pilot_.attack(target->id);
+        sampler_.attack(target->id);
     }
 }
 

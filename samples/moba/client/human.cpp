@@ -24,7 +24,7 @@ std::string obituaryOf(const Kill& kill) {
 } // namespace
 
 void Human::command(Time now, netcore::Client& client) {
-    pilot_.send(now, client);
+    sampler_.send(now, client);
     if (now >= nextSample_) {
         nextSample_ = now + Screen::kSampleInterval;
         auto& samples = screen_.net;
@@ -53,8 +53,8 @@ void Human::see(Time now, const netcore::Scene& scene) {
     dropOlder(screen_.messages, now - Screen::kMessageLife);
     takeEvents(scene);
 
-    pilot_.follow(screen_.view);
-    screen_.orders = pilot_.held();
+    sampler_.follow(screen_.view);
+    screen_.orders = sampler_.held();
     if (onFrame) {
         onFrame();
     }
@@ -62,15 +62,15 @@ void Human::see(Time now, const netcore::Scene& scene) {
 
 void Human::click(Vec2 point) {
     if (const Unit* enemy = enemyNear(point, 0.5, false)) {
-        pilot_.attack(enemy->id);
+        sampler_.attack(enemy->id);
     } else {
-        pilot_.walkTo(point);
+        sampler_.walkTo(point);
     }
 }
 
 void Human::press(Command command, Vec2 cursor) {
     const Unit* rival = enemyNear(cursor, 5, true);
-    pilot_.use(command, cursor, rival != nullptr ? rival->id : kNoEntity);
+    sampler_.use(command, cursor, rival != nullptr ? rival->id : kNoEntity);
 }
 
 void Human::say(std::string text) {

@@ -31,29 +31,29 @@ Exit runPlay(const Arguments& args, char** argv) {
     std::setlocale(LC_NUMERIC, "C");
 
     Human* human = nullptr;
-    Guests guests(args, [&human](std::uint64_t) {
+    RemoteClients remotes(args, [&human](std::uint64_t) {
         auto player = std::make_unique<Human>();
         human = player.get();
         return player;
     });
-    Window window(guests, *human, args);
+    Window window(remotes, *human, args);
     window.show();
 
     // Often enough that arrival times are true to about a millisecond.
     QTimer pump;
     pump.setTimerType(Qt::PreciseTimer);
     pump.callOnTimeout([&] {
-        guests.stage().pump();
-        guests.tend();
+        remotes.loop().pump();
+        remotes.poll();
         // After a disconnection the window stays, to show the reason.
-        if (guests.isTimeToStop()) {
+        if (remotes.isTimeToStop()) {
             QApplication::quit();
         }
     });
     pump.start(1);
     QApplication::exec();
     window.hide();
-    return guests.finish();
+    return remotes.finish();
 }
 
 } // namespace

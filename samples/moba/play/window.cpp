@@ -76,10 +76,10 @@ private:
 
 } // namespace
 
-Window::Window(Guests& guests, Human& human, const Arguments& args)
-    : guests_(guests), human_(human), seat_(guests.stage().seats().front()),
+Window::Window(RemoteClients& remotes, Human& human, const Arguments& args)
+    : remotes_(remotes), human_(human), gameClient_(remotes.loop().clients().front()),
       switches_(args.match.client.switches), uploadsClips_(args.record.empty()) {
-    setWindowTitle(QString("Syncscope MOBA: player %1").arg(seat_.id().value));
+    setWindowTitle(QString("Syncscope MOBA: player %1").arg(gameClient_.id().value));
     setContextMenuPolicy(Qt::NoContextMenu);
     resize(1200, 760);
     auto* field = new Playfield(human);
@@ -90,12 +90,12 @@ Window::Window(Guests& guests, Human& human, const Arguments& args)
                                       "  ·  S: stop  ·  1 2 3: buy"));
 
     human.onFrame = [field] { field->update(); };
-    guests.onNews = [this, field](const netcore::ClientNews& news) {
+    remotes.onNews = [this, field](const netcore::ClientNews& news) {
         using What = netcore::ClientNews::What;
         if (news.what == What::Connected) {
             field->setBanner("");
         } else if (news.what == What::Disconnected) {
-            field->setBanner((seat_.hasLeft() ? "Disconnected: " : "Connecting again: ") +
+            field->setBanner((gameClient_.hasLeft() ? "Disconnected: " : "Connecting again: ") +
                              QString::fromStdString(news.text));
         } else if (news.what == What::UploadDone) {
             human_.say("The server has your clip");
@@ -105,7 +105,7 @@ Window::Window(Guests& guests, Human& human, const Arguments& args)
 
 Window::~Window() {
     human_.onFrame = nullptr;
-    guests_.onNews = nullptr;
+    remotes_.onNews = nullptr;
 }
 
 void Window::addSwitches() {
@@ -118,7 +118,7 @@ void Window::addSwitches() {
         connect(new QShortcut(key, this), &QShortcut::activated, box, &QCheckBox::toggle);
         connect(box, &QCheckBox::toggled, this, [this, &value](bool on) {
             value = on;
-            seat_.client().setSwitches(seat_.now(), switches_);
+            gameClient_.client().setSwitches(gameClient_.now(), switches_);
         });
         bar->addWidget(box);
     };
@@ -134,7 +134,7 @@ void Window::addSwitches() {
             [choice] { choice->setCurrentIndex((choice->currentIndex() + 1) % choice->count()); });
     connect(choice, &QComboBox::currentIndexChanged, this, [this](int index) {
         switches_.interpolation = static_cast<netcore::Interpolation>(index);
-        seat_.client().setSwitches(seat_.now(), switches_);
+        gameClient_.client().setSwitches(gameClient_.now(), switches_);
     });
     bar->addWidget(choice);
     bar->addSeparator();
@@ -143,7 +143,7 @@ void Window::addSwitches() {
 }
 
 void Window::markThisMoment() {
-    seat_.client().mark(seat_.now(), "that looked wrong");
+    gameClient_.client().mark(gameClient_.now(), "that looked wrong");
     human_.say(uploadsClips_ ? "Marked; a clip will go to the server" : "Marked in the recording");
 }
 

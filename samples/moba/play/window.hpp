@@ -1,6 +1,6 @@
 #pragma once
 
-#include "programs/guests.hpp"
+#include "programs/remote_clients.hpp"
 
 #include <syncscope/moba/human.hpp>
 
@@ -8,19 +8,19 @@
 
 namespace syncscope::moba {
 
-/// The game's window. The one seat of `guests` must be played by `human`, and both outlive it.
+/// The game's window. The one client of `remotes` must be played by `human`, and both outlive it.
 class Window : public QMainWindow {
 public:
-    Window(Guests& guests, Human& human, const Arguments& args);
+    Window(RemoteClients& remotes, Human& human, const Arguments& args);
     ~Window() override;
 
 private:
     void addSwitches();
     void markThisMoment();
 
-    Guests& guests_;
+    RemoteClients& remotes_;
     Human& human_;
-    Seat& seat_;
+    GameClient& gameClient_;
     netcore::Switches switches_;
     bool uploadsClips_;
 };

@@ -169,7 +169,7 @@ void describePrograms(CLI::App& app, Arguments& args) {
 }
 
 int failWith(Exit code, std::string_view message) {
-    tell(message);
+    printMessage(message);
     return static_cast<int>(code);
 }
 

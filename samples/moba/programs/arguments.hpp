@@ -30,7 +30,7 @@ struct Arguments {
 };
 
 /// How long a program plays before it looks at signals, progress and its recording again.
-inline constexpr Micros kChoreInterval{100'000};
+inline constexpr Micros kPollInterval{100'000};
 
 enum class Exit : std::uint8_t { Done, Failed, Usage, Incomplete };
 

@@ -15,7 +15,7 @@ std::atomic<bool> markSignalled = false;
 
 } // namespace
 
-void tell(std::string_view message) {
+void printMessage(std::string_view message) {
     showProgress("");
     std::fprintf(stderr, "syncscope-moba: %s\n", recorder::printable(message).c_str());
 }

@@ -5,7 +5,7 @@
 namespace syncscope::moba {
 
 /// One line on standard error, safe for a terminal whatever it quotes.
-void tell(std::string_view message);
+void printMessage(std::string_view message);
 
 /// Rewrites a line of progress, if standard error is a terminal. An empty text clears it.
 void showProgress(std::string_view text);

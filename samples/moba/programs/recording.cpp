@@ -24,7 +24,7 @@ Tap* Recording::addSide(const SideInfo& side) {
     return &recorder_->addSide(side);
 }
 
-void Recording::tend() {
+void Recording::poll() {
     if (recorder_) {
         report(recorder_->status());
     }
@@ -37,17 +37,17 @@ Exit Recording::finish() {
     const recorder::RecorderStatus status = recorder_->finish();
     report(status);
     if (status.failing || status.droppedRecords > 0) {
-        tell(fmt::format("{} is incomplete: {} records were dropped", file_.string(),
-                         status.droppedRecords));
+        printMessage(fmt::format("{} is incomplete: {} records were dropped", file_.string(),
+                                 status.droppedRecords));
         return Exit::Incomplete;
     }
     return Exit::Done;
 }
 
 void Recording::report(const recorder::RecorderStatus& status) {
-    if (!status.problem.empty() && status.problem != toldProblem_) {
-        toldProblem_ = status.problem;
-        tell(status.problem);
+    if (!status.problem.empty() && status.problem != reportedProblem_) {
+        reportedProblem_ = status.problem;
+        printMessage(status.problem);
     }
 }
 

@@ -16,7 +16,7 @@ public:
     /// Null without `--record`.
     Tap* addSide(const SideInfo& side);
     /// Tells the user of each new problem.
-    void tend();
+    void poll();
     Exit finish();
 
 private:
@@ -25,7 +25,7 @@ private:
     std::filesystem::path file_;
     recorder::RecorderOptions options_;
     std::optional<recorder::Recorder> recorder_;
-    std::string toldProblem_;
+    std::string reportedProblem_;
 };
 
 /// Throws an Error if the file exists, unless `force` is set.

@@ -9,7 +9,7 @@ constexpr double kSlowSeconds = 1.5;
 constexpr double kSilenceSeconds = 1.5;
 constexpr double kStunSeconds = 1;
 
-Blow blowOf(Champion& caster, const Skill& skill, const ActionRef& action) {
+Hit hitOf(Champion& caster, const Skill& skill, const ActionRef& action) {
     return {
         .amount = skill.damage * (9 + caster.hero.level) / 10, .dealer = &caster, .cause = action};
 }
@@ -68,9 +68,9 @@ void castBolt(World& world, Champion& caster, Vec2 aim, const ActionRef& action)
         }
         if (hit) {
             hitAny = true;
-            strike(world, id, blowOf(caster, kBolt, action));
+            applyHit(world, id, hitOf(caster, kBolt, action));
             if (Champion* victim = world.champion(id)) {
-                afflict(world, *victim, Buff::Slow, kSlowSeconds, caster.id);
+                applyBuff(world, *victim, Buff::Slow, kSlowSeconds, caster.id);
             }
         }
     });
@@ -85,10 +85,10 @@ void castShockwave(World& world, Champion& caster, const ActionRef& action) {
             return;
         }
         hitAny = true;
-        strike(world, id, blowOf(caster, kShockwave, action));
+        applyHit(world, id, hitOf(caster, kShockwave, action));
         Champion* victim = world.champion(id);
         if (victim != nullptr && body.alive() && world.options.effects) {
-            afflict(world, *victim, Buff::Silence, kSilenceSeconds, caster.id);
+            applyBuff(world, *victim, Buff::Silence, kSilenceSeconds, caster.id);
             knockBack(world, *victim, direction(body.at() - centre) * kKnockBackMetres, caster.id);
         }
     });
@@ -182,8 +182,8 @@ void continueWindUp(World& world, Champion& caster) {
         Champion& victim = *world.champion(target);
         announce(world, caster, {Command::Smite, hero.body.at(), victim.hero.body.at(), true},
                  action);
-        strike(world, target, blowOf(caster, kSmite, action));
-        afflict(world, victim, Buff::Stun, kStunSeconds, caster.id);
+        applyHit(world, target, hitOf(caster, kSmite, action));
+        applyBuff(world, victim, Buff::Stun, kStunSeconds, caster.id);
         world.server.finish(action);
         caster.windUp.reset();
     }

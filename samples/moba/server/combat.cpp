@@ -26,51 +26,51 @@ void payBounty(World& world, const Body& victim, Champion* killer, Bounty bounty
     }
 }
 
-void slay(World& world, EntityId id, Body& body, const Blow& blow) {
-    const EntityId killer = blow.dealer != nullptr ? blow.dealer->id : kNoEntity;
+void slay(World& world, EntityId id, Body& body, const Hit& hit) {
+    const EntityId killer = hit.dealer != nullptr ? hit.dealer->id : kNoEntity;
     const auto winners = static_cast<std::size_t>(enemyOf(body.team));
     body.target = kNoEntity;
     if (Champion* victim = world.champion(id)) {
         victim->hero.respawnsAt = world.tick + ticksIn(5 + 0.5 * victim->hero.level);
         ++victim->hero.deaths;
         ++world.score.kills[winners];
-        if (blow.dealer != nullptr) {
-            ++blow.dealer->hero.kills;
+        if (hit.dealer != nullptr) {
+            ++hit.dealer->hero.kills;
         }
         world.server.explain(id, "death", killer);
-        payBounty(world, body, blow.dealer, kHeroBounty);
+        payBounty(world, body, hit.dealer, kHeroBounty);
     } else if (Creep& creep = *world.creep(id); creep.type == Creep::Type::Tower) {
         creep.rebuiltAt = world.tick + ticksIn(kRebuildSeconds);
         ++world.score.towers[winners];
-        payBounty(world, body, blow.dealer, kTowerBounty);
+        payBounty(world, body, hit.dealer, kTowerBounty);
     } else {
-        payBounty(world, body, blow.dealer, kMinionBounty);
+        payBounty(world, body, hit.dealer, kMinionBounty);
         return;
     }
-    world.server.emitEvent(game().kill, {id, body.team, killer}, {}, blow.cause);
+    world.server.emitEvent(game().kill, {id, body.team, killer}, {}, hit.cause);
 }
 
 } // namespace
 
-void strike(World& world, EntityId target, const Blow& blow) {
+void applyHit(World& world, EntityId target, const Hit& hit) {
     Body* body = world.body(target);
     if (body == nullptr || !body->alive()) {
         return;
     }
     const int least = isHero(target) && !world.options.effects ? 1 : 0;
-    body->health = std::max(least, body->health - blow.amount);
+    body->health = std::max(least, body->health - hit.amount);
     // Among minions and towers, health tells the story; numbers are for the heroes' fights.
-    if (blow.dealer != nullptr || isHero(target)) {
-        const EntityId dealer = blow.dealer != nullptr ? blow.dealer->id : kNoEntity;
-        world.server.emitEvent(game().damage, {target, dealer, blow.amount, blow.critical},
-                               {.about = target}, blow.cause);
+    if (hit.dealer != nullptr || isHero(target)) {
+        const EntityId dealer = hit.dealer != nullptr ? hit.dealer->id : kNoEntity;
+        world.server.emitEvent(game().damage, {target, dealer, hit.amount, hit.critical},
+                               {.about = target}, hit.cause);
     }
     if (!body->alive()) {
-        slay(world, target, *body, blow);
+        slay(world, target, *body, hit);
     }
 }
 
-void afflict(World& world, Champion& victim, Buff buff, double seconds, EntityId source) {
+void applyBuff(World& world, Champion& victim, Buff buff, double seconds, EntityId source) {
     if (!world.options.effects || !victim.hero.body.alive()) {
         return;
     }

@@ -3,7 +3,7 @@
 namespace syncscope::moba {
 namespace {
 
-struct Breed {
+struct CreepStats {
     int health;
     int damage;
     double radius;
@@ -12,24 +12,24 @@ struct Breed {
 };
 
 /// By Creep::Type.
-constexpr std::array kBreeds{Breed{260, 16, 0.5, 1, 8}, Breed{170, 22, 0.4, 5, 8},
-                             Breed{2500, 110, 1.6, kTowerRange, kTowerRange}};
+constexpr std::array kCreepStats{CreepStats{260, 16, 0.5, 1, 8}, CreepStats{170, 22, 0.4, 5, 8},
+                                 CreepStats{2500, 110, 1.6, kTowerRange, kTowerRange}};
 
 constexpr double kMinionSpeed = 3.2;
 constexpr int kWaveSeconds = 13;
 /// Creeps choose and strike on a shared beat, so that a pack's blows fall in the same tick.
 constexpr int kBeatTicks = 5;
 
-const Breed& breedOf(const Creep& creep) {
-    return kBreeds[static_cast<std::size_t>(creep.type)];
+const CreepStats& statsOf(const Creep& creep) {
+    return kCreepStats[static_cast<std::size_t>(creep.type)];
 }
 
 void addCreep(World& world, Creep::Type type, Team team, int lane, double progress,
               double metresLeft) {
     Creep creep{.id = {++world.lastId.value}, .type = type, .lane = lane, .metresLeft = metresLeft};
-    const Breed& breed = breedOf(creep);
+    const CreepStats& stats = statsOf(creep);
     creep.body = {
-        .radius = breed.radius, .team = team, .health = breed.health, .maxHealth = breed.health};
+        .radius = stats.radius, .team = team, .health = stats.health, .maxHealth = stats.health};
     creep.body.place(Lane(lane, team).pointAt(progress, metresLeft));
     world.creeps.push_back(creep);
 }
@@ -52,7 +52,7 @@ void sendWave(World& world, double marched) {
 /// The nearest enemy that it notices; a hero only if there is nothing else.
 EntityId chooseQuarry(World& world, const Creep& creep) {
     const Body& self = creep.body;
-    const double notice = breedOf(creep).notice;
+    const double notice = statsOf(creep).notice;
     EntityId chosen = kNoEntity;
     double least = INFINITY;
     world.forEachOf(enemyOf(self.team), [&](EntityId id, const Body& other) {
@@ -82,14 +82,14 @@ void advanceCreep(World& world, Creep& creep) {
         creep.quarry = chooseQuarry(world, creep);
     }
     const Body* quarry = world.visibleEnemy(self.team, creep.quarry);
-    const Breed& breed = breedOf(creep);
+    const CreepStats& stats = statsOf(creep);
     self.target = kNoEntity;
-    if (quarry != nullptr && within(self.at(), quarry->at(), breed.range + quarry->radius)) {
+    if (quarry != nullptr && within(self.at(), quarry->at(), stats.range + quarry->radius)) {
         self.target = creep.quarry;
         if (onBeat && world.tick >= creep.attackReady) {
             creep.attackReady = world.tick + kTickRate;
             self.facing = degreesOf(quarry->at() - self.at());
-            strike(world, creep.quarry, {breed.damage});
+            applyHit(world, creep.quarry, {stats.damage});
         }
     } else if (creep.type != Creep::Type::Tower) {
         if (quarry != nullptr) {

@@ -69,11 +69,11 @@ void attackWithHero(World& world, Champion& champion, EntityId target) {
         champion.attackReady = world.tick + ticksIn(kAttackSeconds);
         const bool critical = world.random.chance(kCriticalChance);
         const int amount = 32 + 3 * hero.level + 12 * hero.blade;
-        strike(world, target, {critical ? 2 * amount : amount, &champion, critical});
+        applyHit(world, target, {critical ? 2 * amount : amount, &champion, critical});
     }
 }
 
-void tendHero(World& world, Champion& champion) {
+void updateHero(World& world, Champion& champion) {
     Hero& hero = champion.hero;
     if (world.tick.value % kTickRate == 0) {
         payAndRegenerate(hero);

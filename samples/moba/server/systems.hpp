@@ -10,15 +10,15 @@ namespace syncscope::moba {
 
 // combat.cpp
 
-struct Blow {
+struct Hit {
     int amount = 0;
     Champion* dealer = nullptr; ///< Null for a minion or a tower.
     bool critical = false;
     std::optional<netcore::ActionRef> cause;
 };
 
-void strike(World& world, EntityId target, const Blow& blow);
-void afflict(World& world, Champion& victim, Buff buff, double seconds, EntityId source);
+void applyHit(World& world, EntityId target, const Hit& hit);
+void applyBuff(World& world, Champion& victim, Buff buff, double seconds, EntityId source);
 
 // casts.cpp
 
@@ -36,7 +36,7 @@ void refreshAttributes(const World& world, Champion& champion);
 void reviveIfDue(World& world, Champion& champion);
 void attackWithHero(World& world, Champion& champion, EntityId target);
 /// Regeneration, income, levels and the end of buffs.
-void tendHero(World& world, Champion& champion);
+void updateHero(World& world, Champion& champion);
 
 // creeps.cpp
 

@@ -55,7 +55,7 @@ void World::advance(std::span<const netcore::TakenIntent> intents) {
     advanceCreeps(*this);
     for (Champion& each : champions) {
         continueWindUp(*this, each);
-        tendHero(*this, each);
+        updateHero(*this, each);
     }
     spot(*this);
 }

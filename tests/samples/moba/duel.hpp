@@ -11,7 +11,8 @@ namespace syncscope::moba {
 /// A Tap that calls a function.
 class CallingTap final : public Tap {
 public:
-    explicit CallingTap(std::function<void(const Record&)> hear) : hear_(std::move(hear)) {}
+    explicit CallingTap(std::function<void(const Record&)> handleNews)
+        : hear_(std::move(handleNews)) {}
     void record(const Record& record) noexcept override { hear_(record); }
 
 private:
@@ -24,7 +25,7 @@ class Duel {
 public:
     explicit Duel(double gap, MatchOptions options = {.links = {"perfect"}}) {
         options.world.players = 2;
-        stage_ = stageMatch(
+        loop_ = setUpMatch(
             options, [this](const SideInfo&) { return &tap_; },
             [this](std::uint64_t) {
                 auto human = std::make_unique<Human>();
@@ -37,17 +38,17 @@ public:
         run(2);
     }
 
-    void run(double seconds) { stage_->run(fromSeconds(seconds)); }
+    void run(double seconds) { loop_->run(fromSeconds(seconds)); }
     /// Changes the world within the next tick.
     void inNextTick(const std::function<void(World&)>& change) {
-        stage_->host().onTick = [change, done = false](World& world) mutable {
+        loop_->gameServer().onTick = [change, done = false](World& world) mutable {
             if (!std::exchange(done, true)) {
                 change(world);
             }
         };
     }
 
-    World& world() { return stage_->host().world(); }
+    World& world() { return loop_->gameServer().world(); }
     Hero& hero(int player) { return world().champions.at(player - 1).hero; }
     Human& human(int player) { return *humans_.at(player - 1); }
     const Screen& screen(int player) { return human(player).screen(); }
@@ -85,7 +86,7 @@ private:
     }};
     int corrections_ = 0;
     std::vector<Human*> humans_;
-    std::unique_ptr<Stage> stage_;
+    std::unique_ptr<GameLoop> loop_;
 };
 
 } // namespace syncscope::moba

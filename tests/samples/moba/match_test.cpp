@@ -12,21 +12,21 @@ namespace {
 /// The world after each tick, and the bytes that each client had sent and received by then.
 std::vector<std::uint64_t> courseOf(const MatchOptions& options, const TapSource& taps = {}) {
     std::vector<std::uint64_t> course;
-    const auto stage = stageMatch(options, taps);
-    stage->host().onTick = [&](World& world) {
+    const auto loop = setUpMatch(options, taps);
+    loop->gameServer().onTick = [&](World& world) {
         for (const Team team : {Team::Blue, Team::Red}) {
             world.forEachOf(team, [&](EntityId, const Body& body) {
                 course.insert(course.end(), {Value::real(body.x).bits, Value::real(body.y).bits,
                                              Value::integer(body.health).bits});
             });
         }
-        for (Seat& seat : stage->seats()) {
-            const netcore::ClientStats stats = seat.client().stats();
+        for (GameClient& gameClient : loop->clients()) {
+            const netcore::ClientStats stats = gameClient.client().stats();
             course.insert(course.end(), {stats.bytesSent, stats.bytesReceived});
         }
     };
-    stage->run(std::chrono::hours(1));
-    stage->finish();
+    loop->run(std::chrono::hours(1));
+    loop->finish();
     return course;
 }
 
@@ -86,8 +86,8 @@ private slots:
         std::size_t alive = 0;
         std::size_t moving = 0;
         std::map<EntityId, Vec2> places;
-        const auto stage = stageMatch({.seconds = 60, .frameRate = 20});
-        stage->host().onTick = [&](World& world) {
+        const auto loop = setUpMatch({.seconds = 60, .frameRate = 20});
+        loop->gameServer().onTick = [&](World& world) {
             for (const Team team : {Team::Blue, Team::Red}) {
                 world.forEachOf(team, [&](EntityId id, const Body& body) {
                     ++alive;
@@ -95,8 +95,8 @@ private slots:
                 });
             }
         };
-        stage->run(std::chrono::hours(1));
-        QCOMPARE(stage->host().world().tick.value, 1200);
+        loop->run(std::chrono::hours(1));
+        QCOMPARE(loop->gameServer().world().tick.value, 1200);
         QVERIFY2(alive / 1200 >= 100, qPrintable(QString::number(alive / 1200)));
         QVERIFY2(moving / 1200 >= 40, qPrintable(QString::number(moving / 1200)));
     }
@@ -114,7 +114,7 @@ private slots:
     void onlyEqualMatchesShareAnId() {
         const auto idOf = [](const MatchOptions& options) {
             std::string id;
-            stageMatch(options, [&](const SideInfo& side) {
+            setUpMatch(options, [&](const SideInfo& side) {
                 id = side.matchId;
                 return nullptr;
             });

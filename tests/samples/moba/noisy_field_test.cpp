@@ -18,18 +18,18 @@ namespace {
 
 QString recordBuild(const std::filesystem::path& file, bool minionsTwitch) {
     recorder::Recorder recorder(file, {.queue = {.waitWhenFull = true}});
-    const auto stage = stageMatch({.seconds = 15, .world = {.players = 4}, .links = {"broadband"}},
-                                  [&](const SideInfo& side) { return &recorder.addSide(side); });
+    const auto loop = setUpMatch({.seconds = 15, .world = {.players = 4}, .links = {"broadband"}},
+                                 [&](const SideInfo& side) { return &recorder.addSide(side); });
     std::mt19937 noise(1);
-    stage->host().onTick = [&](World& world) {
+    loop->gameServer().onTick = [&](World& world) {
         for (Creep& creep : world.creeps) {
             if (minionsTwitch && creep.type != Creep::Type::Tower) {
                 creep.body.facing = static_cast<decltype(creep.body.facing)>(noise() % 360);
             }
         }
     };
-    stage->run(std::chrono::hours(1));
-    stage->finish();
+    loop->run(std::chrono::hours(1));
+    loop->finish();
     recorder.finish();
     return QString::fromStdString(file);
 }

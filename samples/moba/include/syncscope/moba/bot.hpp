@@ -1,6 +1,6 @@
 #pragma once
 
-#include <syncscope/moba/pilot.hpp>
+#include <syncscope/moba/input_sampler.hpp>
 #include <syncscope/netcore/sim/random.hpp>
 
 namespace syncscope::moba {
@@ -10,7 +10,7 @@ class Bot final : public Player {
 public:
     explicit Bot(std::uint64_t seed) : random_(seed) {}
 
-    void command(Time now, netcore::Client& client) override { pilot_.send(now, client); }
+    void command(Time now, netcore::Client& client) override { sampler_.send(now, client); }
     void see(Time now, const netcore::Scene& scene) override;
 
 private:
@@ -23,7 +23,7 @@ private:
 
     netcore::Random random_;
     View view_;
-    Pilot pilot_;
+    InputSampler sampler_;
     Time nextThought_ = Time::min();
     bool retreating_ = false;
 };

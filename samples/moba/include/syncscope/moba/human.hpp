@@ -1,6 +1,6 @@
 #pragma once
 
-#include <syncscope/moba/pilot.hpp>
+#include <syncscope/moba/input_sampler.hpp>
 
 #include <deque>
 
@@ -70,7 +70,7 @@ public:
     void click(Vec2 point);
     /// Whether the command is allowed is for the server to say.
     void press(Command command, Vec2 cursor);
-    void halt() { pilot_.stop(); }
+    void halt() { sampler_.stop(); }
     void say(std::string text);
 
     [[nodiscard]] const Screen& screen() const { return screen_; }
@@ -83,9 +83,9 @@ private:
     void takeEntities(const netcore::Scene& scene);
     void takeEvents(const netcore::Scene& scene);
 
-    Pilot pilot_;
+    InputSampler sampler_;
     Screen screen_;
-    View viewBefore_; ///< Has the place of one that a blow has just killed.
+    View viewBefore_; ///< Has the place of one that a hit has just killed.
     Time nextSample_ = Time::min();
 };
 

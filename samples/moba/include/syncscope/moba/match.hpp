@@ -1,7 +1,7 @@
 #pragma once
 
 #include <syncscope/moba/bot.hpp>
-#include <syncscope/moba/stage.hpp>
+#include <syncscope/moba/game_loop.hpp>
 
 namespace syncscope::moba {
 
@@ -17,13 +17,13 @@ struct MatchOptions {
     double frameRate = 60;
 };
 
-/// Gives the Tap for a side, or null to leave it unrecorded. The Tap must outlive the stage.
+/// Gives the Tap for a side, or null to leave it unrecorded. The Tap must outlive the loop.
 using TapSource = std::function<Tap*(const SideInfo&)>;
 
-/// A server and a seat for every player, each with a clock of its own, ready to run. Links are read
-/// and the port is bound before the first Tap is asked for.
-std::unique_ptr<Stage> stageMatch(const MatchOptions& options, const TapSource& taps = {},
-                                  const PlayerSource& players = makeBot);
+/// A server and a client for every player, each with a clock of its own, ready to run. Links are
+/// read and the port is bound before the first Tap is asked for.
+std::unique_ptr<GameLoop> setUpMatch(const MatchOptions& options, const TapSource& taps = {},
+                                     const PlayerSource& players = makeBot);
 
 /// Plays such a match to its end.
 void playMatch(const MatchOptions& options, const TapSource& taps = {});

@@ -5,7 +5,7 @@
 namespace syncscope::moba {
 
 /// Time and sockets, real or virtual: all that differs between a live match and a simulated one.
-/// It delivers at once and loses nothing; each Seat adds its own link.
+/// It delivers at once and loses nothing; each GameClient adds its own link.
 class Network {
 public:
     virtual ~Network() = default;

@@ -101,8 +101,8 @@ void blink(Hero& hero, Vec2 aim, Tick tick);
 
 /// Where a hero stands in a row of its team, in metres left of the middle.
 constexpr double sidestepOf(int player) {
-    const int seat = (player - 1) / 2 % 5;
-    return 1.5 * (seat - 2);
+    const int gameClient = (player - 1) / 2 % 5;
+    return 1.5 * (gameClient - 2);
 }
 
 /// Puts a dead hero at its base if its time has come, and says whether it did.

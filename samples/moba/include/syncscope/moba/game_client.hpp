@@ -1,13 +1,13 @@
 #pragma once
 
+#include <syncscope/moba/input_sampler.hpp>
 #include <syncscope/moba/network.hpp>
-#include <syncscope/moba/pilot.hpp>
 #include <syncscope/netcore/sim/clock.hpp>
 #include <syncscope/netcore/sim/link.hpp>
 
 namespace syncscope::moba {
 
-struct SeatSetup {
+struct GameClientSetup {
     netcore::ClientSetup client;
     netcore::DuplexModel link;
     std::uint64_t seed = 1; ///< Of the link, and of the moment of the first frame.
@@ -18,10 +18,10 @@ struct SeatSetup {
 /// A player at a client, which reaches its socket through a link model:
 ///
 ///     Player <-> Client <-> Link up, Link down <-> socket
-class Seat {
+class GameClient {
 public:
     /// The tap may be null.
-    Seat(Network& network, SeatSetup setup, std::unique_ptr<Player> player, Tap* tap);
+    GameClient(Network& network, GameClientSetup setup, std::unique_ptr<Player> player, Tap* tap);
 
     /// Moves the datagrams that are due, and plays a frame if one is.
     void pump();

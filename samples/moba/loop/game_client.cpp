@@ -1,5 +1,5 @@
 #include <syncscope/moba/game.hpp>
-#include <syncscope/moba/seat.hpp>
+#include <syncscope/moba/game_client.hpp>
 
 namespace syncscope::moba {
 namespace {
@@ -11,7 +11,8 @@ netcore::LinkModel towards(const netcore::Address& server, netcore::LinkModel mo
 
 } // namespace
 
-Seat::Seat(Network& network, SeatSetup setup, std::unique_ptr<Player> player, Tap* tap)
+GameClient::GameClient(Network& network, GameClientSetup setup, std::unique_ptr<Player> player,
+                       Tap* tap)
     : network_(network), id_(setup.client.token.grant.client),
       server_(setup.client.token.grant.server),
       socket_(network.open(netcore::localAddressFor(server_))), clock_(setup.clock),
@@ -21,7 +22,7 @@ Seat::Seat(Network& network, SeatSetup setup, std::unique_ptr<Player> player, Ta
       framePeriod_(fromSeconds(1 / setup.frameRate)),
       nextFrame_(network.now() + Micros(random_.below(framePeriod_.count()))) {}
 
-void Seat::pump() {
+void GameClient::pump() {
     constexpr int kMostAtOnce = 256;
     const Micros trueTime = network_.now();
     for (int taken = 0; taken < kMostAtOnce; ++taken) {
@@ -45,12 +46,12 @@ void Seat::pump() {
     flush(trueTime);
 }
 
-Micros Seat::nextWake() const {
+Micros GameClient::nextWake() const {
     return std::min({nextFrame_, up_.nextArrival().value_or(Micros::max()),
                      down_.nextArrival().value_or(Micros::max())});
 }
 
-void Seat::leave() {
+void GameClient::leave() {
     stop();
     if (!hasLeft()) {
         client_.disconnect(now());
@@ -58,7 +59,7 @@ void Seat::leave() {
     }
 }
 
-void Seat::playFrame(Micros trueTime) {
+void GameClient::playFrame(Micros trueTime) {
     const Time time = clock_.read(trueTime);
     player_->command(time, client_);
     client_.update(time);
@@ -68,7 +69,7 @@ void Seat::playFrame(Micros trueTime) {
     nextFrame_ += framePeriod_ * (1 + (trueTime - nextFrame_) / framePeriod_);
 }
 
-void Seat::flush(Micros trueTime) {
+void GameClient::flush(Micros trueTime) {
     while (const auto news = client_.nextNews()) {
         if (onNews) {
             onNews(*news);

@@ -18,8 +18,8 @@ std::string idOfSettings(std::span<const SideInfo> sides) {
     std::uint64_t hash = 0;
     for (const SideInfo& side : sides) {
         for (const auto& [name, value] : side.settings) {
-            for (const char letter : name + '=' + value) {
-                hash = netcore::Random(hash + static_cast<unsigned char>(letter)).next();
+            for (const char queued : name + '=' + value) {
+                hash = netcore::Random(hash + static_cast<unsigned char>(queued)).next();
             }
         }
     }
@@ -48,12 +48,11 @@ std::vector<SideInfo> describeSides(const MatchOptions& options) {
 
 } // namespace
 
-std::unique_ptr<Stage> stageMatch(const MatchOptions& options, const TapSource& taps,
-                                  const PlayerSource& players) {
+std::unique_ptr<GameLoop> setUpMatch(const MatchOptions& options, const TapSource& taps,
+                                     const PlayerSource& players) {
     const auto links = samples::dealLinks(options.links, options.world.players);
-    auto stage = std::make_unique<Stage>(options.live ? makeRealNetwork() : makeVirtualNetwork());
-    const netcore::SocketId socket =
-        stage->network().open(netcore::Address::loopback(options.port));
+    auto loop = std::make_unique<GameLoop>(options.live ? makeRealNetwork() : makeVirtualNetwork());
+    const netcore::SocketId socket = loop->network().open(netcore::Address::loopback(options.port));
 
     const std::vector<SideInfo> sides = describeSides(options);
     std::vector<Tap*> sideTaps;
@@ -63,33 +62,35 @@ std::unique_ptr<Stage> stageMatch(const MatchOptions& options, const TapSource& 
 
     netcore::Random random(~options.world.seed);
     const netcore::Key key = netcore::randomKey();
-    stage->addHost(socket,
-                   {.server = {.matchId = sides[0].matchId, .key = key, .settings = options.server},
-                    .world = options.world,
-                    .lastTick = {ticksIn(options.seconds)},
-                    .clock = netcore::SimClock::random(random)},
-                   sideTaps[0]);
+    loop->addServer(
+        socket,
+        {.server = {.matchId = sides[0].matchId, .key = key, .settings = options.server},
+         .world = options.world,
+         .lastTick = {ticksIn(options.seconds)},
+         .clock = netcore::SimClock::random(random)},
+        sideTaps[0]);
     for (std::size_t player = 1; player < sides.size(); ++player) {
         const netcore::Grant grant{.matchId = sides[0].matchId,
                                    .client = sides[player].client,
                                    .playerName = fmt::format("bot {}", player),
-                                   .server = stage->network().localAddress(socket)};
-        SeatSetup setup{.client = {.token = makeToken(key, grant), .settings = options.client},
-                        .link = links[player - 1],
-                        .seed = random.next(),
-                        .frameRate = options.frameRate,
-                        .clock = netcore::SimClock::random(random)};
-        stage->addSeat(std::move(setup), players(random.next()), sideTaps[player]);
+                                   .server = loop->network().localAddress(socket)};
+        GameClientSetup setup{
+            .client = {.token = makeToken(key, grant), .settings = options.client},
+            .link = links[player - 1],
+            .seed = random.next(),
+            .frameRate = options.frameRate,
+            .clock = netcore::SimClock::random(random)};
+        loop->addClient(std::move(setup), players(random.next()), sideTaps[player]);
     }
-    return stage;
+    return loop;
 }
 
 void playMatch(const MatchOptions& options, const TapSource& taps) {
-    const std::unique_ptr<Stage> stage = stageMatch(options, taps);
-    while (!stage->isOver()) {
-        stage->run(std::chrono::seconds(1));
+    const std::unique_ptr<GameLoop> loop = setUpMatch(options, taps);
+    while (!loop->isOver()) {
+        loop->run(std::chrono::seconds(1));
     }
-    stage->finish();
+    loop->finish();
 }
 
 std::string randomMatchId() {

@@ -6,7 +6,7 @@
 
 namespace syncscope::moba {
 
-struct HostSetup {
+struct GameServerSetup {
     netcore::ServerSetup server;
     WorldOptions world;
     Tick lastTick{INT64_MAX};
@@ -14,13 +14,13 @@ struct HostSetup {
 };
 
 /// The game's server on a socket.
-class Host {
+class GameServer {
 public:
     /// What it turns to, for a profiler.
     enum class Work : std::uint8_t { Netcore, Game, Idle };
 
     /// The tap may be null.
-    Host(Network& network, netcore::SocketId socket, HostSetup setup, Tap* tap);
+    GameServer(Network& network, netcore::SocketId socket, GameServerSetup setup, Tap* tap);
 
     /// Takes the datagrams that wait, and plays a tick if one is due.
     void pump();

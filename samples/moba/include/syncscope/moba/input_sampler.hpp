@@ -18,8 +18,8 @@ public:
 
 using PlayerSource = std::function<std::unique_ptr<Player>(std::uint64_t seed)>;
 
-/// Turns a player's orders into intents.
-class Pilot {
+/// Turns a player's orders into the inputs that the client sends.
+class InputSampler {
 public:
     /// Walks there, attacking `target` on the way whenever it is in range.
     void walkTo(Vec2 goal, EntityId target = kNoEntity);

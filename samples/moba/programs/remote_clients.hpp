@@ -6,17 +6,17 @@
 
 namespace syncscope::moba {
 
-/// The clients of `bots` or `play`: seats at a server elsewhere, each recorded into the file or by
-/// a flight recorder whose clips go up to the server.
-class Guests {
+/// The clients of `bots` or `play`, connected to a server elsewhere, each recorded into the file or
+/// by a flight recorder whose clips go up to the server.
+class RemoteClients {
 public:
     /// Reads the tickets and starts to connect.
-    Guests(const Arguments& args, const PlayerSource& players);
+    RemoteClients(const Arguments& args, const PlayerSource& players);
 
-    Stage& stage() { return stage_; }
+    GameLoop& loop() { return loop_; }
 
     /// Passes on marks and clips. Call it several times a second.
-    void tend();
+    void poll();
     /// Whether `--seconds` have passed, or a signal has asked to stop.
     [[nodiscard]] bool isTimeToStop();
     /// Delivers the clips that are due, leaves the match and finishes the recording.
@@ -26,7 +26,7 @@ public:
     std::function<void(const netcore::ClientNews&)> onNews;
 
 private:
-    struct Guest {
+    struct RemoteClient {
         std::unique_ptr<recorder::FlightRecorder> flight;
         std::optional<recorder::Clip> unsent;
         int uploading = 0;
@@ -34,12 +34,12 @@ private:
     };
 
     void deliverClips();
-    void hear(Guest& guest, ClientId id, const netcore::ClientNews& news);
+    void handleNews(RemoteClient& remote, ClientId id, const netcore::ClientNews& news);
 
     Recording recording_;
     Micros duration_;
-    std::deque<Guest> guests_; ///< One for each seat, and outliving it.
-    Stage stage_{makeRealNetwork()};
+    std::deque<RemoteClient> remotes_; ///< One for each GameClient, which it outlives.
+    GameLoop loop_{makeRealNetwork()};
 };
 
 } // namespace syncscope::moba

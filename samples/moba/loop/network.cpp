@@ -59,12 +59,12 @@ public:
 
     void send(SocketId socket, const Datagram& datagram) override {
         Box& box = boxes_.at(datagram.peer.port - kFirstPort);
-        if (box.filled == box.letters.size()) {
-            box.letters.emplace_back();
+        if (box.filled == box.queue.size()) {
+            box.queue.emplace_back();
         }
-        Letter& letter = box.letters[box.filled++];
-        letter.sender = localAddress(socket);
-        letter.bytes.assign(datagram.bytes.begin(), datagram.bytes.end());
+        QueuedDatagram& queued = box.queue[box.filled++];
+        queued.sender = localAddress(socket);
+        queued.bytes.assign(datagram.bytes.begin(), datagram.bytes.end());
         ++waiting_;
     }
 
@@ -75,14 +75,14 @@ public:
             return std::nullopt;
         }
         --waiting_;
-        const Letter& letter = box.letters[box.taken++];
-        return Datagram{letter.sender, letter.bytes};
+        const QueuedDatagram& queued = box.queue[box.taken++];
+        return Datagram{queued.sender, queued.bytes};
     }
 
 private:
     static constexpr std::size_t kFirstPort = 40'000;
 
-    struct Letter {
+    struct QueuedDatagram {
         Address sender;
         std::vector<std::byte> bytes;
     };
@@ -90,7 +90,7 @@ private:
     /// Letters are reused, so that the steady state allocates nothing.
     struct Box {
         Address address;
-        std::vector<Letter> letters;
+        std::vector<QueuedDatagram> queue;
         std::size_t filled = 0;
         std::size_t taken = 0;
     };

@@ -1,32 +1,32 @@
 #include <syncscope/moba/game.hpp>
-#include <syncscope/moba/pilot.hpp>
+#include <syncscope/moba/input_sampler.hpp>
 #include <syncscope/moba/rules.hpp>
 
 namespace syncscope::moba {
 
-void Pilot::walkTo(Vec2 goal, EntityId target) {
+void InputSampler::walkTo(Vec2 goal, EntityId target) {
     held_.walking = true;
     held_.goal = goal;
     held_.target = target;
     chasing_ = false;
 }
 
-void Pilot::attack(EntityId target) {
+void InputSampler::attack(EntityId target) {
     held_.target = target;
     chasing_ = true;
 }
 
-void Pilot::stop() {
+void InputSampler::stop() {
     held_.walking = false;
     held_.target = kNoEntity;
     chasing_ = false;
 }
 
-void Pilot::use(Command command, Vec2 aim, EntityId target) {
+void InputSampler::use(Command command, Vec2 aim, EntityId target) {
     uses_.push_back({command, aim, target});
 }
 
-void Pilot::follow(const View& view) {
+void InputSampler::follow(const View& view) {
     if (!view.self || !view.self->body.alive()) {
         stop();
     } else if (chasing_) {
@@ -43,7 +43,7 @@ void Pilot::follow(const View& view) {
     }
 }
 
-void Pilot::send(Time now, netcore::Client& client) {
+void InputSampler::send(Time now, netcore::Client& client) {
     if (client.state() != netcore::ClientState::Connected) {
         stop();
     }

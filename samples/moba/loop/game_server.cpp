@@ -1,16 +1,16 @@
-#include <syncscope/moba/host.hpp>
+#include <syncscope/moba/game_server.hpp>
 #include <syncscope/moba/rules.hpp>
 
 namespace syncscope::moba {
 
 using netcore::ServerNews;
 
-Host::Host(Network& network, netcore::SocketId socket, HostSetup setup, Tap* tap)
+GameServer::GameServer(Network& network, netcore::SocketId socket, GameServerSetup setup, Tap* tap)
     : network_(network), socket_(socket), clock_(setup.clock), lastTick_(setup.lastTick),
       server_(game(), std::move(setup.server), now(), tap), world_(server_, setup.world),
       nextTick_(clock_.trueTimeOf(server_.nextTickTime())) {}
 
-void Host::pump() {
+void GameServer::pump() {
     // A flood of datagrams must not keep the tick waiting.
     constexpr int kMostAtOnce = 1024;
     for (int taken = 0; taken < kMostAtOnce; ++taken) {
@@ -27,13 +27,13 @@ void Host::pump() {
     }
 }
 
-void Host::close(std::string_view reason) {
+void GameServer::close(std::string_view reason) {
     stop();
     server_.close(now(), reason);
     flush();
 }
 
-void Host::requestMarks(std::string_view text) {
+void GameServer::requestMarks(std::string_view text) {
     for (const Champion& each : world_.champions) {
         const ClientId client{static_cast<std::uint32_t>(each.hero.player)};
         if (server_.isConnected(client)) {
@@ -42,13 +42,13 @@ void Host::requestMarks(std::string_view text) {
     }
 }
 
-void Host::turnTo(Work work) const {
+void GameServer::turnTo(Work work) const {
     if (onWork) {
         onWork(work);
     }
 }
 
-void Host::playTick() {
+void GameServer::playTick() {
     turnTo(Work::Netcore);
     const auto intents = server_.beginTick(now());
     turnTo(Work::Game);
@@ -63,7 +63,7 @@ void Host::playTick() {
     flush();
 }
 
-void Host::takeNews() {
+void GameServer::takeNews() {
     while (auto news = server_.nextNews()) {
         if (news->what == ServerNews::What::Connected) {
             if (const Champion* champion = world_.champion(heroOf(news->client))) {
@@ -79,7 +79,7 @@ void Host::takeNews() {
     }
 }
 
-void Host::flush() {
+void GameServer::flush() {
     takeNews();
     while (const auto datagram = server_.nextDatagram()) {
         network_.send(socket_, *datagram);
