@@ -19,6 +19,12 @@ if(SYNCSCOPE_QT)
   find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets PrintSupport Svg)
 endif()
 
+if(NOT PROJECT_IS_TOP_LEVEL AND NOT (SYNCSCOPE_CLI OR SYNCSCOPE_QT OR SYNCSCOPE_SAMPLES OR
+                                     SYNCSCOPE_INSTALL))
+  # The other project then compiles only the libraries that it links.
+  set_property(DIRECTORY PROPERTY EXCLUDE_FROM_ALL ON)
+endif()
+
 add_subdirectory(schema)
 add_subdirectory(netcore)
 add_subdirectory(recorder)

@@ -1,25 +1,33 @@
 # What the libraries link. The installed package configuration reads this file too.
 
+# All that a game needs in order to record.
 find_package(CapnProto REQUIRED)
 find_package(fmt REQUIRED)
 find_package(SQLite3 REQUIRED)
 find_package(Threads REQUIRED)
 find_package(zstd REQUIRED)
 
-# Declares the target Syncscope::external::<name>. These libraries have no CMake package, or one
-# whose definitions would reach every source that links it.
+# Declares the target Syncscope::external::<name>, if the library is installed. These libraries
+# have no CMake package, or one whose definitions would reach every source that links it.
 function(syncscope_find_external name header)
-  if(NOT TARGET Syncscope::external::${name})
-    find_library(SYNCSCOPE_${name}_LIBRARY ${name} REQUIRED)
-    find_path(SYNCSCOPE_${name}_HEADERS ${header} REQUIRED)
-    add_library(Syncscope::external::${name} UNKNOWN IMPORTED)
-    set_target_properties(Syncscope::external::${name} PROPERTIES
-      IMPORTED_LOCATION ${SYNCSCOPE_${name}_LIBRARY}
-      INTERFACE_INCLUDE_DIRECTORIES ${SYNCSCOPE_${name}_HEADERS})
+  cmake_parse_arguments(PARSE_ARGV 2 arg HEADER_ONLY "" "")
+  set(target Syncscope::external::${name})
+  find_path(SYNCSCOPE_${name}_HEADERS ${header})
+  if(NOT arg_HEADER_ONLY)
+    find_library(SYNCSCOPE_${name}_LIBRARY ${name})
+  endif()
+  if(NOT TARGET ${target} AND SYNCSCOPE_${name}_HEADERS AND
+     (arg_HEADER_ONLY OR SYNCSCOPE_${name}_LIBRARY))
+    add_library(${target} INTERFACE IMPORTED)
+    target_include_directories(${target} INTERFACE ${SYNCSCOPE_${name}_HEADERS})
+    target_link_libraries(${target} INTERFACE ${SYNCSCOPE_${name}_LIBRARY})
   endif()
 endfunction()
 
+# For netcore.
+syncscope_find_external(asio asio.hpp HEADER_ONLY)
+syncscope_find_external(sodium sodium.h)
+# For reading, importing and reporting.
 syncscope_find_external(pcap pcap/pcap.h)
 syncscope_find_external(simdjson simdjson.h)
-syncscope_find_external(sodium sodium.h)
 syncscope_find_external(tomlplusplus toml++/toml.h)

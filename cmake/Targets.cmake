@@ -69,6 +69,27 @@ function(syncscope_library name)
     PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 endfunction()
 
+# Sets `result` to whether the external libraries that Syncscope::<name> needs are installed. A
+# project that wants only the writer may lack them; the programs and the install rules may not.
+function(syncscope_can_build result name)
+  set(missing "")
+  foreach(external IN LISTS ARGN)
+    if(NOT TARGET Syncscope::external::${external})
+      list(APPEND missing ${external})
+    endif()
+  endforeach()
+  set(${result} ON PARENT_SCOPE)
+  if(missing)
+    list(JOIN missing ", " missing)
+    set(level STATUS)
+    if(SYNCSCOPE_CLI OR SYNCSCOPE_QT OR SYNCSCOPE_SAMPLES OR SYNCSCOPE_INSTALL)
+      set(level FATAL_ERROR)
+    endif()
+    message(${level} "Syncscope::${name} cannot be built without these libraries: ${missing}")
+    set(${result} OFF PARENT_SCOPE)
+  endif()
+endfunction()
+
 # Compiles .capnp files of this folder into a target. `prefix` is the path under which their
 # headers are included, such as syncscope/schema.
 function(syncscope_capnp target prefix)

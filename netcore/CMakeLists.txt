@@ -1,5 +1,10 @@
+syncscope_can_build(can_build netcore asio sodium)
+if(NOT can_build)
+  return()
+endif()
+
 syncscope_library(netcore FOLDERS wire snapshot server client sim udp)
 syncscope_capnp(syncscope_netcore syncscope/netcore wire/control.capnp)
 target_link_libraries(syncscope_netcore
   PUBLIC Syncscope::schema
-  PRIVATE Syncscope::external::sodium Threads::Threads)
+  PRIVATE $<BUILD_INTERFACE:Syncscope::external::asio> Syncscope::external::sodium Threads::Threads)

@@ -1,6 +1,6 @@
 #include <syncscope/schema/description.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

@@ -1,7 +1,7 @@
 #include <syncscope/schema/description.hpp>
 #include <syncscope/schema/error.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

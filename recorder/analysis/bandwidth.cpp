@@ -6,7 +6,7 @@
 
 #include <syncscope/recorder/analysis/client_side.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <future>

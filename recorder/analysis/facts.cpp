@@ -1,6 +1,6 @@
 #include <syncscope/recorder/analysis/facts.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

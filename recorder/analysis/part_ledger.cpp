@@ -1,6 +1,6 @@
 #include "analysis/part_ledger.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -7,7 +7,7 @@
 #include <syncscope/recorder/text/table.hpp>
 #include <syncscope/schema/names.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <set>

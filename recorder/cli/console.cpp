@@ -4,7 +4,7 @@
 #include <syncscope/recorder/text/strings.hpp>
 #include <syncscope/recorder/text/table.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <csignal>
 #include <unistd.h>

@@ -4,7 +4,7 @@
 #include <syncscope/recorder/convert/export.hpp>
 #include <syncscope/recorder/text/strings.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace syncscope::cli {
 namespace {

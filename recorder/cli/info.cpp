@@ -6,7 +6,7 @@
 #include <syncscope/recorder/text/table.hpp>
 #include <syncscope/schema/names.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace syncscope::cli {
 namespace {

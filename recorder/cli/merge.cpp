@@ -5,7 +5,7 @@
 #include <syncscope/recorder/convert/clip.hpp>
 #include <syncscope/recorder/text/table.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace syncscope::cli {
 namespace {

@@ -4,7 +4,7 @@
 #include <syncscope/recorder/convert/recover.hpp>
 #include <syncscope/recorder/text/table.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace syncscope::cli {
 namespace {

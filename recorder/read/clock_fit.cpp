@@ -12,7 +12,7 @@ constexpr double kMostDriftPpm = 2000;
 /// Over a shorter time jitter would pass for drift, and a real drift moves a clock by little.
 constexpr double kLeastSecondsForDrift = 20;
 
-/// A crossing, from the first one: seconds of the server, and the client's lead in microseconds.
+/// A sample, from the first one: seconds of the server, and the client's lead in microseconds.
 struct Bound {
     double seconds = 0;
     double lead = 0;
@@ -82,13 +82,13 @@ Time ClockMap::toSide(MatchTime time) const {
            Micros(std::llround(static_cast<double>(elapsed.count()) * driftPpm / 1e6));
 }
 
-ClockMap fitClock(std::span<const Crossing> crossings) {
-    const Crossing& first = crossings.front();
+ClockMap fitClock(std::span<const ClockSample> samples) {
+    const ClockSample& first = samples.front();
     Bounds bounds;
-    for (const Crossing& crossing : crossings) {
-        const Micros elapsed = crossing.onServer - first.onServer;
-        const Micros lead = crossing.onClient - first.onClient - elapsed;
-        (crossing.direction == Direction::Down ? bounds.upper : bounds.lower)
+    for (const ClockSample& sample : samples) {
+        const Micros elapsed = sample.onServer - first.onServer;
+        const Micros lead = sample.onClient - first.onClient - elapsed;
+        (sample.direction == Direction::Down ? bounds.upper : bounds.lower)
             .push_back({toSeconds(elapsed), static_cast<double>(lead.count())});
     }
 

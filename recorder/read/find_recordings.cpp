@@ -1,6 +1,6 @@
 #include <syncscope/recorder/recording_file.hpp>
 
-#include "read/file_source.hpp"
+#include "store/file_source.hpp"
 
 #include <syncscope/schema/error.hpp>
 

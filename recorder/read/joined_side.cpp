@@ -10,7 +10,7 @@ namespace {
 
 using Sources = std::vector<SliceSource>;
 
-void addStretches(const Piece& piece, const Sources& sources, std::vector<Stretch>& stretches) {
+void addStretches(const Piece& piece, const Sources& sources, std::vector<CoveredSpan>& stretches) {
     bool open = false;
     for (const SliceSource& source : sources) {
         const SliceSummary& summary = source.slice->summary;
@@ -87,7 +87,7 @@ JoinedSide join(const std::vector<std::pair<const Piece*, Sources>>& pieces, Are
             copies.back().push_back(source);
         }
     }
-    std::ranges::sort(side.stretches, {}, [](const Stretch& each) { return each.time.first; });
+    std::ranges::sort(side.stretches, {}, [](const CoveredSpan& each) { return each.time.first; });
     for (const auto& [second, copies] : seconds) {
         addSecond(side, copies, arena);
     }

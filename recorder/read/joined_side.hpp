@@ -14,7 +14,7 @@ struct SliceSource {
 };
 
 /// A stretch of one side's clock for which a piece has every record.
-struct Stretch {
+struct CoveredSpan {
     Range<Time> time;
     const Piece* piece = nullptr;
 };
@@ -23,7 +23,7 @@ struct Stretch {
 struct JoinedSide {
     std::vector<const Piece*> pieces;
     std::vector<std::filesystem::path> files;
-    std::vector<Stretch> stretches;
+    std::vector<CoveredSpan> stretches;
     std::vector<SliceSummary> slices;           ///< Moves into the Side.
     std::vector<SliceSource> sources;           ///< Of all slices, in their order.
     std::vector<std::uint32_t> sourceStarts{0}; ///< Each slice's first, and then their end.

@@ -4,7 +4,7 @@
 
 #include <syncscope/schema/error.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace syncscope::recorder {
 
@@ -18,9 +18,9 @@ struct Match::Impl : MatchParts {
 namespace {
 
 /// Whether the stretches, which ascend, of the pieces that have a client leave none of a range out.
-bool spans(const std::vector<Stretch>& stretches, const ClockMap& clock, TimeRange range,
+bool spans(const std::vector<CoveredSpan>& stretches, const ClockMap& clock, TimeRange range,
            ClientId client) {
-    for (const Stretch& stretch : stretches) {
+    for (const CoveredSpan& stretch : stretches) {
         const std::vector<ClientId>& only = stretch.piece->onlyClients;
         const bool hasClient =
             client == kNoClient || only.empty() || std::ranges::count(only, client) > 0;
@@ -192,11 +192,11 @@ std::optional<TickRange> Match::ticks() const {
 }
 
 double Match::tickAt(MatchTime time) const {
-    return impl_->tickLine.tickAt(time);
+    return impl_->tickTimes.tickAt(time);
 }
 
 MatchTime Match::timeOfTick(double tick) const {
-    return impl_->tickLine.timeOf(tick);
+    return impl_->tickTimes.timeOf(tick);
 }
 
 bool Match::recorded(SideId id, RecordKind kind, TimeRange range, ClientId client) const {

@@ -5,7 +5,7 @@
 
 #include <syncscope/schema/error.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace syncscope::recorder {
 namespace {
@@ -73,7 +73,7 @@ MatchParts::MatchParts(std::vector<RecordingFile> recordings, const OpenOptions&
         origin = piece->origin ? std::min(origin.value_or(Time::max()), *piece->origin) : origin;
     }
     placeOnTimeline(reference, {.sideAnchor = origin.value_or(Time()), .uncertainty = Micros(0)});
-    drawTickLine(reference);
+    mapTicksToTimes(reference);
     for (const Side& side : sides) {
         if (side.id != reference) {
             placeOnTimeline(side.id, estimateClock(*this, side.id, reference));
@@ -134,7 +134,7 @@ void MatchParts::placeOnTimeline(SideId id, const ClockMap& clock) {
     Side& side = sides[id.value];
     SideIndex& index = indices[id.value];
     side.clock = clock;
-    for (const Stretch& stretch : index.joined.stretches) {
+    for (const CoveredSpan& stretch : index.joined.stretches) {
         side.coverage.push_back(
             {clock.toMatch(stretch.time.first), clock.toMatch(stretch.time.last)});
     }
@@ -159,17 +159,17 @@ void MatchParts::placeOnTimeline(SideId id, const ClockMap& clock) {
     index.byTick = IntervalIndex(tickRanges);
 }
 
-void MatchParts::drawTickLine(SideId reference) {
+void MatchParts::mapTicksToTimes(SideId reference) {
     const Side& side = sides[reference.value];
     const double tickRate = side.info.description.tickRate;
-    tickLine = TickLine(tickRate);
+    tickTimes = TickTimeMap(tickRate);
     for (const SliceSummary& slice : side.slices) {
         std::span<const TickMark> marks = slice.ticks;
         if (!server && !marks.empty()) {
             marks = {&promptestOf(marks, tickRate), 1};
         }
         for (const TickMark& mark : marks) {
-            tickLine.add(mark.tick, side.clock.toMatch(mark.time));
+            tickTimes.add(mark.tick, side.clock.toMatch(mark.time));
         }
     }
 }

@@ -3,7 +3,7 @@
 #include "read/block_cache.hpp"
 #include "read/interval_index.hpp"
 #include "read/joined_side.hpp"
-#include "read/tick_line.hpp"
+#include "read/tick_time_map.hpp"
 
 #include <syncscope/recorder/match.hpp>
 
@@ -41,7 +41,7 @@ struct MatchParts {
     std::optional<RowReader> rows;
     std::optional<SideId> server;
     std::vector<ClientInfo> clients;
-    TickLine tickLine;
+    TickTimeMap tickTimes;
     std::optional<TickRange> ticks;
     TimeRange range;
 
@@ -49,7 +49,7 @@ private:
     void addSides();
     SideId chooseReference() const;
     void placeOnTimeline(SideId id, const ClockMap& clock);
-    void drawTickLine(SideId reference);
+    void mapTicksToTimes(SideId reference);
     void findRanges();
     void findClients();
 };

@@ -5,7 +5,7 @@
 #include <syncscope/recorder/text/line_reader.hpp>
 #include <syncscope/recorder/text/strings.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #define TOML_HEADER_ONLY 0
 #define TOML_SHARED_LIB 1

@@ -7,7 +7,7 @@
 #include <syncscope/recorder/text/line_reader.hpp>
 #include <syncscope/schema/names.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

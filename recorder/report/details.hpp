@@ -6,14 +6,6 @@
 
 namespace syncscope::recorder {
 
-struct Qualities {
-    std::map<ClientId, Quality> byClient;
-    std::vector<std::string> notes; ///< What is missing or sampled, a sentence each.
-};
-
-Qualities measureQualities(const Match& match, const ReportOptions& options,
-                           const Progress& progress);
-
 std::vector<Plot> plotsOf(const Bandwidth& bandwidth);
 std::vector<WorstSecond> worstSecondsOf(const Match& match, const Bandwidth& bandwidth);
 

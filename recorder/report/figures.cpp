@@ -89,8 +89,4 @@ std::string groupKey(PartGroup group) {
     return columnName(groupName(group));
 }
 
-std::optional<double> percentOf(double part, double whole) {
-    return whole > 0 ? std::optional(100 * part / whole) : std::nullopt;
-}
-
 } // namespace syncscope::recorder

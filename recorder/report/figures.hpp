@@ -2,6 +2,8 @@
 
 // Figures under the names that JSON, CSV and budgets share.
 
+#include "analysis/connection_quality.hpp"
+
 #include <syncscope/recorder/report/report.hpp>
 
 namespace syncscope::recorder {
@@ -29,8 +31,6 @@ std::optional<double> growthPercent(double before, double after);
 
 /// "ip_and_udp"
 std::string groupKey(PartGroup group);
-
-std::optional<double> percentOf(double part, double whole);
 
 constexpr double megabytesPerHour(double bytesPerSecond) {
     return bytesPerSecond * 3600 / 1e6;

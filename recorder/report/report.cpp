@@ -1,13 +1,14 @@
 #include <syncscope/recorder/report/report.hpp>
 
+#include "analysis/connection_quality.hpp"
 #include "analysis/part_ledger.hpp"
-#include "convert/advance.hpp"
+#include "analysis/progress_steps.hpp"
 #include "report/details.hpp"
 
 #include <syncscope/recorder/analysis/client_side.hpp>
 #include <syncscope/recorder/analysis/facts.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <future>
@@ -151,7 +152,7 @@ Report buildReport(const Match& match, const ReportOptions& options) {
     std::stop_source abandon;
     std::future<Qualities> qualities =
         std::async(detailed ? std::launch::async : std::launch::deferred, [&] {
-            return measureQualities(match, options,
+            return measureQualities(match, {options.range, options.clients, detailed},
                                     [&](double) { return !abandon.stop_requested(); });
         });
     Bandwidth bandwidth;

@@ -3,7 +3,7 @@
 #include <syncscope/recorder/analysis/facts.hpp>
 #include <syncscope/schema/names.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace syncscope::recorder {
 namespace {

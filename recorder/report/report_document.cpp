@@ -5,7 +5,7 @@
 #include <syncscope/recorder/analysis/facts.hpp>
 #include <syncscope/recorder/report/budget.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

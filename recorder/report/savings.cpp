@@ -1,6 +1,6 @@
 #include "report/details.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

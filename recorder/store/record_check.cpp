@@ -2,7 +2,7 @@
 
 #include "store/ranges.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace syncscope::recorder {
 namespace {

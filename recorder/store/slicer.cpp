@@ -5,7 +5,7 @@
 
 #include <syncscope/schema/names.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <utility>
 

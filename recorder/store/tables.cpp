@@ -7,7 +7,7 @@
 #include <syncscope/schema/names.hpp>
 #include <syncscope/schema/sql.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace syncscope::recorder {
 

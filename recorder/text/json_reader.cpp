@@ -2,7 +2,7 @@
 
 #include <syncscope/recorder/text/strings.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <simdjson.h>
 
 #include <bit>

@@ -1,6 +1,6 @@
 #include <syncscope/recorder/text/strings.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace syncscope::recorder {
 namespace {

@@ -3,7 +3,7 @@
 #include <syncscope/recorder/text/number.hpp>
 #include <syncscope/recorder/text/strings.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -5,7 +5,7 @@
 #include <syncscope/recorder/slice.hpp>
 #include <syncscope/schema/error.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace syncscope::recorder {
 

@@ -1,7 +1,7 @@
 #include <syncscope/recorder/flight_recorder.hpp>
 
-#include "write/flight_log.hpp"
-#include "write/intake.hpp"
+#include "write/flight_buffer.hpp"
+#include "write/side_queue.hpp"
 #include "write/writer_thread.hpp"
 
 #include <syncscope/schema/error.hpp>
@@ -37,11 +37,11 @@ struct FlightRecorder::Impl : Tap {
 
     Impl(const SideInfo& side, const FlightOptions& flightOptions)
         : options(checkedOptions(flightOptions)), log(side),
-          intake(side, options.queue, status, [this](const Slicer& slicer) { keep(slicer); }),
+          queue(side, options.queue, status, [this](const Slicer& slicer) { keep(slicer); }),
           thread(options.queue, status, [this] { return work(); }, [this] { end(); }) {}
 
     void record(const Record& record) noexcept override {
-        intake.record(record);
+        queue.record(record);
         const Reconcile* reconcile = std::get_if<Reconcile>(&record);
         if (reconcile == nullptr || !reconcile->isCorrection() || !options.correctionThreshold ||
             !(reconcile->magnitude > *options.correctionThreshold) ||
@@ -54,12 +54,12 @@ struct FlightRecorder::Impl : Tap {
                               .tick = reconcile->tick,
                               .source = MarkSource::Correction,
                               .text = "a correction above the threshold"};
-        intake.record(*correctionMark);
+        queue.record(*correctionMark);
     }
 
     void keep(const Slicer& slicer) {
         log.add(slicer);
-        intake.confirm();
+        queue.confirm();
         status.failing = false;
         for (const Record& record : slicer.records()) {
             if (!due && kindOf(record) == RecordKind::Mark) {
@@ -74,7 +74,7 @@ struct FlightRecorder::Impl : Tap {
     }
 
     std::size_t work() {
-        const std::size_t bytes = intake.pump();
+        const std::size_t bytes = queue.pump();
         if (due && std::chrono::steady_clock::now() >= due->deadline) {
             makeClip();
         }
@@ -82,7 +82,7 @@ struct FlightRecorder::Impl : Tap {
     }
 
     void end() {
-        intake.close();
+        queue.close();
         if (due) {
             makeClip();
         }
@@ -103,7 +103,7 @@ struct FlightRecorder::Impl : Tap {
     }
 
     const FlightOptions options;
-    StatusBoard status;
+    SharedStatus status;
 
     // The game's thread owns these.
     std::optional<Mark> correctionMark;
@@ -113,10 +113,10 @@ struct FlightRecorder::Impl : Tap {
     std::deque<Clip> clips;
 
     // The writer's thread owns these.
-    FlightLog log;
+    FlightBuffer log;
     std::optional<Due> due;
 
-    Intake intake;
+    SideQueue queue;
     WriterThread thread; ///< Last, so that it starts after the rest and ends before it.
 };
 

@@ -1,20 +1,20 @@
 #include <syncscope/recorder/recorder.hpp>
 
 #include "store/system.hpp"
-#include "write/intake.hpp"
 #include "write/live_file.hpp"
+#include "write/side_queue.hpp"
 #include "write/writer_thread.hpp"
 
 #include <syncscope/schema/error.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace syncscope::recorder {
 
 struct Recorder::Impl {
     struct Side {
         Piece piece;
-        std::unique_ptr<Intake> intake;
+        std::unique_ptr<SideQueue> queue;
     };
 
     Impl(const std::filesystem::path& filePath, const RecorderOptions& recorderOptions,
@@ -25,10 +25,10 @@ struct Recorder::Impl {
     /// Takes over the sides that were added since the last call.
     void adoptSides() {
         const std::scoped_lock lock(mutex);
-        while (intakes.size() < sides.size()) {
-            const Side& side = sides[intakes.size()];
+        while (queues.size() < sides.size()) {
+            const Side& side = sides[queues.size()];
             file.addPiece(side.piece);
-            intakes.push_back(side.intake.get());
+            queues.push_back(side.queue.get());
         }
     }
 
@@ -40,14 +40,14 @@ struct Recorder::Impl {
         } catch (const std::exception& error) {
             status.report(error.what());
             status.failing = true;
-            std::ranges::for_each(intakes, &Intake::revoke);
+            std::ranges::for_each(queues, &SideQueue::revoke);
         }
     }
 
     void commit() {
         attempt([&] {
             file.commit();
-            std::ranges::for_each(intakes, &Intake::confirm);
+            std::ranges::for_each(queues, &SideQueue::confirm);
             status.failing = false;
             status.bytesWritten = file.bytes();
         });
@@ -63,8 +63,8 @@ struct Recorder::Impl {
     std::size_t work() {
         adoptSides();
         std::size_t bytes = 0;
-        for (Intake* intake : intakes) {
-            bytes += intake->pump();
+        for (SideQueue* queue : queues) {
+            bytes += queue->pump();
         }
         if (file.isCommitDue()) {
             commit();
@@ -77,12 +77,12 @@ struct Recorder::Impl {
         adoptSides();
         // If the first round fails only gaps are left to write, for which there may still be room.
         for (int round = 0; round < 2; ++round) {
-            std::ranges::for_each(intakes, &Intake::close);
+            std::ranges::for_each(queues, &SideQueue::close);
             commit();
         }
         std::vector<bool> ended;
-        for (const Intake* intake : intakes) {
-            ended.push_back(intake->isAccountedFor());
+        for (const SideQueue* queue : queues) {
+            ended.push_back(queue->isAccountedFor());
         }
         file.finish(ended);
         status.failing = std::ranges::count(ended, false) > 0;
@@ -91,7 +91,7 @@ struct Recorder::Impl {
 
     const std::filesystem::path path;
     const RecorderOptions options;
-    StatusBoard status;
+    SharedStatus status;
 
     std::mutex mutex; ///< Guards the next two.
     std::vector<Side> sides;
@@ -99,7 +99,7 @@ struct Recorder::Impl {
 
     // The writer's thread owns these.
     LiveFile file;
-    std::vector<Intake*> intakes;
+    std::vector<SideQueue*> queues;
 
     WriterThread thread; ///< Last, so that it starts after the rest and ends before it.
 };
@@ -121,14 +121,14 @@ Tap& Recorder::addSide(const SideInfo& info) {
         throw Error(
             fmt::format("{}: a recording holds at most {} sides", impl.path.string(), kMaxPieces));
     }
-    auto intake = std::make_unique<Intake>(
+    auto queue = std::make_unique<SideQueue>(
         info, impl.options.queue, impl.status,
         [&impl, number](const Slicer& slicer) { impl.store(number, slicer); });
     if (number > 0) {
         checkSameMatch(impl.sides.front().piece.info, info);
     }
-    impl.sides.push_back({{.info = info, .startedUnix = unixNow()}, std::move(intake)});
-    return *impl.sides.back().intake;
+    impl.sides.push_back({{.info = info, .startedUnix = unixNow()}, std::move(queue)});
+    return *impl.sides.back().queue;
 }
 
 RecorderStatus Recorder::status() const {

@@ -9,7 +9,7 @@
 #include <syncscope/recorder/recording_writer.hpp>
 #include <syncscope/schema/error.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <fstream>
 

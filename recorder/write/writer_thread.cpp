@@ -4,7 +4,7 @@
 
 namespace syncscope::recorder {
 
-WriterThread::WriterThread(const QueueOptions& options, StatusBoard& status,
+WriterThread::WriterThread(const QueueOptions& options, SharedStatus& status,
                            std::function<std::size_t()> work, std::function<void()> last) {
     using namespace std::chrono_literals;
     // Each look at the queues takes cache lines from the game, so rest unless they fill fast.

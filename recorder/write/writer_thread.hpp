@@ -1,6 +1,6 @@
 #pragma once
 
-#include "write/status_board.hpp"
+#include "write/shared_status.hpp"
 
 #include <condition_variable>
 #include <functional>
@@ -12,7 +12,7 @@ namespace syncscope::recorder {
 class WriterThread {
 public:
     /// Calls `work`, which returns the bytes it took in, until stop(); then calls `last`.
-    WriterThread(const QueueOptions& options, StatusBoard& status,
+    WriterThread(const QueueOptions& options, SharedStatus& status,
                  std::function<std::size_t()> work, std::function<void()> last);
     WriterThread(const WriterThread&) = delete;
     WriterThread& operator=(const WriterThread&) = delete;

@@ -2,7 +2,7 @@
 #include <syncscope/samples/trace_file.hpp>
 #include <syncscope/schema/error.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <charconv>

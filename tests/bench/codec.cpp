@@ -7,7 +7,7 @@
 #include <syncscope/netcore/snapshot/encoder.hpp>
 #include <syncscope/schema/error.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <utility>
 

@@ -5,7 +5,7 @@
 #include <syncscope/recorder/text/strings.hpp>
 #include <syncscope/schema/error.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -6,7 +6,7 @@
 #include <syncscope/netcore/sim/random.hpp>
 #include <syncscope/netcore/snapshot/encoder.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <numbers>
 

@@ -7,7 +7,7 @@
 #include <syncscope/recorder/analysis/tuning.hpp>
 #include <syncscope/recorder/convert/clip.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace syncscope::bench {
 namespace {

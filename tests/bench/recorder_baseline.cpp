@@ -4,7 +4,7 @@
 #include <syncscope/schema/members.hpp>
 #include <syncscope/schema/rows.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sqlite3.h>
 
 #include <map>

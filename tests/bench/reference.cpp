@@ -5,7 +5,7 @@
 
 #include <syncscope/recorder/analysis/bandwidth.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <utility>
 

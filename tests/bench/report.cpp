@@ -3,7 +3,7 @@
 #include <syncscope/recorder/recording_writer.hpp>
 #include <syncscope/recorder/report/report.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <fstream>
 #include <malloc.h>

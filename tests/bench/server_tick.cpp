@@ -9,7 +9,7 @@
 #include <syncscope/netcore/server.hpp>
 #include <syncscope/netcore/sim/link.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <deque>
 

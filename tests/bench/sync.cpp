@@ -5,7 +5,7 @@
 #include <syncscope/moba/rules.hpp>
 #include <syncscope/recorder/analysis/measures.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <set>
 

@@ -5,7 +5,7 @@
 
 #include <syncscope/recorder/convert/import.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace syncscope::fuzz {
 namespace {

@@ -23,6 +23,48 @@ QStringList linesMatching(const QString& folder, const QString& pattern, int& fi
     return found;
 }
 
+/// A part of recorder/, with the public headers that it implements.
+struct RecorderPart {
+    const char* name;
+    const char* publicHeaders; ///< A pattern for what follows syncscope/recorder/.
+    const char* uses;
+};
+
+/// Each part names all the parts that it may use, and they all come before it.
+constexpr std::array kParts{
+    RecorderPart{"store", "slice|recording_file", ""},
+    RecorderPart{"write", "recorder|flight_recorder|lead_in|recording_folder|recording_writer",
+                 "store"},
+    RecorderPart{"capi", "", "store write"},
+    RecorderPart{"text", "text/\\w+", "store"},
+    RecorderPart{"read", "match|selection|timeline", "store"},
+    RecorderPart{"analysis", "analysis/\\w+", "store text read"},
+    RecorderPart{"report", "report/\\w+", "text read analysis"},
+    RecorderPart{"edit", "convert/(clip|recover)", "store write text read analysis"},
+    RecorderPart{"query", "convert/(query|state_filter)", "store text read analysis edit"},
+    RecorderPart{"jsonl", "", "store text"},
+    RecorderPart{"import", "convert/import", "store write text analysis jsonl"},
+    RecorderPart{"export", "convert/export", "text read analysis query jsonl"},
+    RecorderPart{"verify", "convert/verify", "text read analysis query"},
+    RecorderPart{"cli", "", "text read analysis report edit query import export verify"},
+};
+
+/// Matches the inclusion of any of the recorder's headers that a part may not use.
+QString forbiddenIn(const RecorderPart& part) {
+    const QStringList allowed = QString(part.uses).split(' ') << part.name;
+    QStringList folders;
+    QStringList headers;
+    for (const RecorderPart& other : kParts) {
+        if (allowed.contains(other.name)) {
+            headers << other.publicHeaders;
+        } else {
+            folders << other.name;
+        }
+    }
+    return "#include *(\"(" + folders.join('|') + ")/|<syncscope/recorder/(?!(" +
+           headers.join('|') + ")\\.hpp))";
+}
+
 } // namespace
 
 class LayeringTest : public QObject {
@@ -42,6 +84,12 @@ private slots:
         QTest::newRow("recorder") << "recorder"
                                   << including(allBut("schema|recorder|syncscope") + qt);
         QTest::newRow("inspector") << "inspector" << including(allBut("schema|recorder|inspector"));
+        for (const RecorderPart& part : kParts) {
+            QTest::addRow("recorder/%s", part.name)
+                << QString("recorder/") + part.name << forbiddenIn(part);
+        }
+        QTest::newRow("the inspector uses the recorder's public headers")
+            << "inspector" << "#include *\"(store|write|read|analysis|diagnosis|text)/";
         for (const char* core : {"wire", "snapshot", "server", "client", "sim", "include"}) {
             QTest::addRow("no I/O in %s", core)
                 << QString("netcore/") + core
@@ -51,6 +99,20 @@ private slots:
             QTest::addRow("no one game's words in %s", general)
                 << general << "(?i)\\b(hero(es)?|mana|minions?|skills?)\\b";
         }
+    }
+
+    void everyPartOfTheRecorderHasItsPlaceInTheOrder() {
+        QStringList before{"include"};
+        for (const RecorderPart& part : kParts) {
+            for (const QString& used : QString(part.uses).split(' ', Qt::SkipEmptyParts)) {
+                QVERIFY2(before.contains(used), qPrintable(part.name + (" uses " + used)));
+            }
+            before << part.name;
+        }
+        before.sort();
+        QCOMPARE(
+            QDir(SYNCSCOPE_SOURCE_DIR "/recorder").entryList(QDir::Dirs | QDir::NoDotAndDotDot),
+            before);
     }
 
     void aLayerKnowsOnlyThoseBelowIt() {

@@ -5,7 +5,7 @@
 #include <syncscope/recorder/analysis/client_side.hpp>
 #include <syncscope/recorder/analysis/findings.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <utility>
 

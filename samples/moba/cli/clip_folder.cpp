@@ -4,7 +4,7 @@
 
 #include <syncscope/moba/rules.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace syncscope::moba {
 namespace {

@@ -5,7 +5,7 @@
 #include <syncscope/recorder/text/table.hpp>
 #include <syncscope/samples/links.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace syncscope::moba {
 namespace {

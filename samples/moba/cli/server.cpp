@@ -7,7 +7,7 @@
 #include <syncscope/moba/rules.hpp>
 #include <syncscope/schema/error.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <ctime>
 

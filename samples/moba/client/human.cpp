@@ -2,7 +2,7 @@
 #include <syncscope/moba/human.hpp>
 #include <syncscope/moba/rules.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace syncscope::moba {
 namespace {

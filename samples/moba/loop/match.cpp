@@ -2,7 +2,7 @@
 #include <syncscope/moba/rules.hpp>
 #include <syncscope/samples/links.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstring>
 

@@ -7,7 +7,7 @@
 #include <syncscope/schema/error.hpp>
 
 #include <CLI/CLI.hpp>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <numeric>
 

@@ -6,7 +6,7 @@
 #include <syncscope/samples/links.hpp>
 #include <syncscope/schema/error.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <utility>
 

@@ -5,7 +5,7 @@
 #include <syncscope/recorder/text/line_reader.hpp>
 #include <syncscope/schema/error.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstring>
 #include <unistd.h>

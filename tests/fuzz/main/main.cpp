@@ -4,7 +4,7 @@
 
 #include "fuzz/target.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <fstream>

@@ -7,7 +7,7 @@
 
 #include <QApplication>
 #include <QRandomGenerator>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace syncscope::inspector {
 namespace {

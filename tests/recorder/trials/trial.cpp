@@ -2,7 +2,7 @@
 
 #include <syncscope/netcore/sim/random.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

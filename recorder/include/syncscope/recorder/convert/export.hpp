@@ -3,6 +3,7 @@
 // Writes recordings in the forms that docs/import.md describes.
 
 #include <syncscope/recorder/analysis/progress.hpp>
+#include <syncscope/recorder/convert/state_filter.hpp>
 #include <syncscope/recorder/match.hpp>
 #include <syncscope/recorder/text/output_file.hpp>
 
@@ -10,18 +11,6 @@ namespace syncscope::recorder {
 
 /// Every record of the match's files as JSON Lines. Importing them gives the same records.
 void exportRecords(const Match& match, OutputFile& out, const Progress& progress = {});
-
-enum class StateLayer : std::uint8_t { Server, Received, Predicted, Displayed };
-
-inline constexpr std::array<std::string_view, 4> kStateLayerNames{"server", "received", "predicted",
-                                                                  "displayed"};
-
-/// Which rows of a layer to read.
-struct StateFilter {
-    std::optional<TickRange> ticks;
-    std::optional<EntityId> entity;
-    std::vector<ClientId> clients; ///< Empty means all. The server's layer has none.
-};
 
 /// One layer as CSV, a row per entity and batch. Returns the number of rows.
 std::uint64_t exportStates(const Match& match, StateLayer layer, const StateFilter& filter,

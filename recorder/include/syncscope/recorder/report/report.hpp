@@ -3,40 +3,10 @@
 // The figures of a bandwidth report. Every form of it shows these.
 
 #include <syncscope/recorder/analysis/bandwidth.hpp>
+#include <syncscope/recorder/analysis/traffic.hpp>
 #include <syncscope/recorder/report/document.hpp>
 
 namespace syncscope::recorder {
-
-/// One direction of one client, or of several.
-struct Traffic : FlowStatistics {
-    std::optional<Spread> packetBytes;
-    bool lowerBound = false;
-    bool payloadOnly = false;
-};
-
-template <class T>
-struct EachWay {
-    T down;
-    T up;
-
-    T& operator[](Direction direction) { return direction == Direction::Down ? down : up; }
-    const T& operator[](Direction direction) const {
-        return direction == Direction::Down ? down : up;
-    }
-};
-
-inline constexpr std::array kDirections{Direction::Down, Direction::Up};
-
-/// What a client's bytes bought. Each figure is absent where the recording cannot tell.
-struct Quality {
-    std::optional<Spread> roundTripMs;
-    std::optional<Spread> jitterMs; ///< Down.
-    EachWay<std::optional<double>> lossPercent;
-    std::optional<double> correctionsPerMinute;
-    std::optional<Spread> correctionMagnitude;
-    std::optional<double> starvedPercent;
-    std::optional<Spread> viewDelayMs;
-};
 
 struct ClientReport {
     ClientId id;
@@ -44,24 +14,6 @@ struct ClientReport {
     EachWay<Traffic> traffic;
     Quality quality;
     std::string matchId; ///< Only in a report on several matches.
-};
-
-/// How often each value occurred.
-using Histogram = std::map<std::uint32_t, std::uint64_t>;
-
-/// The seconds and packets of several flows taken together. Its size does not grow with them.
-struct Pool {
-    FlowStatistics sums;
-    std::uint64_t wholePackets = 0;
-    double peak = 0;
-    Histogram rates;
-    Histogram packetSizes;
-    bool lowerBound = false;
-    bool payloadOnly = false;
-
-    void add(const Flow& flow);
-    void add(const Pool& other);
-    [[nodiscard]] Traffic traffic() const;
 };
 
 /// One of the seconds in which one client took the most.

@@ -1,0 +1,100 @@
+#include "analysis/survey.hpp"
+
+#include <syncscope/recorder/analysis/measures.hpp>
+
+#include <algorithm>
+#include <atomic>
+#include <cmath>
+#include <mutex>
+#include <thread>
+
+namespace syncscope::recorder {
+namespace {
+
+/// Each match is read once from end to end, so a cache is of little use.
+constexpr std::size_t kSurveyCacheBytes = 4'000'000;
+
+} // namespace
+
+std::vector<std::string> forEachMatch(const Grouping& grouping, const Progress& progress,
+                                      const MatchVisitor& visit) {
+    std::vector<std::string> unreadable = grouping.unreadable;
+    std::mutex mutex;
+    std::atomic<std::size_t> next = 0;
+    std::atomic<bool> cancelled = false;
+
+    // Only the caller's own thread may report progress.
+    const auto work = [&](const Progress& own) {
+        const Progress wanted = [&](double) {
+            const double share =
+                static_cast<double>(next) / static_cast<double>(grouping.matches.size() + 1);
+            if (own && !own(std::min(share, 1.0))) {
+                cancelled = true;
+            }
+            return !cancelled;
+        };
+        for (std::size_t index = 0; !cancelled && (index = next++) < grouping.matches.size();) {
+            const MatchFiles& files = grouping.matches[index];
+            try {
+                visit(files, Match::open(files.files, {.cacheBytes = kSurveyCacheBytes}), wanted);
+            } catch (const std::exception& error) {
+                const std::scoped_lock lock(mutex);
+                unreadable.emplace_back(error.what());
+            }
+        }
+    };
+    {
+        std::vector<std::jthread> others;
+        while (others.size() + 1 < std::min<std::size_t>(std::thread::hardware_concurrency(),
+                                                         grouping.matches.size())) {
+            others.emplace_back(work, Progress());
+        }
+        work(progress);
+    }
+    if (cancelled) {
+        throw Cancelled();
+    }
+    std::ranges::sort(unreadable);
+    return unreadable;
+}
+
+void addParts(std::vector<PartBytes>& sum, const std::vector<PartBytes>& more) {
+    std::map<std::pair<Direction, std::string_view>, std::size_t> places;
+    sum.reserve(sum.size() + more.size());
+    for (const PartBytes& part : sum) {
+        places.emplace(std::pair(part.direction, std::string_view(part.name)), places.size());
+    }
+    for (const PartBytes& part : more) {
+        if (const auto found = places.find({part.direction, part.name}); found != places.end()) {
+            sum[found->second].bytes += part.bytes;
+        } else {
+            sum.push_back(part);
+        }
+    }
+}
+
+void addSnapshotBytes(std::optional<SnapshotBytes>& sum, const std::optional<SnapshotBytes>& more) {
+    if (more) {
+        SnapshotBytes& split = sum.emplace(sum.value_or(SnapshotBytes()));
+        split.full += more->full;
+        split.delta += more->delta;
+    }
+}
+
+Outliers findOutliers(const std::vector<double>& values) {
+    const ValueStats all = statsOf(values);
+    std::vector<double> distances;
+    for (const double value : values) {
+        distances.push_back(std::abs(value - all.p50));
+    }
+    const double allowed = std::max(0.2 * all.p50, 5 * statsOf(distances).p50);
+    Outliers outliers{all.p50};
+    for (std::size_t index = 0; all.count >= 3 && index < values.size(); ++index) {
+        if (distances[index] > allowed) {
+            outliers.indices.push_back(index);
+        }
+    }
+    return outliers;
+}
+
+} // namespace syncscope::recorder

@@ -1,0 +1,212 @@
+#include <syncscope/recorder/convert/clip.hpp>
+
+#include "analysis/progress_steps.hpp"
+#include "edit/overlapping_pieces.hpp"
+#include "edit/redactor.hpp"
+
+#include <syncscope/recorder/analysis/marks.hpp>
+#include <syncscope/recorder/lead_in.hpp>
+#include <syncscope/recorder/recording_writer.hpp>
+
+#include <algorithm>
+#include <utility>
+
+namespace syncscope::recorder {
+namespace {
+
+/// Baselines and pending intents older than this are not looked for.
+constexpr Micros kLeadInReach = std::chrono::seconds(60);
+
+/// Bookmarks take orders from here up, which no record of the side itself has.
+constexpr std::uint64_t kFirstBookmarkOrder = std::uint64_t{1} << 59;
+
+class ClipWriter {
+public:
+    ClipWriter(const Match& match, const std::filesystem::path& output, const ClipOptions& options)
+        : match_(match), options_(options), writer_(output, options.overwrite),
+          bookmarks_(bookmarksOf(match)) {
+        if (options.redact) {
+            redactor_.emplace(match);
+        }
+        for (const RecordingFile& file : match.files()) {
+            slices_ += file.slices().size();
+        }
+    }
+
+    void write() {
+        for (const Side& side : match_.sides()) {
+            if (side.info.role == SideRole::Server || wants(side.info.client)) {
+                for (const OverlappingPieces& run : pieceRunsOf(match_, side)) {
+                    writeRun(side, run);
+                }
+            }
+        }
+        if (!piece_) {
+            throw Error("nothing was recorded in that range");
+        }
+        writer_.finish();
+    }
+
+private:
+    [[nodiscard]] bool wants(ClientId client) const {
+        return options_.clients.empty() || std::ranges::count(options_.clients, client) > 0;
+    }
+
+    /// The header of the run's clip; nothing if it has none of the clients.
+    [[nodiscard]] std::optional<Piece> headerOf(const OverlappingPieces& run,
+                                                Range<Time> range) const {
+        Piece piece = run.piece;
+        if (range.first > run.time.first) {
+            piece.wholeFrom = range.first;
+        }
+        if (piece.info.role == SideRole::Server && !options_.clients.empty()) {
+            std::erase_if(piece.onlyClients, [&](ClientId client) { return !wants(client); });
+            if (run.piece.onlyClients.empty()) {
+                piece.onlyClients = options_.clients;
+            } else if (piece.onlyClients.empty()) {
+                return std::nullopt;
+            }
+        }
+        if (redactor_) {
+            redactor_->redact(piece.info);
+        }
+        return piece;
+    }
+
+    void writeRun(const Side& side, const OverlappingPieces& run) {
+        const TimeRange all = match_.range();
+        const Range<Time> range{
+            options_.range.first <= all.first
+                ? Time::min()
+                : side.clock.toSide(std::min(options_.range.first, all.last + Micros(1))),
+            options_.range.last >= all.last
+                ? Time::max()
+                : side.clock.toSide(std::max(options_.range.last, all.first - Micros(1)))};
+        const auto header = headerOf(run, range);
+        if (!header || !range.overlaps(run.time)) {
+            return;
+        }
+        piece_ = writer_.addPiece(*header);
+        // A clip that stops before its source does has all that it should.
+        if (!run.piece.ended && range.last >= run.time.last) {
+            writer_.leaveUnended(*piece_);
+        }
+        std::map<std::uint64_t, std::pair<Mark, std::string>> bookmarks;
+        copyRecords(run, range, range.first > run.time.first, bookmarks);
+        for (const MatchMark& mark : bookmarks_) {
+            if (mark.side == side.id && range.contains(mark.sideTime) &&
+                run.time.contains(mark.sideTime)) {
+                std::uint64_t order =
+                    kFirstBookmarkOrder +
+                    static_cast<std::uint64_t>(mark.sideTime.time_since_epoch().count()) %
+                        (kFirstBookmarkOrder / 2);
+                while (bookmarks.contains(order)) {
+                    ++order;
+                }
+                bookmarks[order] = {{.time = mark.sideTime,
+                                     .client = mark.client,
+                                     .source = mark.source,
+                                     .order = order},
+                                    mark.text};
+            }
+        }
+        for (auto& [order, bookmark] : bookmarks) {
+            bookmark.first.text = bookmark.second;
+            append(bookmark.first);
+        }
+    }
+
+    /// Bookmarks that a source carries are set aside, as they come after all other records.
+    void copyRecords(const OverlappingPieces& run, Range<Time> range, bool needsLeadIn,
+                     std::map<std::uint64_t, std::pair<Mark, std::string>>& bookmarks) {
+        LeadIn leadIn;
+        RecordLog openGaps;
+        std::optional<std::uint64_t> passed;
+        for (const auto& [file, slice] : run.slices) {
+            advance(options_.progress, done_++, slices_);
+            if (slice->summary.start > range.last) {
+                continue;
+            }
+            const RecordLog log =
+                file->read(*slice, kindsToRead(slice->summary, range.first, needsLeadIn));
+            for (const Record& record : log.records()) {
+                const Mark* mark = std::get_if<Mark>(&record);
+                if (mark != nullptr && mark->order >= kFirstBookmarkOrder) {
+                    if (range.contains(mark->time)) {
+                        bookmarks[mark->order] = {*mark, std::string(mark->text)};
+                    }
+                    continue;
+                }
+                if ((passed && orderOf(record) <= *passed) || timeOf(record) > range.last) {
+                    continue;
+                }
+                passed = orderOf(record);
+                const Gap* gap = std::get_if<Gap>(&record);
+                if (needsLeadIn && timeOf(record) < range.first) {
+                    leadIn.observe(record);
+                    if (gap != nullptr && gap->until >= range.first) {
+                        openGaps.add(record);
+                    }
+                    continue;
+                }
+                if (std::exchange(needsLeadIn, false)) {
+                    appendLeadIn(leadIn, openGaps);
+                }
+                append(record);
+            }
+        }
+        if (needsLeadIn) {
+            appendLeadIn(leadIn, openGaps);
+        }
+    }
+
+    static RecordSet kindsToRead(const SliceSummary& slice, Time from, bool needsLeadIn) {
+        if (!needsLeadIn || slice.end >= from) {
+            return RecordSet::all();
+        }
+        RecordSet kinds =
+            slice.end + kLeadInReach >= from
+                ? LeadIn::kinds()
+                : RecordSet::of({RecordKind::Connection, RecordKind::Control, RecordKind::Action});
+        kinds.add(RecordKind::Gap);
+        return kinds;
+    }
+
+    void appendLeadIn(const LeadIn& leadIn, const RecordLog& openGaps) {
+        RecordLog log = leadIn.inForce();
+        for (const Record& gap : openGaps.records()) {
+            log.add(gap);
+        }
+        log.sortByOrder();
+        for (const Record& record : log.records()) {
+            append(record);
+        }
+    }
+
+    void append(const Record& record) {
+        const ClientId client = clientOf(record);
+        const bool isOfNoOne = client == kNoClient && kindOf(record) != RecordKind::Packet;
+        if (isOfNoOne || wants(client)) {
+            arena_.clear();
+            writer_.append(*piece_, redactor_ ? redactor_->redacted(record, arena_) : record);
+        }
+    }
+
+    const Match& match_;
+    const ClipOptions& options_;
+    RecordingWriter writer_;
+    const std::vector<MatchMark> bookmarks_;
+    std::optional<Redactor> redactor_;
+    Arena arena_;
+    std::optional<std::size_t> piece_; ///< The one being written.
+    std::size_t slices_ = 0;
+    std::size_t done_ = 0;
+};
+
+} // namespace
+
+void clip(const Match& match, const std::filesystem::path& output, const ClipOptions& options) {
+    ClipWriter(match, output, options).write();
+}
+
+} // namespace syncscope::recorder

@@ -1,0 +1,59 @@
+#include "edit/overlapping_pieces.hpp"
+
+#include <algorithm>
+
+namespace syncscope::recorder {
+namespace {
+
+std::vector<OverlappingPieces> singlePiecesOf(const Match& match, const Side& side) {
+    std::vector<OverlappingPieces> runs;
+    for (const RecordingFile& file : match.files()) {
+        for (std::size_t number = 0; number < file.pieces().size(); ++number) {
+            const Piece& piece = file.pieces()[number];
+            if (piece.sideUid != side.uid || piece.info.role != side.info.role ||
+                piece.info.client != side.info.client) {
+                continue;
+            }
+            OverlappingPieces& run =
+                runs.emplace_back(OverlappingPieces{piece, {Time::max(), Time::min()}});
+            for (const StoredSlice& slice : file.slices()) {
+                if (slice.piece == number) {
+                    run.slices.push_back({&file, &slice});
+                    run.time = {std::min(run.time.first, slice.summary.start),
+                                std::max(run.time.last, slice.summary.end)};
+                }
+            }
+            run.time.first = piece.wholeFrom.value_or(run.time.first);
+        }
+    }
+    return runs;
+}
+
+} // namespace
+
+std::vector<OverlappingPieces> pieceRunsOf(const Match& match, const Side& side) {
+    std::vector<OverlappingPieces> singles = singlePiecesOf(match, side);
+    std::ranges::stable_sort(singles, {}, [](const OverlappingPieces& run) {
+        return std::pair(run.time.first, !run.piece.onlyClients.empty());
+    });
+    std::vector<OverlappingPieces> runs;
+    for (OverlappingPieces& next : singles) {
+        const auto run = std::ranges::find_if(runs, [&](const OverlappingPieces& earlier) {
+            const bool holdsIt =
+                earlier.piece.onlyClients.empty() && next.time.last <= earlier.time.last;
+            return next.time.first <= earlier.time.last &&
+                   (holdsIt || earlier.piece.onlyClients == next.piece.onlyClients);
+        });
+        if (run == runs.end()) {
+            runs.push_back(std::move(next));
+            continue;
+        }
+        // Only a side that was cut off has an unended piece, and a clip of it does not mend that.
+        run->piece.ended = run->piece.ended && next.piece.ended;
+        run->time.last = std::max(run->time.last, next.time.last);
+        run->slices.insert(run->slices.end(), next.slices.begin(), next.slices.end());
+    }
+    return runs;
+}
+
+} // namespace syncscope::recorder

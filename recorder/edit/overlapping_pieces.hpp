@@ -1,0 +1,23 @@
+#pragma once
+
+#include <syncscope/recorder/match.hpp>
+
+namespace syncscope::recorder {
+
+/// Pieces of one side that overlap, so that they can be written as one.
+struct OverlappingPieces {
+    struct Member {
+        const RecordingFile* file = nullptr;
+        const StoredSlice* slice = nullptr;
+    };
+
+    Piece piece;
+    Range<Time> time; ///< Without its lead-in.
+    /// Piece after piece. Where they overlap, a record whose order has been passed is a repeat.
+    std::vector<Member> slices;
+};
+
+/// They borrow from the match.
+std::vector<OverlappingPieces> pieceRunsOf(const Match& match, const Side& side);
+
+} // namespace syncscope::recorder

@@ -1,0 +1,101 @@
+#include <syncscope/recorder/convert/recover.hpp>
+
+#include "analysis/progress_steps.hpp"
+
+#include <syncscope/recorder/recording_file.hpp>
+#include <syncscope/recorder/recording_writer.hpp>
+
+#include <utility>
+
+namespace syncscope::recorder {
+namespace {
+
+constexpr std::string_view kDamageReason = "the file was damaged";
+
+/// The slice's readable records, with a gap in the place of the others.
+RecordLog salvageSlice(const RecordingFile& file, const StoredSlice& slice, Recovered& recovered) {
+    const SliceSummary& summary = slice.summary;
+    Gap gap{.time = summary.start,
+            .until = summary.end,
+            .reason = kDamageReason,
+            .order = summary.firstOrder};
+    RecordLog log;
+    for (std::size_t index = 0; index < kRecordKinds; ++index) {
+        const auto kind = static_cast<RecordKind>(index);
+        if (summary.count(kind) == 0) {
+            continue;
+        }
+        try {
+            const RecordLog part = file.read(slice, RecordSet::of({kind}));
+            for (const Record& record : part.records()) {
+                log.add(record);
+            }
+        } catch (const Error& error) {
+            recovered.problems.emplace_back(error.what());
+            // Where a gap's own record is lost, any kind may have been dropped.
+            gap.kinds |=
+                kind == RecordKind::Gap ? RecordSet::all().bits : RecordSet::of({kind}).bits;
+            gap.dropped += summary.count(kind);
+        }
+    }
+    log.sortByOrder();
+    recovered.records += log.records().size();
+    if (gap.dropped > 0) {
+        // It takes the order of a lost record, so that all others keep theirs.
+        for (const Record& record : log.records()) {
+            gap.order += orderOf(record) == gap.order ? 1 : 0;
+        }
+        log.add(gap);
+        log.sortByOrder();
+    }
+    return log;
+}
+
+} // namespace
+
+Recovered recover(const std::filesystem::path& damaged, const std::filesystem::path& output,
+                  bool overwrite, const Progress& progress) {
+    const RecordingFile file = RecordingFile::open(damaged, OnDamage::Skip);
+    Recovered recovered{.problems = file.problems()};
+    RecordingWriter writer(output, overwrite);
+    for (const Piece& piece : file.pieces()) {
+        const std::size_t number = writer.addPiece(piece);
+        // Slices that cannot even be listed may have been a side's last.
+        if (!piece.ended || !file.problems().empty()) {
+            writer.leaveUnended(number);
+            recovered.complete = false;
+        }
+    }
+    std::vector<const SliceSummary*> previous(file.pieces().size());
+    std::size_t done = 0;
+    for (const StoredSlice& slice : file.slices()) {
+        advance(progress, done++, file.slices().size());
+        const SliceSummary* before = std::exchange(previous[slice.piece], &slice.summary);
+        if (slice.followsDamage && before != nullptr &&
+            slice.summary.firstOrder > before->lastOrder + 1) {
+            writer.append(slice.piece,
+                          Gap{.time = before->end,
+                              .until = std::max(before->end, slice.summary.start),
+                              .kinds = RecordSet::all().bits,
+                              .dropped = slice.summary.firstOrder - before->lastOrder - 1,
+                              .reason = kDamageReason});
+        }
+        const RecordLog log = salvageSlice(file, slice, recovered);
+        for (const TickMark& mark :
+             log.empty() ? std::span<const TickMark>() : slice.summary.ticks) {
+            const TickRange known = recovered.ticks.value_or(TickRange{mark.tick, mark.tick});
+            recovered.ticks = {std::min(known.first, mark.tick), std::max(known.last, mark.tick)};
+        }
+        for (const Record& record : log.records()) {
+            writer.append(slice.piece, record);
+        }
+    }
+    if (recovered.records == 0) {
+        throw Error(damaged.string() + ": no record in it can be read");
+    }
+    writer.finish();
+    recovered.complete = recovered.complete && recovered.problems.empty();
+    return recovered;
+}
+
+} // namespace syncscope::recorder

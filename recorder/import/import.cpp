@@ -1,0 +1,74 @@
+#include "import/importers.hpp"
+#include "store/system.hpp"
+#include "text/byte_source.hpp"
+
+#include <fmt/format.h>
+
+namespace syncscope::recorder {
+namespace {
+
+bool startsJson(LineReader& lines) {
+    const std::string_view start = lines.peek(4096);
+    const std::size_t first = start.find_first_not_of(" \t\n");
+    const std::size_t inner = start.find_first_not_of(" \t\n[", first);
+    // Where other text comes first, the error should still be about JSON.
+    return (inner != std::string_view::npos && start[inner] == '{') ||
+           start.find("\n{\"") != std::string_view::npos;
+}
+
+/// "match.csv.zst" gives "match".
+std::string nameOfInput(std::filesystem::path input) {
+    input = input.extension() == ".zst" ? input.stem() : input;
+    return input == "-" || input.parent_path() == "/dev/fd" ? "import" : input.stem().string();
+}
+
+} // namespace
+
+std::string newMatchId(std::string_view name) {
+    std::string id;
+    for (const char letter : name.substr(0, 40)) {
+        id += std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '-'
+                  ? std::string(1, letter)
+                  : "";
+    }
+    return fmt::format("{}{}{:08x}", id, id.empty() ? "" : "-", randomId() >> 32);
+}
+
+Imported importRecording(std::span<const std::filesystem::path> inputs,
+                         const std::filesystem::path& output, const ImportOptions& options) {
+    RecordingWriter writer(output, options.overwrite);
+    JsonLinesImport records(writer, options.progress);
+    std::optional<Imported> imported;
+    for (const std::filesystem::path& input : inputs) {
+        ByteSource source(input);
+        if (startsCapture(source.peek(4)) && inputs.size() == 1) {
+            imported = importCapture(std::move(source), nameOfInput(input), writer, options);
+            break;
+        }
+        if (options.serverPort || startsCapture(source.peek(4))) {
+            throw UsageError(inputs.size() > 1
+                                 ? "import one capture at a time; mergecap joins several"
+                                 : source.name() +
+                                       " is not a pcap or pcapng capture, so --port means nothing");
+        }
+        LineReader lines(std::move(source));
+        if (startsJson(lines)) {
+            if (options.tickRate || !options.renames.empty() || !options.buildLabel.empty()) {
+                throw UsageError(lines.name() + " is JSON Lines, which describes itself; leave out "
+                                                "--tick-rate, --map and --build-label");
+            }
+            records.read(lines);
+        } else if (inputs.size() > 1) {
+            throw UsageError(lines.name() + " is not JSON Lines; import other forms one at a time");
+        } else {
+            imported = importStateTable(std::move(lines), nameOfInput(input), writer, options);
+        }
+    }
+    if (!imported) {
+        imported = records.finish();
+    }
+    writer.finish();
+    return *imported;
+}
+
+} // namespace syncscope::recorder

@@ -1,0 +1,233 @@
+#include "jsonl/json_match.hpp"
+
+#include <syncscope/recorder/text/strings.hpp>
+#include <syncscope/schema/members.hpp>
+
+#include <fmt/format.h>
+
+namespace syncscope::recorder {
+namespace {
+
+// One table of members for each struct both writes and reads it.
+
+void describeMembers(Of<Field>, auto visit) {
+    visit("name", &Field::name);
+    visit("type", &Field::type);
+    visit("count", &Field::count);
+    visit("unit", &Field::unit);
+    visit("min", &Field::min);
+    visit("max", &Field::max);
+    visit("step", &Field::step);
+    visit("tolerance", &Field::tolerance);
+    visit("threshold", &Field::threshold);
+    visit("layer", &Field::layer);
+    visit("visibility", &Field::visibility);
+    visit("predicted", &Field::predicted);
+    visit("role", &Field::role);
+    visit("enumerants", &Field::enumerants);
+}
+
+void describeMembers(Of<Layout>, auto visit) {
+    visit("name", &Layout::name);
+    visit("fields", &Layout::fields);
+}
+
+void describeMembers(Of<MapOutline>, auto visit) {
+    visit("boundary", &MapOutline::boundary);
+    visit("obstacles", &MapOutline::obstacles);
+    visit("up", &MapOutline::up);
+}
+
+void describeMembers(Of<Description>, auto visit) {
+    visit("name", &Description::name);
+    visit("tick_rate", &Description::tickRate);
+    visit("kinds", &Description::kinds);
+    visit("intents", &Description::intents);
+    visit("events", &Description::events);
+    visit("map", &Description::map);
+}
+
+void describeMembers(Of<SideInfo>, auto visit) {
+    visit("match_id", &SideInfo::matchId);
+    visit("role", &SideInfo::role);
+    visit("client", &SideInfo::client);
+    visit("supplies", &SideInfo::supplies);
+    visit("byte_counting", &SideInfo::byteCounting);
+    visit("build_label", &SideInfo::buildLabel);
+    visit("settings", &SideInfo::settings);
+    visit("description", &SideInfo::description);
+}
+
+void describeMembers(Of<Piece>, auto visit) {
+    visit("side_uid", &Piece::sideUid);
+    visit("writer_version", &Piece::writerVersion);
+    visit("origin_us", &Piece::origin);
+    visit("started_unix_us", &Piece::startedUnix);
+    visit("whole_from_us", &Piece::wholeFrom);
+    visit("only_clients", &Piece::onlyClients);
+}
+
+/// Members that have no default, so that leaving one out is an error.
+template <class T>
+bool isNeededInMatch(std::string_view name) {
+    return (std::is_same_v<T, SideInfo> && (name == "role" || name == "supplies")) ||
+           (std::is_same_v<T, Description> && name == "tick_rate");
+}
+
+template <class T>
+inline constexpr bool kIsVector = false;
+template <class T>
+inline constexpr bool kIsVector<std::vector<T>> = true;
+
+using Settings = std::map<std::string, std::string>;
+
+/// Names become keys, which JSON cannot hold in any other encoding.
+void needUtf8Name(std::string_view name) {
+    if (!isUtf8(name)) {
+        throw Error(
+            fmt::format("the name '{}' is not UTF-8, so JSON cannot hold it", excerpt(name)));
+    }
+}
+
+template <class T>
+void writeDescribed(JsonWriter& json, const T& value);
+
+template <class T>
+void writeDescribedMembers(JsonWriter& json, const T& value) {
+    const T defaults{};
+    describeMembers(Of<T>(), [&](std::string_view name, auto member) {
+        if (isNeededInMatch<T>(name) || !(value.*member == defaults.*member)) {
+            writeDescribed(json.key(name), value.*member);
+        }
+    });
+}
+
+template <class T>
+void writeDescribed(JsonWriter& json, const T& value) {
+    if constexpr (kIsOptional<T>) {
+        writeDescribed(json, *value);
+    } else if constexpr (kIsVector<T>) {
+        json.array([&] {
+            for (const auto& element : value) {
+                writeDescribed(json, element);
+            }
+        });
+    } else if constexpr (std::is_same_v<T, std::string>) {
+        writeText(json, value);
+    } else if constexpr (std::is_same_v<T, std::uint64_t>) {
+        json.value(std::to_string(value)); // An id that readers with only doubles must not round.
+    } else if constexpr (std::is_arithmetic_v<T>) {
+        json.value(value);
+    } else if constexpr (std::is_enum_v<T>) {
+        json.value(nameOf(value));
+    } else if constexpr (std::is_same_v<T, Time>) {
+        json.value(value.time_since_epoch().count());
+    } else if constexpr (std::is_same_v<T, Micros>) {
+        json.value(value.count());
+    } else if constexpr (std::is_same_v<T, ClientId>) {
+        json.value(value.value);
+    } else if constexpr (std::is_same_v<T, RecordSet>) {
+        writeBits(json, value.bits, namesOf(RecordKind()));
+    } else if constexpr (std::is_same_v<T, MapPoint>) {
+        json.values(std::array{value.x, value.y});
+    } else if constexpr (std::is_same_v<T, Settings>) {
+        json.object([&] {
+            for (const auto& [name, text] : value) {
+                needUtf8Name(name);
+                writeText(json.key(name), text);
+            }
+        });
+    } else {
+        if constexpr (std::is_same_v<T, Field> || std::is_same_v<T, Layout>) {
+            needUtf8Name(value.name);
+        }
+        json.object([&] { writeDescribedMembers(json, value); });
+    }
+}
+
+template <class T>
+T readDescribed(JsonValue json);
+
+template <class T>
+void readDescribedMembers(JsonObject& json, T& value) {
+    describeMembers(Of<T>(), [&]<class M>(std::string_view name, M T::* member) {
+        if (isNeededInMatch<T>(name) && json.need(name).isNull()) {
+            throw Error(fmt::format("'{}' cannot be null", name));
+        }
+        json.read(name, [&](JsonValue given) { value.*member = readDescribed<M>(given); });
+    });
+}
+
+template <class T>
+T readDescribed(JsonValue json) {
+    T value{};
+    if constexpr (kIsOptional<T>) {
+        value = readDescribed<typename T::value_type>(json);
+    } else if constexpr (kIsVector<T>) {
+        for (const JsonValue element : json.elements()) {
+            value.push_back(readDescribed<typename T::value_type>(element));
+        }
+    } else if constexpr (std::is_same_v<T, std::string>) {
+        value = readText(json);
+    } else if constexpr (std::is_same_v<T, bool>) {
+        value = json.boolean();
+    } else if constexpr (std::is_same_v<T, double>) {
+        value = json.number();
+    } else if constexpr (std::is_integral_v<T>) {
+        value = readUnsigned<T>(json);
+    } else if constexpr (std::is_enum_v<T>) {
+        value = readEnum<T>(json);
+    } else if constexpr (std::is_same_v<T, Time> || std::is_same_v<T, Micros>) {
+        value = T(Micros(json.integer()));
+    } else if constexpr (std::is_same_v<T, ClientId>) {
+        value = {readUnsigned<std::uint32_t>(json)};
+    } else if constexpr (std::is_same_v<T, RecordSet>) {
+        value = {readBits(json, namesOf(RecordKind()))};
+    } else if constexpr (std::is_same_v<T, MapPoint>) {
+        const std::vector<JsonValue> point = json.elements();
+        if (point.size() != 2) {
+            json.refuse("a point as [x, y]");
+        }
+        value = {point[0].number(), point[1].number()};
+    } else if constexpr (std::is_same_v<T, Settings>) {
+        const JsonObject object(json);
+        for (const JsonObject::Member& setting : object.members()) {
+            value[std::string(setting.name)] =
+                withinMember(setting.name, [&] { return readText(setting.value); });
+        }
+    } else {
+        JsonObject object(json);
+        readDescribedMembers(object, value);
+        object.refuseOthers();
+    }
+    return value;
+}
+
+} // namespace
+
+void writeMatchMembers(JsonWriter& json, const Piece& piece) {
+    json.member("format", kFormatVersion);
+    writeDescribedMembers(json, piece);
+    writeDescribedMembers(json, piece.info);
+}
+
+Piece readMatchMembers(JsonObject& json, const SideInfo* earlier) {
+    json.read("format", [](JsonValue format) {
+        if (format.integer() > kFormatVersion) {
+            throw Error(
+                fmt::format("this version reads up to {}; use a newer Syncscope", kFormatVersion));
+        }
+    });
+    Piece piece;
+    if (earlier != nullptr) {
+        piece.info.matchId = earlier->matchId;
+        piece.info.description = earlier->description;
+    } else {
+        json.need("match_id");
+    }
+    readDescribedMembers(json, piece);
+    readDescribedMembers(json, piece.info);
+    return piece;
+}
+
+} // namespace syncscope::recorder

@@ -1,0 +1,176 @@
+#include <syncscope/recorder/convert/query.hpp>
+
+#include "query/state_tables.hpp"
+#include "store/system.hpp"
+
+#include <syncscope/recorder/convert/clip.hpp>
+#include <syncscope/recorder/text/strings.hpp>
+
+#include <fmt/format.h>
+#include <sqlite3.h>
+
+namespace syncscope::recorder {
+namespace {
+
+/// The views read one file, and a long read of a live one would hold up its writer. In either
+/// case they get a private copy, which lasts only as long as the connection.
+Database openAsOneFile(const Match& match, const Progress& progress) {
+    if (match.files().size() == 1 && match.files()[0].finished()) {
+        return openWithViews(match.files()[0].path());
+    }
+    struct Folder {
+        std::filesystem::path path;
+        ~Folder() {
+            std::error_code ignored;
+            std::filesystem::remove_all(path, ignored);
+        }
+    };
+    const Folder folder{std::filesystem::temp_directory_path() /
+                        fmt::format("syncscope-{:x}", randomId())};
+    std::filesystem::create_directory(folder.path);
+    std::filesystem::permissions(folder.path, std::filesystem::perms::owner_all);
+    clip(match, folder.path / "match.syncdb", {.progress = progress});
+    return openWithViews(folder.path / "match.syncdb");
+}
+
+int allowOnlyReading(void*, int action, const char* name, const char*, const char*, const char*) {
+    if (action == SQLITE_PRAGMA) {
+        const std::string pragma = lowerCase(name);
+        return pragma == "table_info" || pragma == "table_list" ? SQLITE_OK : SQLITE_DENY;
+    }
+    const bool changesConnection = action == SQLITE_ATTACH || action == SQLITE_DETACH ||
+                                   action == SQLITE_TRANSACTION || action == SQLITE_SAVEPOINT;
+    return changesConnection ? SQLITE_DENY : SQLITE_OK;
+}
+
+} // namespace
+
+struct Query::Impl {
+    using Prepared = std::unique_ptr<sqlite3_stmt, decltype(&sqlite3_finalize)>;
+
+    Progress progress;
+    Database database;
+    Prepared statement{nullptr, sqlite3_finalize};
+    std::vector<std::string> columns;
+    std::vector<SqlValue> row;
+    std::vector<std::string> blobTexts;
+
+    [[noreturn]] void fail() const {
+        const std::string_view message = sqlite3_errmsg(database.handle());
+        const int code = sqlite3_errcode(database.handle());
+        if (code == SQLITE_INTERRUPT) {
+            throw Cancelled();
+        }
+        if (code == SQLITE_AUTH || message.find("may not be modified") != std::string_view::npos ||
+            message.starts_with("cannot modify")) {
+            refuseWriting();
+        }
+        throw Error(fmt::format("SQL: {}{}", message,
+                                message.starts_with("no such table")
+                                    ? "; 'syncscope query --help' lists the tables"
+                                    : ""));
+    }
+
+    [[noreturn]] static void refuseWriting() { throw Error("SQL: a query can only read"); }
+
+    /// Takes the first statement off `sql`; null if there is none.
+    Prepared prepareFirst(std::string_view& sql) const {
+        sqlite3_stmt* prepared = nullptr;
+        while (prepared == nullptr && !sql.empty() && sql[0] != '\0') {
+            const char* rest = nullptr;
+            if (sqlite3_prepare_v2(database.handle(), sql.data(), static_cast<int>(sql.size()),
+                                   &prepared, &rest) != SQLITE_OK) {
+                fail();
+            }
+            sql.remove_prefix(static_cast<std::size_t>(rest - sql.data()));
+        }
+        return {prepared, sqlite3_finalize};
+    }
+
+    SqlValue valueAt(int column) {
+        sqlite3_stmt* const from = statement.get();
+        const int type = sqlite3_column_type(from, column);
+        if (type == SQLITE_NULL) {
+            return {};
+        }
+        if (type == SQLITE_INTEGER) {
+            return static_cast<std::int64_t>(sqlite3_column_int64(from, column));
+        }
+        if (type == SQLITE_FLOAT) {
+            return sqlite3_column_double(from, column);
+        }
+        const auto* const data = static_cast<const char*>(sqlite3_column_blob(from, column));
+        const std::string_view bytes(data,
+                                     static_cast<std::size_t>(sqlite3_column_bytes(from, column)));
+        if (type == SQLITE_TEXT) {
+            return bytes;
+        }
+        std::string& digits = blobTexts[column];
+        digits.clear();
+        for (const char byte : bytes) {
+            digits += fmt::format("{:02x}", static_cast<unsigned char>(byte));
+        }
+        return std::string_view(digits);
+    }
+};
+
+Query::Query(const Match& match, std::string_view sql, Progress progress)
+    : impl_(std::make_unique<Impl>(Impl{progress, openAsOneFile(match, progress)})) {
+    Impl& self = *impl_;
+    addStateTables(self.database, match);
+    self.database.execute("PRAGMA query_only = ON");
+    sqlite3_set_authorizer(self.database.handle(), allowOnlyReading, nullptr);
+    sqlite3_progress_handler(
+        self.database.handle(), 20'000,
+        [](void* data) {
+            const Progress& wanted = static_cast<Impl*>(data)->progress;
+            return wanted && !wanted(0) ? 1 : 0;
+        },
+        &self);
+
+    self.statement = self.prepareFirst(sql);
+    if (!self.statement || self.prepareFirst(sql)) {
+        throw UsageError("give one SQL statement");
+    }
+    if (sqlite3_stmt_readonly(self.statement.get()) == 0) {
+        Impl::refuseWriting();
+    }
+    for (int column = 0; column < sqlite3_column_count(self.statement.get()); ++column) {
+        self.columns.emplace_back(sqlite3_column_name(self.statement.get(), column));
+    }
+    self.row.resize(self.columns.size());
+    self.blobTexts.resize(self.columns.size());
+}
+
+Query::~Query() = default;
+
+const std::vector<std::string>& Query::columns() const {
+    return impl_->columns;
+}
+
+const std::vector<SqlValue>* Query::next() {
+    const int result = sqlite3_step(impl_->statement.get());
+    if (result == SQLITE_DONE) {
+        return nullptr;
+    }
+    if (result != SQLITE_ROW) {
+        impl_->fail();
+    }
+    for (std::size_t column = 0; column < impl_->row.size(); ++column) {
+        impl_->row[column] = impl_->valueAt(static_cast<int>(column));
+    }
+    return &impl_->row;
+}
+
+std::string textOf(const SqlValue& value) {
+    if (const auto* integer = std::get_if<std::int64_t>(&value)) {
+        return std::to_string(*integer);
+    }
+    if (const auto* real = std::get_if<double>(&value)) {
+        return fmt::format("{}", *real);
+    }
+    const auto* text = std::get_if<std::string_view>(&value);
+    return text == nullptr ? std::string() : std::string(*text);
+}
+
+} // namespace syncscope::recorder

@@ -1,0 +1,245 @@
+#include "query/state_cursor.hpp"
+
+#include <syncscope/recorder/analysis/facts.hpp>
+#include <syncscope/recorder/text/strings.hpp>
+#include <syncscope/recorder/text/table.hpp>
+#include <syncscope/schema/names.hpp>
+
+#include <cmath>
+#include <utility>
+
+namespace syncscope::recorder {
+namespace {
+
+using Source = StateColumns::Source;
+
+/// A frame's tick is that of its render time if this lies so near the frame's own time. The bound
+/// is what lets a range of ticks be found without reading every frame.
+constexpr Micros kRenderLag = std::chrono::seconds(12);
+constexpr Micros kRenderLead = std::chrono::seconds(2);
+
+constexpr std::array<std::string_view, 8> kFlagWords{"",
+                                                     "spawned",
+                                                     "removed",
+                                                     "spawned removed",
+                                                     "teleported",
+                                                     "spawned teleported",
+                                                     "removed teleported",
+                                                     "spawned removed teleported"};
+
+std::vector<StateColumns::Column> ownColumnsOf(StateLayer layer) {
+    std::vector<StateColumns::Column> columns{{"row_flags", Source::Flags},
+                                              {"time_us", Source::Time}};
+    if (layer != StateLayer::Server) {
+        columns.insert(columns.end(), {{"client", Source::Client}, {"epoch", Source::Epoch}});
+    }
+    if (layer == StateLayer::Received) {
+        columns.push_back({"age", Source::Age});
+    } else if (layer == StateLayer::Predicted) {
+        columns.insert(columns.end(), {{"intent", Source::Intent}, {"replay", Source::Replay}});
+    } else if (layer == StateLayer::Displayed) {
+        columns.insert(columns.end(),
+                       {{"render_tick", Source::RenderTick}, {"display_mode", Source::Mode}});
+    }
+    return columns;
+}
+
+SqlValue sqlValueOfField(const Field& field, Value value) {
+    if (field.isReal()) {
+        return std::isnan(value.asReal()) ? SqlValue() : SqlValue(value.asReal());
+    }
+    if (field.type == FieldType::Entity && value.asEntity() == kNoEntity) {
+        return {};
+    }
+    if (field.type == FieldType::Enum && value.bits < field.enumerants.size()) {
+        return std::string_view(field.enumerants[value.bits]);
+    }
+    return value.asInteger();
+}
+
+} // namespace
+
+StateColumns::StateColumns(const RowReader& rows, StateLayer layer)
+    : columns_{{"tick", Source::Tick}, {"entity", Source::Entity}, {"kind", Source::Kind}} {
+    const std::vector<Column> own = ownColumnsOf(layer);
+    // SQL tells names apart without regard to case. A name that is taken gets a suffix.
+    std::map<std::string, std::size_t> columnOfName;
+    for (const std::vector<Column>* fixed : {&std::as_const(columns_), &own}) {
+        for (const Column& column : *fixed) {
+            columnOfName[column.name] = 0;
+        }
+    }
+    const auto kinds = static_cast<std::uint16_t>(rows.kindCount());
+    for (std::uint16_t kind = 0; kind < kinds; ++kind) {
+        const auto width = static_cast<std::uint16_t>(rows.width(kind));
+        for (std::uint16_t slot = 0; slot < width; ++slot) {
+            for (std::string name = rows.slotsOfKind(kind)[slot].name;; name += "_field") {
+                const auto [place, isNew] =
+                    columnOfName.try_emplace(lowerCase(name), columns_.size());
+                if (isNew) {
+                    columns_.push_back({name});
+                }
+                Column& column = columns_[place->second];
+                if (column.source == Source::Field && column.slotOfKind.size() <= kind) {
+                    column.slotOfKind.resize(kind + 1U);
+                    column.slotOfKind[kind] = slot;
+                    break;
+                }
+            }
+        }
+    }
+    columns_.insert(columns_.end(), own.begin(), own.end());
+}
+
+StateCursor::StateCursor(Match match, StateLayer layer, StateFilter filter)
+    : match_(std::move(match)), layer_(layer), filter_(std::move(filter)) {
+    for (const Side& side : match_.sides()) {
+        const bool isServer = side.info.role == SideRole::Server;
+        if (isServer != (layer == StateLayer::Server) ||
+            (!isServer && !filter_.clients.empty() &&
+             std::ranges::count(filter_.clients, side.info.client) == 0)) {
+            continue;
+        }
+        std::pair<std::size_t, std::size_t> found{0, side.slices.size()};
+        if (filter_.ticks && layer == StateLayer::Displayed) {
+            const auto timeNear = [&](Tick tick) {
+                const auto far =
+                    std::array{match_.tickAt(match_.range().first - std::chrono::hours(1)),
+                               match_.tickAt(match_.range().last + std::chrono::hours(1))};
+                return match_.timeOfTick(
+                    std::clamp(static_cast<double>(tick.value), far[0], far[1]));
+            };
+            found =
+                match_.slicesIn(side.id, TimeRange{timeNear(filter_.ticks->first - 1) - kRenderLead,
+                                                   timeNear(filter_.ticks->last + 1) + kRenderLag});
+        } else if (filter_.ticks) {
+            found = match_.slicesIn(side.id, *filter_.ticks);
+        }
+        if (found.first < found.second) {
+            spans_.push_back({side.id, found.first, found.second});
+            slices_ += found.second - found.first;
+        }
+    }
+}
+
+Tick StateCursor::tickOfFrame(SideId side, const Frame& frame) const {
+    const MatchTime time = match_.side(side).clock.toMatch(frame.time);
+    if (frame.renderTick && *frame.renderTick >= match_.tickAt(time - kRenderLag) &&
+        *frame.renderTick <= match_.tickAt(time + kRenderLead)) {
+        return {static_cast<std::int64_t>(std::floor(*frame.renderTick))};
+    }
+    return wholeTickAt(match_, time);
+}
+
+template <class R>
+void StateCursor::load(SideId side, std::size_t slice) {
+    const auto block = match_.block<R>(side, slice);
+    held_ = block;
+    // There are at most 2^12 sides, of 2^25 slices, of 2^26 rows.
+    auto rowId = static_cast<std::int64_t>((std::uint64_t{side.value} << 25 | slice) << 26);
+    for (const R& record : block->records) {
+        Batch batch{
+            .time = record.time, .rows = record.rows, .values = record.values, .firstRowId = rowId};
+        rowId += std::ssize(record.rows);
+        if constexpr (std::is_same_v<R, Frame>) {
+            batch.tick = tickOfFrame(side, record);
+            batch.renderTick = record.renderTick;
+        } else {
+            batch.tick = record.tick;
+        }
+        if constexpr (!std::is_same_v<R, ServerState>) {
+            batch.client = match_.side(side).info.client;
+            batch.epoch = record.epoch;
+        }
+        if constexpr (std::is_same_v<R, PredictedState>) {
+            batch.intent = record.intent;
+            batch.replay = record.replay;
+        }
+        if (!filter_.ticks || filter_.ticks->contains(batch.tick)) {
+            batches_.push_back(batch);
+        }
+    }
+}
+
+bool StateCursor::loadNextSlice() {
+    if (span_ == spans_.size()) {
+        return false;
+    }
+    static constexpr std::array kLoaders{
+        &StateCursor::load<ServerState>, &StateCursor::load<ReceivedState>,
+        &StateCursor::load<PredictedState>, &StateCursor::load<Frame>};
+    batches_.clear();
+    batch_ = 0;
+    SliceSpan& span = spans_[span_];
+    (this->*kLoaders[static_cast<std::size_t>(layer_)])(span.side, span.next++);
+    span_ += span.next == span.end ? 1 : 0;
+    ++slicesLoaded_;
+    return true;
+}
+
+bool StateCursor::next() {
+    do {
+        for (; batch_ < batches_.size(); ++batch_, nextRow_ = nextValue_ = 0) {
+            const Batch& batch = batches_[batch_];
+            while (nextRow_ < batch.rows.size()) {
+                const EntityRow& row = batch.rows[nextRow_++];
+                row_ = {&row, batch.values.subspan(nextValue_, match_.rows().width(row.kind))};
+                nextValue_ += row_.values.size();
+                if (!filter_.entity || row.id == *filter_.entity) {
+                    return true;
+                }
+            }
+        }
+    } while (loadNextSlice());
+    return false;
+}
+
+std::pair<const Field*, Value> StateCursor::fieldAt(const StateColumns::Column& column) const {
+    const std::uint16_t kind = row_.row->kind;
+    if (kind >= column.slotOfKind.size() || !column.slotOfKind[kind]) {
+        return {};
+    }
+    const std::uint16_t slot = *column.slotOfKind[kind];
+    return {&match_.rows().slotsOfKind(kind)[slot].field, row_.values[slot]};
+}
+
+SqlValue StateCursor::valueAt(const StateColumns::Column& column) const {
+    const Batch& batch = batches_[batch_];
+    switch (column.source) {
+    case Source::Tick:
+        return batch.tick.value;
+    case Source::Entity:
+        return static_cast<std::int64_t>(row_.row->id.value);
+    case Source::Kind:
+        return std::string_view(match_.description().kinds[row_.row->kind].name);
+    case Source::Flags:
+        return kFlagWords[row_.row->flags % kFlagWords.size()];
+    case Source::Time:
+        return batch.time.time_since_epoch().count();
+    case Source::Client:
+        return std::int64_t{batch.client.value};
+    case Source::Epoch:
+        return std::int64_t{batch.epoch.value};
+    case Source::Age:
+        return std::int64_t{row_.row->age};
+    case Source::Intent:
+        return batch.intent ? SqlValue(batch.intent->value) : SqlValue();
+    case Source::Replay:
+        return std::int64_t{batch.replay ? 1 : 0};
+    case Source::RenderTick:
+        return batch.renderTick ? SqlValue(*batch.renderTick) : SqlValue();
+    case Source::Mode:
+        return nameOf(row_.row->mode);
+    case Source::Field:
+        break;
+    }
+    const auto [field, value] = fieldAt(column);
+    return field == nullptr ? SqlValue() : sqlValueOfField(*field, value);
+}
+
+double StateCursor::progress() const {
+    return static_cast<double>(slicesLoaded_) /
+           static_cast<double>(std::max<std::size_t>(slices_, 1));
+}
+
+} // namespace syncscope::recorder

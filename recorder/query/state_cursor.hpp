@@ -1,0 +1,103 @@
+#pragma once
+
+// A layer of state as a flat table, for SQL and CSV.
+
+#include <syncscope/recorder/convert/query.hpp>
+#include <syncscope/recorder/convert/state_filter.hpp>
+
+namespace syncscope::recorder {
+
+/// The columns of a layer: tick, entity and kind, the fields of all kinds, and then its own.
+class StateColumns {
+public:
+    enum class Source : std::uint8_t {
+        Tick,
+        Entity,
+        Kind,
+        Field,
+        Flags,
+        Time,
+        Client,
+        Epoch,
+        Age,
+        Intent,
+        Replay,
+        RenderTick,
+        Mode,
+    };
+
+    struct Column {
+        std::string name;
+        Source source = Source::Field;
+        std::vector<std::optional<std::uint16_t>> slotOfKind; ///< For a field.
+    };
+
+    StateColumns(const RowReader& rows, StateLayer layer);
+
+    [[nodiscard]] const std::vector<Column>& all() const { return columns_; }
+
+private:
+    std::vector<Column> columns_;
+};
+
+/// Walks the rows of a layer, side by side and each in order, one slice in memory at a time.
+class StateCursor {
+public:
+    StateCursor(Match match, StateLayer layer, StateFilter filter);
+
+    /// Moves to the next row; false after the last.
+    bool next();
+
+    /// A column's field and its value in the current row; a null field if the kind lacks it.
+    [[nodiscard]] std::pair<const Field*, Value> fieldAt(const StateColumns::Column& column) const;
+    /// An id past 2^63 comes as the negative integer with the same bits, as in the SQL views.
+    [[nodiscard]] SqlValue valueAt(const StateColumns::Column& column) const;
+    /// The same for a row under any filter: SQLite joins the scans of an OR by it.
+    [[nodiscard]] std::int64_t rowId() const {
+        return batches_[batch_].firstRowId + static_cast<std::int64_t>(nextRow_);
+    }
+    [[nodiscard]] double progress() const;
+
+private:
+    /// What the four kinds of batch have in common.
+    struct Batch {
+        Time time;
+        Tick tick;
+        ClientId client;
+        Epoch epoch;
+        std::optional<IntentSeq> intent;
+        bool replay = false;
+        std::optional<double> renderTick;
+        std::span<const EntityRow> rows;
+        std::span<const Value> values;
+        std::int64_t firstRowId = 0;
+    };
+
+    struct SliceSpan {
+        SideId side;
+        std::size_t next = 0;
+        std::size_t end = 0;
+    };
+
+    template <class R>
+    void load(SideId side, std::size_t slice);
+    bool loadNextSlice();
+    [[nodiscard]] Tick tickOfFrame(SideId side, const Frame& frame) const;
+
+    Match match_;
+    StateLayer layer_;
+    StateFilter filter_;
+    std::vector<SliceSpan> spans_;
+    std::size_t span_ = 0;
+    std::size_t slicesLoaded_ = 0;
+    std::size_t slices_ = 0;
+
+    std::shared_ptr<const AnyBlock> held_;
+    std::vector<Batch> batches_;
+    std::size_t batch_ = 0;
+    std::size_t nextRow_ = 0;
+    std::size_t nextValue_ = 0;
+    EntityView row_;
+};
+
+} // namespace syncscope::recorder

@@ -1,0 +1,146 @@
+#include "verify/checks.hpp"
+
+#include <syncscope/recorder/analysis/facts.hpp>
+#include <syncscope/recorder/analysis/measures.hpp>
+#include <syncscope/schema/names.hpp>
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace syncscope::recorder {
+namespace {
+
+using Kind = RecordKind;
+
+constexpr RecordSet kOnlyAtServer = RecordSet::of(
+    {Kind::TickTiming, Kind::IntentApplied, Kind::Influence, Kind::ServerState, Kind::Rewind});
+constexpr RecordSet kOnlyAtClient =
+    RecordSet::of({Kind::ReceivedState, Kind::PredictedState, Kind::Reconcile, Kind::Frame});
+
+/// Where a side has many records of the second kind, it must have some of the first.
+constexpr std::array<std::pair<RecordKind, RecordKind>, 15> kImplied{{
+    {Kind::Packet, Kind::Snapshot},
+    {Kind::Packet, Kind::Intent},
+    {Kind::Packet, Kind::Ack},
+    {Kind::Snapshot, Kind::ReceivedState},
+    {Kind::Snapshot, Kind::Reconcile},
+    {Kind::ReceivedState, Kind::Snapshot},
+    {Kind::ReceivedState, Kind::Reconcile},
+    {Kind::Frame, Kind::ReceivedState},
+    {Kind::ServerState, Kind::TickTiming},
+    {Kind::ServerState, Kind::Snapshot},
+    {Kind::TickTiming, Kind::ServerState},
+    {Kind::IntentApplied, Kind::Intent},
+    {Kind::Intent, Kind::PredictedState},
+    {Kind::PredictedState, Kind::Reconcile},
+    {Kind::Reconcile, Kind::PredictedState},
+}};
+
+constexpr std::uint64_t kManyRecords = 40;
+
+/// Whether the packets of a side say that they carry snapshots, or intents.
+bool packetsCarry(const Match& match, const Side& side, RecordKind kind) {
+    std::uint64_t carrying = 0;
+    forEachSampled<Packet>(match, side, [&](const Packet& packet) {
+        const bool usable = packet.fate == Fate::Sent || packet.fate == Fate::Accepted;
+        carrying += usable && (kind == Kind::Snapshot ? packet.snapshotTick.has_value()
+                                                      : packet.intentCount > 0)
+                        ? 1
+                        : 0;
+    });
+    return carrying >= kManyRecords;
+}
+
+std::string_view nameOfTimeUnit(double microsPerUnit) {
+    const auto near = [&](double unit) {
+        return microsPerUnit > unit / 1.5 && microsPerUnit < unit * 1.5;
+    };
+    return near(1e6)    ? "its times seem to be seconds"
+           : near(1e3)  ? "its times seem to be milliseconds"
+           : near(0.1)  ? "its times seem to be units of 100 ns"
+           : near(1e-3) ? "its times seem to be nanoseconds"
+                        : "";
+}
+
+} // namespace
+
+void checkTaps(const Match& match, const Side& side, ProblemList& problems) {
+    const auto counts = recordCounts(side);
+    const auto count = [&](RecordKind kind) { return counts[static_cast<std::size_t>(kind)]; };
+    const RecordSet foreign = side.info.role == SideRole::Server ? kOnlyAtClient : kOnlyAtServer;
+    for (std::size_t index = 0; index < kRecordKinds; ++index) {
+        const auto kind = static_cast<RecordKind>(index);
+        const bool declared = side.info.supplies.has(kind);
+        if (foreign.has(kind)) {
+            if (count(kind) > 0) {
+                problems.add(
+                    Severity::Mistake, "wrong-side", side,
+                    fmt::format(
+                        "it has {} records, which only the other side makes; check its role",
+                        nameOf(kind)));
+            }
+            continue;
+        }
+        if (!declared && count(kind) > 0 && kind != Kind::Notice && kind != Kind::Mark &&
+            kind != Kind::Gap) {
+            problems.add(
+                Severity::Warning, "undeclared-tap", side,
+                fmt::format(
+                    "it has {} records, but does not declare them among those it supplies, so "
+                    "rates and findings that need all of them are left out",
+                    nameOf(kind)));
+        }
+        const bool wasDropped = std::ranges::any_of(
+            side.gaps, [&](const auto& gap) { return RecordSet{gap.kinds}.has(kind); });
+        if (!declared || count(kind) > 0 || wasDropped) {
+            continue;
+        }
+        const bool isImplied = std::ranges::any_of(kImplied, [&](const auto& rule) {
+            return rule.first == kind && count(rule.second) >= kManyRecords;
+        });
+        if (isImplied ||
+            ((kind == Kind::Snapshot || kind == Kind::Intent) && packetsCarry(match, side, kind))) {
+            problems.add(
+                Severity::Mistake, "missing-tap", side,
+                fmt::format("it declares {} records, but has none, and their lack would count as "
+                            "evidence; add the tap, or do not declare them",
+                            nameOf(kind)));
+        }
+    }
+}
+
+void checkClockUnit(const Match& match, const Side& side, ProblemList& problems) {
+    // Pauses and bursts are rare among spans of twenty ticks, so the median span shows the pace.
+    constexpr std::int64_t kSpanTicks = 20;
+    std::vector<double> microsPerTick;
+    std::optional<TickMark> from;
+    for (const SliceSummary& slice : side.slices) {
+        for (const TickMark& mark : slice.ticks) {
+            if (from && mark.tick - from->tick >= kSpanTicks) {
+                microsPerTick.push_back(static_cast<double>((mark.time - from->time).count()) /
+                                        static_cast<double>(mark.tick - from->tick));
+            }
+            from = from && mark.tick >= from->tick && mark.tick - from->tick < kSpanTicks ? from
+                                                                                          : mark;
+        }
+    }
+    const ValueStats pace = statsOf(std::move(microsPerTick));
+    const double tickRate = match.description().tickRate;
+    const double ratio = pace.p50 * tickRate / 1e6;
+    const std::string_view unit = nameOfTimeUnit(1 / ratio);
+    // A client hears of ticks only as fast as its link lets it.
+    const bool isOff =
+        side.info.role == SideRole::Server && pace.count >= 3 && (ratio < 0.87 || ratio > 1.15);
+    if (pace.count > 0 && !unit.empty() && (pace.count >= 2 || ratio < 1)) {
+        problems.add(Severity::Mistake, "time-unit", side,
+                     fmt::format("{}; they must be microseconds", unit));
+    } else if (isOff) {
+        problems.add(ratio < 1 || ratio > 1.4 ? Severity::Mistake : Severity::Warning, "tick-rate",
+                     side,
+                     fmt::format("its ticks come at {:.3g} Hz, but the game declares {} Hz",
+                                 tickRate / ratio, tickRate));
+    }
+}
+
+} // namespace syncscope::recorder

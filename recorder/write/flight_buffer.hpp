@@ -1,0 +1,40 @@
+#pragma once
+
+#include "store/slicer.hpp"
+
+#include <syncscope/recorder/lead_in.hpp>
+
+#include <deque>
+
+namespace syncscope::recorder {
+
+/// The last slices of one side, in memory, and the clips that can be made of them.
+class FlightBuffer {
+public:
+    explicit FlightBuffer(const SideInfo& side);
+
+    void add(const Slicer& slicer);
+
+    /// Lets go of the slices that end before `from`, and of the oldest beyond `maxBytes`.
+    void trim(Time from, std::size_t maxBytes);
+
+    /// The time of the latest record. There must be one.
+    [[nodiscard]] Time now() const { return slices_.back().end; }
+
+    /// All that is kept, as a compressed recording; less its oldest seconds if it would pass
+    /// `maxBytes`. Throws an Error if not even the time from `mark` on fits.
+    [[nodiscard]] Bytes clip(Time mark, std::size_t maxBytes) const;
+
+private:
+    void pass(const EncodedSlice& slice, LeadIn& leadIn) const;
+    [[nodiscard]] Bytes clipFrom(std::size_t first) const;
+
+    Piece piece_;
+    RecordCheck check_;
+    LeadIn leadIn_;                   ///< Of the first kept slice.
+    std::optional<Time> passedUntil_; ///< The end of the last slice that was let go.
+    std::deque<EncodedSlice> slices_;
+    std::size_t bytes_ = 0;
+};
+
+} // namespace syncscope::recorder

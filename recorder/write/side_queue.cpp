@@ -1,0 +1,169 @@
+#include "write/side_queue.hpp"
+
+#include "store/headers.hpp"
+
+#include <syncscope/schema/error.hpp>
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <thread>
+
+namespace syncscope::recorder {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr std::string_view kQueueFull = "the recorder's queue was full";
+constexpr std::string_view kTooLarge = "a record took more than half of the recorder's queue";
+constexpr std::string_view kFaulty = "the game gave faulty records";
+constexpr std::string_view kNotWritten = "the recording could not be written";
+
+/// A slice that no later record has ended is written after this, so a crash loses under 2 s.
+constexpr auto kLongestWait = 1100ms;
+
+std::size_t queueBytesFor(const SideInfo& side, const QueueOptions& options) {
+    constexpr std::size_t kLeast = 4096;
+    constexpr std::size_t kMost = 1'000'000'000;
+    if (options.bytes == 0) {
+        return side.role == SideRole::Server ? 8'000'000 : 2'000'000;
+    }
+    if (options.bytes < kLeast || options.bytes > kMost) {
+        throw UsageError(fmt::format("a recorder's queue takes from {} to {} bytes, not {}", kLeast,
+                                     kMost, options.bytes));
+    }
+    return options.bytes;
+}
+
+const SideInfo& checked(const SideInfo& side) {
+    checkPiece({.info = side});
+    return side;
+}
+
+} // namespace
+
+void Loss::add(const Record& record, std::uint64_t order, std::string_view reason) {
+    const Time time =
+        std::clamp(timeOf(record), Time(Micros(-kMaxMagnitude)), Time(Micros(kMaxMagnitude)));
+    Gap lost{
+        .time = time, .until = time, .kinds = RecordSet::of({kindOf(record)}).bits, .dropped = 1};
+    if (const Gap* gap = std::get_if<Gap>(&record); gap != nullptr && reason != kFaulty) {
+        lost = *gap;
+    }
+    if (!gap_) {
+        gap_ = Gap{.time = lost.time, .until = lost.until, .reason = reason, .order = order};
+    }
+    gap_->time = std::min(gap_->time, lost.time);
+    gap_->until = std::max(gap_->until, lost.until);
+    gap_->order = std::min(gap_->order, order);
+    gap_->kinds |= lost.kinds;
+    gap_->dropped += lost.dropped;
+}
+
+SideQueue::SideQueue(const SideInfo& side, const QueueOptions& options, SharedStatus& status,
+                     Store store)
+    : queue_(queueBytesFor(side, options)), status_(status), waitWhenFull_(options.waitWhenFull),
+      slicer_(checked(side)), store_(std::move(store)) {}
+
+void SideQueue::record(const Record& record) noexcept {
+    if (closed_.load(std::memory_order_relaxed)) {
+        return;
+    }
+    const std::uint64_t order = nextOrder_++;
+    const std::size_t bytes = sizeOf(record);
+    const bool couldHold = queue_.couldHold(bytes);
+    const auto tryToPush = [&] {
+        // After an overflow, wait for real room: one long gap is of more use than many short ones.
+        if (overflow_.any() && queue_.isHalfEmpty() &&
+            queue_.push(overflow_.gap(), sizeOf(overflow_.gap()), overflow_.gap().order)) {
+            overflow_.clear();
+        }
+        return !overflow_.any() && queue_.push(record, bytes, order);
+    };
+    while (!couldHold || !tryToPush()) {
+        if (!couldHold || !waitWhenFull_) {
+            overflow_.add(record, order, couldHold ? kQueueFull : kTooLarge);
+            status_.droppedRecords.fetch_add(1, std::memory_order_relaxed);
+            return;
+        }
+        std::this_thread::sleep_for(1ms);
+    }
+}
+
+std::size_t SideQueue::pump() {
+    const std::size_t bytes = queue_.drain([&](const Record& record) { take(record); });
+    const auto now = std::chrono::steady_clock::now();
+    if (!due_ && (!slicer_.empty() || faulty_.any() || unwritten_.any())) {
+        due_ = now + kLongestWait;
+    }
+    if (due_ && now >= *due_) {
+        flush();
+    }
+    return bytes;
+}
+
+void SideQueue::close() {
+    closed_ = true;
+    pump();
+    if (overflow_.any()) {
+        take(overflow_.gap());
+        overflow_.clear();
+    }
+    flush();
+}
+
+void SideQueue::confirm() {
+    unconfirmed_.clear();
+    unconfirmedRecords_ = 0;
+}
+
+void SideQueue::revoke() {
+    if (unconfirmed_.any()) {
+        unwritten_.add(unconfirmed_.gap(), unconfirmed_.gap().order, kNotWritten);
+        status_.droppedRecords += unconfirmedRecords_;
+        confirm();
+    }
+}
+
+void SideQueue::take(const Record& record) {
+    if (const std::string fault = slicer_.faultOf(record); !fault.empty()) {
+        status_.report("dropped " + fault);
+        ++status_.droppedRecords;
+        faulty_.add(record, orderOf(record), kFaulty);
+        return;
+    }
+    if (const Gap* gap = std::get_if<Gap>(&record)) {
+        status_.report(fmt::format("dropped {} records: {}", gap->dropped, gap->reason));
+    }
+    if (slicer_.endsBefore(record)) {
+        flush();
+    }
+    slicer_.add(record);
+}
+
+void SideQueue::flush() {
+    due_.reset();
+    for (Loss* loss : {&unwritten_, &faulty_}) {
+        if (loss->any()) {
+            slicer_.add(loss->gap());
+            loss->clear();
+        }
+    }
+    if (slicer_.empty()) {
+        return;
+    }
+    for (const Record& record : slicer_.records()) {
+        unconfirmed_.add(record, orderOf(record), kNotWritten);
+        unconfirmedRecords_ += kindOf(record) == RecordKind::Gap ? 0 : 1;
+    }
+    try {
+        store_(slicer_);
+    } catch (const std::exception& error) {
+        status_.report(error.what());
+        status_.failing = true;
+        revoke();
+    }
+    slicer_.clear();
+}
+
+} // namespace syncscope::recorder
