@@ -128,7 +128,7 @@ ActionEntries playActions(MainWindow& window) {
 ActionEntries goActions(MainWindow& window) {
     Session& session = window.session();
     const QString trouble = "finding or correction for this client";
-    const QString judged = "judged action for this client";
+    const QString judged = "hit test for this client";
     return {
         {"Go to a tick or time…", "Ctrl+G", [&] { askWhereToGo(window); }},
         {"Previous finding or correction", ",",
@@ -136,9 +136,8 @@ ActionEntries goActions(MainWindow& window) {
         {"Next finding or correction", ".", stepping(window, stepTrouble, Towards::Later, trouble)},
         {"Previous mark", "Shift+B", stepping(window, stepMark, Towards::Earlier, "mark")},
         {"Next mark", "B", stepping(window, stepMark, Towards::Later, "mark")},
-        {"Previous judged action", "Shift+J",
-         stepping(window, stepVerdict, Towards::Earlier, judged)},
-        {"Next judged action", "J", stepping(window, stepVerdict, Towards::Later, judged)},
+        {"Previous hit test", "Shift+J", stepping(window, stepVerdict, Towards::Earlier, judged)},
+        {"Next hit test", "J", stepping(window, stepVerdict, Towards::Later, judged)},
         {"Next difference", "N",
          [&] {
              window.playback().pause();
@@ -149,7 +148,7 @@ ActionEntries goActions(MainWindow& window) {
         {"Next client", "PgDown", [&] { stepClient(session, 1); }},
         {},
         {"Add a bookmark…", "M", [&] { askForBookmark(window); }},
-        {"Look for causes again", "F5", [&] { window.loader().diagnose(); }},
+        {"Run the diagnosis again", "F5", [&] { window.loader().diagnose(); }},
     };
 }
 
@@ -161,15 +160,15 @@ ActionEntries viewActions(MainWindow& window) {
         {"Pan left", "A", [&] { panByKey(window, -kPanPerKey); }},
         {"Pan right", "D", [&] { panByKey(window, kPanPerKey); }},
         {"Fit the range, match or map", "F", [&] { fitByKey(window); }},
-        {"Close in on the entity", "Z", [&] { session.announce(Change::Framing); }},
-        {"Clear the range or verdict", "Esc",
+        {"Zoom to the entity", "Z", [&] { session.announce(Change::Framing); }},
+        {"Clear the range or hit test", "Esc",
          [&] {
              session.setRange(std::nullopt);
              session.setVerdict(std::nullopt);
              window.arena().pane(0)->setFocus();
          }},
         {},
-        {"Same tick or same moment", "T",
+        {"Switch between same tick and same moment", "T",
          [&] {
              session.setAlignment(session.alignment() == Alignment::SameTick ? Alignment::SameMoment
                                                                              : Alignment::SameTick);
@@ -181,7 +180,7 @@ ActionEntries viewActions(MainWindow& window) {
              [&session, layer] { session.showLayer(layer, !session.layersShown()[layer]); }});
     }
     entries.emplace_back();
-    entries.push_back({"Light or dark", "Ctrl+L",
+    entries.push_back({"Switch between light and dark", "Ctrl+L",
                        [&] { window.setTheme(theme().dark ? lightTheme() : darkTheme()); }, false});
     entries.push_back({"Reset the layout", "", [&] { window.resetLayout(); }});
     return entries;

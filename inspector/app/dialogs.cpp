@@ -66,8 +66,9 @@ void askWhereToGo(MainWindow& window) {
              : "A") +
         " time up to " + clockText(std::floor(secondsOf(match.range().last)), 0) + ':';
     askForLine(window, "Go to", prompt, [&session](const QString& place) {
-        return goTo(session, place) ? QString()
-                                    : "The match has no such place. Write a time as 12:30 or 750s.";
+        return goTo(session, place)
+                   ? QString()
+                   : "That is not a tick or a time in this match. Write a time as 12:30 or 750s.";
     });
 }
 
@@ -109,11 +110,12 @@ void showKeys(MainWindow& window) {
         }
     }
     addKeysHeading(form, "Mouse");
-    for (const auto& [gesture, effect] : {std::pair("Wheel", "Zoom at the pointer"),
-                                          {"Drag", "Pan; on the ruler scrub; on a chart select"},
-                                          {"Shift+drag", "Select a range"},
-                                          {"Right drag", "Pan"},
-                                          {"Click", "Seek, or pick an entity"}}) {
+    for (const auto& [gesture, effect] :
+         {std::pair("Wheel", "Zoom at the pointer"),
+          {"Drag", "Pan. On the ruler, scrub; on a chart, select a range"},
+          {"Shift+drag", "Select a range"},
+          {"Right drag", "Pan"},
+          {"Click", "Seek, or pick an entity"}}) {
         form->addRow(mutedLabel(gesture), plainLabel(effect));
     }
     dialog->show();

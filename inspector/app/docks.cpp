@@ -54,7 +54,7 @@ void Docks::add(const QString& name, QWidget* view, QWidget* control) {
     if (control != nullptr) {
         bar->addWidget(control);
     }
-    QToolButton* close = flatButton("×", "Close; the View menu brings it back");
+    QToolButton* close = flatButton("×", "Close this view. The View menu reopens it.");
     close->setFocusPolicy(Qt::NoFocus);
     QObject::connect(close, &QToolButton::clicked, dock, &QDockWidget::close);
     bar->addWidget(close);

@@ -149,7 +149,7 @@ void askToExportChart(MainWindow& window) {
         return;
     }
     askToSave(window, "Export “" + chart->first.title + "”", suggestedName(session, ".csv"),
-              {"Data, or a drawing (*.csv *.svg *.png)"}, [&session, chart](const QString& file) {
+              {"Data or an image (*.csv *.svg *.png)"}, [&session, chart](const QString& file) {
                   const QString suffix = QFileInfo(file).suffix().toLower();
                   if (suffix == "png") {
                       savePicture(*chart->second, file, true);

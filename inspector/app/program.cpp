@@ -29,7 +29,8 @@ Examples:
 )";
 
 void describeOptions(QCommandLineParser& parser) {
-    parser.setApplicationDescription("Show a recorded match, and why its sides disagree");
+    parser.setApplicationDescription(
+        "Show a recorded match, and why the server and its clients disagree");
     parser.addOptions({
         {"tick", "Start at this tick", "N"},
         {"client", "Show this client's view", "N"},

@@ -56,7 +56,7 @@ StartPage::StartPage(std::function<void()> browse, std::function<void(const QStr
     title->addWidget(scaledLabel("Syncscope", 2.4), 1);
     column->addLayout(title);
     column->addWidget(mutedLabel("Drop the server's recording and a player's on this window, to "
-                                 "see where they part and why."));
+                                 "see where they diverge and why."));
     column->addWidget(button, 0, Qt::AlignLeft);
     column->addLayout(recent_);
     column->addSpacing(14);
@@ -66,9 +66,8 @@ StartPage::StartPage(std::function<void()> browse, std::function<void(const QStr
         "syncscope-moba match --seconds 120 --link wifi --link mobile --record match.syncdb"));
     column->addWidget(plainLabel("Import a packet capture or a table of positions from any game:"));
     column->addWidget(commandLabel("syncscope import --help"));
-    column->addWidget(
-        plainLabel("Or link the recorder into your own game, from C or C++; the README "
-                   "leads to the guide."));
+    column->addWidget(plainLabel(
+        "Or link the recorder into your own game, from C or C++. The guide is docs/recording.md."));
 
     auto* page = new QVBoxLayout(this);
     page->addStretch(2);

@@ -10,7 +10,7 @@ namespace syncscope::inspector {
 
 StatusLine::StatusLine(Session& session, const Loader& loader, const Playback& playback)
     : session_(session), loader_(loader), playback_(playback), work_(mutedLabel()),
-      progress_(new QProgressBar), cancel_(flatButton("Cancel", "Stop this work")),
+      progress_(new QProgressBar), cancel_(flatButton("Cancel", "Cancel this task")),
       about_(mutedLabel()) {
     constexpr int kMessageMs = 8000;
     setObjectName("status");

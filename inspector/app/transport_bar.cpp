@@ -73,12 +73,13 @@ TransportBar::TransportBar(Session& session, Playback& playback, QWidget* window
       client_(choiceBox("client", {}, "Whose view is shown (Page Up and Page Down)")),
       other_(choiceBox("other client", {}, "A second client, shown beside the first")),
       sameMoment_(flatButton("Same moment",
-                             "What each side held just then: what the player saw while the server "
-                             "was already ahead (T)",
+                             "Show each side at the same instant: what the player saw while the "
+                             "server was already ahead (T)",
                              true)),
-      sameTick_(flatButton(
-          "Same tick", "Each layer's state for one server tick: what lies apart is true error (T)",
-          true)) {
+      sameTick_(flatButton("Same tick",
+                           "Show each layer's state for the same server tick, so that any "
+                           "difference is a real error (T)",
+                           true)) {
     QHBoxLayout* bar = barIn(columnIn(this));
     for (const TransportButton& each : kTransportButtons) {
         auto* action = window->findChild<QAction*>(each.action);
@@ -151,7 +152,7 @@ void TransportBar::listClients() {
     listed_ = names;
     client_->clear();
     other_->clear();
-    other_->addItem("no other", kNoClient.value);
+    other_->addItem("none", kNoClient.value);
     for (qsizetype index = 0; index < names.size(); ++index) {
         client_->addItem(names[index], match.clients()[index].id.value);
         other_->addItem(names[index], match.clients()[index].id.value);

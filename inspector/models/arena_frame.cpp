@@ -39,7 +39,7 @@ void addCallouts(const Match& match, ArenaFrame& arenaFrame) {
                 (!error || *entity->tick != static_cast<double>(scene.tick.value))) {
                 detail << "tick " + tickText(*entity->tick);
             } else if (!entity->tick) {
-                detail << "tick not recorded, so no error is known";
+                detail << "tick not recorded, so the error is unknown";
             }
         }
         arenaFrame.callouts.push_back({*entity->position, shapeOf(layer), theme().layers[layer],
@@ -97,8 +97,8 @@ ArenaFrame playheadShot(const Session& session, Scene scene) {
         .scene = std::move(scene), .shown = session.layersShown(), .selected = session.entity()};
     arenaFrame.caption = clientText(match, arenaFrame.scene.client) +
                          (session.alignment() == Alignment::SameTick
-                              ? "  —  same tick: what lies apart is error"
-                              : "  —  same moment: as each side had it just then");
+                              ? "  —  same tick: any difference is an error"
+                              : "  —  same moment: each side at this instant");
     arenaFrame.remark = missingLayers(match, arenaFrame);
     addCallouts(match, arenaFrame);
     addTrails(match, arenaFrame);
@@ -138,7 +138,7 @@ std::vector<ArenaFrame> arenaFrames(const Session& session) {
             verdictShot(match, *verdict, verdict->targetClient, verdict->targetView,
                         Layer::Displayed),
             verdictShot(match, *verdict, kNoClient, verdict->present, Layer::Server)};
-        frames[0].caption = "Caster's view: " + clientText(match, verdict->caster);
+        frames[0].caption = "Shooter's view: " + clientText(match, verdict->caster);
         frames[1].caption = "Target's view";
         if (verdict->targetClient == kNoClient) {
             frames[1].remark = "No client controls the target";

@@ -30,13 +30,14 @@ ChartSource bandwidthFrame(const Match& match, ClientId client, ChartKind kind) 
     const bool down = kind != ChartKind::UpByClient && kind != ChartKind::UpByPart;
     const bool up = kind != ChartKind::DownByClient && kind != ChartKind::DownByPart;
     if (!server && !own) {
-        source.chart.emptyText = "Not recorded: no side supplies this client's packets";
+        source.chart.emptyText = "Not recorded: neither side recorded this client's packets";
     } else if (std::ranges::any_of(match.sides(), [](const recorder::Side& side) {
                    return side.info.byteCounting == ByteCounting::Payload;
                })) {
         source.chart.note = "payload only, without IP and UDP headers";
     } else if ((down && !server) || (up && !own)) {
-        source.chart.note = QString(server ? "up" : "down") + " is as received: a lower bound";
+        source.chart.note =
+            QString(server ? "up" : "down") + " counts only received bytes, so it is a lower bound";
     }
     return source;
 }

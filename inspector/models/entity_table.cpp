@@ -30,7 +30,7 @@ TextCell sourceCell(const Scene& scene, Layer layer, const SceneEntity* entity) 
     }
     if (const auto intent = scene.layers[layer].intent) {
         return {.text = "#" + QString::number(intent->value),
-                .toolTip = "After intent " + QString::number(intent->value),
+                .toolTip = "After input " + QString::number(intent->value),
                 .muted = true};
     }
     if (layer == Layer::Displayed) {
@@ -43,10 +43,11 @@ std::vector<TextRow> headRows(const Session& session, const EntityLayers& layers
     const Scene& scene = session.scene();
     const std::vector<Slot>& slotList = session.match().rows().slotsOfKind(layers.kind);
     const QString unit = plainText(recorder::positionUnitOf(session.match().description()));
-    TextRow ticks{{.text = "Tick", .toolTip = "The server time that it stands for", .muted = true}};
+    TextRow ticks{
+        {.text = "Tick", .toolTip = "The server tick that this layer shows", .muted = true}};
     TextRow sources{{.text = "From", .muted = true}};
     TextRow errors{{.text = "Error",
-                    .toolTip = "The distance from where the server had it at that layer's tick",
+                    .toolTip = "The distance from the server's position at that layer's tick",
                     .muted = true}};
     for (const Layer layer : kLayers) {
         const SceneEntity* entity = scene.layers[layer].find(session.entity());
@@ -116,7 +117,7 @@ std::vector<TextRow> entityRows(const Session& session) {
         TextRow& row = rows.emplace_back();
         row.push_back(
             {.text = name,
-             .toolTip = name + ": may be off by " +
+             .toolTip = name + ": the tolerance is " +
                         amountText(recorder::allowedError(field) * session.tolerance(), unit) +
                         ". Double-click to chart it."});
         for (const Layer layer : kLayers) {
@@ -127,7 +128,7 @@ std::vector<TextRow> entityRows(const Session& session) {
 }
 
 std::vector<TextColumn> pendingColumns() {
-    return {{"Intent", true}, {"For tick", true}, {"Waiting", true}, {"Values"}};
+    return {{"Input", true}, {"For tick", true}, {"Waiting", true}, {"Values"}};
 }
 
 std::vector<TextRow> pendingRows(const Session& session) {

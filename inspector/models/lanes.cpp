@@ -270,7 +270,7 @@ QStringList describeSpan(const Session& session, TimeRange span) {
         }
     }
     if (const auto depths = measured(match, client, Measure::BufferDepth, span); !depths.empty()) {
-        lines << "Buffer at its least " +
+        lines << "Lowest jitter buffer depth: " +
                      amountText(std::ranges::min(depths, {}, &recorder::TimedValue::value).value,
                                 "ms");
     }

@@ -109,7 +109,7 @@ public:
             item.children.push_back(
                 {"Part", QString("%1 of %2").arg(snapshot->part + 1).arg(snapshot->parts)});
         }
-        addNumber(item, "Last intent", snapshot->lastIntent);
+        addNumber(item, "Last input", snapshot->lastIntent);
         std::map<Coverage, OutlineItem> byCoverage;
         for (const SnapshotEntry& entry : snapshot->entities) {
             byCoverage[entry.coverage].children.push_back(
@@ -129,7 +129,7 @@ public:
         }
         const recorder::Range<IntentSeq> carried{*packet_.firstIntent,
                                                  *packet_.firstIntent + (packet_.intentCount - 1)};
-        OutlineItem item{"Intents",
+        OutlineItem item{"Inputs",
                          QString("#%1 to #%2").arg(carried.first.value).arg(carried.last.value)};
         const auto& types = match_.description().intents;
         match_.forEach<Intent>(side_, nearby(), [&](const Intent& intent) {
@@ -152,7 +152,7 @@ public:
                         {"Earlier packets", "0x" + QString::number(ack.ackedBefore, 16)});
                 }
                 addNumber(item, "Snapshot", ack.ackedSnapshot);
-                addNumber(item, "Intent", ack.ackedIntent);
+                addNumber(item, "Input", ack.ackedIntent);
                 addNumber(item, "Event", ack.ackedEvent);
             }
         });
@@ -223,7 +223,7 @@ std::vector<OutlineItem> packetContents(const Match& match, ClientId client,
                                                    })
                              : nullptr;
     if (!packet) {
-        items.push_back({"Contents", "not recorded: it takes the sender's file"});
+        items.push_back({"Contents", "not recorded: this needs the sender's file"});
         return items;
     }
     const PacketOutliner opener(match, *side, *packet);
@@ -231,8 +231,9 @@ std::vector<OutlineItem> packetContents(const Match& match, ClientId client,
     opener.addIntents(items);
     opener.addAcks(items);
     opener.addEvents(items);
-    items.push_back(passage.sent ? costOutline(match.description(), *packet)
-                                 : OutlineItem{"Cost", "not recorded: it takes the sender's file"});
+    items.push_back(passage.sent
+                        ? costOutline(match.description(), *packet)
+                        : OutlineItem{"Cost", "not recorded: this needs the sender's file"});
     return items;
 }
 

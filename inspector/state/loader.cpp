@@ -111,9 +111,9 @@ void Loader::diagnose() {
             };
         },
         [this](const QString& message) {
-            session_.setDiagnosis(
-                nullptr, "The search for causes stopped: " + plainText(message.toStdString()) +
-                             ". F5 starts it again.");
+            session_.setDiagnosis(nullptr,
+                                  "The diagnosis stopped: " + plainText(message.toStdString()) +
+                                      ". F5 starts it again.");
         });
 }
 

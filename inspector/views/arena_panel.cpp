@@ -10,7 +10,7 @@ namespace {
 constexpr double kFollowSlack = 0.2;
 
 constexpr recorder::PerLayer<const char*> kLayerHints{
-    {"The server's state: the truth (1)", "The client's copy from its newest snapshot (2)",
+    {"The server's authoritative state (1)", "The client's copy from its newest snapshot (2)",
      "The client's prediction of its own entities (3)",
      "What the player's screen showed. For a predicted entity it is called displayed (4)"}};
 
@@ -68,10 +68,10 @@ void ArenaPanel::buildBar(QHBoxLayout* bar) {
         camera_.plane = static_cast<Plane>(plane_->currentData().toInt());
         frameSelection();
     });
-    follow_ = flatButton("Follow", "Keep the selected entity in sight", true);
+    follow_ = flatButton("Follow", "Keep the selected entity in view", true);
     connect(follow_, &QToolButton::clicked, this, [this] { keepInSight(); });
     QToolButton* whole =
-        flatButton("Map", "Show the whole map (F over the arena); Z closes in again");
+        flatButton("Map", "Show the whole map (F over the arena); Z zooms back to the entity");
     connect(whole, &QToolButton::clicked, this, [this] { fit(); });
     bar->addWidget(plane_);
     bar->addWidget(follow_);

@@ -59,7 +59,7 @@ void ChartView::measureRange() {
     const double from = std::max(secondsOf(range->first), chart_.xFrom);
     const double to = std::min(secondsOf(range->last), chart_.xTo);
     if (!session().view().contains(range->first) || !session().view().contains(range->last)) {
-        statistics_ << "Of the part in view; F shows the whole range";
+        statistics_ << "These figures cover only the part in view. F shows the whole range.";
     }
     for (const ChartSeries& series : chart_.series) {
         std::vector<double> values;

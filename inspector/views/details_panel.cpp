@@ -121,9 +121,8 @@ void DetailsPanel::buildBar(QHBoxLayout* bar) {
     tolerance->setSuffix("×");
     tolerance->setFocusPolicy(Qt::ClickFocus);
     tolerance->setToolTip(
-        toolTipText("A value is highlighted when it differs from the server's, at the tick that "
-                    "its layer stands for, by more than this many times its field's tolerance or "
-                    "step."));
+        toolTipText("A value is highlighted when it differs from the server's value for the same "
+                    "tick by more than this multiple of its field's tolerance or step."));
     connect(tolerance, &QDoubleSpinBox::valueChanged, this,
             [this](double scale) { session().setTolerance(scale); });
     connect(tolerance, &QDoubleSpinBox::editingFinished, tolerance, &QWidget::clearFocus);
@@ -193,11 +192,11 @@ void DetailsPanel::refresh(Changes /*changes*/) {
                           match.side(*own).info.supplies.has(RecordKind::Intent);
     const bool known = recorded && tellsAcks(match, *own, session().playhead());
     pending_.setRows(known ? pendingRows(session()) : std::vector<TextRow>());
-    pendingTitle_->setText(!recorded ? "Pending intents: not recorded here"
-                           : !known  ? "Pending intents: acks not recorded here"
+    pendingTitle_->setText(!recorded ? "Pending inputs: not recorded here"
+                           : !known  ? "Pending inputs: acks not recorded here"
                            : pending_.rowCount() == 0
-                               ? "Pending intents: none"
-                               : "Pending intents: made, but in no snapshot yet");
+                               ? "Pending inputs: none"
+                               : "Pending inputs: not yet acknowledged by a snapshot");
 }
 
 void DetailsPanel::goToNextDifference() {

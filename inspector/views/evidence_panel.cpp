@@ -83,7 +83,7 @@ QStringList sentencesOfMark(const Session& session, const recorder::MatchMark& m
     const QString lead = QString("In the %1 s before it").arg(kReaction.count());
     return sentences << (causes.isEmpty() ? lead + ", nothing was found."
                                           : lead + ": " + causes.join(", ") + '.')
-                     << "Comma goes back to the last correction or finding.";
+                     << "Press comma to go to the previous correction or finding.";
 }
 
 /// What stands in for a subject: how to choose one, and what could not be checked.
@@ -91,8 +91,8 @@ QStringList sentencesOfNothing(const Session& session) {
     const recorder::Diagnosis* diagnosis = session.diagnosis();
     QStringList sentences;
     if (diagnosis == nullptr || !diagnosis->findings.empty()) {
-        sentences << "Choose a finding to read its evidence. Comma and period go to the selected "
-                     "client's previous and next correction, and say why it happened.";
+        sentences << "Choose a finding to read its evidence. Press comma or period to go to the "
+                     "selected client's previous or next correction, and see why it happened.";
     }
     if (diagnosis != nullptr) {
         for (const std::string& limit : diagnosis->limits) {
@@ -107,8 +107,9 @@ QStringList sentencesOfNothing(const Session& session) {
 EvidencePanel::EvidencePanel(Session& session)
     : Panel(session, Change::Subject | Change::Diagnosis), title_(headingLabel()),
       summary_(plainLabel({}, true)),
-      verdict_(flatButton("Show the verdict",
-                          "The caster's view, the target's and the server's rewind")),
+      verdict_(
+          flatButton("Show the hit test",
+                     "The shooter's view, the target's view and the server's lag compensation")),
       chainTitle_(headingLabel()), chain_(new SequenceDiagram(session, "chain")),
       chainNotes_(mutedLabel({}, true)), recordsTitle_(headingLabel()),
       records_(new SequenceDiagram(session, "records")), fixTitle_(headingLabel()),
@@ -168,7 +169,8 @@ void EvidencePanel::showWords(const Subject& subject) {
         subject.mark ? sentencesOfMark(session(), *subject.mark) : QStringList();
     if (correction && (!finding || finding->tick != correction->tick)) {
         const QString unit = plainText(recorder::positionUnitOf(session().match().description()));
-        sentences << QString("At tick %1 the prediction was %2 off, and the replay moved it by %3.")
+        sentences << QString("At tick %1 the client mispredicted by %2, and the rollback and "
+                             "replay moved the entity by %3.")
                          .arg(QString::number(correction->tick.value),
                               amountText(correction->magnitude, unit),
                               amountText(correction->visibleJump, unit));
@@ -207,7 +209,7 @@ void EvidencePanel::showChain(const Subject& subject) {
     }
     chain_->setSteps(chain ? stepsOfChain(*chain) : std::vector<SequenceStep>());
     setTextOrHide(chainTitle_,
-                  chain ? "Intent " + QString::number(chain->intent.sequence.value) : "");
+                  chain ? "Input " + QString::number(chain->intent.sequence.value) : "");
     setTextOrHide(chainNotes_, notes.join(' '));
 }
 

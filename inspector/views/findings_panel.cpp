@@ -172,7 +172,7 @@ void FindingsPanel::fill() {
                            countText(diagnosis->corrections.size(), "correction"));
     }
     if (!limits.isEmpty()) {
-        status += ". Not all could be checked";
+        status += ". Some checks could not run";
     }
     status_->setText(status);
     status_->setToolTip(toolTipText(limits.join('\n')));

@@ -41,7 +41,8 @@ bool isSamePacket(const recorder::Passage& a, const recorder::Passage& b) {
 PacketsPanel::PacketsPanel(Session& session)
     : Panel(session, Change::Grown | Change::Playhead | Change::Client | Change::Range),
       direction_(choiceBox("direction", {"Both ways", "Down", "Up"}, "Direction")),
-      fates_(choiceBox("fates", {"Any fate", "Late or lost", "Lost"}, "What became of the packet")),
+      fates_(
+          choiceBox("fates", {"Any fate", "Late or lost", "Lost"}, "Whether the packet arrived")),
       scope_(choiceBox("scope", {"Near the playhead", "Selected range", "Whole match"},
                        "Where to look")),
       leastBytes_(new QSpinBox), summary_(mutedLabel({}, true)),
@@ -50,7 +51,7 @@ PacketsPanel::PacketsPanel(Session& session)
     leastBytes_->setSingleStep(50);
     leastBytes_->setPrefix("≥ ");
     leastBytes_->setSuffix(" B");
-    leastBytes_->setToolTip("The least size");
+    leastBytes_->setToolTip("The minimum packet size");
     leastBytes_->setFocusPolicy(Qt::ClickFocus);
     summary_->setObjectName("packet summary");
     summary_->setContentsMargins(6, 2, 6, 3);
@@ -138,11 +139,11 @@ void PacketsPanel::list(std::vector<recorder::Passage> packets) {
                           anySupplies(match, ownSides(match, filter_->client), RecordKind::Packet);
     const QString count = packets.size() == kMostPacketsListed
                               ? "The first " + countText(packets.size(), "packet")
-                          : packets.empty() ? "No such packet"
+                          : packets.empty() ? "No matching packets"
                                             : countText(packets.size(), "packet");
     summary_->setText(recorded ? count + " from " + clockText(secondsOf(filter_->range.first), 0) +
                                      " to " + clockText(secondsOf(filter_->range.last), 0)
-                               : "Not recorded: no side supplies this client's packets");
+                               : "Not recorded: neither side recorded this client's packets");
     packets_.setPackets(std::move(packets));
     const auto& listed = packets_.packets();
     const auto again = std::ranges::find_if(
@@ -180,7 +181,7 @@ void PacketsPanel::open(int row) {
         QTreeWidgetItem* top = treeItemOf(item);
         contents_->addTopLevelItem(top);
         // Many resent intents would push the costs out of sight.
-        top->setExpanded(item.name != "Intents" || item.children.size() <= kMostIntentsUnfolded);
+        top->setExpanded(item.name != "Inputs" || item.children.size() <= kMostIntentsUnfolded);
     }
     session().seek(opened_->time);
 }

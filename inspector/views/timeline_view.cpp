@@ -20,14 +20,14 @@ constexpr Micros kLongestDescribed = std::chrono::seconds(20);
 constexpr std::array<const char*, TimelineView::kFirstClientRow + 1> kRowKeys{
     "Low: arrived. Middle: late. Full height: lost. Grey: sent, fate unknown.",
     "Low: arrived. Middle: late. Full height: lost. Grey: sent, fate unknown.",
-    "The shallower the render buffer, the taller. Full height: starved.",
-    "The larger the correction, the taller.",
+    "A taller bar means less in the jitter buffer. Full height: it ran empty.",
+    "A taller bar means a larger correction.",
     "Events as the client presented them. Full height: late.",
-    "A bar for each time that one happened. Click a shape to open its finding.",
+    "Each bar is one occurrence of a finding. Click a shape to open its finding.",
     "Players' marks and bookmarks. Click one to go there.",
     "Records that the recorder dropped. This is not network loss.",
-    "Each second's worst. Half height: a packet or intent lost or late. Higher: a correction. "
-    "Full height: a starved buffer. Click to select the client."};
+    "The worst event of each second. Half height: a lost or late packet or input. Higher: a "
+    "correction. Full height: an empty jitter buffer. Click to select the client."};
 
 } // namespace
 
@@ -175,9 +175,10 @@ void TimelineView::clicked(QPoint point) {
 QString TimelineView::describe(QPoint point) const {
     const auto row = rowAt(point);
     if (!row) {
-        return point.y() < rulerBox().top() ? "How many clients had a starved buffer (below) or a "
-                                              "correction (above). Drag to move through the match."
-                                            : "Drag to scrub, and with Shift to select a range.";
+        return point.y() < rulerBox().top()
+                   ? "How many clients had an empty jitter buffer (below) or a correction (above). "
+                     "Drag to move through the match."
+                   : "Drag to scrub. Hold Shift and drag to select a range.";
     }
     if (*row >= kFirstClientRow) {
         return clientText(session().match(),

@@ -122,7 +122,7 @@ void WhatIfPanel::draw() {
                 .unit = figure == kStarvedShare ? "%" : "ms",
                 .xUnit = "ms",
                 .xTo = toMillis(recorder::TuningOptions().longest),
-                .emptyText = tuning_ ? "Not recorded: it takes the server's states" : problem_};
+                .emptyText = tuning_ ? "Not recorded: this needs the server's state" : problem_};
     advice_->clear();
     if (tuning_) {
         if (figure == kInterpolationError) {
@@ -130,7 +130,8 @@ void WhatIfPanel::draw() {
         } else if (figure == kStarvedShare) {
             chart.guides.push_back({Qt::Horizontal, 100 * kStarvedGoal, "goal"});
         }
-        QString advice = QString("To starve at most %1% of frames: ").arg(100 * kStarvedGoal);
+        QString advice =
+            QString("Interpolation delay for at most %1% starved frames: ").arg(100 * kStarvedGoal);
         const auto own =
             std::ranges::find(tuning_->clients, session().client(), &recorder::TuningCurve::client);
         if (own != tuning_->clients.end()) {
@@ -143,7 +144,7 @@ void WhatIfPanel::draw() {
         }
         chart.series.push_back(seriesOfCurve(tuning_->overall, figure, "all", 1));
         advice_->setText(advice + adviceOfCurve(tuning_->overall) + " for all.");
-        QStringList notes{"The delay is counted on top of each client's median transit."};
+        QStringList notes{"The delay is counted on top of each client's median transit time."};
         for (const std::string& note : tuning_->notes) {
             notes << plainText(note);
         }

@@ -165,7 +165,7 @@ TimedValues interpolationErrors(const Match& match, ClientId client, TimeRange r
 MeasureBasis needsOwn(const Match& match, ClientId client, RecordKind kind, const char* what) {
     const auto own = ownSides(match, client);
     if (own.empty()) {
-        return {false, "it takes this client's own file"};
+        return {false, "it needs this client's own file"};
     }
     if (!anySupplies(match, own, kind)) {
         return {false, std::string("this client does not record its ") + what};
@@ -182,7 +182,7 @@ MeasureBasis lossBasis(const Match& match, std::span<const SideId> senders,
         anySupplies(match, senders, RecordKind::Ack)) {
         return {true, "from acks, without the receiver's file"};
     }
-    return {false, "it takes the receiver's packets, or the sender's acks"};
+    return {false, "it needs the receiver's packets, or the sender's acks"};
 }
 
 } // namespace
@@ -214,12 +214,12 @@ MeasureBasis basisOf(const Match& match, ClientId client, Measure measure) {
             anySupplies(match, own, RecordKind::Ack)) {
             return {true, "from acks, so it includes the wait for the other end's next packet"};
         }
-        return {false, "it takes both sides' packets, or one side's acks"};
+        return {false, "it needs both sides' packets, or one side's acks"};
     case Measure::JitterDown:
     case Measure::JitterUp:
         return packetsOnBothSides(match, client)
                    ? MeasureBasis{true, ""}
-                   : MeasureBasis{false, "it takes both sides' packets"};
+                   : MeasureBasis{false, "it needs both sides' packets"};
     case Measure::LossDown:
         return lossBasis(match, server, own);
     case Measure::LossUp:
@@ -233,7 +233,7 @@ MeasureBasis basisOf(const Match& match, ClientId client, Measure measure) {
         break;
     case Measure::InterpolationError:
         if (frames.recorded && !anySupplies(match, server, RecordKind::ServerState)) {
-            return {false, "it takes the server's states"};
+            return {false, "it needs the server's states"};
         }
         break;
     case Measure::CorrectionMagnitude:

@@ -181,8 +181,8 @@ public:
 
     Tuning result() && {
         if (replays_.empty()) {
-            throw Error("there is nothing to replay: no client's own side holds snapshots in that "
-                        "range; add a client's file");
+            throw Error("there is nothing to replay: no client recorded snapshots in that range; "
+                        "add a client's file");
         }
         Tuning tuning{.unit = positionUnitOf(match_.description()), .notes = std::move(notes_)};
         BufferReplay all{.client = kNoClient, .sums = std::vector<DelaySums>(delays_.size())};
@@ -205,10 +205,10 @@ public:
         addSkew(tuning.overall);
         if (!match_.server()) {
             tuning.notes.emplace_back("Without the server's file there is no interpolation error, "
-                                      "and transit counts from the quickest snapshots.");
+                                      "and transit time is measured from the fastest snapshots.");
         } else if (options_.basis == DelayBasis::ServerClock) {
-            tuning.notes.emplace_back("Delays behind the server's clock take the quickest way up "
-                                      "and down as equally long.");
+            tuning.notes.emplace_back("Delays behind the server's clock assume that the shortest "
+                                      "transit time is the same in both directions.");
         }
         return tuning;
     }

@@ -38,7 +38,7 @@ public:
     template <class Enum>
     Enum choice(std::uint32_t number, Enum last) {
         require(number <= static_cast<std::uint32_t>(last),
-                "a member of the record holds none of its constants");
+                "an enum member of the record is not one of its constants");
         return static_cast<Enum>(number);
     }
 
@@ -80,7 +80,8 @@ public:
         record.rows = list(given.rows, given.row_count, &EntityRow::mode, DisplayMode::Held);
         record.values = list<Value>(given.values.data, given.values.count);
         require(tap_.rows.fits(record.rows, record.values),
-                "a row of the batch names no kind, or the values are not as many as its rows need");
+                "a row of the batch names no kind in the description, or the number of values does "
+                "not match the rows");
         return record;
     }
 
@@ -89,7 +90,8 @@ private:
     std::span<const Value> row(const std::vector<std::size_t>& widths, std::uint16_t layout,
                                syncscope_values given) {
         require(given.count == 0 || (layout < widths.size() && widths[layout] == given.count),
-                "the record's values are not as many as the description gives its type or kind");
+                "the number of values in the record does not match its type or kind in the "
+                "description");
         return list<Value>(given.data, given.count);
     }
 

@@ -7,7 +7,7 @@ template <class Enum>
 Enum chosen(std::uint64_t number, Enum last, std::string_view name) {
     if (number > static_cast<std::uint64_t>(last)) {
         throw UsageError(std::string(name) + " is " + std::to_string(number) +
-                         ", which is none of its constants");
+                         ", which is not one of its constants");
     }
     return static_cast<Enum>(number);
 }

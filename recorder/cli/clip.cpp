@@ -63,18 +63,19 @@ Outcome runClip(const Arguments& arguments) {
 } // namespace
 
 SYNCSCOPE_COMMAND(
-    clip, {.summary = "Cut a part of a match into a small file that stands alone",
-           .options = {kRecordingOutputOption,
-                       kTicksOption,
-                       kSecondsOption,
-                       {"--mark", "N", "Around this mark, as 'info' numbers them"},
-                       {"--before", "SECONDS", "How much to keep before the mark (10)"},
-                       {"--after", "SECONDS", "How much to keep after it (5)"},
-                       kClientsOption,
-                       {"--redact", "", "Leave out players' names and addresses"},
-                       kForceOption},
-           .examples = "  syncscope clip match.syncdb --ticks 8000..8300 --client 3 -o bug.syncdb\n"
-                       "  syncscope clip reports/ --mark 1 --redact -o bug.syncdb",
-           .run = runClip})
+    clip,
+    {.summary = "Cut a part of a match into a small, self-contained file",
+     .options = {kRecordingOutputOption,
+                 kTicksOption,
+                 kSecondsOption,
+                 {"--mark", "N", "Keep the time around this mark; 'info' lists the marks' numbers"},
+                 {"--before", "SECONDS", "How much to keep before the mark (default 10)"},
+                 {"--after", "SECONDS", "How much to keep after the mark (default 5)"},
+                 kClientsOption,
+                 {"--redact", "", "Leave out players' names and addresses"},
+                 kForceOption},
+     .examples = "  syncscope clip match.syncdb --ticks 8000..8300 --client 3 -o bug.syncdb\n"
+                 "  syncscope clip reports/ --mark 1 --redact -o bug.syncdb",
+     .run = runClip})
 
 } // namespace syncscope::cli

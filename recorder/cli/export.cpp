@@ -29,8 +29,9 @@ Outcome runExport(const Arguments& arguments) {
         arguments.choice("--layer", {kStateLayerNames.begin(), kStateLayerNames.end()}).value_or(0);
     for (const char* const option : {"--layer", "--client", "--ticks"}) {
         if (!asCsv && arguments.has(option)) {
-            throw UsageError(
-                fmt::format("{} is for CSV; JSON Lines has every record, so 'clip' first", option));
+            throw UsageError(fmt::format("{} applies only to CSV; JSON Lines always has every "
+                                         "record, so use 'clip' first to export a part",
+                                         option));
         }
     }
     if (layer == 0 && arguments.has("--client")) {
@@ -58,7 +59,7 @@ SYNCSCOPE_COMMAND(
     {.summary = "Write every record as JSON Lines, or a layer of state as CSV",
      .options = {{"--output", "OUT",
                   "A .jsonl or .csv file, with .zst to compress it; standard output by default"},
-                 {"--format", "FORM", "jsonl or csv, where the name does not tell"},
+                 {"--format", "FORM", "jsonl or csv, if the file's name does not show which"},
                  {"--layer", "LAYER",
                   "For CSV: server (the default), received, predicted or displayed"},
                  kClientsOption,

@@ -35,9 +35,10 @@ Outcome runMerge(const Arguments& arguments) {
 } // namespace
 
 SYNCSCOPE_COMMAND(
-    merge, {.summary = "Join the files of one match into one, and state how their clocks relate",
-            .options = {kRecordingOutputOption, kForceOption},
-            .examples = "  syncscope merge server.syncdb player.syncdb -o match.syncdb",
-            .run = runMerge})
+    merge,
+    {.summary = "Join the files of one match into one, and show the offsets between their clocks",
+     .options = {kRecordingOutputOption, kForceOption},
+     .examples = "  syncscope merge server.syncdb player.syncdb -o match.syncdb",
+     .run = runMerge})
 
 } // namespace syncscope::cli

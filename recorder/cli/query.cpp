@@ -103,7 +103,7 @@ Outcome runQuery(const Arguments& arguments) {
 
 SYNCSCOPE_COMMAND(
     query, {.summary = "Run read-only SQL on a match",
-            .operands = {"FILE_THEN_SQL", "Recordings of one match, and last one SQL statement"},
+            .operands = {"FILE_THEN_SQL", "Recordings of one match, followed by one SQL statement"},
             .options = {kFormatOption},
             .examples = "  syncscope query match.syncdb \"SELECT client, sum(bytes) FROM packets "
                         "WHERE fate = 'sent' GROUP BY 1\"\n"

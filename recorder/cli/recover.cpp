@@ -29,12 +29,11 @@ Outcome runRecover(const Arguments& arguments) {
         "saved {}{} to {}{}", counted(recovered.records, "record"),
         ticks ? fmt::format(", of ticks {} to {},", ticks->first.value, ticks->last.value) : "",
         output.string(),
-        !problems.empty()
-            ? fmt::format(
-                  "; what lay in {} is lost, as is any later play that a file cut short lacks",
-                  counted(problems.size(), "damaged part"))
+        !problems.empty()    ? fmt::format("; the records in {} are lost, and if the file was cut "
+                                              "short, so is the rest of the match",
+                                           counted(problems.size(), "damaged part"))
         : recovered.complete ? "; nothing was damaged"
-                             : "; nothing was damaged, but the recording has no end"));
+                             : "; nothing was damaged, but the recording was never finished"));
     return recovered.complete ? Outcome::Done : Outcome::Incomplete;
 }
 
@@ -42,7 +41,7 @@ Outcome runRecover(const Arguments& arguments) {
 
 SYNCSCOPE_COMMAND(
     recover,
-    {.summary = "Save what is readable of a damaged recording into a new one",
+    {.summary = "Copy the readable parts of a damaged recording into a new file",
      .operands = {"FILE", "The damaged recording, with its -wal file beside it if there is one"},
      .options = {kRecordingOutputOption, kForceOption},
      .examples = "  syncscope recover broken.syncdb -o saved.syncdb",

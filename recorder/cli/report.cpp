@@ -150,7 +150,7 @@ SYNCSCOPE_COMMAND(
                   "A .html, .pdf, .md, .csv or .json file; standard output by default"},
                  {"--format", "FORM", "table (the default), json, csv, md, html or pdf"},
                  {"--baseline", "FILE", "A recording, folder or JSON report to compare with"},
-                 {"--budget", "FILE.toml", "Limits; a breach exits with 4"},
+                 {"--budget", "FILE.toml", "A file of limits; exits with 4 if one is exceeded"},
                  {"--no-findings", "", "Leave out the top findings, which take most of the time"},
                  kClientsOption,
                  kTicksOption,

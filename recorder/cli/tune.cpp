@@ -78,14 +78,14 @@ std::string tuningAsCsv(const Tuning& tuning) {
 std::string tuningAsText(const Tuning& tuning, const TuningOptions& options) {
     const TuningCurve& overall = tuning.overall;
     const std::string basis = options.basis == DelayBasis::Transit
-                                  ? "on top of each client's median transit"
+                                  ? "on top of each client's median transit time"
                                   : "behind the server's clock";
     std::string text =
         overall.recommended
-            ? fmt::format("Recommended: {:g} ms {}.\nIt is the smallest delay at which at most "
-                          "{:g}% of frames starve.\n\n",
+            ? fmt::format("Recommended: {:g} ms {}.\nIt is the shortest interpolation delay at "
+                          "which at most {:g}% of frames are starved.\n\n",
                           toMillis(*overall.recommended), basis, 100 * options.goal)
-            : fmt::format("No delay up to {:g} ms {} starves at most {:g}% of frames.\n\n",
+            : fmt::format("No delay up to {:g} ms {} keeps starved frames to {:g}% or less.\n\n",
                           toMillis(options.longest), basis, 100 * options.goal);
 
     const std::string errorHeading = "Interpolation error " + tuning.unit;
@@ -167,17 +167,19 @@ Outcome runTune(const Arguments& arguments) {
 
 SYNCSCOPE_COMMAND(
     tune,
-    {.summary = "Replay the recorded arrivals to find the smallest render buffer that will do",
+    {.summary = "Replay the recorded snapshot arrivals to find the shortest interpolation delay "
+                "that is enough",
      .options = {kFormatOption,
                  kClientsOption,
                  kTicksOption,
                  kSecondsOption,
-                 {"--goal", "PERCENT", "The most frames that may starve (1)"},
+                 {"--goal", "PERCENT",
+                  "The percentage of frames that may find the jitter buffer empty (default 1)"},
                  {"--from", "BASIS",
-                  "Count delays from each client's transit (the default), or the server's clock: "
-                  "transit or server"},
-                 {"--max", "MS", "The longest delay to try (300)"},
-                 {"--step", "MS", "Between the delays tried (5)"}},
+                  "transit (the default) counts delays on top of each client's transit time; "
+                  "server counts them from the server's clock"},
+                 {"--max", "MS", "The longest delay to try (default 300)"},
+                 {"--step", "MS", "The step between the delays to try (default 5)"}},
      .examples = "  syncscope tune match.syncdb --goal 0.5\n"
                  "  syncscope tune match.syncdb --from server --format csv",
      .run = runTune})

@@ -156,7 +156,8 @@ private:
         } else {
             table_.lines().failAt(
                 std::max(seen.lineWith(CellType::Missing), seen.lineWith(CellType::LargeInteger)),
-                fmt::format("no type holds all of column '{}' exactly; read it with --text",
+                fmt::format("no number type can hold all the values of column '{}' exactly; read "
+                            "it with --text",
                             excerpt(field.name)));
         }
     }
@@ -172,8 +173,9 @@ private:
             if (seen.has(CellType::Missing)) {
                 table_.lines().failAt(
                     seen.lineWith(CellType::Missing),
-                    fmt::format("column '{}' has no number, though other rows of this kind have",
-                                field.name));
+                    fmt::format(
+                        "column '{}' has no number, though other rows of this kind have one",
+                        field.name));
             }
             field.unit = options_.unit;
             if (std::isfinite(all.greatest - all.least)) {
@@ -268,8 +270,11 @@ Imported importStateTable(LineReader lines, const std::string& name, RecordingWr
     } catch (const Error& error) {
         const bool lacksColumn =
             std::string_view(error.what()).find(" column") != std::string_view::npos;
-        throw Error(error.what() +
-                    std::string(lacksColumn ? "; --map OURS=THEIRS takes other names" : ""));
+        throw Error(
+            error.what() +
+            std::string(lacksColumn
+                            ? "; if the table uses other names, give them with --map OURS=THEIRS"
+                            : ""));
     }
     for (const auto& [theirs, ours] : options.renames) {
         if (!table->find(columnName(ours))) {
@@ -278,7 +283,7 @@ Imported importStateTable(LineReader lines, const std::string& name, RecordingWr
         }
     }
     if (!options.tickRate) {
-        throw UsageError("a table of state needs --tick-rate, its ticks a second");
+        throw UsageError("a table of state needs --tick-rate, in ticks a second");
     }
     return StateTableImport(*table, options).write(name, writer);
 }

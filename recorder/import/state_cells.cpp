@@ -90,14 +90,13 @@ void readCell(TableReader& table, CellColumn& column, std::uint16_t kind) {
     if (!seen.has(type)) {
         seen.firstLine[static_cast<std::size_t>(type)] = table.lineNumber();
         if (seen.has(CellType::Text) && seen.hasNumbers()) {
-            table.fail(
-                column.inTable,
-                fmt::format("but it holds {} in the lines above; mend it, or read the column as "
-                            "text with --text {}",
-                            type == CellType::Text ? "numbers"
-                                                   : fmt::format("text, first in line {},",
-                                                                 seen.lineWith(CellType::Text)),
-                            excerpt(column.name)));
+            table.fail(column.inTable, fmt::format("but it holds {} in the lines above; correct "
+                                                   "it, or read the column as text with --text {}",
+                                                   type == CellType::Text
+                                                       ? "numbers"
+                                                       : fmt::format("text, first in line {},",
+                                                                     seen.lineWith(CellType::Text)),
+                                                   excerpt(column.name)));
         }
     }
     column.values.push_back(value);

@@ -214,8 +214,8 @@ void writeMatchMembers(JsonWriter& json, const Piece& piece) {
 Piece readMatchMembers(JsonObject& json, const SideInfo* earlier) {
     json.read("format", [](JsonValue format) {
         if (format.integer() > kFormatVersion) {
-            throw Error(
-                fmt::format("this version reads up to {}; use a newer Syncscope", kFormatVersion));
+            throw Error(fmt::format("this version reads formats up to {}; use a newer Syncscope",
+                                    kFormatVersion));
         }
     });
     Piece piece;

@@ -25,7 +25,7 @@ struct FitCheck {
         }
         return values.size() == layouts[type].width()
                    ? Fault()
-                   : "its number of values is not that of its type or kind";
+                   : "its number of values does not match its type or kind";
     }
 
     [[nodiscard]] bool isKnown(const Cost& cost) const {
@@ -77,7 +77,9 @@ struct FitCheck {
     }
 
     Fault operator()(const Snapshot& snapshot) const {
-        return snapshot.part < snapshot.parts ? Fault() : "its part must be less than its parts";
+        return snapshot.part < snapshot.parts
+                   ? Fault()
+                   : "its part number must be less than its number of parts";
     }
 
     Fault operator()(const Gap& gap) const {
@@ -107,7 +109,7 @@ RecordCheck::RecordCheck(Description description)
 
 std::string RecordCheck::faultOf(const Record& record) const {
     const auto phrase = [&](Fault fault) {
-        return fmt::format("a faulty {} record: {}", nameOf(kindOf(record)), fault);
+        return fmt::format("an invalid {} record: {}", nameOf(kindOf(record)), fault);
     };
     if (const char* stray =
             std::visit([](const auto& each) { return strayMember(each); }, record)) {

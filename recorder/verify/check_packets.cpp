@@ -32,10 +32,10 @@ void checkOwnPackets(const Match& match, const Side& side, ProblemList& problems
         }
     });
     if (wrongFate.atLeast(0.2)) {
-        problems.add(
-            Severity::Mistake, "packet-direction", side,
-            "its packets' fates contradict their direction: down is from the server, a packet is "
-            "'sent' only at its sender, and an arrival needs a fate such as 'accepted'");
+        problems.add(Severity::Mistake, "packet-direction", side,
+                     "its packets' fates contradict their direction: 'down' means from server to "
+                     "client, only the sender records a packet as 'sent', and the receiver gives "
+                     "it a fate such as 'accepted'");
     }
     if (tooSmall.atLeast(0.01)) {
         problems.add(Severity::Mistake, "byte-counting", side,
@@ -44,10 +44,10 @@ void checkOwnPackets(const Match& match, const Side& side, ProblemList& problems
     }
     if (costsInBytes.atLeast(0.9)) {
         problems.add(Severity::Mistake, "cost-unit", side,
-                     "its costs add up to each packet's bytes; they must be bits");
+                     "its packet costs add up to each packet's size in bytes; they must be bits");
     } else if (costsTooLarge.atLeast(0.01)) {
         problems.add(Severity::Mistake, "cost-unit", side,
-                     "its costs add up to more than their packets' size");
+                     "its packet costs add up to more than the size of the packets");
     }
 }
 
@@ -72,15 +72,14 @@ void checkFlowSummaries(const Side& side, ProblemList& problems) {
         }
     }
     if (wraps) {
-        problems.add(
-            Severity::Mistake, "sequence-wraps", side,
-            "the sequence of the packets it sends goes back within an epoch; record it unwrapped, "
-            "and start a new epoch on each connect");
+        problems.add(Severity::Mistake, "sequence-wraps", side,
+                     "the sequence numbers of the packets that it sends go backwards within one "
+                     "connection; record them unwrapped, and start a new epoch on each connect");
     }
     if (std::min(packets[0], packets[1]) == 0 && std::max(packets[0], packets[1]) >= 100 &&
         side.gaps.empty()) {
         problems.add(Severity::Warning, "missing-tap", side,
-                     fmt::format("it has no packets {}; is that tap missing?",
+                     fmt::format("it has no packets {}; is the call that records them missing?",
                                  packets[0] == 0 ? "down" : "up"));
     }
 }
@@ -145,17 +144,15 @@ void checkSharedPackets(const Match& match, const Side& client, Direction direct
         problems.add(
             Severity::Mistake, "missing-tap", client,
             fmt::format(
-                "packets {} arrive that their sender never recorded; a send lacks its tap, or "
-                "the two sides number packets differently",
+                "packets {} arrive that their sender never recorded; either one of the game's send "
+                "calls is not recorded, or the two sides number packets differently",
                 nameOf(direction)));
     }
     if (const auto extra = prevailing(pairs.extraTicks); extra && *extra != 0) {
-        problems.add(
-            Severity::Mistake, "tick-offset", client,
-            fmt::format(
-                "the same packet's snapshot tick is {:+} at the client; one side's ticks or "
-                "packet sequences are off",
-                *extra));
+        problems.add(Severity::Mistake, "tick-offset", client,
+                     fmt::format("the same packet's snapshot tick is {:+} at the client; one "
+                                 "side's tick numbers or packet sequence numbers are offset",
+                                 *extra));
     }
     const auto extra = prevailing(pairs.extraBytes);
     if (extra && *extra != 0 && server.info.byteCounting == client.info.byteCounting) {

@@ -181,11 +181,10 @@ void checkIntentNumbers(const Match& match, const Side& side, ProblemList& probl
     if (const auto offset = prevailing(offsets); offset && *offset != 0) {
         problems.add(
             Severity::Mistake, "intent-offset", side,
-            fmt::format(
-                "its prediction for intent n{:+} is the server's state after intent n, yet it "
-                "saw no error; record each state after its intent has run, and each "
-                "applied intent with the tick that it ran in",
-                *offset));
+            fmt::format("its prediction for input n{:+} equals the server's state after input n, "
+                        "yet the client saw no misprediction; record each state after its input "
+                        "has run, and each applied input with the tick that it ran in",
+                        *offset));
     }
 }
 

@@ -77,19 +77,17 @@ void checkTaps(const Match& match, const Side& side, ProblemList& problems) {
                 problems.add(
                     Severity::Mistake, "wrong-side", side,
                     fmt::format(
-                        "it has {} records, which only the other side makes; check its role",
+                        "it has {} records, which only the other side should write; check its role",
                         nameOf(kind)));
             }
             continue;
         }
         if (!declared && count(kind) > 0 && kind != Kind::Notice && kind != Kind::Mark &&
             kind != Kind::Gap) {
-            problems.add(
-                Severity::Warning, "undeclared-tap", side,
-                fmt::format(
-                    "it has {} records, but does not declare them among those it supplies, so "
-                    "rates and findings that need all of them are left out",
-                    nameOf(kind)));
+            problems.add(Severity::Warning, "undeclared-tap", side,
+                         fmt::format("it has {} records, but does not list them in 'supplies', so "
+                                     "rates and findings that need all of them are left out",
+                                     nameOf(kind)));
         }
         const bool wasDropped = std::ranges::any_of(
             side.gaps, [&](const auto& gap) { return RecordSet{gap.kinds}.has(kind); });
@@ -103,9 +101,10 @@ void checkTaps(const Match& match, const Side& side, ProblemList& problems) {
             ((kind == Kind::Snapshot || kind == Kind::Intent) && packetsCarry(match, side, kind))) {
             problems.add(
                 Severity::Mistake, "missing-tap", side,
-                fmt::format("it declares {} records, but has none, and their lack would count as "
-                            "evidence; add the tap, or do not declare them",
-                            nameOf(kind)));
+                fmt::format(
+                    "it declares {} records, but has none, and the diagnosis would treat their "
+                    "absence as evidence; record them, or remove them from 'supplies'",
+                    nameOf(kind)));
         }
     }
 }

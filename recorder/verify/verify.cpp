@@ -28,7 +28,7 @@ void checkViewRows(const RecordingFile& file, std::vector<std::string>& problems
         Database database = openWithViews(file.path());
         Statement structure = database.prepare("PRAGMA main.quick_check(1)");
         if (structure.next() && structure.text(0) != "ok") {
-            problems.push_back("SQLite finds a fault in it: " + std::string(structure.text(0)));
+            problems.push_back("SQLite's integrity check fails: " + std::string(structure.text(0)));
             return;
         }
         Statement sums = database.prepare("SELECT count(*), sum(bytes) FROM packets");

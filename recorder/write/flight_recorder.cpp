@@ -21,7 +21,8 @@ const FlightOptions& checkedOptions(const FlightOptions& options) {
         }
     }
     if (options.keep == Micros(0) || options.memoryBytes == 0 || options.clipBytes == 0) {
-        throw UsageError("a flight recorder needs a time to keep, memory and a size for its clips");
+        throw UsageError(
+            "a flight recorder's duration, memory limit and clip size must all be above 0");
     }
     return options;
 }
@@ -93,7 +94,7 @@ struct FlightRecorder::Impl : Tap {
             Clip clip{log.clip(std::exchange(due, std::nullopt)->mark, options.clipBytes)};
             const std::scoped_lock lock(mutex);
             if (clips.size() == kWaitingClips) {
-                throw Error("a clip was dropped: the game has not taken the last four");
+                throw Error("a clip was dropped: the game has not collected the previous four");
             }
             status.bytesWritten += clip.bytes.size();
             clips.push_back(std::move(clip));

@@ -61,12 +61,12 @@ void writeBytes(const std::filesystem::path& file, std::span<const std::byte> by
 
 void checkClip(const RecordingFile& clip, const std::optional<ClipSender>& sender) {
     if (clip.pieces().size() != 1 || !clip.pieces()[0].ended) {
-        throw Error("the clip is not one finished side");
+        throw Error("the clip is not a finished recording of exactly one side");
     }
     const SideInfo& side = clip.pieces()[0].info;
     if (sender && (side.role != SideRole::Client || side.client != sender->client ||
                    side.matchId != sender->matchId)) {
-        throw Error(fmt::format("the clip from client {} is of another side or match",
+        throw Error(fmt::format("the clip from client {} belongs to another side or match",
                                 sender->client.value));
     }
 }

@@ -16,7 +16,7 @@ using namespace std::chrono_literals;
 
 constexpr std::string_view kQueueFull = "the recorder's queue was full";
 constexpr std::string_view kTooLarge = "a record took more than half of the recorder's queue";
-constexpr std::string_view kFaulty = "the game gave faulty records";
+constexpr std::string_view kFaulty = "the game gave invalid records";
 constexpr std::string_view kNotWritten = "the recording could not be written";
 
 /// A slice that no later record has ended is written after this, so a crash loses under 2 s.

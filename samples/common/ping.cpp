@@ -135,7 +135,7 @@ private:
     void takeProbe(std::string_view line, double sequence, const LineReader& lines) {
         const std::optional<double> roundTrip = roundTripMs(line);
         if (sequence > 1e12 || roundTrip > kLongestDelayMs) {
-            lines.fail("the sequence number or the time is beyond belief");
+            lines.fail("the sequence number or the time is implausibly large");
         }
         if (!roundTrip && mentions(line, "bytes from") && !mentions(line, "From")) {
             lines.fail("the reply has no time in ms; is the line cut short?");
@@ -182,7 +182,7 @@ public:
         if (roundTrip && ended_) {
             lines.fail("a second run of ping starts here; keep one run in a file");
         } else if (roundTrip > kLongestDelayMs) {
-            lines.fail("the time is beyond belief");
+            lines.fail("the time is implausibly large");
         } else if (line.ends_with(':')) {
             ended_ = !probes_.empty();
             started_ = true;

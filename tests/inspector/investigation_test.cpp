@@ -195,7 +195,7 @@ private slots:
         ui_->drag(chart, at(0.9), at(3.9));
         QCOMPARE(chart.statistics().at(0), "down: mean 2.13 · p99 2.20 · 2.10 to 2.20 kB/s · n 3");
         ui_->wheel(chart, at(2.5), 5);
-        QVERIFY(chart.statistics().at(0).startsWith("Of the part in view"));
+        QVERIFY(chart.statistics().at(0).contains("only the part in view"));
     }
 
     /// Views repaint only what has changed, and grab() paints all.
@@ -248,7 +248,7 @@ private slots:
         QCOMPARE(
             outlineOf(ui_->find<QTreeWidget>("contents")),
             (QStringList{"Fate: lost", "Snapshot: tick 300", "Baseline: none: full",
-                         "Last intent: 600", "Cost: 800 bits", "unattributed: 520 bits",
+                         "Last input: 600", "Cost: 800 bits", "unattributed: 520 bits",
                          "IP and UDP: 224 bits", "drone: 56 bits", "x: 40 bits", "z: 16 bits"}));
         ui_->pick("other client", "Client 4");
         QVERIFY(ui_->window.arena().pane(1)->isVisible());

@@ -81,7 +81,7 @@ private slots:
         ui.drop({folder_ / "unacked.syncdb"});
         ui.goTo("120");
         QCOMPARE(ui.find<QTableView>("pending").model()->rowCount(), 0);
-        QVERIFY(anyLabelSays(ui, "Pending intents: acks not recorded here"));
+        QVERIFY(anyLabelSays(ui, "Pending inputs: acks not recorded here"));
     }
 
     void theEndIsTheLastTick() {

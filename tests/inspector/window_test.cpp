@@ -71,7 +71,7 @@ private slots:
         WindowDriver ui;
         ui.drop({files_.folder.path()});
         ui.goTo("12:30");
-        QVERIFY(ui.text("problem").contains("no such place"));
+        QVERIFY(ui.text("problem").contains("not a tick or a time in this match"));
         ui.answer("0:07.5");
         QCOMPARE(ui.session.tick(), Tick{480});
     }

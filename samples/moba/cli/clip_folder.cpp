@@ -27,7 +27,8 @@ void ClipFolder::save(std::vector<std::byte> clip, ClientId sender) {
     const std::string whose =
         sender == kNoClient ? "the server" : fmt::format("player {}", sender.value);
     if (saving_.size() > kMaxPlayers) {
-        printMessage(fmt::format("dropped a clip of {}: too many wait for the disk", whose));
+        printMessage(
+            fmt::format("dropped a clip of {}: too many clips are waiting to be written", whose));
         return;
     }
     saving_.push_back(

@@ -80,20 +80,21 @@ void addServerOptions(CLI::App& app, MatchOptions& match) {
     addNumber(app, "--players", match.world.players, 1, kMaxPlayers, "Heroes (default 10)");
     addNumber(app, "--port", match.port, 0, 65'535, "The server's UDP port (default: any free)");
     addOffSwitch(app, "--no-effects", match.world.effects,
-                 "Do nothing to a hero that its client cannot predict");
+                 "Turn off the effects that a client cannot predict, such as knock-backs");
     addNumber(app, "--snapshot-rate", match.server.session.snapshotRate, 1, kTickRate,
               "Snapshots a second (default 20)");
     addNumber(app, "--snapshot-budget", match.server.snapshotBudgetBytes, 100, 30'000,
               "Bytes for each client's snapshot");
     addMillis(app, "--max-rewind", match.server.maxRewind, 1000,
-              "The cap on lag compensation (default 200)");
-    app.option_defaults()->group("What each saving is worth");
+              "The furthest that lag compensation rewinds (default 200)");
+    app.option_defaults()->group("Turn off bandwidth savings");
     netcore::Savings& savings = match.server.session.savings;
     addOffSwitch(app, "--no-deltas", savings.deltas, "Send the full state in every snapshot");
     addOffSwitch(app, "--no-quantising", savings.quantising, "Send reals as floats");
     addOffSwitch(app, "--no-interest", savings.interest, "Send every entity to every client");
-    addOffSwitch(app, "--no-event-merging", savings.eventMerging, "Send each blow by itself");
-    addOffSwitch(app, "--no-entropy-coding", savings.entropyCoding, "Send plain bits");
+    addOffSwitch(app, "--no-event-merging", savings.eventMerging, "Send each hit as its own event");
+    addOffSwitch(app, "--no-entropy-coding", savings.entropyCoding,
+                 "Send plain bits, without entropy coding");
 }
 
 void addClientOptions(CLI::App& app, MatchOptions& match) {
@@ -104,19 +105,19 @@ void addClientOptions(CLI::App& app, MatchOptions& match) {
         ->allow_extra_args(false);
     addNumber(app, "--frame-rate", match.frameRate, kTickRate, 500, "Frames a second (default 60)");
     addNumber(app, "--intent-rate", client.intentRate, 1, kTickRate,
-              "Intent uploads a second (default 20)");
+              "Input packets a second (default 20)");
     addChoice(app, "--buffering", client.buffering, {"adaptive", "aligned", "fixed"},
-              "How the render buffer is set (default adaptive)");
+              "How the jitter buffer chooses the interpolation delay (default adaptive)");
     addMillis(app, "--buffer", client.buffer, 300,
-              "The fixed buffer, or where the adaptive one starts (default 100)");
+              "The fixed interpolation delay, or the adaptive one's initial value (default 100)");
     addMillis(app, "--aligned-delay", client.alignedDelay, 300,
-              "How far behind the server aligned clients show (default 100)");
+              "How far behind the server's clock aligned clients render (default 100)");
     addChoice(app, "--interpolation", client.switches.interpolation, {"off", "linear", "spline"},
-              "Between snapshots (default linear)");
+              "How to interpolate between snapshots (default linear)");
     addOffSwitch(app, "--no-prediction", client.switches.prediction,
                  "Wait for the server to move the player's hero");
     addOffSwitch(app, "--no-reconciliation", client.switches.reconciliation,
-                 "Leave prediction errors standing");
+                 "Do not correct mispredictions");
     app.add_flag("--attach-predictions", client.attachPredictions,
                  "Send predicted state for the server to check");
 }
@@ -134,8 +135,9 @@ void describePrograms(CLI::App& app, Arguments& args) {
     CLI::App& match =
         addProgram(app, args, Program::Match, "match", "Play a server and its bots in one program");
     match.get_option("--seconds")->required();
-    match.add_flag("--live", args.match.live, "Real UDP on loopback, in real time");
-    addChoice(match, "--format", args.format, {"table", "json", "csv"}, "Of the final score");
+    match.add_flag("--live", args.match.live, "Use real UDP on loopback, in real time");
+    addChoice(match, "--format", args.format, {"table", "json", "csv"},
+              "The format of the final score");
     addServerOptions(match, args.match);
     addClientOptions(match, args.match);
     match.get_option("--port")->needs("--live");
@@ -146,7 +148,9 @@ void describePrograms(CLI::App& app, Arguments& args) {
         ->required();
     server.add_option("--listen", args.listen, "The IPv4 or IPv6 address (default 127.0.0.1)");
     server.add_option("--public", args.publicAddress, "The address in tickets, if it differs");
-    server.add_option("--clips", args.clipFolder, "Save both halves of each marked moment here")
+    server
+        .add_option("--clips", args.clipFolder,
+                    "Save the server's and the player's clip of each mark here")
         ->type_name("FOLDER");
     addChoice(server, "--cheats", args.sanction, {"ignore", "flag", "kick"},
               "What to do with a client that cheats (default flag)");
@@ -154,7 +158,7 @@ void describePrograms(CLI::App& app, Arguments& args) {
 
     CLI::App& bots = addProgram(app, args, Program::Bots, "bots", "Join a match with bots");
     bots.add_option("TICKET", args.tickets, "Ticket files, or folders of them")->required();
-    bots.add_option("--except", args.except, "Leave this player to someone else")
+    bots.add_option("--except", args.except, "Do not run a bot for this player")
         ->type_name("N")
         ->allow_extra_args(false);
     bots.add_flag("--flight", args.flight, "Keep the last 30 s, and upload them at each mark")

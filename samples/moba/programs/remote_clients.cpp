@@ -105,7 +105,7 @@ void RemoteClients::deliverClips() {
             return;
         }
         if (!std::exchange(told, true)) {
-            printMessage("sending a clip; Ctrl+C gives it up");
+            printMessage("sending a clip; Ctrl+C cancels it");
         }
         loop_.run(kPollInterval);
     }

@@ -125,7 +125,7 @@ private slots:
     void refusesAFaultyRecord() {
         const syncscope_server_state shortBatch{.batch = {&kPuckRow, 1, {kPuckValues, 1}}};
         QCOMPARE(syncscope_record_server_state(tap_, &shortBatch), SYNCSCOPE_INVALID_ARGUMENT);
-        QVERIFY(lastCError().contains("not as many"));
+        QVERIFY(lastCError().contains("does not match"));
         const syncscope_packet sideways{.direction = 2};
         QCOMPARE(syncscope_record_packet(tap_, &sideways), SYNCSCOPE_INVALID_ARGUMENT);
         const syncscope_packet dangling{.cost_count = 1};

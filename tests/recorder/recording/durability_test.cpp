@@ -184,7 +184,7 @@ private slots:
         Tap& tap = recorder.addSide(kiteServer());
         tap.record(ServerState{.rows = std::array{EntityRow{.kind = 9}}});
         playKites(&tap, nullptr, 0, 4);
-        QVERIFY(recorder.finish().problem.find("faulty server_state record") != std::string::npos);
+        QVERIFY(recorder.finish().problem.find("invalid server_state record") != std::string::npos);
         const Match match = Match::open(folder / "a.syncdb");
         QCOMPARE(match.droppedRecords(), 1U);
         QCOMPARE(serverTicks(match).size(), 5U);

@@ -13,7 +13,7 @@ namespace syncscope::samples {
 /// What `--link` takes, for a program's help.
 inline constexpr const char* kLinkHelp =
     "A profile (perfect, broadband, wifi, mobile, awful), a description such as "
-    "rtt=120,jitter=20,loss=3, or a trace file; several are dealt to the clients in turn";
+    "rtt=120,jitter=20,loss=3, or a trace file; several are assigned to the clients in turn";
 
 /// Reads one LINK. Throws a UsageError for a wrong description, and an Error for a wrong file.
 netcore::DuplexModel parseLink(std::string_view link);
