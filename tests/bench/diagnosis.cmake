@@ -1,1 +1,1 @@
-target_link_libraries(syncscope-bench PRIVATE syncscope_trials Syncscope::moba)
+target_link_libraries(syncscope-bench PRIVATE syncscope_trials syncscope_styles Syncscope::moba)

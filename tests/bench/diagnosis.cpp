@@ -1,5 +1,6 @@
 // How often the diagnosis is right, from seeds that it has never seen.
 
+#include "bench/diagnosis_styles.hpp"
 #include "bench/moba_match.hpp"
 #include "recorder/trials/trial.hpp"
 
@@ -14,12 +15,6 @@ namespace {
 
 using namespace recorder;
 using test::Trial;
-
-void printMeasure(std::string_view measure, const std::string& figure, std::string_view target,
-                  bool met) {
-    fmt::print("{:<54} {:<30} {:<16} {}\n", measure, figure, target, met ? "met" : "MISSED");
-    std::fflush(stdout);
-}
 
 struct Tally {
     int trials = 0;
@@ -70,9 +65,6 @@ Tally tryCause(Cause cause, int trials, bool clip, netcore::Random& seeds) {
 void measurePlanted(const Arguments& arguments, netcore::Random& seeds) {
     const auto trials = static_cast<int>(arguments.number("--trials", 40));
     const auto only = arguments.text("--cause");
-    if (only && !parseCause(*only)) {
-        throw UsageError(fmt::format("--cause {}: there is no such cause", *only));
-    }
     double worstWhole = 100;
     double worstClip = 100;
     fmt::print("{:<24} {:>12} {:>18} {:>13} {:>20}\n", "Planted cause", "All files",
@@ -172,8 +164,7 @@ std::string playSound(int number, std::uint64_t seed, const std::vector<std::str
 }
 
 /// Returns false if a sound match raised a bug or a cheat.
-bool measureSound(int matches, netcore::Random& seeds) {
-    const std::vector<std::string> links = everyLink();
+bool measureSound(int matches, const std::vector<std::string>& links, netcore::Random& seeds) {
     const auto file = scratchFolder() / "sound.syncdb";
     const auto clipped = scratchFolder() / "clip.syncdb";
     std::size_t faults = 0;
@@ -308,23 +299,42 @@ bool runDiagnosis(const Arguments& arguments) {
     if (part && part != "planted" && part != "sound" && part != "tune" && part != "speed") {
         throw UsageError("--part takes planted, sound, tune or speed");
     }
+    if (const auto cause = arguments.text("--cause"); cause && !parseCause(*cause)) {
+        throw UsageError(fmt::format("--cause {}: there is no such cause", *cause));
+    }
+    const auto game = arguments.text("--game");
+    if (game && game != "styles" && game != "samples") {
+        throw UsageError("--game takes styles or samples");
+    }
+    for (const char* option :
+         {"--keep", "--style", "--depth", "--fault", "--link", "--match-seed"}) {
+        if (arguments.text(option) && game != "styles") {
+            throw UsageError(fmt::format("{} needs --game styles", option));
+        }
+    }
     fmt::print("Seed {}. Each miss goes to standard error with the command that repeats it.\n\n",
                seed);
+    const std::vector<std::string> links = everyLink();
+    const bool stylesSound = game == "samples" || measureStyles(arguments, seed, links);
+    if (game == "styles") {
+        return stylesSound;
+    }
     netcore::Random root(seed);
     std::array seeds{netcore::Random(root.next()), netcore::Random(root.next()),
                      netcore::Random(root.next())};
     if (part.value_or("planted") == "planted") {
         measurePlanted(arguments, seeds[0]);
     }
-    const bool sound = part.value_or("sound") != "sound" ||
-                       measureSound(static_cast<int>(arguments.number("--matches", 100)), seeds[1]);
+    const bool sound =
+        part.value_or("sound") != "sound" ||
+        measureSound(static_cast<int>(arguments.number("--matches", 100)), links, seeds[1]);
     if (part.value_or("tune") == "tune") {
         measureTuning(seeds[2]);
     }
     if (part.value_or("speed") == "speed") {
         measureSpeed(arguments, seed);
     }
-    return sound;
+    return sound && stylesSound;
 }
 
 } // namespace
@@ -332,7 +342,8 @@ bool runDiagnosis(const Arguments& arguments) {
 SYNCSCOPE_BENCHMARK(
     diagnosis, "planted faults found, false findings, tune's predictions and the speed of analysis",
     "[--seed S] [--part planted|sound|tune|speed] [--trials N] [--cause NAME] [--matches N] "
-    "[--minutes N] [--long FILE]",
+    "[--minutes N] [--long FILE] [--game styles|samples] [--style-matches N] [--style-trials N] "
+    "[--style NAME] [--depth NAME] [--fault NAME] [--link LINK] [--match-seed S] [--keep FOLDER]",
     InAll::No, runDiagnosis)
 
 } // namespace syncscope::bench

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "recorder/styles/faults.hpp"
+#include "recorder/styles/wire.hpp"
+
+namespace syncscope::styles {
+
+/// The network between the server and one player, with the faults that are the network's.
+class Route {
+public:
+    Route(const Setup& setup, FaultInjector& injector, std::size_t player,
+          const netcore::DuplexModel& model, netcore::Random& seeds)
+        : up(model.up, seeds.next()), down(model.down, seeds.next()), setup_(setup),
+          injector_(injector), player_(player), model_(model) {}
+
+    void send(Micros now, InputMessage message);
+    void send(Micros now, SnapshotMessage message);
+
+    Channel<InputMessage> up;
+    Channel<SnapshotMessage> down;
+
+private:
+    void followDetour(Tick tick);
+
+    const Setup& setup_;
+    FaultInjector& injector_;
+    std::size_t player_;
+    netcore::DuplexModel model_;
+    bool onDetour_ = false;
+    double bytesDown_ = 0; ///< Before the link narrowed.
+    std::optional<double> bytesPerSecond_;
+    Micros busyUntil_{};
+};
+
+} // namespace syncscope::styles

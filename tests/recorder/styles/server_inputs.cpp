@@ -1,0 +1,159 @@
+// When the server runs a player's inputs, and what it does without one.
+
+#include "recorder/styles/server.hpp"
+
+#include <cmath>
+
+namespace syncscope::styles {
+
+void Server::receive(std::size_t player, const InputMessage& message) {
+    Peer& peer = peers_[player];
+    const Fate fate = peer.window.admit(message.header.sequence);
+    recordPacket(side_, player, message, fate);
+    if (fate != Fate::Accepted) {
+        return;
+    }
+    peer.encoder.acknowledge(message.ackedSnapshot);
+    std::erase_if(peer.results,
+                  [&](const ShotResult& each) { return each.tick <= message.ackedSnapshot; });
+    if (message.header.sequence == peer.window.newest) {
+        peer.echoOffset = message.sentAt - side_.now();
+    }
+    for (const Input& input : message.inputs) {
+        if (!peer.received.insert(input.number).second) {
+            continue;
+        }
+        side_.recordInput(player, input);
+        peer.numberToTick = std::llround(input.tick) - input.number.value;
+        if (peer.lastRun && looksOlderIn16Bits(input.number.value, peer.lastRun->value) &&
+            injector_.takesEffect(FaultId::InputWrap, player)) {
+            continue;
+        }
+        if (input.number > peer.lastRun) {
+            peer.queue[input.number] = {input, side_.now()};
+        } else if (injector_.takesEffect(FaultId::OldInput, player)) {
+            runOwn(player, {input, side_.now()});
+        } else if (injector_.strikes(FaultId::HalfLead, player)) {
+            injector_.noteEffect(Tick{std::llround(input.tick)});
+        }
+    }
+    if (net_.runsOnArrival() && !injector_.strikes(FaultId::InputsCapped, player)) {
+        runQueued(player, peer.queue.size(), INFINITY);
+    }
+}
+
+void Server::runInputsOfTick(std::size_t player) {
+    Peer& peer = peers_[player];
+    if (peer.received.empty()) {
+        return;
+    }
+    std::size_t run = 0;
+    std::optional<IntentSeq> number;
+    if (injector_.strikes(FaultId::InputsCapped, player)) {
+        run = runQueued(player, net_.runsOnArrival() ? 2 : 1, INFINITY);
+        if (!peer.queue.empty()) {
+            injector_.noteEffect();
+        }
+    } else if (net_.style == Style::Unpredicted && !peer.queue.empty()) {
+        peer.queue.erase(peer.queue.begin(), std::prev(peer.queue.end()));
+        run = runQueued(player, 1, INFINITY);
+    } else if (net_.numberedStandIns) {
+        number = IntentSeq{tick_.value - *peer.numberToTick};
+        if (*number < *peer.received.begin()) {
+            return;
+        }
+        peer.queue.erase(peer.queue.begin(), peer.queue.lower_bound(*number));
+        run = runQueued(player, 1, static_cast<double>(tick_.value));
+    } else if (net_.locksToTicks()) {
+        // Two a tick work off a backlog.
+        run = runQueued(player, 2, static_cast<double>(tick_.value));
+    }
+    if (run == 0 && !net_.runsOnArrival() && (number || peer.lastRun)) {
+        runStandIn(player, number);
+    }
+}
+
+std::size_t Server::runQueued(std::size_t player, std::size_t most, double upToTick) {
+    auto& queue = peers_[player].queue;
+    std::size_t run = 0;
+    for (; run < most && !queue.empty() && queue.begin()->second.input.tick <= upToTick; ++run) {
+        runOwn(player, queue.extract(queue.begin()).mapped());
+    }
+    return run;
+}
+
+void Server::runOwn(std::size_t player, const Arrived& arrived) {
+    Peer& peer = peers_[player];
+    Input input = arrived.input;
+    peer.lastRun = std::max(peer.lastRun, std::optional(input.number));
+    peer.lastOwn = input;
+    const bool refused = net_.style == Style::Owned && !adoptPose(player, input.pose);
+    side_.record(IntentApplied{.client = clientOfPlayer(player),
+                               .tick = tick_,
+                               .sequence = input.number,
+                               .arrival = arrived.time,
+                               .verdict = refused ? Verdict::Refused : Verdict::Accepted,
+                               .reason = refused ? "made before a teleport" : ""});
+    if (input.shot) {
+        peer.results.push_back(judge_.judge(player, input, tick_));
+    }
+    if (net_.style == Style::Unpredicted) {
+        input.tick = static_cast<double>(tick_.value);
+        input.duration = fromSeconds(1 / net_.tickRate);
+    }
+    if (net_.style != Style::Owned) {
+        move(player, input);
+    }
+}
+
+void Server::runStandIn(std::size_t player, std::optional<IntentSeq> number) {
+    Peer& peer = peers_[player];
+    const bool waits = net_.missing == MissingInput::Wait;
+    const bool repeats = net_.missing == MissingInput::Repeat && peer.lastOwn;
+    peer.lastRun = number ? number : peer.lastRun;
+    side_.record(
+        IntentApplied{.client = clientOfPlayer(player),
+                      .tick = tick_,
+                      .sequence = number,
+                      .source = waits     ? IntentSource::None
+                                : repeats ? IntentSource::Repeated
+                                          : IntentSource::Idle,
+                      .repeated = repeats ? std::optional(peer.lastOwn->number) : std::nullopt});
+    if (!waits) {
+        move(player, {.tick = static_cast<double>(tick_.value),
+                      .duration = fromSeconds(1 / net_.tickRate),
+                      .controls = repeats ? peer.lastOwn->controls : Controls{}});
+    }
+}
+
+void Server::move(std::size_t player, const Input& input) {
+    // Within a tick, all bump into the others as they stood before it, so that order is no matter.
+    const Skiffs bodies = net_.runsOnArrival() ? world_.skiffs : lastWorld_.value_or(world_).skiffs;
+    const Contact contact =
+        step(world_.skiffs[player], input, rulesOf(net_),
+             std::span(bodies).first(setup_.trouble.bumps ? kPlayers : 0), player);
+    peers_[player].lastControls = input.controls;
+    if (contact.carried > 0) {
+        recordInfluence(player, {East}, "barge", contact.carried, kBargeId);
+    }
+    if (contact.pushed > 0) {
+        recordInfluence(player, {East, North}, "bump", contact.pushed, skiffId(contact.pushedBy));
+    } else if (input.bumped) {
+        // The replays that follow reach back by a round trip.
+        injector_.takesEffect(FaultId::GhostBumps, player,
+                              setup_.from - std::llround(net_.tickRate));
+    }
+}
+
+bool Server::adoptPose(std::size_t player, Skiff pose) {
+    Skiff& skiff = world_.skiffs[player];
+    if (pose.warps != skiff.warps && !injector_.takesEffect(FaultId::PoseBeatsWarp, player)) {
+        return false;
+    }
+    pose.hull = skiff.hull;
+    pose.warps = skiff.warps;
+    skiff = pose;
+    return true;
+}
+
+} // namespace syncscope::styles

@@ -1,0 +1,43 @@
+#include "recorder/styles/snapshot_encoder.hpp"
+
+namespace syncscope::styles {
+
+SnapshotMessage SnapshotEncoder::encode(Tick tick, World world) {
+    const bool rounds = net_->rounding != Rounding::None;
+    if (rounds) {
+        std::ranges::transform(world.skiffs, world.skiffs.begin(), rounded);
+        world.bargeEast = rounded({.east = world.bargeEast}).east;
+    }
+    const Slots slots = slotsOf(world);
+    const bool delta = net_->encoding == Encoding::Delta;
+    SnapshotMessage message{.tick = tick, .meant = world};
+    // Baselines are kept for a second.
+    message.full = net_->encoding == Encoding::Whole || !acked_ ||
+                   (delta && static_cast<double>(tick - *acked_) > net_->tickRate);
+    message.baseline = delta && !message.full ? acked_ : std::nullopt;
+
+    for (std::size_t slot = 0; slot < slots.size(); ++slot) {
+        const double value = slots[slot];
+        if (message.full || slot / kSkiffSlots == player_ || (!delta && slot < kFirstBeaconSlot)) {
+            message.changes.push_back({slot, value});
+        } else if (!delta) {
+            const bool once = injector_->strikes(FaultId::SentOnce, player_);
+            if (changedSince(once ? sent_.rbegin()->first : *acked_, slot, value)) {
+                message.changes.push_back({slot, value});
+            }
+        } else if (const double base = sent_.at(*acked_)[slot]; value != base) {
+            message.changes.push_back({slot, rounds ? value - base : value, rounds});
+        }
+    }
+    message.header.bytes =
+        static_cast<std::uint32_t>(58 + message.changes.size() * (rounds ? 2 : 4));
+    sent_[tick] = slots;
+    return message;
+}
+
+bool SnapshotEncoder::changedSince(Tick tick, std::size_t slot, double value) const {
+    return std::any_of(sent_.lower_bound(tick), sent_.end(),
+                       [&](const auto& each) { return each.second[slot] != value; });
+}
+
+} // namespace syncscope::styles

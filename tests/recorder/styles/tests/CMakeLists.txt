@@ -1,0 +1,1 @@
+syncscope_tests(styles LINK syncscope_styles)
