@@ -10,14 +10,10 @@ find_package(zstd REQUIRED)
 # Declares the target Syncscope::external::<name>, if the library is installed. These libraries
 # have no CMake package, or one whose definitions would reach every source that links it.
 function(syncscope_find_external name header)
-  cmake_parse_arguments(PARSE_ARGV 2 arg HEADER_ONLY "" "")
   set(target Syncscope::external::${name})
   find_path(SYNCSCOPE_${name}_HEADERS ${header})
-  if(NOT arg_HEADER_ONLY)
-    find_library(SYNCSCOPE_${name}_LIBRARY ${name})
-  endif()
-  if(NOT TARGET ${target} AND SYNCSCOPE_${name}_HEADERS AND
-     (arg_HEADER_ONLY OR SYNCSCOPE_${name}_LIBRARY))
+  find_library(SYNCSCOPE_${name}_LIBRARY ${name})
+  if(NOT TARGET ${target} AND SYNCSCOPE_${name}_HEADERS AND SYNCSCOPE_${name}_LIBRARY)
     add_library(${target} INTERFACE IMPORTED)
     target_include_directories(${target} INTERFACE ${SYNCSCOPE_${name}_HEADERS})
     target_link_libraries(${target} INTERFACE ${SYNCSCOPE_${name}_LIBRARY})
@@ -25,7 +21,6 @@ function(syncscope_find_external name header)
 endfunction()
 
 # For netcore.
-syncscope_find_external(asio asio.hpp HEADER_ONLY)
 syncscope_find_external(sodium sodium.h)
 # For reading, importing and reporting.
 syncscope_find_external(pcap pcap/pcap.h)

@@ -1,4 +1,4 @@
-syncscope_can_build(can_build netcore asio sodium)
+syncscope_can_build(can_build netcore sodium)
 if(NOT can_build)
   return()
 endif()
@@ -7,4 +7,4 @@ syncscope_library(netcore FOLDERS wire snapshot server client sim udp)
 syncscope_capnp(syncscope_netcore syncscope/netcore wire/control.capnp)
 target_link_libraries(syncscope_netcore
   PUBLIC Syncscope::schema
-  PRIVATE $<BUILD_INTERFACE:Syncscope::external::asio> Syncscope::external::sodium Threads::Threads)
+  PRIVATE Syncscope::external::sodium Threads::Threads)

@@ -12,6 +12,7 @@ public:
         : context{GameModel(game), std::move(setup), tap}, connector(context),
           scratch(context.model.intent().width()) {
         validate(context.settings());
+        context.setup.entropy = resolveEntropy(context.setup.entropy);
         context.input.assign(context.model.idleIntent().begin(), context.model.idleIntent().end());
     }
 

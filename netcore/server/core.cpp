@@ -1,6 +1,7 @@
 #include "server/core.hpp"
 
 #include <cmath>
+#include <numbers>
 
 namespace syncscope::netcore {
 namespace {
@@ -11,6 +12,7 @@ constexpr Micros kScheduleGrace = std::chrono::seconds(30);
 ServerContext makeContext(const Game& game, ServerSetup setup, Time now, Tap* tap) {
     GameModel model(game);
     validate(setup.settings, game.description());
+    setup.entropy = resolveEntropy(setup.entropy);
     SnapshotFormat format = snapshotFormat(game.description(), setup.settings.session);
     format.requireRoom(kSnapshotRoomBytes);
     return {std::move(model), std::move(setup), std::move(format), tap, now, now};
@@ -59,6 +61,24 @@ void Server::Core::keepSchedule(Tick next) {
                   .text = "The server was too far from its tick schedule to catch up, so it moved "
                           "the schedule.",
                   .amount = toMillis(late)});
+}
+
+void Server::Core::sendSnapshots(const WorldFrame& frame) {
+    // A full socket refuses the last datagrams of a tick, so each tick starts with another client.
+    // Steps of the golden ratio spread the starts evenly, and keep successive ones far apart.
+    firstToSend = std::fmod(firstToSend + std::numbers::phi, 1);
+    std::size_t clients = 0;
+    forEachConnected([&clients](const ClientSlot&) { ++clients; });
+    const auto first = static_cast<std::size_t>(firstToSend * static_cast<double>(clients));
+
+    const std::size_t earlier = context.outbox.waiting();
+    std::size_t skipped = 0;
+    std::size_t index = 0;
+    forEachConnected([&](ClientSlot& slot) {
+        skipped = index++ == first ? context.outbox.waiting() : skipped;
+        slot.sendSnapshot(now, frame, world);
+    });
+    context.outbox.moveToBack(earlier, skipped);
 }
 
 bool Server::Core::isSnapshotDue() const {

@@ -35,6 +35,7 @@ public:
     /// `next` is the tick that starts now, or should have.
     void keepSchedule(Tick next);
     [[nodiscard]] bool isSnapshotDue() const;
+    void sendSnapshots(const WorldFrame& frame);
 
     void decide(const ActionRef& action, ActionPhase phase, std::string_view reason = {}) {
         slotOf(action.client).decide(now, tick, action, phase, reason);
@@ -56,6 +57,7 @@ public:
     std::vector<TakenIntent> taken;
     std::vector<QueueDepth> depths;
     std::vector<Value> scratch;
+    double firstToSend = 0; ///< Where among the clients the last snapshots started, from 0 to 1.
 };
 
 } // namespace syncscope::netcore

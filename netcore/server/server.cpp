@@ -47,6 +47,32 @@ std::optional<ServerNews> Server::nextNews() {
     return item;
 }
 
+void Server::noteSendRefused(Time now, const Address& peer) {
+    Core& core = *core_;
+    ++core.context.dropped.unsent;
+    const auto found = core.byAddress.find(peer);
+    const Reporter& report =
+        found != core.byAddress.end() ? found->second->session()->report() : core.report;
+    report(Notice{.time = now,
+                  .tick = core.tick,
+                  .topic = "send-refused",
+                  .text = "The operating system refused to send a datagram.",
+                  .amount = 1});
+}
+
+void Server::noteReceivesDropped(Time now, std::uint64_t total) {
+    std::uint64_t& known = core_->context.dropped.unread;
+    if (total > known) {
+        core_->report(
+            Notice{.time = now,
+                   .tick = core_->tick,
+                   .topic = "receive-overflow",
+                   .text = "The socket's receive buffer was full, so datagrams were dropped.",
+                   .amount = static_cast<double>(total - known)});
+        known = total;
+    }
+}
+
 void Server::control(ClientId client, EntityId entity, std::uint32_t team) {
     core_->slotOf(client).control(core_->now, core_->history.newest() + 1, entity, team);
 }
@@ -182,7 +208,7 @@ void Server::endTick(Time now) {
     });
     core.forEachConnected([&](ClientSlot& slot) { slot.checkHealth(now, tick); });
     if (core.isSnapshotDue()) {
-        core.forEachConnected([&](ClientSlot& slot) { slot.sendSnapshot(now, frame, core.world); });
+        core.sendSnapshots(frame);
     }
     for (auto& [client, slot] : core.slots) {
         slot.releaseEndedEpochs();

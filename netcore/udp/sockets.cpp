@@ -1,88 +1,151 @@
+// These are the system's own calls. A header-only socket library would leave its inline functions
+// in the static library, and the linker would mix them with those of a game's own version of it.
+
 #include <syncscope/netcore/udp/sockets.hpp>
+
+#include "udp/system_address.hpp"
+
 #include <syncscope/schema/error.hpp>
 
-#include <asio/io_context.hpp>
-#include <asio/ip/udp.hpp>
-#include <asio/ip/v6_only.hpp>
-#include <asio/steady_timer.hpp>
+#include <fmt/format.h>
 
-#include <charconv>
+#include <linux/sock_diag.h>
+#include <poll.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstring>
 #include <deque>
+#include <map>
+#include <system_error>
+#include <utility>
+#include <vector>
 
 namespace syncscope::netcore {
 namespace {
 
-namespace ip = asio::ip;
+/// Linux doubles it, and charges about 800 B for a small datagram. So this holds a second of input
+/// from 128 clients at 60 Hz. It is a limit, and takes no memory until it is used.
+constexpr int kReceiveBufferBytes = 4 << 20;
+/// About 900 full datagrams, or seven for each of 128 clients. More would overflow an interface's
+/// usual queue of 1,000, which drops them without telling the sender.
+constexpr int kSendBufferBytes = 1 << 20;
 
-ip::address hostOf(const Address& address) {
-    const auto& host = address.host;
-    if (address.family == Address::Family::V4) {
-        return ip::address_v4({host[0], host[1], host[2], host[3]});
+/// The address of this host to which a datagram was sent. The socket's family says which is used.
+struct LocalHost {
+    in_addr four{};
+    in6_addr six{};
+};
+
+/// For each recent peer, the local address that it sent to. A peer drops answers from any other.
+class ReplyAddresses {
+public:
+    void note(const Address& peer, const LocalHost& local) {
+        if (recent_.size() == kPeersInGeneration) {
+            older_ = std::exchange(recent_, {});
+        }
+        recent_.insert_or_assign(peer, local);
     }
-    return ip::address_v6(host);
+
+    [[nodiscard]] const LocalHost* find(const Address& peer) const {
+        for (const auto* generation : {&recent_, &older_}) {
+            if (const auto found = generation->find(peer); found != generation->end()) {
+                return &found->second;
+            }
+        }
+        return nullptr;
+    }
+
+private:
+    /// A peer that is forgotten is noted again with its next datagram.
+    static constexpr std::size_t kPeersInGeneration = 16'384;
+
+    std::map<Address, LocalHost> recent_;
+    std::map<Address, LocalHost> older_;
+};
+
+/// Room for either family's packet information.
+struct alignas(cmsghdr) ControlBuffer {
+    std::array<char, CMSG_SPACE(sizeof(in6_pktinfo))> bytes{};
+};
+
+template <class Info>
+void attachInfo(msghdr& message, ControlBuffer& buffer, int level, int type, const Info& info) {
+    message.msg_control = buffer.bytes.data();
+    message.msg_controllen = CMSG_SPACE(sizeof info);
+    const cmsghdr header{.cmsg_len = CMSG_LEN(sizeof info), .cmsg_level = level, .cmsg_type = type};
+    std::memcpy(buffer.bytes.data(), &header, sizeof header);
+    std::memcpy(buffer.bytes.data() + CMSG_LEN(0), &info, sizeof info);
 }
 
-Address toAddress(ip::address host, std::uint16_t port) {
-    if (host.is_v6() && host.to_v6().is_v4_mapped()) {
-        host = ip::make_address_v4(ip::v4_mapped, host.to_v6());
+std::optional<LocalHost> localHostOf(const msghdr& message) {
+    const cmsghdr* header = CMSG_FIRSTHDR(&message);
+    if (header == nullptr) {
+        return std::nullopt;
     }
-    if (host.is_v6()) {
-        return {Address::Family::V6, host.to_v6().to_bytes(), port};
+    if (header->cmsg_level == IPPROTO_IP) {
+        in_pktinfo info{};
+        std::memcpy(&info, CMSG_DATA(header), sizeof info);
+        return LocalHost{.four = info.ipi_spec_dst};
     }
-    const auto bytes = host.to_v4().to_bytes();
-    return {Address::Family::V4, {bytes[0], bytes[1], bytes[2], bytes[3]}, port};
+    in6_pktinfo info{};
+    std::memcpy(&info, CMSG_DATA(header), sizeof info);
+    return LocalHost{.six = info.ipi6_addr};
 }
 
-[[noreturn]] void refuseAddress(std::string_view text) {
-    throw UsageError("\"" + std::string(text) +
-                     "\" is not an address; write it like 127.0.0.1:4000 or [::1]:4000");
-}
+/// A socket that has no fixed port and sends before it receives is a client's. The system must stay
+/// free to choose its source address, which changes when the device moves to another network.
+enum class SocketUse : std::uint8_t { Unknown, Client, Server };
+
+struct UdpSocket {
+    explicit UdpSocket(const Address& local)
+        : family(local.family), use(local.port == 0 ? SocketUse::Unknown : SocketUse::Server),
+          descriptor(
+              socket(isV6() ? AF_INET6 : AF_INET, SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0)) {}
+    UdpSocket(const UdpSocket&) = delete;
+    UdpSocket& operator=(const UdpSocket&) = delete;
+    ~UdpSocket() {
+        if (descriptor >= 0) {
+            close(descriptor);
+        }
+    }
+
+    [[nodiscard]] bool isV6() const { return family == Address::Family::V6; }
+    [[nodiscard]] bool set(int level, int option, int value) const {
+        return setsockopt(descriptor, level, option, &value, sizeof value) == 0;
+    }
+
+    /// Without the privilege to force it, the system silently caps a buffer at net.core.rmem_max or
+    /// net.core.wmem_max.
+    [[nodiscard]] bool sizeBuffer(int forced, int capped, int bytes) const {
+        return set(SOL_SOCKET, forced, bytes) || set(SOL_SOCKET, capped, bytes);
+    }
+
+    /// Returns false, with `errno` set, if it cannot.
+    [[nodiscard]] bool bindTo(const Address& local) const {
+        SystemAddress address = toSystem(local, family);
+        return descriptor >= 0 && sizeBuffer(SO_RCVBUFFORCE, SO_RCVBUF, kReceiveBufferBytes) &&
+               sizeBuffer(SO_SNDBUFFORCE, SO_SNDBUF, kSendBufferBytes) &&
+               (!isV6() || set(IPPROTO_IPV6, IPV6_V6ONLY, 0)) &&
+               (!isWildcard(local) || (isV6() ? set(IPPROTO_IPV6, IPV6_RECVPKTINFO, 1)
+                                              : set(IPPROTO_IP, IP_PKTINFO, 1))) &&
+               bind(descriptor, address.get(), address.size) == 0;
+    }
+
+    Address::Family family;
+    SocketUse use;
+    int descriptor;
+    ReplyAddresses replyAddresses; ///< Empty unless it serves on every interface.
+    std::uint64_t sendsRefused = 0;
+};
 
 } // namespace
 
-Address parseAddress(std::string_view text, std::uint16_t port) {
-    std::string_view host = text;
-    const std::size_t colon = text.rfind(':');
-    if (colon != text.npos && colon > 0 && (text.find(':') == colon || text[colon - 1] == ']')) {
-        const auto [end, fault] = std::from_chars(text.begin() + colon + 1, text.end(), port);
-        if (fault != std::errc{} || end != text.end()) {
-            refuseAddress(text);
-        }
-        host = text.substr(0, colon);
-    }
-    if (host.starts_with('[') && host.ends_with(']')) {
-        host = host.substr(1, host.size() - 2);
-    }
-    if (host == "localhost") {
-        return Address::loopback(port);
-    }
-    asio::error_code fault;
-    const ip::address number = ip::make_address(std::string(host), fault);
-    // An Address has no room for the interface of a link-local one.
-    if (fault || host.find('%') != host.npos) {
-        refuseAddress(text);
-    }
-    return toAddress(number, port);
-}
-
-Address localAddressFor(const Address& server) {
-    if (!hostOf(server).is_loopback()) {
-        return {.family = server.family};
-    }
-    return server.family == Address::Family::V4 ? Address::loopback(0)
-                                                : toAddress(ip::address_v6::loopback(), 0);
-}
-
 struct Sockets::Impl {
-    struct Entry {
-        ip::udp::socket socket;
-        bool isV6 = false;
-        bool watched = false; ///< A wait for it is under way.
-    };
-
-    asio::io_context context{1};
-    asio::steady_timer timer{context};
-    std::deque<Entry> entries;
+    std::deque<UdpSocket> sockets;
+    std::vector<pollfd> watched; ///< One for each socket.
     std::vector<std::byte> buffer = std::vector<std::byte>(65'536);
 };
 
@@ -90,65 +153,85 @@ Sockets::Sockets() : impl_(std::make_unique<Impl>()) {}
 Sockets::~Sockets() = default;
 
 SocketId Sockets::open(const Address& local) {
-    const ip::udp::endpoint endpoint(hostOf(local), local.port);
-    const bool isV6 = local.family == Address::Family::V6;
-    try {
-        ip::udp::socket socket(impl_->context, endpoint.protocol());
-        if (isV6) {
-            socket.set_option(ip::v6_only(false));
-        }
-        socket.bind(endpoint);
-        socket.non_blocking(true);
-        impl_->entries.push_back({std::move(socket), isV6});
-    } catch (const std::system_error& fault) {
-        throw Error("cannot open UDP port " + std::to_string(local.port) + " on " +
-                    endpoint.address().to_string() + ": " + fault.code().message());
+    const UdpSocket& socket = impl_->sockets.emplace_back(local);
+    if (!socket.bindTo(local)) {
+        const std::string reason = std::system_category().message(errno);
+        impl_->sockets.pop_back();
+        throw Error(fmt::format("cannot open a UDP port at {}: {}", local.text(), reason));
     }
-    return {static_cast<std::uint32_t>(impl_->entries.size() - 1)};
+    impl_->watched.push_back({.fd = socket.descriptor, .events = POLLIN});
+    return {static_cast<std::uint32_t>(impl_->sockets.size() - 1)};
 }
 
 Address Sockets::localAddress(SocketId socket) const {
-    const ip::udp::endpoint endpoint = impl_->entries[socket.value].socket.local_endpoint();
-    return toAddress(endpoint.address(), endpoint.port());
+    SystemAddress address;
+    getsockname(impl_->sockets[socket.value].descriptor, address.get(), &address.size);
+    return fromSystem(address);
 }
 
 bool Sockets::send(SocketId socket, const Datagram& datagram) {
-    Impl::Entry& entry = impl_->entries[socket.value];
-    ip::address host = hostOf(datagram.peer);
-    if (entry.isV6 && host.is_v4()) {
-        host = ip::make_address_v6(ip::v4_mapped, host.to_v4());
+    UdpSocket& from = impl_->sockets[socket.value];
+    from.use = from.use == SocketUse::Unknown ? SocketUse::Client : from.use;
+    SystemAddress peer = toSystem(datagram.peer, from.family);
+    iovec payload{const_cast<std::byte*>(datagram.bytes.data()), datagram.bytes.size()};
+    msghdr message{
+        .msg_name = peer.get(), .msg_namelen = peer.size, .msg_iov = &payload, .msg_iovlen = 1};
+    ControlBuffer control;
+    if (const LocalHost* local = from.replyAddresses.find(datagram.peer); local && from.isV6()) {
+        attachInfo(message, control, IPPROTO_IPV6, IPV6_PKTINFO, in6_pktinfo{local->six});
+    } else if (local != nullptr) {
+        attachInfo(message, control, IPPROTO_IP, IP_PKTINFO,
+                   in_pktinfo{.ipi_spec_dst = local->four});
     }
-    asio::error_code fault;
-    entry.socket.send_to(asio::buffer(datagram.bytes.data(), datagram.bytes.size()),
-                         {host, datagram.peer.port}, 0, fault);
-    return !fault;
+    bool sent = sendmsg(from.descriptor, &message, 0) >= 0;
+    if (!sent && errno != EAGAIN && message.msg_controllen > 0) {
+        // That address cannot be a source: it was a broadcast, or the host has lost it.
+        message.msg_controllen = 0;
+        sent = sendmsg(from.descriptor, &message, 0) >= 0;
+    }
+    from.sendsRefused += sent ? 0 : 1;
+    return sent;
 }
 
 std::optional<Datagram> Sockets::receive(SocketId socket) {
-    ip::udp::endpoint peer;
-    asio::error_code fault;
-    const std::size_t size = impl_->entries[socket.value].socket.receive_from(
-        asio::buffer(impl_->buffer), peer, 0, fault);
-    if (fault) {
+    UdpSocket& at = impl_->sockets[socket.value];
+    SystemAddress peer;
+    iovec payload{impl_->buffer.data(), impl_->buffer.size()};
+    ControlBuffer control;
+    msghdr message{.msg_name = peer.get(),
+                   .msg_namelen = peer.size,
+                   .msg_iov = &payload,
+                   .msg_iovlen = 1,
+                   .msg_control = control.bytes.data(),
+                   .msg_controllen = control.bytes.size()};
+    const ssize_t size = recvmsg(at.descriptor, &message, 0);
+    if (size < 0) {
         return std::nullopt;
     }
-    return Datagram{toAddress(peer.address(), peer.port()), {impl_->buffer.data(), size}};
+    const Datagram datagram{fromSystem(peer), std::span(impl_->buffer).first(size)};
+    if (const auto local = localHostOf(message); local && at.use != SocketUse::Client) {
+        at.use = SocketUse::Server;
+        at.replyAddresses.note(datagram.peer, *local);
+    }
+    return datagram;
+}
+
+SocketStats Sockets::stats(SocketId socket) const {
+    const UdpSocket& of = impl_->sockets[socket.value];
+    std::array<std::uint32_t, SK_MEMINFO_VARS> memory{};
+    socklen_t size = sizeof memory;
+    getsockopt(of.descriptor, SOL_SOCKET, SO_MEMINFO, memory.data(), &size);
+    return {.sendsRefused = of.sendsRefused,
+            .receivesDropped = memory[SK_MEMINFO_DROPS],
+            .sendBufferBytes = memory[SK_MEMINFO_SNDBUF],
+            .receiveBufferBytes = memory[SK_MEMINFO_RCVBUF]};
 }
 
 void Sockets::wait(Micros timeout) {
-    for (Impl::Entry& entry : impl_->entries) {
-        if (!std::exchange(entry.watched, true)) {
-            entry.socket.async_wait(ip::udp::socket::wait_read,
-                                    [&entry](const asio::error_code&) { entry.watched = false; });
-        }
-    }
-    // A timer keeps microseconds, where run_one_for() would round up to whole milliseconds.
-    impl_->timer.expires_after(timeout);
-    impl_->timer.async_wait([](const asio::error_code&) {});
-    impl_->context.restart();
-    impl_->context.run_one();
-    impl_->timer.cancel();
-    impl_->context.poll();
+    // poll() would round up to whole milliseconds.
+    const std::int64_t micros = std::max<std::int64_t>(timeout.count(), 0);
+    const timespec span{.tv_sec = micros / 1'000'000, .tv_nsec = micros % 1'000'000 * 1000};
+    ppoll(impl_->watched.data(), impl_->watched.size(), &span, nullptr);
 }
 
 } // namespace syncscope::netcore

@@ -63,6 +63,16 @@ Key randomKey() {
     return key;
 }
 
+Key freshEntropy() {
+    // Random itself, so that it equals no value that a program chooses.
+    static const Key marker = randomKey();
+    return marker;
+}
+
+Key resolveEntropy(const Key& entropy) {
+    return entropy == freshEntropy() ? randomKey() : entropy;
+}
+
 Key deriveKey(const Key& key, std::string_view label, std::initializer_list<Bytes> parts) {
     return keyedHash<Key>(key, label, parts);
 }

@@ -19,6 +19,9 @@ Bytes bytesOf(const std::array<std::uint8_t, Size>& values) {
     return std::as_bytes(std::span(values));
 }
 
+/// A random key in place of `freshEntropy()`; any other value as it is.
+Key resolveEntropy(const Key& entropy);
+
 /// Keyed BLAKE2b of a label, which keeps its uses apart, and the parts.
 Key deriveKey(const Key& key, std::string_view label, std::initializer_list<Bytes> parts);
 Digest digest(const Key& key, std::string_view label, std::initializer_list<Bytes> parts);

@@ -2,6 +2,7 @@
 
 #include <syncscope/netcore/address.hpp>
 
+#include <algorithm>
 #include <optional>
 #include <vector>
 
@@ -21,6 +22,16 @@ public:
         entries_.push_back({peer, bytes_.size(), size});
         bytes_.resize(bytes_.size() + size);
         return std::span(bytes_).last(size);
+    }
+
+    [[nodiscard]] std::size_t waiting() const { return entries_.size() - next_; }
+
+    /// Lets the waiting datagrams from number `first` up to `end` go last, if there are such.
+    void moveToBack(std::size_t first, std::size_t end) {
+        if (first < end && end < waiting()) {
+            const auto queue = std::span(entries_).subspan(next_ + first);
+            std::ranges::rotate(queue, queue.subspan(end - first).begin());
+        }
     }
 
     std::optional<Datagram> next() {

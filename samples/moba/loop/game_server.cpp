@@ -50,6 +50,7 @@ void GameServer::turnTo(Work work) const {
 
 void GameServer::playTick() {
     turnTo(Work::Netcore);
+    server_.noteReceivesDropped(now(), network_.stats(socket_).receivesDropped);
     const auto intents = server_.beginTick(now());
     turnTo(Work::Game);
     world_.advance(intents);
@@ -82,7 +83,9 @@ void GameServer::takeNews() {
 void GameServer::flush() {
     takeNews();
     while (const auto datagram = server_.nextDatagram()) {
-        network_.send(socket_, *datagram);
+        if (!network_.send(socket_, *datagram)) {
+            server_.noteSendRefused(now(), datagram->peer);
+        }
     }
     turnTo(Work::Idle);
 }

@@ -25,10 +25,13 @@ public:
     [[nodiscard]] Address localAddress(SocketId socket) const override {
         return sockets_.localAddress(socket);
     }
-    void send(SocketId socket, const Datagram& datagram) override {
-        sockets_.send(socket, datagram);
+    bool send(SocketId socket, const Datagram& datagram) override {
+        return sockets_.send(socket, datagram);
     }
     std::optional<Datagram> receive(SocketId socket) override { return sockets_.receive(socket); }
+    [[nodiscard]] netcore::SocketStats stats(SocketId socket) const override {
+        return sockets_.stats(socket);
+    }
 
 private:
     std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
@@ -57,7 +60,7 @@ public:
         return boxes_[socket.value].address;
     }
 
-    void send(SocketId socket, const Datagram& datagram) override {
+    bool send(SocketId socket, const Datagram& datagram) override {
         Box& box = boxes_.at(datagram.peer.port - kFirstPort);
         if (box.filled == box.queue.size()) {
             box.queue.emplace_back();
@@ -66,7 +69,10 @@ public:
         queued.sender = localAddress(socket);
         queued.bytes.assign(datagram.bytes.begin(), datagram.bytes.end());
         ++waiting_;
+        return true;
     }
+
+    [[nodiscard]] netcore::SocketStats stats(SocketId /*socket*/) const override { return {}; }
 
     std::optional<Datagram> receive(SocketId socket) override {
         Box& box = boxes_[socket.value];

@@ -1,9 +1,12 @@
 #include "support/errors.hpp"
+#include "support/paths.hpp"
+#include "support/program.hpp"
 #include "support/suite.hpp"
 
 #include <syncscope/netcore/udp/sockets.hpp>
 
 #include <QElapsedTimer>
+#include <fstream>
 
 using namespace syncscope;
 using namespace syncscope::netcore;
@@ -28,6 +31,31 @@ void checkCrossing(const Address& local) {
     QVERIFY(datagram->peer == sockets.localAddress(client));
 }
 
+/// Sends datagrams to a socket that is not read until all are sent, and counts those that come.
+std::uint64_t survivorsOfStall(Sockets& sockets, SocketId server, std::uint64_t count,
+                               std::size_t size) {
+    const SocketId client = sockets.open();
+    const std::vector<std::byte> bytes(size);
+    for (std::uint64_t sent = 0; sent < count; ++sent) {
+        sockets.send(client, {sockets.localAddress(server), bytes});
+    }
+    std::uint64_t received = 0;
+    for (int wait = 0; wait < 100 && received + sockets.stats(server).receivesDropped < count;
+         ++wait) {
+        sockets.wait(100ms);
+        while (sockets.receive(server)) {
+            ++received;
+        }
+    }
+    return received;
+}
+
+std::int64_t receiveBufferCap() {
+    std::int64_t bytes = 0;
+    std::ifstream("/proc/sys/net/core/rmem_max") >> bytes;
+    return bytes;
+}
+
 } // namespace
 
 class SocketsTest : public QObject {
@@ -50,6 +78,41 @@ private slots:
         sockets.wait(20ms);
         sockets.wait(20ms);
         QVERIFY(waited.elapsed() >= 40);
+    }
+
+    /// 128 clients at 60 Hz, for 100 ms.
+    void keepsTheInputThatArrivesDuringAStall() {
+        Sockets sockets;
+        const SocketId server = sockets.open();
+        if (sockets.stats(server).receiveBufferBytes < 1'000'000 && receiveBufferCap() < 500'000) {
+            QSKIP("net.core.rmem_max is too low here");
+        }
+        QCOMPARE(survivorsOfStall(sockets, server, 768, 40), 768U);
+        QCOMPARE(sockets.stats(server).receivesDropped, 0U);
+    }
+
+    void countsWhatAFullReceiveBufferDrops() {
+        Sockets sockets;
+        const SocketId server = sockets.open();
+        const std::uint64_t kept = survivorsOfStall(sockets, server, 300, 60'000);
+        QVERIFY(kept > 0 && kept < 300);
+        QCOMPARE(sockets.stats(server).receivesDropped, 300 - kept);
+    }
+
+    void countsWhatItCouldNotSend() {
+        Sockets sockets;
+        const SocketId socket = sockets.open();
+        const std::vector<std::byte> tooLong(70'000);
+        QVERIFY(!sockets.send(socket, {sockets.localAddress(socket), tooLong}));
+        QCOMPARE(sockets.stats(socket).sendsRefused, 1U);
+    }
+
+    /// The linker would mix them with those of a game's own, different Asio.
+    void theLibraryCarriesNoAsioSymbols() {
+        const auto symbols =
+            test::run("nm", {"-C", test::buildFolder() + QString("/lib/libsyncscope_netcore.a")});
+        QVERIFY(symbols.out.contains("Sockets::open"));
+        QVERIFY(!symbols.out.contains("asio"));
     }
 
     void namesAPortThatIsTaken() {

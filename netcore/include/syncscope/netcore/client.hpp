@@ -36,7 +36,9 @@ struct ClientStats {
 struct ClientSetup {
     ConnectToken token;
     ClientSettings settings;
-    Key entropy = randomKey(); ///< Must differ for every run.
+    /// Set it only to make a simulation repeat byte for byte: two clients with the same value
+    /// repeat their session keys.
+    Key entropy = freshEntropy();
 };
 
 /// The match record for a client's Tap.

@@ -75,12 +75,14 @@ struct ServerNews {
     std::vector<std::byte> bytes; ///< An upload.
 };
 
-/// Datagrams that the server dropped.
+/// Datagrams that the server dropped, or that its socket did.
 struct Dropped {
     std::uint64_t malformed = 0; ///< Not in the protocol's form.
     std::uint64_t forged = 0;    ///< Not sealed with a key that is good for their address.
     std::uint64_t replayed = 0;  ///< Seen before, or too old to tell.
     std::uint64_t denied = 0;    ///< Requests to connect that got a refusal.
+    std::uint64_t unsent = 0;    ///< Told by `noteSendRefused`.
+    std::uint64_t unread = 0;    ///< Told by `noteReceivesDropped`.
 };
 
 struct ServerSetup {
@@ -93,7 +95,9 @@ struct ServerSetup {
     /// Replaces `Exposure::seenBy` and `unseen`, for games whose vision is not by team. It is
     /// also asked about an entity in the tick that removes it.
     std::function<Sight(ClientId, EntityId)> sight;
-    Key entropy = randomKey(); ///< Must differ for every run.
+    /// Set it only to make a simulation repeat byte for byte: two servers with the same value
+    /// repeat their session keys.
+    Key entropy = freshEntropy();
 };
 
 /// The match record for a server's Tap.
@@ -120,6 +124,11 @@ public:
     /// Its bytes last until the next call to the server.
     std::optional<Datagram> nextDatagram();
     std::optional<ServerNews> nextNews();
+
+    /// These count and record what the socket lost, so that it is not taken for the network's loss:
+    /// a datagram that `Sockets::send` refused, and the total in `SocketStats::receivesDropped`.
+    void noteSendRefused(Time now, const Address& peer);
+    void noteReceivesDropped(Time now, std::uint64_t total);
 
     /// Gives a client its team and the entity that it owns and predicts, or kNoEntity. This holds
     /// through reconnects. A client without a team sees only what all teams see.

@@ -14,6 +14,10 @@ using Key = std::array<std::uint8_t, 32>;
 /// seeded simulation may use random ones.
 Key randomKey();
 
+/// The default `entropy` of a setup. It is a marker: each Server or Client made with it draws a
+/// random key of its own, so one setup can safely be used many times.
+Key freshEntropy();
+
 inline constexpr std::size_t kMaxNameBytes = 64; ///< Of a match id, and of a player's name.
 
 /// What a matchmaker allows.

@@ -23,6 +23,15 @@ Address localAddressFor(const Address& server);
 
 using SocketId = Id<struct SocketIdTag, std::uint32_t>;
 
+/// What the operating system did with one socket's datagrams, counted from its opening.
+struct SocketStats {
+    std::uint64_t sendsRefused = 0;
+    std::uint64_t receivesDropped = 0; ///< Mostly as they found the receive buffer full.
+    /// What the system granted. Each datagram is charged several hundred bytes beyond its size.
+    std::size_t sendBufferBytes = 0;
+    std::size_t receiveBufferBytes = 0;
+};
+
 /// The UDP sockets of one thread. Only `wait` blocks.
 class Sockets {
 public:
@@ -31,7 +40,8 @@ public:
     Sockets& operator=(const Sockets&) = delete;
     ~Sockets();
 
-    /// Port 0 takes any free one, and `::` serves IPv4 too. Throws an Error if it cannot bind.
+    /// Port 0 takes any free one, and `::` serves IPv4 too. A socket on every interface answers
+    /// each peer from the address that the peer sent to. Throws an Error if it cannot bind.
     SocketId open(const Address& local = Address::loopback(0));
     [[nodiscard]] Address localAddress(SocketId socket) const;
 
@@ -40,6 +50,8 @@ public:
 
     /// The next datagram that waits, whatever its size. Its bytes last until the next `receive`.
     std::optional<Datagram> receive(SocketId socket);
+
+    [[nodiscard]] SocketStats stats(SocketId socket) const;
 
     /// Sleeps until a datagram arrives on any socket, or `timeout` has passed. Take all that wait
     /// before calling it.

@@ -18,8 +18,9 @@ public:
     // These are as in netcore::Sockets.
     virtual netcore::SocketId open(const netcore::Address& local) = 0;
     [[nodiscard]] virtual netcore::Address localAddress(netcore::SocketId socket) const = 0;
-    virtual void send(netcore::SocketId socket, const netcore::Datagram& datagram) = 0;
+    virtual bool send(netcore::SocketId socket, const netcore::Datagram& datagram) = 0;
     virtual std::optional<netcore::Datagram> receive(netcore::SocketId socket) = 0;
+    [[nodiscard]] virtual netcore::SocketStats stats(netcore::SocketId socket) const = 0;
 };
 
 std::unique_ptr<Network> makeRealNetwork();
