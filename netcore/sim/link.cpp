@@ -22,6 +22,8 @@ void checkLinkModel(const LinkModel& model) {
         requireOfLink(time >= Micros{0}, "times must not be negative");
     }
     requireOfLink(model.burst >= 1, "burst must be at least 1");
+    requireOfLink(model.bytesPerSecond == 0 || model.bytesPerSecond >= 1,
+                  "rate must be 0 or at least 1 byte a second");
     if (const auto& trace = model.delayTrace) {
         const auto& probes = trace->probes;
         requireOfLink(!probes.empty() && probes.front().sent == Micros{0} &&
@@ -79,7 +81,8 @@ void Link::setModel(LinkModel model) {
 
 void Link::send(Micros now, std::span<const std::byte> datagram) {
     ++counters_.sent;
-    if (inFlight_.size() >= model_.maxInFlight) {
+    if (inFlight_.size() >= model_.maxInFlight ||
+        !hasRoomInQueue(now, datagram.size() + model_.headerBytes)) {
         ++counters_.overflowed;
         return;
     }
@@ -120,8 +123,33 @@ bool Link::drawLoss() {
     return lostLast_;
 }
 
+bool Link::hasRoomInQueue(Micros now, std::size_t bytes) {
+    for (; !queue_.empty() && queue_.front().departure <= now; queue_.pop_front()) {
+        queuedBytes_ -= queue_.front().bytes;
+    }
+    return model_.queueBytes == 0 || queue_.empty() || queuedBytes_ + bytes <= model_.queueBytes;
+}
+
 /// When the last byte of a datagram leaves the queue.
 Micros Link::waitForCapacity(Micros now, std::size_t bytes) {
+    Micros departure = now;
+    if (model_.bytesPerSecond > 0) {
+        departure = std::max(now, steadyBusyUntil_) +
+                    fromSeconds(static_cast<double>(bytes) / model_.bytesPerSecond);
+        steadyBusyUntil_ = departure;
+    }
+    if (model_.capacityTrace) {
+        departure = waitForTrace(departure, bytes);
+    }
+    busyUntil_ = std::max(busyUntil_, departure);
+    if (model_.queueBytes > 0) {
+        queue_.push_back({departure, bytes});
+        queuedBytes_ += bytes;
+    }
+    return departure;
+}
+
+Micros Link::waitForTrace(Micros now, std::size_t bytes) {
     const CapacityTrace& trace = *model_.capacityTrace;
     const Micros traceTime = now + model_.traceStart;
     if (timeOfMoment(trace, moment_) < traceTime) {
@@ -147,7 +175,7 @@ std::optional<Micros> Link::planArrival(Micros now, std::size_t bytes) {
     if (!traced) {
         return std::nullopt;
     }
-    const Micros departure = model_.capacityTrace ? waitForCapacity(now, bytes) : now;
+    const Micros departure = waitForCapacity(now, bytes);
     const Micros wobble = fromSeconds(toSeconds(model_.jitter) * random_.bell());
     latestInOrder_ = std::max({departure + model_.delay + wobble, departure, latestInOrder_});
     const Micros held = random_.chance(model_.reorder) ? model_.reorderDelay : Micros{0};

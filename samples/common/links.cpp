@@ -75,6 +75,15 @@ struct Setting {
         return count;
     }
 
+    /// Of a number of kB, or of kB a second.
+    [[nodiscard]] double bytes(std::string_view usualUnit) const {
+        const auto [kilobytes, unit] = numberAndUnit();
+        if (!(kilobytes >= 0.1 && kilobytes <= 1e6) || !(unit.empty() || unit == usualUnit)) {
+            refuse(fmt::format("from 0.1 to 1000000 {}", usualUnit));
+        }
+        return kilobytes * 1000;
+    }
+
     [[nodiscard]] netcore::Outage outage() const {
         const std::size_t plus = value.find('+');
         const std::size_t slash = value.find('/');
@@ -118,14 +127,19 @@ void applySetting(LinkModel& model, const Setting& setting) {
         model.duplicate = setting.probability();
     } else if (key == "outage") {
         model.outages.push_back(setting.outage());
+    } else if (key == "rate") {
+        model.bytesPerSecond = setting.bytes("kB/s");
+    } else if (key == "queue") {
+        model.queueBytes = static_cast<std::size_t>(setting.bytes("kB"));
     } else if (key == "trace") {
         useTrace(model, readTrace(setting.value));
     } else if (key == "start") {
         model.traceStart = setting.time("s", kDaySeconds);
     } else {
-        throw UsageError(fmt::format("link: \"{}\" is not a key; use rtt, delay, jitter, loss, "
-                                     "burst, reorder, hold, duplicate, outage, trace or start",
-                                     key));
+        throw UsageError(
+            fmt::format("link: \"{}\" is not a key; use rtt, delay, jitter, loss, "
+                        "burst, reorder, hold, duplicate, outage, rate, queue, trace or start",
+                        key));
     }
 }
 

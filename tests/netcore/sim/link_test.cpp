@@ -120,6 +120,14 @@ private slots:
                 (Crossings{{0, 10ms}, {1, 120ms}, {2, 200ms}}));
     }
 
+    void aSteadyRateSpacesDatagramsAndAFullQueueDropsThem() {
+        QVERIFY(cross({.delay = 5ms, .bytesPerSecond = 1000}, 3, 0ms) ==
+                (Crossings{{0, 105ms}, {1, 205ms}, {2, 305ms}}));
+        // Each takes 100 B and 100 ms. Numbers 2 and 4 find two before them.
+        QVERIFY(cross({.bytesPerSecond = 1000, .queueBytes = 200}, 6, 40ms) ==
+                (Crossings{{0, 100ms}, {1, 200ms}, {3, 300ms}, {5, 400ms}}));
+    }
+
     void aSeedRepeatsARun() {
         const LinkModel model{.delay = 50ms, .jitter = 20ms, .loss = 0.1, .reorder = 0.1};
         QVERIFY(cross(model, 200, 50ms, 72, 7) == cross(model, 200, 50ms, 72, 7));

@@ -54,7 +54,14 @@ private slots:
         QVERIFY(dealLinks({}, 1)[0].up.delay == 25ms);
     }
 
+    void readsARateAndAQueueInKilobytes() {
+        const auto link = parseLink("down.rate=2.5,queue=8kB");
+        QVERIFY(link.down.bytesPerSecond == 2500 && link.up.bytesPerSecond == 0);
+        QVERIFY(link.down.queueBytes == 8000 && link.up.queueBytes == 8000);
+    }
+
     void namesWhatIsWrong() {
+        VERIFY_ERROR("kB/s", parseLink("rate=2Mbit"));
         VERIFY_ERROR("not a profile", parseLink("dialup"));
         VERIFY_ERROR("not a profile", parseLink("loss=0,5"));
         VERIFY_ERROR("\"lag\" is not a key", parseLink("lag=3"));

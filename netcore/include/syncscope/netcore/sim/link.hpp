@@ -4,6 +4,7 @@
 #include <syncscope/netcore/sim/random.hpp>
 
 #include <cstddef>
+#include <deque>
 #include <span>
 
 namespace syncscope::netcore {
@@ -44,6 +45,9 @@ public:
     /// Changes the link for datagrams sent from now on, as when it heals.
     void setModel(LinkModel model);
 
+    /// How long it will take until all that was sent has left the queue for the link's capacity.
+    [[nodiscard]] Micros backlog(Micros now) const { return std::max(busyUntil_ - now, Micros{}); }
+
     [[nodiscard]] const LinkCounters& counters() const { return counters_; }
 
 private:
@@ -53,9 +57,16 @@ private:
         std::vector<std::byte> bytes;
     };
 
+    struct Queued {
+        Micros departure{};
+        std::size_t bytes = 0;
+    };
+
     static bool arrivesLater(const InFlight& a, const InFlight& b);
 
     bool drawLoss();
+    bool hasRoomInQueue(Micros now, std::size_t bytes);
+    Micros waitForTrace(Micros now, std::size_t bytes);
     Micros waitForCapacity(Micros now, std::size_t bytes);
     std::optional<Micros> planArrival(Micros now, std::size_t bytes);
     void enqueue(Micros arrival, std::span<const std::byte> datagram);
@@ -71,6 +82,10 @@ private:
     std::vector<InFlight> inFlight_; ///< A heap.
     std::vector<std::byte> delivered_;
     std::vector<std::vector<std::byte>> spareBuffers_;
+    Micros busyUntil_{};
+    Micros steadyBusyUntil_{}; ///< The same, before any capacity trace.
+    std::deque<Queued> queue_; ///< Only kept if it is bounded.
+    std::size_t queuedBytes_ = 0;
 };
 
 } // namespace syncscope::netcore

@@ -59,6 +59,11 @@ struct LinkModel {
 
     std::size_t headerBytes = 28;     ///< IP and UDP, which take capacity too.
     std::size_t maxInFlight = 16'384; ///< Datagrams; further ones are dropped and counted.
+
+    double bytesPerSecond = 0; ///< A steady capacity, headers included; 0 for no limit.
+    /// A datagram that would make the queue for either capacity longer is dropped and counted; 0
+    /// for no limit.
+    std::size_t queueBytes = 0;
 };
 
 /// Both directions between a client and the server.
