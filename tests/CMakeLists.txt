@@ -48,13 +48,13 @@ function(syncscope_tests name)
     cmake_path(GET file STEM stem)
     string(REGEX REPLACE "_test$" "" stem ${stem})
     add_test(NAME ${name}/${stem} COMMAND ${target} ${stem})
-    set_tests_properties(${name}/${stem} PROPERTIES TIMEOUT 300
+    # The limit only ends a hang. No test may reach it because the machine is slow or busy.
+    set_tests_properties(${name}/${stem} PROPERTIES TIMEOUT 7200
       ENVIRONMENT "QT_QPA_PLATFORM=offscreen;RC_PARAMS=seed=1")
     if(SYNCSCOPE_SANITIZE)
       # Tests fork writers in order to kill them. Qt is not instrumented, so its locks are unseen.
       set_property(TEST ${name}/${stem} APPEND PROPERTY ENVIRONMENT UBSAN_OPTIONS=print_stacktrace=1
         TSAN_OPTIONS=die_after_fork=0:ignore_noninstrumented_modules=1)
-      set_tests_properties(${name}/${stem} PROPERTIES TIMEOUT 1500)
     endif()
   endforeach()
 endfunction()

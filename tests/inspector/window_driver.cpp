@@ -1,5 +1,7 @@
 #include "window_driver.hpp"
+
 #include "app/program.hpp"
+#include "support/patience.hpp"
 
 #include <QtWidgets>
 
@@ -15,7 +17,7 @@ void WindowDriver::settle() {
     if (QApplication::activeModalWidget() == nullptr) {
         window.activateWindow();
     }
-    QVERIFY(inspector::settle(session, 120'000));
+    QVERIFY(inspector::settle(session, kPatienceMs));
     window.showStatus();
 }
 

@@ -1,3 +1,4 @@
+#include "support/patience.hpp"
 #include "support/program.hpp"
 #include "support/suite.hpp"
 #include "window_driver.hpp"
@@ -8,11 +9,10 @@ using namespace syncscope;
 using namespace syncscope::inspector;
 using test::DroneMatch;
 using test::droneTime;
+using test::kPatienceMs;
 using test::WindowDriver;
 
 namespace {
-
-constexpr int kPatienceMs = 60'000;
 
 QString textOfPath(const std::filesystem::path& path) {
     return QString::fromStdString(path.string());

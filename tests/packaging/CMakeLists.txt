@@ -2,5 +2,5 @@
 if(NOT SYNCSCOPE_SANITIZE)
   syncscope_tests(packaging NEEDS syncscope_programs)
   # It compiles the libraries again, so it starts first.
-  set_tests_properties(packaging/fetch PROPERTIES TIMEOUT 900 COST 1000)
+  set_tests_properties(packaging/fetch PROPERTIES COST 1000)
 endif()

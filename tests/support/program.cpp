@@ -1,4 +1,5 @@
 #include "support/program.hpp"
+#include "support/patience.hpp"
 
 #include "support/paths.hpp"
 
@@ -53,7 +54,7 @@ Process::Process(const QString& name, const QStringList& arguments, const QByteA
 
 Process::~Process() {
     signal(SIGKILL);
-    wait(60s);
+    wait(std::chrono::milliseconds(kPatienceMs));
 }
 
 void Process::signal(int number) const {
@@ -83,7 +84,9 @@ Outcome Process::outcome() const {
 
 Outcome run(const QString& name, const QStringList& arguments, const QByteArray& input) {
     Process process(name, arguments, input);
-    process.wait(240s);
+    // Some programs compile for minutes, so only CTest's limit ends one that hangs.
+    while (!process.wait(1h)) {
+    }
     return process.outcome();
 }
 

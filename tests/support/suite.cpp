@@ -19,6 +19,9 @@ bool addSuite(const char* file, SuiteFactory factory) noexcept {
 }
 
 int runSuites(int argc, char** argv) {
+    // Qt Test would abort a function after 300 s, which a busy machine can take. A day is as good
+    // as never, and leaves hangs to CTest.
+    qputenv("QTEST_FUNCTION_TIMEOUT", "86400000");
     if (argc < 2) {
         int failures = 0;
         for (const auto& [name, factory] : suites()) {

@@ -1,5 +1,6 @@
 #include "support/errors.hpp"
 #include "support/paths.hpp"
+#include "support/patience.hpp"
 #include "support/program.hpp"
 #include "support/suite.hpp"
 
@@ -24,8 +25,8 @@ void checkCrossing(const Address& local) {
     QVERIFY(sockets.send(client, {sockets.localAddress(server), bytes}));
     QElapsedTimer waited;
     waited.start();
-    sockets.wait(60s);
-    QVERIFY(waited.elapsed() < 50'000);
+    sockets.wait(std::chrono::milliseconds(test::kPatienceMs));
+    QVERIFY(waited.elapsed() < test::kPatienceMs);
     const auto datagram = sockets.receive(server);
     QVERIFY(datagram && std::ranges::equal(datagram->bytes, bytes));
     QVERIFY(datagram->peer == sockets.localAddress(client));

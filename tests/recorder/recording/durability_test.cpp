@@ -1,6 +1,7 @@
 #include "fixtures.hpp"
 #include "support/errors.hpp"
 #include "support/files.hpp"
+#include "support/patience.hpp"
 #include "support/suite.hpp"
 
 #include <syncscope/recorder/recorder.hpp>
@@ -10,6 +11,7 @@
 #include <csignal>
 #include <numeric>
 #include <sqlite3.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <thread>
@@ -26,11 +28,11 @@ bool countsFromZero(const std::vector<std::int64_t>& ticks) {
                              ticks.back() == std::ssize(ticks) - 1);
 }
 
-/// Starts a process that records at 500 times real time, for at most a minute.
+/// Starts a process that records at 500 times real time, until it is killed or the test ends.
 pid_t startRecordingProcess(const std::filesystem::path& file) {
     const pid_t child = fork();
     if (child == 0) {
-        alarm(60);
+        prctl(PR_SET_PDEATHSIG, SIGKILL);
         recordSide(file, kiteServer(), [](Tap& tap) {
             for (std::int64_t tick = 0;; tick += 10) {
                 playKites(&tap, nullptr, tick, tick + 9);
@@ -66,7 +68,7 @@ struct Stranger {
 
     Stranger(const std::filesystem::path& file, const char* sql) {
         sqlite3_open(file.c_str(), &handle);
-        sqlite3_busy_timeout(handle, 60'000);
+        sqlite3_busy_timeout(handle, kPatienceMs);
         result = sqlite3_exec(handle, sql, nullptr, nullptr, nullptr);
     }
     ~Stranger() { sqlite3_close(handle); }
@@ -87,7 +89,7 @@ private slots:
             const pid_t child = startRecordingProcess(file);
             std::size_t seen = 0;
             const bool started =
-                QTest::qWaitFor([&] { return (seen = slicesSoFar(file)) > 0; }, 50'000);
+                QTest::qWaitFor([&] { return (seen = slicesSoFar(file)) > 0; }, kPatienceMs);
             std::this_thread::sleep_for(Micros(random.bounded(150'000)));
             kill(child, SIGKILL);
             waitpid(child, nullptr, 0);
@@ -115,12 +117,13 @@ private slots:
         Recorder recorder(folder / "a.syncdb");
         Tap& tap = recorder.addSide(kiteServer());
         playKites(&tap, nullptr, 0, 19);
-        QTRY_COMPARE_WITH_TIMEOUT(slicesSoFar(folder / "a.syncdb"), 2U, 60'000);
+        QTRY_COMPARE_WITH_TIMEOUT(slicesSoFar(folder / "a.syncdb"), 2U, kPatienceMs);
         bool told = false;
         {
             const FullDisk full(0);
             playKites(&tap, nullptr, 20, 39);
-            told = QTest::qWaitFor([&] { return recorder.status().droppedRecords == 100; }, 60'000);
+            told = QTest::qWaitFor([&] { return recorder.status().droppedRecords == 100; },
+                                   kPatienceMs);
         }
         QVERIFY(told);
         QVERIFY(recorder.status().problem.find("a.syncdb") != std::string::npos);
@@ -141,7 +144,7 @@ private slots:
         Recorder recorder(folder / "a.syncdb");
         Tap& tap = recorder.addSide(kiteServer());
         playKites(&tap, nullptr, 0, 19);
-        QTRY_COMPARE_WITH_TIMEOUT(slicesSoFar(folder / "a.syncdb"), 2U, 60'000);
+        QTRY_COMPARE_WITH_TIMEOUT(slicesSoFar(folder / "a.syncdb"), 2U, kPatienceMs);
         bool failing = false;
         {
             const FullDisk full(0);

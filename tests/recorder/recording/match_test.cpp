@@ -1,6 +1,7 @@
 #include "fixtures.hpp"
 #include "support/errors.hpp"
 #include "support/files.hpp"
+#include "support/patience.hpp"
 #include "support/suite.hpp"
 
 #include <syncscope/recorder/recorder.hpp>
@@ -196,7 +197,7 @@ private slots:
         Recorder recorder(folder / "server.syncdb");
         Tap& tap = recorder.addSide(kiteServer());
         playKites(&tap, nullptr, 0, 14);
-        QTRY_VERIFY_WITH_TIMEOUT(recorder.status().bytesWritten > 0, 60'000);
+        QTRY_VERIFY_WITH_TIMEOUT(recorder.status().bytesWritten > 0, kPatienceMs);
         Match match = Match::open(folder.path());
         QVERIFY(!match.complete());
         const auto ticksNow = [&] {
@@ -204,7 +205,7 @@ private slots:
             return serverTicks(match).size();
         };
         // The game is idle, and yet its last half second arrives.
-        QTRY_COMPARE_WITH_TIMEOUT(ticksNow(), 15U, 60'000);
+        QTRY_COMPARE_WITH_TIMEOUT(ticksNow(), 15U, kPatienceMs);
 
         playKites(&tap, nullptr, 15, 29);
         recordSide(folder / "client.syncdb", kiteClient(1),

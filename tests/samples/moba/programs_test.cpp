@@ -1,9 +1,11 @@
 #include "support/files.hpp"
+#include "support/patience.hpp"
 #include "support/program.hpp"
 #include "support/suite.hpp"
 
 #include <syncscope/recorder/match.hpp>
 
+#include <QDeadlineTimer>
 #include <QJsonDocument>
 #include <csignal>
 
@@ -23,14 +25,15 @@ public:
     /// Waits until it has said something so many times.
     bool says(const QString& text, int times = 1) {
         const auto said = [&] { return (outcome().out + outcome().err).count(text) >= times; };
-        for (int look = 0; look < 3000 && !said() && !wait(std::chrono::milliseconds(20)); ++look) {
+        const QDeadlineTimer deadline(test::kPatienceMs);
+        while (!said() && !deadline.hasExpired() && !wait(std::chrono::milliseconds(20))) {
         }
         return said();
     }
 
     int stop(int number) {
         signal(number);
-        wait(std::chrono::seconds(60));
+        wait(std::chrono::milliseconds(test::kPatienceMs));
         return outcome().exitCode;
     }
 };
@@ -128,8 +131,8 @@ private slots:
         for (const int number : {SIGINT, SIGTERM}) {
             const test::Scratch folder;
             const auto file = folder / "m.syncdb";
-            Running match({"match", "--live", "--seconds", "600", "--record", argumentOf(file)});
-            QTRY_VERIFY_WITH_TIMEOUT(exists(file), 60'000);
+            Running match({"match", "--live", "--seconds", "7200", "--record", argumentOf(file)});
+            QTRY_VERIFY_WITH_TIMEOUT(exists(file), test::kPatienceMs);
             QCOMPARE(match.stop(number), 0);
             QVERIFY(Match::open(file).complete());
             QVERIFY(!exists(folder / "m.syncdb-wal"));
