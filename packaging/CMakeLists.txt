@@ -28,7 +28,8 @@ install(TARGETS syncscope_schema syncscope_netcore syncscope_writer syncscope_re
   ARCHIVE COMPONENT development
   INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 foreach(library schema netcore recorder recorder/capi)
-  install(DIRECTORY ${PROJECT_SOURCE_DIR}/${library}/include/ TYPE INCLUDE COMPONENT development)
+  install(DIRECTORY ${PROJECT_SOURCE_DIR}/${library}/include/ TYPE INCLUDE COMPONENT development
+    PATTERN internal EXCLUDE)
 endforeach()
 foreach(message description records recording)
   install(FILES ${PROJECT_SOURCE_DIR}/schema/${message}.capnp

@@ -1,5 +1,7 @@
 #include "server/controlled_entity.hpp"
 
+#include <syncscope/schema/internal/shortened.hpp>
+
 #include <algorithm>
 #include <cmath>
 

@@ -1,5 +1,7 @@
 #include "server/downlink.hpp"
 
+#include <syncscope/schema/internal/shortened.hpp>
+
 #include <cmath>
 
 namespace syncscope::netcore {

@@ -43,7 +43,7 @@ void ClientView::apply(const SnapshotFrame& frame) {
     }
     passUpTo(kNoEntity);
 
-    // Only now has the arena of values stopped moving.
+    // Only now has the buffer of values stopped moving.
     const Value* values = now_.values.data();
     for (ViewEntity& entity : now_.entities) {
         entity.values = {values, format_.kinds[entity.kind].blankRow.size()};

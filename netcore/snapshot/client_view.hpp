@@ -22,7 +22,7 @@ private:
     struct Contents {
         std::vector<ViewEntity> entities;
         std::vector<std::uint8_t> flags; ///< Of EntityRow, for each entity.
-        Arena<Value> values;
+        AppendBuffer<Value> values;
     };
 
     void keep(const ViewEntity& entity);
@@ -34,7 +34,7 @@ private:
     Contents before_; ///< Departures borrow their values from it.
     std::vector<Departure> departures_;
     std::vector<EntityRow> batchRows_;
-    Arena<Value> batchValues_;
+    AppendBuffer<Value> batchValues_;
 };
 
 } // namespace syncscope::netcore

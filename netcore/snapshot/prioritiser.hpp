@@ -68,9 +68,9 @@ private:
     std::optional<Tick> lastTick_;
     std::vector<Track> tracks_;
     std::vector<Track> oldTracks_;
-    Arena<Code> maskedCodes_; ///< Rows that differ from the world's, as they refer into fog.
-    Arena<Code> sentCodes_;   ///< The rows last sent, of kinds with a threshold.
-    Arena<Code> oldSentCodes_;
+    AppendBuffer<Code> maskedCodes_; ///< Rows that differ from the world's, as they refer into fog.
+    AppendBuffer<Code> sentCodes_;   ///< The rows last sent, of kinds with a threshold.
+    AppendBuffer<Code> oldSentCodes_;
     std::vector<Track*> byPriority_;
 };
 

@@ -3,8 +3,9 @@
 // A *frame* is what one datagram leaves at both ends: the entities in a range of ids, each as of
 // its own sample, and the model. Once acknowledged it is a baseline for that range.
 
-#include "snapshot/arena.hpp"
 #include "snapshot/wire_format.hpp"
+
+#include <syncscope/schema/internal/append_buffer.hpp>
 
 #include <memory>
 
@@ -54,7 +55,7 @@ struct SnapshotFrame {
     EntityId first;                    ///< The ids that it covers run from this one
     EntityId end;                      ///< up to, and without, this one.
     std::vector<FrameEntity> entities; ///< In order of id.
-    Arena<Cell> cells;
+    AppendBuffer<Cell> cells;
     std::vector<EntityId> removed; ///< In order.
     ContextModel model;
 

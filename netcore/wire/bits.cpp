@@ -1,5 +1,7 @@
 #include "wire/bits.hpp"
 
+#include <syncscope/schema/internal/shortened.hpp>
+
 #include <algorithm>
 #include <bit>
 #include <cassert>
@@ -126,16 +128,6 @@ void BitWriter::append(BitReader bits) {
         const int count = static_cast<int>(std::min<std::size_t>(bits.bitsLeft(), 64));
         put(bits.take(count), count);
     }
-}
-
-std::string_view shortened(std::string_view text, std::size_t maxBytes) {
-    if (text.size() <= maxBytes) {
-        return text;
-    }
-    while (maxBytes > 0 && (static_cast<unsigned char>(text[maxBytes]) & 0xC0) == 0x80) {
-        --maxBytes;
-    }
-    return text.substr(0, maxBytes);
 }
 
 } // namespace syncscope::netcore

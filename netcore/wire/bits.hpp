@@ -100,9 +100,6 @@ private:
     std::size_t size_ = 0;
 };
 
-/// At most `maxBytes` of a text, without splitting a UTF-8 character.
-std::string_view shortened(std::string_view text, std::size_t maxBytes);
-
 /// The first number from `least` on that ends in these low bits.
 constexpr std::int64_t unwrapFrom(std::int64_t least, std::uint64_t raw, int bits) {
     const std::uint64_t mask = (std::uint64_t{1} << bits) - 1;

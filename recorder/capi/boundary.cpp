@@ -1,5 +1,6 @@
 #include "boundary.hpp"
 
+#include <syncscope/schema/internal/shortened.hpp>
 #include <syncscope/schema/view_hash.hpp>
 
 namespace syncscope::capi {
@@ -21,12 +22,7 @@ void copyText(std::string_view text, std::span<char> into) noexcept {
     if (into.empty()) {
         return;
     }
-    std::size_t size = std::min(text.size(), into.size() - 1);
-    while (size > 0 && size < text.size() && (text[size] & 0xC0) == 0x80) {
-        --size;
-    }
-    text.copy(into.data(), size);
-    into[size] = '\0';
+    into[shortened(text, into.size() - 1).copy(into.data(), into.size())] = '\0';
 }
 
 syncscope_status fail(syncscope_status status, std::string_view message) noexcept {

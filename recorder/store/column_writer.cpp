@@ -48,7 +48,7 @@ std::uint32_t ColumnWriter::findTrack(const EntityRow& row, std::size_t width) {
         return;
     }
     // Whether one value has changed is hard to foresee, so no branch asks. Four seldom have.
-    Change* next = changes_.data() + changeCount_;
+    Change* next = changes_.end();
     const auto note = [&, sample = track.samples](std::size_t i) {
         const Value value = values[i];
         *next = {static_cast<std::uint32_t>(series + i), sample, value};
@@ -67,12 +67,11 @@ std::uint32_t ColumnWriter::findTrack(const EntityRow& row, std::size_t width) {
     for (; at < values.size(); ++at) {
         note(at);
     }
-    changeCount_ = static_cast<std::size_t>(next - changes_.data());
+    changes_.setEnd(next);
 }
 
 void ColumnWriter::add(Batch batch, const RowReader& layouts) {
-    const std::size_t most = changeCount_ + kRowSeries * batch.rows.size() + batch.values.size();
-    changes_.resize(std::max(changes_.size(), most));
+    changes_.makeRoom(kRowSeries * batch.rows.size() + batch.values.size());
     list_.clear();
     std::uint32_t number = listBefore_.empty() ? 0 : listBefore_.front();
     layouts.forEach(batch, [&](EntityView entity) {
@@ -111,7 +110,7 @@ void ColumnWriter::appendTo(Sections& out, const RowReader& layouts, Precision p
 
     // A counting sort by series, after which series n has its first value and its changes from
     // starts[n] on.
-    const std::span changes = std::span(changes_).first(changeCount_);
+    const std::span changes(changes_.data(), changes_.size());
     std::vector<std::uint32_t> starts(firsts_.size() + 2);
     for (const Change& change : changes) {
         ++starts[change.series + 2];
@@ -148,7 +147,7 @@ void ColumnWriter::clear() {
     lists_.clear();
     firsts_.clear();
     lasts_.clear();
-    changeCount_ = 0;
+    changes_.clear();
 }
 
 } // namespace syncscope::recorder

@@ -89,8 +89,7 @@ private:
     Bytes lists_;
     std::vector<Value> firsts_; ///< By series, as is the next.
     std::vector<Value> lasts_;
-    std::vector<Change> changes_; ///< The first `changeCount_` of them; the rest is room.
-    std::size_t changeCount_ = 0;
+    AppendBuffer<Change> changes_;
 };
 
 /// Throws an Error if the sections are malformed, or the batches would take over `maxBytes`.

@@ -238,6 +238,11 @@ void Statement::bind(int index, std::string_view value) {
                         SQLITE_STATIC, SQLITE_UTF8);
 }
 
+void Statement::bind(int index, std::u16string_view value) {
+    sqlite3_bind_text16(statement_.get(), index, value.empty() ? u"" : value.data(),
+                        static_cast<int>(value.size() * sizeof(char16_t)), SQLITE_STATIC);
+}
+
 void Statement::bind(int index, std::span<const std::byte> value) {
     sqlite3_bind_blob64(statement_.get(), index, value.data(), value.size(), SQLITE_STATIC);
 }

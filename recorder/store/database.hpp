@@ -83,6 +83,7 @@ public:
     void bind(int index, std::int64_t value) { bind(index, std::optional(value)); }
     void bind(int index, double value);
     void bind(int index, std::string_view value);
+    void bind(int index, std::u16string_view value);
     void bind(int index, std::span<const std::byte> value);
 
     /// Moves to the next row, and returns false after the last.

@@ -27,16 +27,6 @@ struct Spread {
     [[nodiscard]] std::int64_t base() const { return least <= greatest ? least - kFirstCode : 0; }
 };
 
-void appendUtf8(std::string& text, std::int64_t code) {
-    if (code >= 0x800) {
-        text += static_cast<char>(0xE0 | code >> 12);
-        text += static_cast<char>(0x80 | (code >> 6 & 0x3F));
-    } else if (code >= 0x80) {
-        text += static_cast<char>(0xC0 | code >> 6);
-    }
-    text += static_cast<char>(code >= 0x80 ? 0x80 | (code & 0x3F) : code);
-}
-
 std::string insertInto(std::string_view table, std::size_t width) {
     std::string sql = "INSERT INTO " + std::string(table) + " VALUES (?, ?, ?, ?, ?";
     for (std::size_t column = 0; column < width; ++column) {
@@ -100,7 +90,7 @@ std::span<const Cell> RunTable::writeRun(std::int64_t piece, RunKey key,
         const std::int64_t base = spreads[column].base();
         texts_[column].clear();
         for (std::size_t message = 0; message < length; ++message) {
-            appendUtf8(texts_[column], cellAt(message) ? *cellAt(message) - base : kNullCode);
+            texts_[column] += static_cast<char16_t>(cellAt(message) ? *cellAt(message) - base : kNullCode);
         }
         insert_.bind(++parameter, base);
         insert_.bind(++parameter, texts_[column]);

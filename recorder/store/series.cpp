@@ -172,13 +172,9 @@ unsigned SeriesWriter::writeBody(SparseSeries series) {
     }
 
     // A change takes two turns, and a turn at most a run of zeros, an escape and a residual.
-    const std::size_t most = bodyBytes_ + series.count / kLongestRun + 1 +
-                             2 * series.samples.size() * (2 + kMaxVarintBytes);
-    if (bodies_.size() < most) {
-        bodies_.resize(2 * most);
-    }
+    bodies_.makeRoom(series.count / kLongestRun + 1 + 2 * series.samples.size() * (2 + kMaxVarintBytes));
     const bool curved = curvatureBits < differenceBits;
-    std::byte* out = bodies_.data() + bodyBytes_;
+    std::byte* out = bodies_.end();
     std::uint32_t written = 1;
     slope = 0;
     forEachTurn(integers_.data(), series, [&](std::uint32_t sample, std::uint64_t difference) {
@@ -190,7 +186,7 @@ unsigned SeriesWriter::writeBody(SparseSeries series) {
         slope = curved ? difference : 0;
     });
     putZeros(out, series.count - written);
-    bodyBytes_ = static_cast<std::size_t>(out - bodies_.data());
+    bodies_.setEnd(out);
     return curved ? kCurvature : kDifferences;
 }
 
@@ -208,10 +204,9 @@ void SeriesWriter::add(const Field& field, SparseSeries series) {
 }
 
 void SeriesWriter::appendTo(Sections& out) && {
-    bodies_.resize(bodyBytes_);
-    for (Bytes* section : {&heads_, &firsts_, &bodies_}) {
-        out.push_back(std::move(*section));
-    }
+    out.push_back(std::move(heads_));
+    out.push_back(std::move(firsts_));
+    out.push_back(std::move(bodies_).take());
 }
 
 std::span<const Value> SeriesReader::next(const Field& field, std::size_t count) {

@@ -10,6 +10,7 @@
 
 #include "store/varint.hpp"
 
+#include <syncscope/schema/internal/append_buffer.hpp>
 #include <syncscope/schema/description.hpp>
 
 #include <span>
@@ -43,8 +44,7 @@ private:
     Precision precision_;
     Bytes heads_;
     Bytes firsts_;
-    Bytes bodies_; ///< The first `bodyBytes_` of them; the rest is room.
-    std::size_t bodyBytes_ = 0;
+    AppendBuffer<std::byte> bodies_;
     std::uint64_t lastFirst_ = 0;
     unsigned lastScale_ = 0;
     const Field* lastField_ = nullptr;

@@ -1,3 +1,4 @@
+#include <syncscope/schema/internal/shortened.hpp>
 #include <syncscope/recorder/recording_folder.hpp>
 
 #include "store/compress.hpp"
@@ -23,12 +24,8 @@ constexpr std::size_t kMaxClipRecordBytes = 1'000'000'000;
 /// Such as "7f3a-client3". Whatever the match id holds, the name stays inside the folder.
 std::string stemFor(const SideInfo& side) {
     std::string stem;
-    for (const char letter : side.matchId) {
+    for (const char letter : shortened(side.matchId, 100)) {
         const auto code = static_cast<unsigned char>(letter);
-        const bool continues = (code & 0xC0U) == 0x80; // A character of UTF-8 is never cut.
-        if (stem.size() >= (continues ? 104 : 100)) {
-            break;
-        }
         const bool plain =
             code >= 0x80 || std::isalnum(code) != 0 || (letter == '-' && !stem.empty());
         stem += plain ? letter : '_';

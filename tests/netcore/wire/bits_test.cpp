@@ -1,6 +1,7 @@
 #include "support/suite.hpp"
 #include "wire/row_type.hpp"
 
+#include <syncscope/schema/internal/shortened.hpp>
 #include <syncscope/netcore/sim/random.hpp>
 
 using namespace syncscope;
@@ -50,8 +51,8 @@ private slots:
     }
 
     void cutsTextBetweenCharacters() {
-        QCOMPARE(shortened("a\xC3\xA9z", 2), "a");
-        QCOMPARE(shortened("a\xC3\xA9z", 3), "a\xC3\xA9");
+        QCOMPARE(syncscope::shortened("a\xC3\xA9z", 2), "a");
+        QCOMPARE(syncscope::shortened("a\xC3\xA9z", 3), "a\xC3\xA9");
     }
 
     void anyBytesGiveARowWithinRange() {
