@@ -23,6 +23,9 @@ endfunction()
 # For netcore.
 syncscope_find_external(sodium sodium.h)
 # For reading, importing and reporting.
+find_package(Iconv)
+syncscope_find_external(archive archive.h)
 syncscope_find_external(pcap pcap/pcap.h)
 syncscope_find_external(simdjson simdjson.h)
 syncscope_find_external(tomlplusplus toml++/toml.h)
+syncscope_find_external(utfcpp utf8.h HEADER_ONLY)

@@ -65,7 +65,8 @@ SYNCSCOPE_COMMAND(
     {.summary = "Make a recording from JSON Lines, a table of state or a packet capture",
      .operands =
          {"INPUT",
-          "A file, plain or .zst, or - for standard input; JSON Lines may come in several files"},
+          "A file (plain, .gz, .zst or .xz), or - for standard input; JSON Lines may come in several "
+          "files"},
      .options = {kRecordingOutputOption,
                  {"--tick-rate", "HZ", "The table's tick rate, in ticks a second"},
                  {"--map", "OURS=THEIRS",

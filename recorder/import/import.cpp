@@ -18,7 +18,7 @@ bool startsJson(LineReader& lines) {
 
 /// "match.csv.zst" gives "match".
 std::string nameOfInput(std::filesystem::path input) {
-    input = input.extension() == ".zst" ? input.stem() : input;
+    input = withoutCompressionSuffix(input);
     return input == "-" || input.parent_path() == "/dev/fd" ? "import" : input.stem().string();
 }
 

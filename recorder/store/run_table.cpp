@@ -90,7 +90,8 @@ std::span<const Cell> RunTable::writeRun(std::int64_t piece, RunKey key,
         const std::int64_t base = spreads[column].base();
         texts_[column].clear();
         for (std::size_t message = 0; message < length; ++message) {
-            texts_[column] += static_cast<char16_t>(cellAt(message) ? *cellAt(message) - base : kNullCode);
+            texts_[column] +=
+                static_cast<char16_t>(cellAt(message) ? *cellAt(message) - base : kNullCode);
         }
         insert_.bind(++parameter, base);
         insert_.bind(++parameter, texts_[column]);

@@ -40,7 +40,7 @@ private:
     std::size_t width_;
     Statement insert_;
     std::map<RunKey, std::vector<Cell>> messages_; ///< One after another, each `width_` cells.
-    std::vector<std::u16string> texts_;               ///< By column; `insert_` borrows them.
+    std::vector<std::u16string> texts_;            ///< By column; `insert_` borrows them.
 };
 
 } // namespace syncscope::recorder

@@ -172,7 +172,8 @@ unsigned SeriesWriter::writeBody(SparseSeries series) {
     }
 
     // A change takes two turns, and a turn at most a run of zeros, an escape and a residual.
-    bodies_.makeRoom(series.count / kLongestRun + 1 + 2 * series.samples.size() * (2 + kMaxVarintBytes));
+    bodies_.makeRoom(series.count / kLongestRun + 1 +
+                     2 * series.samples.size() * (2 + kMaxVarintBytes));
     const bool curved = curvatureBits < differenceBits;
     std::byte* out = bodies_.end();
     std::uint32_t written = 1;

@@ -10,8 +10,8 @@
 
 #include "store/varint.hpp"
 
-#include <syncscope/schema/internal/append_buffer.hpp>
 #include <syncscope/schema/description.hpp>
+#include <syncscope/schema/internal/append_buffer.hpp>
 
 #include <span>
 #include <vector>

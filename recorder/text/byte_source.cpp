@@ -2,107 +2,91 @@
 
 #include <syncscope/schema/error.hpp>
 
+#include <archive.h>
 #include <fmt/format.h>
-#include <zstd.h>
 
 #include <cerrno>
 #include <cstring>
 
 namespace syncscope::recorder {
-namespace {
 
-constexpr std::size_t kChunkBytes = 128 * 1024;
-
-bool startsZstd(std::string_view bytes) {
-    // Parallel compressors put a skippable frame first.
-    return bytes.starts_with("\x28\xB5\x2F\xFD") || bytes.starts_with("\x50\x2A\x4D\x18");
-}
-
-} // namespace
-
-void ByteSource::Close::operator()(std::FILE* file) const {
-    if (file != stdin) {
-        std::fclose(file);
+/// libarchive's reader, and what it reads from.
+struct ByteSource::Stream {
+    Stream() {
+        if (reader == nullptr) {
+            throw std::bad_alloc();
+        }
+        archive_read_support_filter_gzip(reader);
+        archive_read_support_filter_xz(reader);
+        archive_read_support_filter_zstd(reader);
+        archive_read_support_format_empty(reader);
+        archive_read_support_format_raw(reader);
     }
-}
+    Stream(const Stream&) = delete;
+    Stream& operator=(const Stream&) = delete;
+    ~Stream() {
+        archive_read_free(reader);
+        if (file != nullptr && file != stdin) {
+            std::fclose(file);
+        }
+    }
 
-void ByteSource::Close::operator()(ZSTD_DCtx_s* context) const {
-    ZSTD_freeDCtx(context);
-}
+    archive* reader = archive_read_new();
+    std::FILE* file = nullptr;
+    std::string bytes;
+};
 
 ByteSource::ByteSource(const std::filesystem::path& file)
-    : name_(file == "-" ? "standard input" : file.string()),
-      file_(file == "-" ? stdin : std::fopen(file.c_str(), "rb")) {
-    if (!file_) {
+    : name_(file == "-" ? "standard input" : file.string()), stream_(std::make_unique<Stream>()) {
+    stream_->file = file == "-" ? stdin : std::fopen(file.c_str(), "rb");
+    if (stream_->file == nullptr) {
         throw Error(fmt::format("{}: cannot open it: {}", name_, std::strerror(errno)));
     }
     std::error_code noSize;
     const std::uintmax_t size = std::filesystem::file_size(file, noSize);
     fileBytes_ = noSize ? 0 : size;
-    refill();
-    start();
+    start(archive_read_open_FILE(stream_->reader, stream_->file));
 }
 
 ByteSource::ByteSource(std::string name, std::string bytes)
-    : name_(std::move(name)), raw_(std::move(bytes)) {
-    start();
+    : name_(std::move(name)), stream_(std::make_unique<Stream>()) {
+    stream_->bytes = std::move(bytes);
+    start(archive_read_open_memory(stream_->reader, stream_->bytes.data(), stream_->bytes.size()));
 }
 
-void ByteSource::start() {
-    if (startsZstd(raw_)) {
-        zstd_.reset(ZSTD_createDCtx());
-    }
+ByteSource::ByteSource(ByteSource&&) noexcept = default;
+ByteSource& ByteSource::operator=(ByteSource&&) noexcept = default;
+ByteSource::~ByteSource() = default;
+
+void ByteSource::start(int opened) {
+    archive_entry* entry = nullptr;
+    ended_ = !succeeded(opened == ARCHIVE_OK ? archive_read_next_header(stream_->reader, &entry)
+                                             : opened);
 }
 
-bool ByteSource::refill() {
-    if (!file_) {
-        return false;
+bool ByteSource::succeeded(int status) const {
+    // libarchive takes a failed read of the file for its end.
+    if (stream_->file != nullptr && std::ferror(stream_->file) != 0) {
+        throw Error(fmt::format("{}: cannot read it: {}", name_,
+                                std::strerror(archive_errno(stream_->reader))));
     }
-    raw_.resize(kChunkBytes);
-    raw_.resize(std::fread(raw_.data(), 1, raw_.size(), file_.get()));
-    if (std::ferror(file_.get()) != 0) {
-        throw Error(fmt::format("{}: cannot read it: {}", name_, std::strerror(errno)));
+    if (status != ARCHIVE_OK && status != ARCHIVE_EOF) {
+        const char* const cause = archive_error_string(stream_->reader);
+        throw Error(fmt::format("{}: its compressed data is damaged or cut short{}; copy it again",
+                                name_, cause == nullptr ? "" : fmt::format(" ({})", cause)));
     }
-    rawUsed_ = 0;
-    bytesRead_ += raw_.size();
-    return !raw_.empty();
-}
-
-bool ByteSource::decompress(std::string& bytes) {
-    const std::size_t before = bytes.size();
-    bytes.resize(before + kChunkBytes);
-    ZSTD_outBuffer out{bytes.data() + before, kChunkBytes, 0};
-    while (out.pos == 0) {
-        const bool hasInput = rawUsed_ < raw_.size() || refill();
-        if (!hasInput && !inFrame_) {
-            break;
-        }
-        ZSTD_inBuffer in{raw_.data(), raw_.size(), rawUsed_};
-        const std::size_t result = ZSTD_decompressStream(zstd_.get(), &out, &in);
-        if (ZSTD_isError(result) != 0) {
-            throw Error(
-                fmt::format("{}: its zstd data is damaged: {}", name_, ZSTD_getErrorName(result)));
-        }
-        rawUsed_ = in.pos;
-        inFrame_ = result != 0;
-        if (!hasInput && inFrame_ && out.pos == 0) {
-            throw Error(fmt::format("{}: its zstd data is cut short; copy it again", name_));
-        }
-    }
-    bytes.resize(before + out.pos);
-    return out.pos > 0;
+    return status == ARCHIVE_OK;
 }
 
 bool ByteSource::produce(std::string& bytes) {
-    if (zstd_) {
-        return decompress(bytes);
+    const void* block = nullptr;
+    std::size_t size = 0;
+    la_int64_t offset = 0;
+    ended_ = ended_ || !succeeded(archive_read_data_block(stream_->reader, &block, &size, &offset));
+    if (!ended_) {
+        bytes.append(static_cast<const char*>(block), size);
     }
-    if (rawUsed_ == raw_.size() && !refill()) {
-        return false;
-    }
-    bytes += raw_;
-    rawUsed_ = raw_.size();
-    return true;
+    return !ended_;
 }
 
 bool ByteSource::readInto(std::string& bytes) {
@@ -124,7 +108,14 @@ std::optional<double> ByteSource::progress() const {
     if (fileBytes_ == 0) {
         return std::nullopt;
     }
-    return static_cast<double>(bytesRead_) / static_cast<double>(fileBytes_);
+    constexpr int kTheFileItself = -1;
+    return static_cast<double>(archive_filter_bytes(stream_->reader, kTheFileItself)) /
+           static_cast<double>(fileBytes_);
+}
+
+std::filesystem::path withoutCompressionSuffix(std::filesystem::path file) {
+    const std::filesystem::path suffix = file.extension();
+    return suffix == ".gz" || suffix == ".xz" || suffix == ".zst" ? file.replace_extension() : file;
 }
 
 } // namespace syncscope::recorder

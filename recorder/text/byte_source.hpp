@@ -4,18 +4,20 @@
 #include <memory>
 #include <optional>
 #include <string>
-#include <vector>
-
-struct ZSTD_DCtx_s;
 
 namespace syncscope::recorder {
 
-/// The bytes of a file, a pipe or a string, decompressed if they are zstd. It never seeks.
+/// The bytes of a file, a pipe or a string, decompressed if they are gzip, zstd or xz. It never
+/// seeks. Every failure is an Error that names the file.
 class ByteSource {
 public:
     /// "-" is standard input.
     explicit ByteSource(const std::filesystem::path& file);
     ByteSource(std::string name, std::string bytes);
+
+    ByteSource(ByteSource&&) noexcept;
+    ByteSource& operator=(ByteSource&&) noexcept;
+    ~ByteSource();
 
     /// Appends some more bytes; false at the end.
     bool readInto(std::string& bytes);
@@ -24,28 +26,25 @@ public:
     std::string_view peek(std::size_t count);
 
     [[nodiscard]] const std::string& name() const { return name_; }
+    /// The share of the file that has been read; nothing for a pipe or a string.
     [[nodiscard]] std::optional<double> progress() const;
 
 private:
-    struct Close {
-        void operator()(std::FILE* file) const;
-        void operator()(ZSTD_DCtx_s* context) const;
-    };
+    struct Stream;
 
-    void start();
-    bool refill();
+    void start(int opened);
     bool produce(std::string& bytes);
-    bool decompress(std::string& bytes);
+    /// Takes a status of libarchive's: false at the end of the data, and throws at a failure.
+    [[nodiscard]] bool succeeded(int status) const;
 
     std::string name_;
-    std::unique_ptr<std::FILE, Close> file_;
-    std::unique_ptr<ZSTD_DCtx_s, Close> zstd_;
-    std::string raw_;
-    std::size_t rawUsed_ = 0;
+    std::unique_ptr<Stream> stream_;
     std::string peeked_;
-    bool inFrame_ = false;
+    bool ended_ = false;
     std::uintmax_t fileBytes_ = 0;
-    std::uintmax_t bytesRead_ = 0;
 };
+
+/// "match.csv" for "match.csv.gz", and likewise for .zst and .xz. Any other name is unchanged.
+std::filesystem::path withoutCompressionSuffix(std::filesystem::path file);
 
 } // namespace syncscope::recorder

@@ -5,25 +5,22 @@
 #include <syncscope/schema/error.hpp>
 
 #include <fmt/format.h>
+#include <iconv.h>
 
 #include <algorithm>
 #include <array>
+#include <cerrno>
 
 namespace syncscope::recorder {
 namespace {
 
 using namespace std::string_view_literals;
 
-enum class Encoding : std::uint8_t { Bytes, Utf16Little, Utf16Big };
-
 constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 constexpr char kDosEndOfFile = '\x1A';
 
 /// What to say of a file that starts like something other than text.
 std::string_view otherFormat(std::string_view start) {
-    if (start.starts_with("\x1F\x8B")) {
-        return "it is gzip data; unpack it, or pipe it in through zcat";
-    }
     if (start.starts_with("PK\x03\x04") || start.starts_with("\xD0\xCF\x11\xE0")) {
         return "it is a spreadsheet or an archive, not text; save it as CSV";
     }
@@ -36,12 +33,13 @@ std::string_view otherFormat(std::string_view start) {
     return {};
 }
 
-Encoding encodingOf(std::string_view start) {
+/// iconv's name for the UTF-16 in which a text starts; null for any other text.
+const char* encodingOf(std::string_view start) {
     if (start.starts_with("\xFF\xFE")) {
-        return Encoding::Utf16Little;
+        return "UTF-16LE";
     }
     if (start.starts_with("\xFE\xFF")) {
-        return Encoding::Utf16Big;
+        return "UTF-16BE";
     }
     // Without a mark, UTF-16 shows by the zero half of each ASCII character.
     start = start.substr(0, 256);
@@ -50,28 +48,20 @@ Encoding encodingOf(std::string_view start) {
         zeros[at % 2] += start[at] == '\0' ? 1 : 0;
     }
     if (std::max(zeros[0], zeros[1]) <= start.size() / 4 + 4 * std::min(zeros[0], zeros[1])) {
-        return Encoding::Bytes;
+        return nullptr;
     }
-    return zeros[1] > zeros[0] ? Encoding::Utf16Little : Encoding::Utf16Big;
+    return zeros[1] > zeros[0] ? "UTF-16LE" : "UTF-16BE";
 }
 
-void appendUtf8(std::string& text, char32_t point) {
-    if (point < 0x80) {
-        text += static_cast<char>(point);
-        return;
-    }
-    const int following = point < 0x800 ? 1 : point < 0x10000 ? 2 : 3;
-    text += static_cast<char>((0xFF80U >> following) | (point >> (6 * following)));
-    for (int shift = 6 * (following - 1); shift >= 0; shift -= 6) {
-        text += static_cast<char>(0x80U | ((point >> shift) & 0x3FU));
-    }
-}
+struct CloseIconv {
+    void operator()(iconv_t converter) const { iconv_close(converter); }
+};
 
 } // namespace
 
 struct LineReader::Impl {
     ByteSource source;
-    Encoding encoding = Encoding::Bytes;
+    std::unique_ptr<std::remove_pointer_t<iconv_t>, CloseIconv> toUtf8; ///< Null passes bytes on.
     std::string undecoded;
     std::string text; ///< UTF-8 with LF alone, of which the first `used` bytes have been returned.
     std::size_t used = 0;
@@ -83,34 +73,26 @@ struct LineReader::Impl {
         throw Error(fmt::format("{}, line {}: {}", source.name(), line + 1 + ahead, cause));
     }
 
-    bool readUtf16() {
+    bool readDecoded() {
         if (!source.readInto(undecoded)) {
             if (!undecoded.empty()) {
                 failAhead(text.size(), "the UTF-16 text ends in the middle of a character");
             }
             return false;
         }
-        const auto unit = [&](std::size_t at) {
-            const std::size_t high = encoding == Encoding::Utf16Little ? 1 : 0;
-            return static_cast<char32_t>(static_cast<unsigned char>(undecoded[at + high]) << 8 |
-                                         static_cast<unsigned char>(undecoded[at + 1 - high]));
-        };
-        std::size_t at = 0;
-        for (; at + 2 <= undecoded.size(); at += 2) {
-            char32_t point = unit(at);
-            if (point >= 0xD800 && point < 0xE000) {
-                if (at + 4 > undecoded.size()) {
-                    break;
-                }
-                at += 2;
-                if (point >= 0xDC00 || unit(at) < 0xDC00 || unit(at) >= 0xE000) {
-                    failAhead(text.size(), "this is not valid UTF-16");
-                }
-                point = 0x10000 + ((point - 0xD800) << 10) + (unit(at) - 0xDC00);
-            }
-            appendUtf8(text, point);
+        char* in = undecoded.data();
+        std::size_t inLeft = undecoded.size();
+        std::size_t outLeft = 2 * inLeft; // Two bytes of UTF-16 take at most three in UTF-8.
+        text.resize(text.size() + outLeft);
+        char* out = text.data() + text.size() - outLeft;
+        // A character that the read cut in two is no failure: it is left for the next.
+        const bool invalid =
+            iconv(toUtf8.get(), &in, &inLeft, &out, &outLeft) == SIZE_MAX && errno != EINVAL;
+        text.resize(text.size() - outLeft);
+        if (invalid) {
+            failAhead(text.size(), "this is not valid UTF-16");
         }
-        undecoded.erase(0, at);
+        undecoded.erase(0, undecoded.size() - inLeft);
         return true;
     }
 
@@ -132,7 +114,7 @@ struct LineReader::Impl {
         text.erase(0, used);
         used = 0;
         const std::size_t before = text.size();
-        if (!(encoding == Encoding::Bytes ? source.readInto(text) : readUtf16())) {
+        if (!(toUtf8 ? readDecoded() : source.readInto(text))) {
             return false;
         }
         unifyEndings(before);
@@ -148,7 +130,13 @@ LineReader::LineReader(ByteSource source) : impl_(std::make_unique<Impl>(Impl{st
     if (const std::string_view cause = otherFormat(start); !cause.empty()) {
         throw Error(fmt::format("{}: {}", name(), cause));
     }
-    impl_->encoding = encodingOf(start);
+    if (const char* const encoding = encodingOf(start)) {
+        iconv_t converter = iconv_open("UTF-8", encoding);
+        if (reinterpret_cast<std::intptr_t>(converter) == -1) {
+            throw Error(fmt::format("{}: this system cannot decode {}", name(), encoding));
+        }
+        impl_->toUtf8.reset(converter);
+    }
     if (peek(kByteOrderMark.size()).starts_with(kByteOrderMark)) {
         impl_->used = kByteOrderMark.size();
     }

@@ -1,20 +1,12 @@
 #include <syncscope/recorder/text/strings.hpp>
 
 #include <fmt/format.h>
+#include <utf8.h>
 
 namespace syncscope::recorder {
 namespace {
 
 constexpr std::string_view kNoBreakSpace = "\u00a0";
-
-char32_t codePointOf(std::string_view character) {
-    const auto lead = static_cast<unsigned char>(character[0]);
-    char32_t point = character.size() == 1 ? lead : lead & (0x7FU >> character.size());
-    for (const char byte : character.substr(1)) {
-        point = (point << 6) | (static_cast<unsigned char>(byte) & 0x3FU);
-    }
-    return point;
-}
 
 bool steersTerminal(char32_t point) {
     return point < 0x20 || (point >= 0x7F && point < 0xA0) ||
@@ -51,33 +43,17 @@ std::string lowerCase(std::string_view text) {
 }
 
 std::size_t characterBytes(std::string_view text) {
-    if (text.empty()) {
-        return 0;
+    constexpr std::size_t kLongest = 4;
+    text = text.substr(0, kLongest);
+    auto end = text.begin();
+    if (utf8::find_invalid(text.begin(), text.end()) != text.begin()) {
+        utf8::unchecked::next(end);
     }
-    const auto lead = static_cast<unsigned char>(text[0]);
-    if (lead < 0x80) {
-        return 1;
-    }
-    const std::size_t size = lead >= 0xF0 ? 4 : lead >= 0xE0 ? 3 : 2;
-    if (lead < 0xC2 || lead > 0xF4 || text.size() < size) {
-        return 0;
-    }
-    for (const char byte : text.substr(1, size - 1)) {
-        if ((static_cast<unsigned char>(byte) & 0xC0U) != 0x80) {
-            return 0;
-        }
-    }
-    const char32_t point = codePointOf(text.substr(0, size));
-    const bool overlong = (size == 3 && point < 0x800) || (size == 4 && point < 0x10000);
-    const bool surrogate = point >= 0xD800 && point < 0xE000;
-    return overlong || surrogate || point > 0x10FFFF ? 0 : size;
+    return static_cast<std::size_t>(end - text.begin());
 }
 
 bool isUtf8(std::string_view text) {
-    while (const std::size_t size = characterBytes(text)) {
-        text.remove_prefix(size);
-    }
-    return text.empty();
+    return utf8::is_valid(text.begin(), text.end());
 }
 
 std::string printable(std::string_view text) {
@@ -85,7 +61,9 @@ std::string printable(std::string_view text) {
     while (!text.empty()) {
         const std::size_t size = characterBytes(text);
         const std::string_view character = text.substr(0, std::max<std::size_t>(size, 1));
-        const auto point = static_cast<std::uint32_t>(codePointOf(character));
+        const std::uint32_t point =
+            size == 0 ? static_cast<unsigned char>(text[0])
+                      : static_cast<std::uint32_t>(utf8::unchecked::peek_next(text.begin()));
         if (size > 0 && !steersTerminal(point)) {
             safe += character;
         } else {

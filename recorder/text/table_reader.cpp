@@ -1,7 +1,6 @@
 #include <syncscope/recorder/text/table_reader.hpp>
 
 #include "text/cells.hpp"
-#include "text/plain_number.hpp"
 
 #include <syncscope/recorder/text/strings.hpp>
 #include <syncscope/recorder/text/table.hpp>
@@ -266,11 +265,11 @@ std::optional<Number> TableReader::tryNumber(std::size_t column) {
     // Three decimals could be a group of thousands instead, which takes a closer look.
     const bool mayBeGrouped = cell.size() > 4 && cell[cell.size() - 4] == decimalMark_ &&
                               (reliedOnMark_ == 0 || marksAreMixed_);
-    std::optional<Number> number = parsePlainNumber(cell, decimalMark_.value_or('\0'));
-    if (!number || mayBeGrouped) [[unlikely]] {
-        number = unusualNumber(column);
-    }
-    return number;
+    const bool plain = !mayBeGrouped && std::ranges::all_of(cell, [&](char letter) {
+        return (letter >= '0' && letter <= '9') || letter == '-' || letter == decimalMark_;
+    });
+    const auto number = plain ? parseNumber(cell, decimalMark_.value_or('.')) : std::nullopt;
+    return number ? number : unusualNumber(column);
 }
 
 std::optional<Number> TableReader::unusualNumber(std::size_t column) {

@@ -1,5 +1,5 @@
-#include <syncscope/schema/internal/shortened.hpp>
 #include <syncscope/recorder/recording_folder.hpp>
+#include <syncscope/schema/internal/shortened.hpp>
 
 #include "store/compress.hpp"
 #include "store/draft_file.hpp"

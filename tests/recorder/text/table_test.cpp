@@ -1,5 +1,6 @@
 #include "support/errors.hpp"
 #include "support/files.hpp"
+#include "support/program.hpp"
 #include "support/suite.hpp"
 
 #include <syncscope/recorder/text/strings.hpp>
@@ -87,6 +88,13 @@ private slots:
         VERIFY_ERROR("two columns are named 't_ms'", pairsOf("t_ms,rtt_ms,T_ms\n"));
         VERIFY_ERROR("it is empty", pairsOf(""));
         VERIFY_ERROR("cut short", pairsOf(compressed("t_ms,rtt_ms\n0,1\n").chopped(2)));
+        VERIFY_ERROR(
+            "line 3: this is not valid UTF-16",
+            pairsOf(encoded("t_ms,rtt_ms\n0,1\n", QStringConverter::Utf16BE) + "\xDC\x01\x20\x20"));
+        VERIFY_ERROR(
+            "ends in the middle of a character",
+            pairsOf(encoded("t_ms,rtt_ms\n0,1\n", QStringConverter::Utf16BE) + "\xD8\x3D"));
+        VERIFY_ERROR("cannot read it: Is a directory", LineReader(test::Scratch().path()));
         VERIFY_ERROR("zero byte", pairsOf(QByteArray("t_ms,rtt_ms\n0,1\n") + QByteArray(4, 0)));
         VERIFY_ERROR("No such file", LineReader(test::Scratch() / "absent.csv"));
     }
@@ -109,6 +117,38 @@ private slots:
         }
     }
 
+    void readsWhatTheUsualCompressorsWrite_data() {
+        QTest::addColumn<QString>("program");
+        for (const char* program : {"gzip", "xz", "zstd", "pzstd"}) {
+            QTest::newRow(program) << program;
+        }
+    }
+
+    void readsWhatTheUsualCompressorsWrite() {
+        QFETCH(QString, program);
+        const test::Scratch scratch;
+        const auto packed = [&](const std::string& text) {
+            const QString file = scratch.write("text", text).c_str();
+            test::run("sh", {"-c", R"("$0" -c <"$1" >"$1.packed")", program, file});
+            return test::readFile(scratch / "text.packed");
+        };
+        const auto unpacked = [](const std::string& bytes) {
+            return LineReader::ofText("a", bytes).rest(kMaxLineBytes);
+        };
+        std::string text;
+        for (int line = 0; line < 60000; ++line) {
+            text += std::to_string(line) + '\n';
+        }
+        const std::string whole = packed(text);
+        QVERIFY(unpacked(whole) == text);
+        QCOMPARE(unpacked(packed("one\nt") + packed("") + packed("wo\n")), "one\ntwo\n");
+        QCOMPARE(unpacked(packed("")), "");
+        for (const std::size_t kept : {std::size_t{40}, whole.size() / 2, whole.size() - 1}) {
+            VERIFY_ERROR("a: its compressed data is damaged or cut short",
+                         unpacked(whole.substr(0, kept)));
+        }
+    }
+
     void keepsAllDigitsOfAnId() {
         TableReader table = tableOf("t_ms,rtt_ms\n18446744073709551614,1.84467E+19\n");
         QVERIFY(table.next());
@@ -119,6 +159,9 @@ private slots:
 
     void escapesWhatWouldSteerATerminal() {
         QCOMPARE(printable("Zoë\x1b[2J\n\xff\xe2\x80\xae"), "Zoë\\x1b[2J\\x0a\\xff\\u202e");
+        // An overlong slash, a surrogate, and a character that is cut off.
+        QCOMPARE(printable("\xc0\xaf \xed\xa0\x80 \U0001F600\xe2\x82"),
+                 "\\xc0\\xaf \\xed\\xa0\\x80 \U0001F600\\xe2\\x82");
     }
 };
 

@@ -13,9 +13,10 @@ class ByteSource;
 
 inline constexpr std::size_t kMaxLineBytes = 128'000'000;
 
-/// Streams the lines of a text as UTF-8, however it was saved: plain or zstd, UTF-8 or UTF-16, with
-/// or without a byte-order mark, with LF, CRLF or CR. Bytes of any other 8-bit encoding pass
-/// unchanged. It never seeks, so a pipe will do. Every failure is an Error that names the file.
+/// Streams the lines of a text as UTF-8, however it was saved: plain, gzip, zstd or xz, UTF-8 or
+/// UTF-16, with or without a byte-order mark, with LF, CRLF or CR. Bytes of any other 8-bit
+/// encoding pass unchanged. It never seeks, so a pipe will do. Every failure is an Error that names
+/// the file.
 class LineReader {
 public:
     /// "-" is standard input.
