@@ -9,16 +9,20 @@ set(SYNCSCOPE_DATA_DIR ${PROJECT_SOURCE_DIR}/../shared/data CACHE PATH
     "Real matches and network traces; the tests that use them skip without it")
 
 configure_file(support/paths.cpp.in paths.cpp @ONLY)
-add_library(syncscope_test_paths STATIC ${CMAKE_CURRENT_BINARY_DIR}/paths.cpp)
-target_include_directories(syncscope_test_paths PRIVATE .)
+add_library(syncscope_test_files STATIC support/files.cpp ${CMAKE_CURRENT_BINARY_DIR}/paths.cpp)
+syncscope_configure(syncscope_test_files)
+target_include_directories(syncscope_test_files PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 
+# The rest of support/ needs Qt.
 add_library(syncscope_test_support STATIC)
 syncscope_configure(syncscope_test_support FOLDERS support)
-target_include_directories(syncscope_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+get_target_property(sources syncscope_test_support SOURCES)
+list(FILTER sources EXCLUDE REGEX "/files\\.cpp$")
+set_target_properties(syncscope_test_support PROPERTIES SOURCES "${sources}")
 target_compile_options(syncscope_test_support PRIVATE -O0)
 target_precompile_headers(syncscope_test_support PRIVATE <QTest> ${SYNCSCOPE_STANDARD_HEADERS})
-target_link_libraries(syncscope_test_support PUBLIC Syncscope::schema Qt6::Test rapidcheck
-  PRIVATE syncscope_test_paths)
+target_link_libraries(syncscope_test_support
+  PUBLIC syncscope_test_files Syncscope::schema Qt6::Test rapidcheck)
 
 # Builds the sources of the calling folder into build/tests/bin/<name>-tests, and gives CTest one
 # test, <name>/<stem>, for each <stem>_test.cpp.

@@ -4,10 +4,9 @@ syncscope_configure(syncscope_fuzz_targets FOLDERS .)
 target_precompile_headers(syncscope_fuzz_targets REUSE_FROM syncscope_standard_headers)
 # They reach behind the public headers, past checksums and encryption that would stop a fuzzer.
 target_include_directories(syncscope_fuzz_targets
-  PUBLIC ${PROJECT_SOURCE_DIR}/tests
   PRIVATE ${PROJECT_SOURCE_DIR}/netcore ${PROJECT_SOURCE_DIR}/recorder)
 target_link_libraries(syncscope_fuzz_targets
-  PUBLIC Syncscope::recorder Syncscope::c_game syncscope_netcore_rig)
+  PUBLIC Syncscope::recorder Syncscope::c_game syncscope_netcore_rig syncscope_test_files)
 
 if(SYNCSCOPE_SANITIZE MATCHES fuzzer)
   add_executable(syncscope-fuzz)

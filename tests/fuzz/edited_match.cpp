@@ -97,7 +97,7 @@ bool runEdits(std::string_view input) {
                       std::as_writable_bytes(std::span(edits)).begin());
 
     static const RecordCheck check(sampleMatch().description());
-    RecordingWriter writer(scratchPath("edited.syncdb"), true);
+    RecordingWriter writer(scratch() / "edited.syncdb", true);
     std::array<std::size_t, kRecordKinds> numbers{};
     for (const Side& side : sampleMatch().sides()) {
         const std::size_t piece = writer.addPiece({.info = side.info});
@@ -115,7 +115,7 @@ bool runEdits(std::string_view input) {
         }
     }
     writer.finish();
-    examine(scratchPath("edited.syncdb"));
+    examine(scratch() / "edited.syncdb");
     return true;
 }
 

@@ -46,10 +46,10 @@ std::vector<std::string> captureSeeds() {
 }
 
 bool runCapture(std::string_view input) {
-    const std::filesystem::path file = scratchFile("input.pcap", input);
-    recorder::importRecording({&file, 1}, scratchPath("capture.syncdb"),
+    const std::filesystem::path file = scratch().write("input.pcap", input);
+    recorder::importRecording({&file, 1}, scratch() / "capture.syncdb",
                               {.overwrite = true, .serverPort = 7777});
-    examine(scratchPath("capture.syncdb"));
+    examine(scratch() / "capture.syncdb");
     return true;
 }
 

@@ -34,10 +34,10 @@ std::string someLinesOf(const std::string& all, int skipped, int kept) {
 }
 
 std::vector<std::string> lineSeeds() {
-    OutputFile out(scratchPath("sample.jsonl"), true);
+    OutputFile out(scratch() / "sample.jsonl", true);
     exportRecords(sampleMatch(), out);
     out.finish();
-    const std::string all = contentOf(scratchPath("sample.jsonl"));
+    const std::string all = test::readFile(scratch() / "sample.jsonl");
     return {someLinesOf(all, 0, 1), someLinesOf(all, 0, 3), someLinesOf(all, 20, 3),
             R"({"record":"match","match_id":"m","role":"server","supplies":["packet"]}
 {"record":"packet","time_us":120,"client":1,"direction":"down","sequence":1,"bytes":96}
@@ -48,9 +48,9 @@ std::vector<std::string> lineSeeds() {
 }
 
 bool runLines(std::string_view input) {
-    const std::filesystem::path file = scratchFile("input.jsonl", input);
-    importRecording({&file, 1}, scratchPath("lines.syncdb"), {.overwrite = true});
-    examine(scratchPath("lines.syncdb"));
+    const std::filesystem::path file = scratch().write("input.jsonl", input);
+    importRecording({&file, 1}, scratch() / "lines.syncdb", {.overwrite = true});
+    examine(scratch() / "lines.syncdb");
     return true;
 }
 

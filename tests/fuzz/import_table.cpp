@@ -27,11 +27,11 @@ std::vector<std::string> tableSeeds() {
 }
 
 bool runTable(std::string_view input) {
-    const std::filesystem::path file = scratchFile("input.csv", input);
-    importRecording({&file, 1}, scratchPath("table.syncdb"), {.overwrite = true, .tickRate = 20});
+    const std::filesystem::path file = scratch().write("input.csv", input);
+    importRecording({&file, 1}, scratch() / "table.syncdb", {.overwrite = true, .tickRate = 20});
     try {
         OutputFile out("/dev/null", true);
-        exportStates(Match::open(scratchPath("table.syncdb")), StateLayer::Server, {}, out);
+        exportStates(Match::open(scratch() / "table.syncdb"), StateLayer::Server, {}, out);
     } catch (const Error& error) {
         require(false, std::string("what was imported can be read: ") + error.what());
     }

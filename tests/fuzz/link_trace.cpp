@@ -57,7 +57,8 @@ bool runLink(std::string_view input) {
     if (!isTrace && namesAFolder(input)) {
         return false;
     }
-    const std::string link = isTrace ? scratchFile("trace", input).string() : std::string(input);
+    const std::string link =
+        isTrace ? scratch().write("trace", input).string() : std::string(input);
     for (const netcore::DuplexModel& dealt : samples::dealLinks({&link, 1}, 2)) {
         carryDatagrams(dealt.up);
         carryDatagrams(dealt.down);

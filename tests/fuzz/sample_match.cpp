@@ -17,7 +17,7 @@ using namespace recorder;
 
 const Match& sampleMatch() {
     static const Match match = [] {
-        const std::string file = scratchPath("sample.syncdb").string();
+        const std::string file = (scratch() / "sample.syncdb").string();
         const char* const link = "rtt=60,jitter=20,loss=10";
         DroneMatch game = drone_match_defaults();
         game.seconds = 10;

@@ -7,7 +7,8 @@
 // `./dev fuzz NAME` runs it under libFuzzer. Keep each input that shows a fault, made small, as
 // cases/NAME/<what it is>: the tests run every target on its cases and its seeds.
 
-#include <filesystem>
+#include "support/files.hpp"
+
 #include <map>
 #include <span>
 #include <string>
@@ -33,11 +34,8 @@ bool accepts(const Target& target, std::string_view input);
 /// Throws a std::logic_error unless something that must always hold does.
 void require(bool holds, std::string_view what);
 
-/// A path in a folder of this process's own.
-std::filesystem::path scratchPath(std::string_view name);
-/// Writes such a file, in place of the last one of its name.
-std::filesystem::path scratchFile(std::string_view name, std::string_view content);
-std::string contentOf(const std::filesystem::path& file);
+/// A folder of this process's own.
+const test::Scratch& scratch();
 
 inline std::span<const std::byte> bytesOf(std::string_view text) {
     return std::as_bytes(std::span(text));

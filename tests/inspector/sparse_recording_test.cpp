@@ -108,7 +108,8 @@ private slots:
 
     /// The game that made this file said that its fault took effect at tick 61.
     void aDivergenceIsShownAtItsOwnTick() {
-        const std::vector<std::filesystem::path> files{SYNCSCOPE_FIXTURES "/format1.syncdb"};
+        const std::vector<std::filesystem::path> files{
+            test::sourceFile("tests/recorder/diagnosis/format1.syncdb")};
         WindowDriver ui;
         ui.drop(files);
         const recorder::Finding finding = ui.session.diagnosis()->findings.at(0);

@@ -1,3 +1,4 @@
+#include "support/paths.hpp"
 #include "support/suite.hpp"
 
 #include <QDirIterator>
@@ -5,12 +6,16 @@
 
 namespace {
 
+QDir sourceRoot() {
+    return {QString::fromUtf8(syncscope::test::sourceFolder())};
+}
+
 /// The lines of a folder's sources that match a pattern, each after its file's name.
 QStringList linesMatching(const QString& folder, const QString& pattern, int& filesRead) {
     const QRegularExpression expression(pattern);
     QStringList found;
-    QDirIterator files(SYNCSCOPE_SOURCE_DIR "/" + folder, {"*.cpp", "*.hpp", "*.c", "*.h"},
-                       QDir::Files, QDirIterator::Subdirectories);
+    QDirIterator files(sourceRoot().filePath(folder), {"*.cpp", "*.hpp", "*.c", "*.h"}, QDir::Files,
+                       QDirIterator::Subdirectories);
     for (; files.hasNext(); ++filesRead) {
         QFile file(files.next());
         file.open(QIODevice::ReadOnly);
@@ -95,6 +100,11 @@ private slots:
                 << QString("netcore/") + core
                 << including("asio|thread|fstream|sys/|unistd") + "|_clock::now";
         }
+        for (const char* folder :
+             {"schema", "netcore", "recorder", "inspector", "samples", "tests"}) {
+            // From fmt 12 on, that header lacks fmt::format.
+            QTest::addRow("no fmt/core.h in %s", folder) << folder << including("fmt/core\\.h");
+        }
         for (const char* general : {"schema", "netcore", "recorder", "inspector"}) {
             QTest::addRow("no one game's words in %s", general)
                 << general << "(?i)\\b(hero(es)?|mana|minions?|skills?)\\b";
@@ -111,7 +121,7 @@ private slots:
         }
         before.sort();
         QCOMPARE(
-            QDir(SYNCSCOPE_SOURCE_DIR "/recorder").entryList(QDir::Dirs | QDir::NoDotAndDotDot),
+            QDir(sourceRoot().filePath("recorder")).entryList(QDir::Dirs | QDir::NoDotAndDotDot),
             before);
     }
 

@@ -2,13 +2,29 @@
 
 #include "support/paths.hpp"
 
+#include <cstdlib>
 #include <fstream>
 #include <sstream>
 
 namespace syncscope::test {
 
+Scratch::Scratch() {
+    std::string name = (std::filesystem::temp_directory_path() / "syncscope-XXXXXX").string();
+    if (mkdtemp(name.data()) == nullptr) {
+        throw std::system_error(errno, std::generic_category(), name);
+    }
+    folder_ = name;
+}
+
+Scratch::~Scratch() {
+    // A test may have left the folder read-only.
+    std::error_code ignored;
+    std::filesystem::permissions(folder_, std::filesystem::perms::owner_all, ignored);
+    std::filesystem::remove_all(folder_, ignored);
+}
+
 std::filesystem::path Scratch::path() const {
-    return folder_.path().toStdString();
+    return folder_;
 }
 
 std::filesystem::path Scratch::operator/(std::string_view name) const {
@@ -25,6 +41,10 @@ std::string readFile(const std::filesystem::path& file) {
     std::ostringstream content;
     content << std::ifstream(file, std::ios::binary).rdbuf();
     return content.str();
+}
+
+std::filesystem::path sourceFile(std::string_view name) {
+    return std::filesystem::path(sourceFolder()) / name;
 }
 
 std::optional<std::filesystem::path> realData(std::string_view name) {

@@ -37,7 +37,7 @@ private slots:
         for (const QFileInfo& file : cases.entryInfoList(QDir::Files)) {
             qInfo() << file.fileName();
             QVERIFY_THROWS_NO_EXCEPTION(
-                fuzz::accepts(target(), fuzz::contentOf(file.filePath().toStdString())));
+                fuzz::accepts(target(), test::readFile(file.filePath().toStdString())));
         }
     }
 };

@@ -1,8 +1,8 @@
 #include "support/suite.hpp"
 #include "wire/row_type.hpp"
 
-#include <syncscope/schema/internal/shortened.hpp>
 #include <syncscope/netcore/sim/random.hpp>
+#include <syncscope/schema/internal/shortened.hpp>
 
 using namespace syncscope;
 using namespace syncscope::netcore;

@@ -17,7 +17,7 @@ class DiagnosisCommandsTest : public QObject {
     test::Scratch scratch_;
     /// Made once by `syncscope-c-game --seconds 3 --players 2 --fault other-drag --fault-at 2`,
     /// which said that the fault took effect at the tick below. It is never to be made again.
-    const QString formatOne_ = SYNCSCOPE_FIXTURES "/format1.syncdb";
+    const QString formatOne_ = test::sourceFile("tests/recorder/diagnosis/format1.syncdb").c_str();
     static constexpr int kFirstEffect = 61;
 
     QString recorded(const test::RailGame& game, const char* name) {
