@@ -45,7 +45,8 @@ ByteSource::ByteSource(const std::filesystem::path& file)
     std::error_code noSize;
     const std::uintmax_t size = std::filesystem::file_size(file, noSize);
     fileBytes_ = noSize ? 0 : size;
-    start(archive_read_open_FILE(stream_->reader, stream_->file));
+    constexpr std::size_t kBlockBytes = 128 * 1024;
+    start(archive_read_open_fd(stream_->reader, fileno(stream_->file), kBlockBytes));
 }
 
 ByteSource::ByteSource(std::string name, std::string bytes)
@@ -65,17 +66,16 @@ void ByteSource::start(int opened) {
 }
 
 bool ByteSource::succeeded(int status) const {
-    // libarchive takes a failed read of the file for its end.
-    if (stream_->file != nullptr && std::ferror(stream_->file) != 0) {
-        throw Error(fmt::format("{}: cannot read it: {}", name_,
-                                std::strerror(archive_errno(stream_->reader))));
+    if (status == ARCHIVE_OK || status == ARCHIVE_EOF) {
+        return status == ARCHIVE_OK;
     }
-    if (status != ARCHIVE_OK && status != ARCHIVE_EOF) {
-        const char* const cause = archive_error_string(stream_->reader);
-        throw Error(fmt::format("{}: its compressed data is damaged or cut short{}; copy it again",
-                                name_, cause == nullptr ? "" : fmt::format(" ({})", cause)));
+    // libarchive gives bad data the code -1 or EILSEQ.
+    if (const int code = archive_errno(stream_->reader); code > 0 && code != EILSEQ) {
+        throw Error(fmt::format("{}: cannot read it: {}", name_, std::strerror(code)));
     }
-    return status == ARCHIVE_OK;
+    const char* const cause = archive_error_string(stream_->reader);
+    throw Error(fmt::format("{}: its compressed data is damaged or cut short{}; copy it again",
+                            name_, cause == nullptr ? "" : fmt::format(" ({})", cause)));
 }
 
 bool ByteSource::produce(std::string& bytes) {
