@@ -63,10 +63,9 @@ Outcome runImport(const Arguments& arguments) {
 SYNCSCOPE_COMMAND(
     import,
     {.summary = "Make a recording from JSON Lines, a table of state or a packet capture",
-     .operands =
-         {"INPUT",
-          "A file (plain, .gz, .zst or .xz), or - for standard input; JSON Lines may come in several "
-          "files"},
+     .operands = {"INPUT", "A file (plain, .gz, .zst or .xz), or - for standard input; JSON Lines "
+                           "may come in several "
+                           "files"},
      .options = {kRecordingOutputOption,
                  {"--tick-rate", "HZ", "The table's tick rate, in ticks a second"},
                  {"--map", "OURS=THEIRS",

@@ -66,6 +66,20 @@ class HeadersTest : public QObject {
         return QString::fromStdString((folder_ / name.toStdString()).string());
     }
 
+    /// The headers of ours that these installed ones include directly.
+    [[nodiscard]] QStringList includedBy(const QStringList& headers) const {
+        const QRegularExpression include("#include <(syncscope/.*)>");
+        QStringList included;
+        for (const QString& header : headers) {
+            const auto text =
+                QString::fromStdString(readFile(path("usr/include/" + header).toStdString()));
+            for (const QRegularExpressionMatch& found : include.globalMatch(text)) {
+                included << found.captured(1);
+            }
+        }
+        return included;
+    }
+
     static void runCMake(const QStringList& arguments) {
         const Outcome outcome = run("cmake", arguments);
         QVERIFY2(outcome.exitCode == 0,
@@ -82,7 +96,7 @@ private slots:
     }
 
     void theInstalledHeadersAreThoseListed() {
-        QStringList listed = listedHeaders("supported|retained");
+        QStringList listed = listedHeaders("supported|retained|detail");
         const QDir root(path("usr/include"));
         for (QDirIterator files(root.path(), QDir::Files, QDirIterator::Subdirectories);
              files.hasNext();) {
@@ -96,14 +110,24 @@ private slots:
     void aSupportedHeaderIncludesOnlySupportedOnes() {
         const QStringList supported = listedHeaders("supported");
         QVERIFY(supported.contains("syncscope/syncscope.h"));
-        const QRegularExpression include("#include <(syncscope/.*)>");
-        for (const QString& header : supported) {
-            const auto text =
-                QString::fromStdString(readFile(path("usr/include/" + header).toStdString()));
-            for (const QRegularExpressionMatch& found : include.globalMatch(text)) {
-                QVERIFY2(supported.contains(found.captured(1)),
-                         qPrintable(header + " includes " + found.captured(1)));
-            }
+        for (const QString& header : includedBy(supported)) {
+            QVERIFY2(supported.contains(header), qPrintable(header + " is not supported"));
+        }
+    }
+
+    void anInstalledHeaderIncludesOnlyInstalledOnes() {
+        const QStringList listed = listedHeaders("supported|retained|detail");
+        for (const QString& header : includedBy(listed)) {
+            QVERIFY2(listed.contains(header), qPrintable(header + " is not installed"));
+        }
+    }
+
+    void aDetailHeaderIsInstalledOnlyForAnotherAndWasNeverReleased() {
+        const QStringList needed = includedBy(listedHeaders("supported|retained"));
+        const QStringList released = listedLines(pinPath("cpp_names.txt"));
+        for (const QString& header : listedHeaders("detail")) {
+            QVERIFY2(needed.contains(header), qPrintable(header + " need not be installed"));
+            QVERIFY2(!released.contains("header " + header), qPrintable(header + " was released"));
         }
     }
 
