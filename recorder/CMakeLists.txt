@@ -22,7 +22,7 @@ syncscope_part(writer store LINK SQLite::SQLite3 zstd::libzstd_shared Threads::T
 syncscope_part(writer write LINK Threads::Threads)
 add_subdirectory(capi)
 
-syncscope_can_build(can_build recorder archive pcap simdjson tomlplusplus utfcpp)
+syncscope_can_build(can_build recorder archive pcap simdjson tomlplusplus utfcpp z)
 if(NOT can_build)
   return()
 endif()
@@ -31,7 +31,7 @@ endif()
 syncscope_library(recorder)
 target_link_libraries(syncscope_recorder PUBLIC Syncscope::writer)
 syncscope_part(recorder text LINK zstd::libzstd_shared Iconv::Iconv Syncscope::external::archive
-  Syncscope::external::simdjson $<BUILD_INTERFACE:Syncscope::external::utfcpp>)
+  Syncscope::external::simdjson Syncscope::external::z $<BUILD_INTERFACE:Syncscope::external::utfcpp>)
 syncscope_part(recorder read)
 syncscope_part(recorder analysis SUBFOLDERS causes LINK Threads::Threads)
 syncscope_part(recorder report LINK Syncscope::external::tomlplusplus Threads::Threads)

@@ -4,19 +4,21 @@
 
 #include <archive.h>
 #include <fmt/format.h>
+#include <zlib.h>
 
 #include <cerrno>
 #include <cstring>
+#include <unistd.h>
 
 namespace syncscope::recorder {
 
-/// libarchive's reader, and what it reads from.
+/// A file is read by zlib and then by libarchive, and each passes on what is not its own format.
+/// libarchive has a gzip filter too, but that ignores the checksum, so damage would go unseen.
 struct ByteSource::Stream {
     Stream() {
         if (reader == nullptr) {
             throw std::bad_alloc();
         }
-        archive_read_support_filter_gzip(reader);
         archive_read_support_filter_xz(reader);
         archive_read_support_filter_zstd(reader);
         archive_read_support_format_empty(reader);
@@ -26,19 +28,31 @@ struct ByteSource::Stream {
     Stream& operator=(const Stream&) = delete;
     ~Stream() {
         archive_read_free(reader);
-        if (file != nullptr && file != stdin) {
-            std::fclose(file);
+        gzclose(file);
+    }
+
+    static la_ssize_t readFile(archive* /*reader*/, void* stream, const void** block) noexcept {
+        auto& self = *static_cast<Stream*>(stream);
+        *block = self.bytes.data();
+        const int size =
+            gzread(self.file, self.bytes.data(), static_cast<unsigned>(self.bytes.size()));
+        if (size <= 0) {
+            self.systemError = errno;
+            gzerror(self.file, &self.fileStatus);
         }
+        return self.fileStatus == Z_OK ? size : ARCHIVE_FATAL;
     }
 
     archive* reader = archive_read_new();
-    std::FILE* file = nullptr;
-    std::string bytes;
+    gzFile file = nullptr;
+    int fileStatus = Z_OK;
+    int systemError = 0; ///< Valid if the status is Z_ERRNO.
+    std::string bytes;   ///< The whole string, or a block of the file.
 };
 
 ByteSource::ByteSource(const std::filesystem::path& file)
     : name_(file == "-" ? "standard input" : file.string()), stream_(std::make_unique<Stream>()) {
-    stream_->file = file == "-" ? stdin : std::fopen(file.c_str(), "rb");
+    stream_->file = file == "-" ? gzdopen(dup(STDIN_FILENO), "rb") : gzopen(file.c_str(), "rb");
     if (stream_->file == nullptr) {
         throw Error(fmt::format("{}: cannot open it: {}", name_, std::strerror(errno)));
     }
@@ -46,7 +60,8 @@ ByteSource::ByteSource(const std::filesystem::path& file)
     const std::uintmax_t size = std::filesystem::file_size(file, noSize);
     fileBytes_ = noSize ? 0 : size;
     constexpr std::size_t kBlockBytes = 128 * 1024;
-    start(archive_read_open_fd(stream_->reader, fileno(stream_->file), kBlockBytes));
+    stream_->bytes.resize(kBlockBytes);
+    start(archive_read_open(stream_->reader, stream_.get(), nullptr, Stream::readFile, nullptr));
 }
 
 ByteSource::ByteSource(std::string name, std::string bytes)
@@ -66,16 +81,17 @@ void ByteSource::start(int opened) {
 }
 
 bool ByteSource::succeeded(int status) const {
-    if (status == ARCHIVE_OK || status == ARCHIVE_EOF) {
-        return status == ARCHIVE_OK;
+    if (stream_->fileStatus == Z_ERRNO) {
+        throw Error(
+            fmt::format("{}: cannot read it: {}", name_, std::strerror(stream_->systemError)));
     }
-    // libarchive gives bad data the code -1 or EILSEQ.
-    if (const int code = archive_errno(stream_->reader); code > 0 && code != EILSEQ) {
-        throw Error(fmt::format("{}: cannot read it: {}", name_, std::strerror(code)));
+    if (stream_->fileStatus != Z_OK || (status != ARCHIVE_OK && status != ARCHIVE_EOF)) {
+        const char* const cause = archive_error_string(stream_->reader);
+        const bool told = stream_->fileStatus == Z_OK && cause != nullptr;
+        throw Error(fmt::format("{}: its compressed data is damaged or cut short{}; copy it again",
+                                name_, told ? fmt::format(" ({})", cause) : ""));
     }
-    const char* const cause = archive_error_string(stream_->reader);
-    throw Error(fmt::format("{}: its compressed data is damaged or cut short{}; copy it again",
-                            name_, cause == nullptr ? "" : fmt::format(" ({})", cause)));
+    return status == ARCHIVE_OK;
 }
 
 bool ByteSource::produce(std::string& bytes) {
@@ -108,9 +124,7 @@ std::optional<double> ByteSource::progress() const {
     if (fileBytes_ == 0) {
         return std::nullopt;
     }
-    constexpr int kTheFileItself = -1;
-    return static_cast<double>(archive_filter_bytes(stream_->reader, kTheFileItself)) /
-           static_cast<double>(fileBytes_);
+    return static_cast<double>(gzoffset(stream_->file)) / static_cast<double>(fileBytes_);
 }
 
 std::filesystem::path withoutCompressionSuffix(std::filesystem::path file) {

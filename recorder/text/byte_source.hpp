@@ -7,12 +7,13 @@
 
 namespace syncscope::recorder {
 
-/// The bytes of a file, a pipe or a string, decompressed if they are gzip, zstd or xz. It never
-/// seeks. Every failure is an Error that names the file.
+/// The bytes of a file or a pipe, decompressed if they are gzip, zstd or xz. It never seeks. Every
+/// failure is an Error that names the file.
 class ByteSource {
 public:
     /// "-" is standard input.
     explicit ByteSource(const std::filesystem::path& file);
+    /// Bytes in memory, which may be zstd or xz.
     ByteSource(std::string name, std::string bytes);
 
     ByteSource(ByteSource&&) noexcept;

@@ -132,8 +132,8 @@ private slots:
             test::run("sh", {"-c", R"("$0" -c <"$1" >"$1.packed")", program, file});
             return test::readFile(scratch / "text.packed");
         };
-        const auto unpacked = [](const std::string& bytes) {
-            return LineReader::ofText("a", bytes).rest(kMaxLineBytes);
+        const auto unpacked = [&](const std::string& bytes) {
+            return LineReader(scratch.write("a", bytes)).rest(kMaxLineBytes);
         };
         std::string text;
         for (int line = 0; line < 60000; ++line) {
@@ -146,6 +146,12 @@ private slots:
         for (const std::size_t kept : {std::size_t{40}, whole.size() / 2, whole.size() - 1}) {
             VERIFY_ERROR("a: its compressed data is damaged or cut short",
                          unpacked(whole.substr(0, kept)));
+        }
+        // Most flipped bits still decompress, to other text. Only the checksum shows them.
+        for (std::size_t at = 40; at < whole.size() - 40; at += whole.size() / 20) {
+            std::string flipped = whole;
+            flipped[at] ^= 1;
+            QVERIFY_THROWS_EXCEPTION(Error, unpacked(flipped));
         }
     }
 
