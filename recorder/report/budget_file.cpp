@@ -7,8 +7,10 @@
 
 #include <fmt/format.h>
 
+#ifndef TOML_HEADER_ONLY
 #define TOML_HEADER_ONLY 0
 #define TOML_SHARED_LIB 1
+#endif
 #include <toml++/toml.h>
 
 #include <algorithm>

@@ -5,6 +5,6 @@ target_link_libraries(released-c-sample PRIVATE $<LINK_ONLY:Syncscope::c>)
 set_target_properties(released-c-sample PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
 
-# release/flags also runs the inspector and the sample games.
+# release/flags also runs the programs that have a window.
 syncscope_tests(release LINK Syncscope::recorder
-  NEEDS syncscope syncscope_netcore released-c-sample)
+  NEEDS syncscope syncscope-moba syncscope-c-game released-c-sample)
