@@ -12,9 +12,9 @@ template <class Bytes>
 std::vector<ChartPoint> ratePoints(const recorder::Flow* flow, TimeRange range, Bytes bytes) {
     std::vector<ChartPoint> points;
     if (flow != nullptr) {
-        for (const recorder::Window& window : flow->windows) {
-            if (window.state != recorder::WindowState::Broken &&
-                range.contains(window.range().first)) {
+        for (std::size_t index = 0; index < flow->windows.size(); ++index) {
+            const recorder::Window& window = flow->windows[index];
+            if (showsRate(*flow, index) && range.contains(window.range().first)) {
                 points.push_back({static_cast<double>(window.second),
                                   static_cast<double>(std::invoke(bytes, window)) / kBytesPerKb});
             }
@@ -46,8 +46,11 @@ ChartSource bandwidthFrame(const Match& match, ClientId client, ChartKind kind) 
 auto bandwidthMeter(const LoadedMatch& loaded, std::vector<ClientId> clients) {
     return [connected = loaded.connected, clients = std::move(clients)](const Match& from,
                                                                         TimeRange range) {
-        return measureBandwidth(from,
-                                {.range = range, .clients = clients, .connected = connected.get()});
+        // Whether a second is shown depends on those beside it.
+        constexpr Micros kBeside = std::chrono::seconds(1);
+        return measureBandwidth(from, {.range = recorder::widened(range, kBeside, kBeside),
+                                       .clients = clients,
+                                       .connected = connected.get()});
     };
 }
 

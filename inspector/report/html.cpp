@@ -34,6 +34,10 @@ tbody tr:nth-child(even) { background: #f3f5f8; }
 .bar { width: 22%; }
 .bar div { height: .7em; min-width: 1px; background: #9cc6e2; }
 .strong .bar div { background: #0072b2; }
+.grew { color: #9c3b00; }
+.bar.grew div { background: #e08a4c; }
+.shrank { color: #05603f; }
+.bar.shrank div { background: #4fb08d; }
 .headlines { display: flex; flex-wrap: wrap; gap: .7em; margin: 1em 0; }
 .headlines div { flex: 1 1 10em; padding: .6em .9em; background: #f3f5f8; border-radius: 6px; }
 .headlines b { display: block; font-size: 1.55em; line-height: 1.35; }
@@ -77,11 +81,11 @@ struct HtmlWriter {
     }
 
     QString operator()(const recorder::DocumentTable& table) const {
-        const auto cell = [&](const QString& tag, std::size_t column,
-                              const std::string& text) -> QString {
+        const auto cell = [&](const QString& tag, std::size_t column, const std::string& text,
+                              const QString& trend = {}) -> QString {
             const bool toRight = table.columns[column].align == recorder::Align::Right;
-            return '<' + tag + (toRight ? " class=\"right\">" : ">") + htmlText(text) + "</" + tag +
-                   '>';
+            return '<' + tag + (toRight ? " class=\"right" + trend + "\">" : QString(">")) +
+                   htmlText(text) + "</" + tag + '>';
         };
         QString html = "<div class=\"table\"><table>\n<thead><tr>";
         for (std::size_t column = 0; column < table.columns.size(); ++column) {
@@ -91,14 +95,18 @@ struct HtmlWriter {
         html += QString(hasBars ? "<th></th>" : "") + "</tr></thead>\n<tbody>\n";
         for (std::size_t row = 0; row < table.rows.size(); ++row) {
             const recorder::RowLook look = table.lookOf(row);
+            constexpr std::array kTrendClasses{"", " grew", " shrank"};
+            const QString trend = kTrendClasses[static_cast<std::size_t>(look.trend)];
             html += look.alarming ? "<tr class=\"alarming\">"
                     : look.strong ? "<tr class=\"strong\">"
                                   : "<tr>";
             for (std::size_t column = 0; column < table.columns.size(); ++column) {
-                html += cell("td", column, table.rows[row][column]);
+                html += cell("td", column, table.rows[row][column],
+                             column + 1 == table.columns.size() ? trend : QString());
             }
             if (look.bar) {
-                html += QString(R"(<td class="bar"><div style="width: %1%"></div></td>)")
+                html += QString(R"(<td class="bar%1"><div style="width: %2%"></div></td>)")
+                            .arg(trend)
                             .arg(100 * *look.bar, 0, 'f', 1);
             } else if (hasBars) {
                 html += "<td></td>";

@@ -25,7 +25,16 @@ constexpr int kWrapped = Qt::AlignTop | Qt::TextWordWrap;
 const QColor kInk(0x1d, 0x23, 0x30);
 const QColor kMutedInk(0x5b, 0x64, 0x74);
 const QColor kAlarmInk(0x9c, 0x3b, 0x00);
+const QColor kGoodInk(0x05, 0x60, 0x3f);
 const QColor kStripe(0xf3, 0xf5, 0xf8);
+
+QColor barColour(const recorder::RowLook& look) {
+    if (look.trend != recorder::Trend::Flat) {
+        return look.trend == recorder::Trend::Grew ? QColor(0xe0, 0x8a, 0x4c)
+                                                   : QColor(0x4f, 0xb0, 0x8d);
+    }
+    return look.strong ? QColor(0x00, 0x72, 0xb2) : QColor(0x9c, 0xc6, 0xe2);
+}
 
 QFont printFont(int pixels, bool bold = false, const QString& family = "DejaVu Sans") {
     QFont font(family);
@@ -62,7 +71,7 @@ public:
             block(text, printFont(9), kMutedInk, 6);
             break;
         case recorder::Tone::Good:
-            block(text, printFont(11, true), QColor(0x05, 0x60, 0x3f), 7, QColor(0xe9, 0xf6, 0xf0));
+            block(text, printFont(11, true), kGoodInk, 7, QColor(0xe9, 0xf6, 0xf0));
             break;
         case recorder::Tone::Bad:
             block(text, printFont(11, true), kAlarmInk, 7, QColor(0xfd, 0xf0, 0xe7));
@@ -239,7 +248,7 @@ private:
             const double length = std::max(*look.bar * (kBarColumnWidth - 2 * kCellPadding), 0.5);
             painter_.fillRect(
                 QRectF(kPageWidth - kBarColumnWidth + kCellPadding, y_ + 4, length, 7),
-                look.strong ? QColor(0x00, 0x72, 0xb2) : QColor(0x9c, 0xc6, 0xe2));
+                barColour(look));
         }
         painter_.setPen(look.alarming ? kAlarmInk : kInk);
         double x = 0;
@@ -248,6 +257,9 @@ private:
             const QString text = shownText(cells[column]);
             const int side = table.columns[column].align == recorder::Align::Right ? Qt::AlignRight
                                                                                    : Qt::AlignLeft;
+            if (column + 1 == cells.size() && look.trend != recorder::Trend::Flat) {
+                painter_.setPen(look.trend == recorder::Trend::Grew ? kAlarmInk : kGoodInk);
+            }
             painter_.drawText(box, wrappingFor(text, box.width()) | side, text);
         }
         y_ += height;

@@ -24,10 +24,9 @@ Held<Control> controlInForce(const Match& match, SideId id, ClientId client, Mat
 } // namespace
 
 std::span<const SideId> ownSides(const Match& match, ClientId client) {
-    for (const ClientInfo& each : match.clients()) {
-        if (each.id == client) {
-            return each.sides;
-        }
+    const auto found = std::ranges::lower_bound(match.clients(), client, {}, &ClientInfo::id);
+    if (found != match.clients().end() && found->id == client) {
+        return found->sides;
     }
     return {};
 }

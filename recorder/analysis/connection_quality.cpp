@@ -1,14 +1,16 @@
 #include "analysis/connection_quality.hpp"
 
+#include "analysis/client_records.hpp"
 #include "analysis/progress_steps.hpp"
+#include "analysis/traffic_shares.hpp"
 
-#include <syncscope/recorder/analysis/client_side.hpp>
-#include <syncscope/recorder/analysis/measures.hpp>
+#include <syncscope/recorder/analysis/connected_time.hpp>
 #include <syncscope/recorder/text/table.hpp>
 
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 namespace syncscope::recorder {
 namespace {
@@ -20,6 +22,10 @@ using namespace std::chrono_literals;
 constexpr Micros kLongestReadWhole = 5min;
 constexpr std::int64_t kLinkSamples = 12;
 constexpr Micros kLinkSample = 10s;
+/// The server's records of about this long are held at a time.
+constexpr Micros kLinkStep = 20s;
+/// How far before its span a measure usually reads.
+constexpr Micros kLookBack = 12s;
 constexpr std::int64_t kFrameSamples = 20;
 constexpr Micros kFrameSample = 500ms;
 
@@ -40,10 +46,6 @@ std::vector<TimeRange> spansWithin(TimeRange range, std::int64_t count, Micros l
     return spans;
 }
 
-Micros overlapOfSpans(TimeRange a, TimeRange b) {
-    return std::max(std::min(a.last, b.last) - std::max(a.first, b.first), Micros(0));
-}
-
 /// The part of a range in which both the client and the server recorded, where both did.
 TimeRange sharedPartOf(const Match& match, ClientId client, TimeRange range) {
     std::optional<TimeRange> own;
@@ -58,61 +60,31 @@ TimeRange sharedPartOf(const Match& match, ClientId client, TimeRange range) {
         overlapOfSpans(*own, range) > (range.last - range.first) / 10 * 9) {
         return range;
     }
-    return {std::max(own->first, range.first), std::min(own->last, range.last)};
+    // Loss is counted by whole seconds, and would miss a first one that began before the range.
+    const MatchTime first = std::chrono::floor<std::chrono::seconds>(own->first);
+    return {std::max(first, range.first), std::min(own->last, range.last)};
 }
 
-void measurePlay(const Match& match, ClientId client, TimeRange range, Quality& quality) {
-    std::vector<double> magnitudes;
-    Micros reconciled{};
-    double frames = 0;
-    double starved = 0;
-    for (const SideId id : ownSides(match, client)) {
-        const Side& side = match.side(id);
-        const auto [from, to] = match.slicesIn(id, range);
-        for (std::size_t slice = from; slice < to; ++slice) {
-            const SliceSummary& summary = side.slices[slice];
-            const bool isInRange = range.contains(
-                side.clock.toMatch(summary.start + (summary.end - summary.start) / 2));
-            std::uint32_t corrections = 0;
-            for (const PlaySummary& play : summary.play) {
-                corrections += play.corrections;
-                frames += isInRange && play.leastBufferDepth ? play.frames : 0;
-                starved += isInRange ? play.starvedFrames : 0;
-            }
-            if (corrections == 0) {
-                continue;
-            }
-            const auto block = match.block<Reconcile>(id, slice);
-            for (const Reconcile& each : block->records) {
-                if (each.isCorrection() && range.contains(side.clock.toMatch(each.time))) {
-                    magnitudes.push_back(each.magnitude);
-                }
-            }
-        }
-        if (side.info.supplies.has(RecordKind::Reconcile)) {
-            for (const TimeRange span : side.coverage) {
-                reconciled += overlapOfSpans(span, range);
-            }
-            for (const Gap& gap : side.gaps) {
-                if (RecordSet{gap.kinds}.has(RecordKind::Reconcile)) {
-                    reconciled -= overlapOfSpans(
-                        {side.clock.toMatch(gap.time), side.clock.toMatch(gap.until)}, range);
-                }
+/// From the first to the last second in which any side has a record about each client.
+std::map<ClientId, TimeRange> presenceOfClients(const Match& match) {
+    std::map<ClientId, TimeRange> presence;
+    for (const Side& side : match.sides()) {
+        for (const SliceSummary& slice : side.slices) {
+            const TimeRange span{side.clock.toMatch(slice.start), side.clock.toMatch(slice.end)};
+            for (const PlaySummary& play : slice.play) {
+                TimeRange& known =
+                    presence.try_emplace(subjectOf(side, play.client), span).first->second;
+                known = {std::min(known.first, span.first), std::max(known.last, span.last)};
             }
         }
     }
-    if (reconciled > Micros(0)) {
-        quality.correctionsPerMinute =
-            static_cast<double>(magnitudes.size()) * 60 / toSeconds(reconciled);
-    }
-    quality.correctionMagnitude = spreadOf(std::move(magnitudes));
-    quality.starvedPercent = percentOf(starved, frames);
+    return presence;
 }
 
 class LinkSampler {
 public:
     LinkSampler(const Match& match, const Progress& progress)
-        : match_(match), progress_(progress) {}
+        : match_(match), progress_(progress), presence_(presenceOfClients(match)) {}
 
     void plan(ClientId client, Measure measure, const std::vector<TimeRange>& spans) {
         const MeasureBasis basis = basisOf(match_, client, measure);
@@ -122,16 +94,22 @@ public:
                      basis.note];
         }
         for (const TimeRange span : basis.recorded ? spans : std::vector<TimeRange>()) {
-            work_.emplace_back(span.first, span.last, client, measure);
+            // A loss is dated by the start of its second.
+            const auto present = presence_.find(client);
+            if (present == presence_.end() || widened(span, 1s, 1s).overlaps(present->second)) {
+                work_.emplace_back(span.first, span.last, client, measure);
+            }
         }
     }
 
     /// In the order of time, so that each slice is decoded once.
     void run() {
         std::ranges::sort(work_);
+        ClientRecords records(match_, ClientRecords::For::ManyClients);
         for (const auto& [first, last, client, measure] : work_) {
             advance(progress_, 0.0);
-            for (const TimedValue& each : measured(match_, client, measure, {first, last})) {
+            records.moveOnTo(first - kLookBack);
+            for (const TimedValue& each : measured(records, client, measure, {first, last})) {
                 values_[{client, measure}].push_back(each.value);
                 auto& [sum, weight] = sums_[{client, measure}];
                 sum += each.weight * each.value;
@@ -154,6 +132,7 @@ public:
 private:
     const Match& match_;
     const Progress& progress_;
+    std::map<ClientId, TimeRange> presence_;
     std::vector<std::tuple<MatchTime, MatchTime, ClientId, Measure>> work_;
     std::map<std::pair<ClientId, Measure>, std::vector<double>> values_;
     std::map<std::pair<ClientId, Measure>, std::pair<double, double>> sums_;
@@ -162,12 +141,35 @@ private:
 
 } // namespace
 
-std::optional<double> percentOf(double part, double whole) {
-    return whole > 0 ? std::optional(100 * part / whole) : std::nullopt;
+Quality meanQuality(const std::vector<Quality>& clients) {
+    const auto meanOf = [&](auto figureOf) -> std::optional<double> {
+        std::vector<double> values;
+        for (const Quality& each : clients) {
+            values.push_back(std::invoke(figureOf, each).value_or(NAN));
+        }
+        const ValueStats stats = statsOf(std::move(values));
+        return stats.count > 0 ? std::optional(stats.mean) : std::nullopt;
+    };
+    Quality mean{.correctionsPerMinute = meanOf(&Quality::correctionsPerMinute),
+                 .starvedPercent = meanOf(&Quality::starvedPercent)};
+    for (const Direction way : kDirections) {
+        mean.lossPercent[way] = meanOf([&](const Quality& each) { return each.lossPercent[way]; });
+    }
+    for (const auto spread : {&Quality::roundTripMs, &Quality::jitterMs,
+                              &Quality::correctionMagnitude, &Quality::viewDelayMs}) {
+        for (const auto figure :
+             {&Spread::mean, &Spread::p50, &Spread::p95, &Spread::p99, &Spread::peak}) {
+            if (const auto value =
+                    meanOf([&](const Quality& each) { return pick(each.*spread, figure); })) {
+                (mean.*spread).emplace((mean.*spread).value_or(Spread())).*figure = *value;
+            }
+        }
+    }
+    return mean;
 }
 
-Qualities measureQualities(const Match& match, const QualityOptions& options,
-                           const Progress& progress) {
+Qualities measureQualities(const Match& match, const ConnectedTimes& connected,
+                           const QualityOptions& options, const Progress& progress) {
     const TimeRange range{std::max(options.range.first, match.range().first),
                           std::min(options.range.last, match.range().last)};
     Qualities result;
@@ -178,14 +180,14 @@ Qualities measureQualities(const Match& match, const QualityOptions& options,
             continue;
         }
         advance(progress, 0.0);
-        measurePlay(match, client.id, range, result.byClient[client.id]);
+        measurePlay(match, connected, client.id, range, result.byClient[client.id]);
         if (!options.measureLinks) {
             continue;
         }
         const TimeRange shared = sharedPartOf(match, client.id, range);
         const bool isLong = shared.last - shared.first > kLongestReadWhole;
         const auto spans = isLong ? spansWithin(shared, kLinkSamples, kLinkSample)
-                                  : spansWithin(shared, 5, kLongestReadWhole / 5);
+                                  : spansWithin(shared, kLongestReadWhole / kLinkStep, kLinkStep);
         sampled = sampled || isLong;
         for (const Measure measure :
              {Measure::RoundTrip, Measure::JitterDown, Measure::LossDown, Measure::LossUp}) {

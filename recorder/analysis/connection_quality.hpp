@@ -16,10 +16,18 @@ struct Qualities {
     std::vector<std::string> notes; ///< What is missing or sampled, a sentence each.
 };
 
-Qualities measureQualities(const Match& match, const QualityOptions& options,
-                           const Progress& progress);
+Qualities measureQualities(const Match& match, const ConnectedTimes& connected,
+                           const QualityOptions& options, const Progress& progress);
 
-/// Nothing if the whole is not positive.
-std::optional<double> percentOf(double part, double whole);
+/// Fills in the corrections and starved frames of the time in which a client was connected.
+void measurePlay(const Match& match, const ConnectedTimes& connected, ClientId client,
+                 TimeRange range, Quality& quality);
+
+inline Micros overlapOfSpans(TimeRange a, TimeRange b) {
+    return std::max(std::min(a.last, b.last) - std::max(a.first, b.first), Micros(0));
+}
+
+/// Each figure's mean over the clients that have it.
+Quality meanQuality(const std::vector<Quality>& clients);
 
 } // namespace syncscope::recorder

@@ -1,6 +1,7 @@
-#include <syncscope/recorder/analysis/client_side.hpp>
 #include <syncscope/recorder/analysis/measures.hpp>
-#include <syncscope/recorder/analysis/passages.hpp>
+
+#include "analysis/client_records.hpp"
+
 #include <syncscope/recorder/analysis/server_path.hpp>
 
 #include <cmath>
@@ -22,11 +23,11 @@ bool packetsOnBothSides(const Match& match, ClientId client) {
            anySupplies(match, ownSides(match, client), RecordKind::Packet);
 }
 
-TimedValues roundTripByTransits(const Match& match, ClientId client, TimeRange range) {
-    auto downs = passagesOf(match, client, Direction::Down, widened(range, kPairing, Micros(0)));
+TimedValues roundTripByTransits(ClientRecords& records, ClientId client, TimeRange range) {
+    auto downs = passagesOf(records, client, Direction::Down, widened(range, kPairing, Micros(0)));
     std::erase_if(downs, [](const Passage& down) { return !down.transit(); });
     TimedValues values;
-    for (const Passage& up : passagesOf(match, client, Direction::Up, range)) {
+    for (const Passage& up : passagesOf(records, client, Direction::Up, range)) {
         const auto after = std::ranges::upper_bound(downs, up.time, {}, &Passage::time);
         if (up.transit() && after != downs.begin() && up.time - (after - 1)->time <= kPairing) {
             values.push_back({up.time, toMillis(*up.transit() + *(after - 1)->transit())});
@@ -35,10 +36,11 @@ TimedValues roundTripByTransits(const Match& match, ClientId client, TimeRange r
     return values;
 }
 
-TimedValues roundTripByAcks(const Match& match, ClientId client, TimeRange range) {
+TimedValues roundTripByAcks(ClientRecords& records, ClientId client, TimeRange range) {
     enum class Named : std::uint8_t { Packet, Snapshot, Intent };
     using Key = std::tuple<Named, Epoch, std::int64_t>;
 
+    const Match& match = records.match();
     const bool atServer = anySupplies(match, serverSides(match), RecordKind::Packet);
     const auto own = ownSides(match, client);
     const auto sides = atServer ? serverSides(match) : std::vector(own.begin(), own.end());
@@ -46,8 +48,8 @@ TimedValues roundTripByAcks(const Match& match, ClientId client, TimeRange range
     const TimeRange read = widened(range, kLongestAckWait, Micros(0));
 
     std::map<Key, MatchTime> unacked;
-    forEachCovered<Packet>(match, sides, read, [&](const Packet& packet, MatchTime time) {
-        if (packet.client != client || packet.direction != outwards) {
+    records.forEachCovered<Packet>(sides, client, read, [&](const Packet& packet, MatchTime time) {
+        if (packet.direction != outwards) {
             return;
         }
         if (packet.sequence) {
@@ -63,8 +65,8 @@ TimedValues roundTripByAcks(const Match& match, ClientId client, TimeRange range
     });
 
     TimedValues values;
-    forEachCovered<Ack>(match, sides, read, [&](const Ack& ack, MatchTime time) {
-        if (ack.client != client || ack.direction == outwards) {
+    records.forEachCovered<Ack>(sides, client, read, [&](const Ack& ack, MatchTime time) {
+        if (ack.direction == outwards) {
             return;
         }
         auto sent = unacked.end();
@@ -85,11 +87,11 @@ TimedValues roundTripByAcks(const Match& match, ClientId client, TimeRange range
     return values;
 }
 
-TimedValues jitterValues(const Match& match, ClientId client, Direction way, TimeRange range) {
+TimedValues jitterValues(ClientRecords& records, ClientId client, Direction way, TimeRange range) {
     TimedValues values;
     std::optional<Passage> before;
     for (const Passage& each :
-         passagesOf(match, client, way, widened(range, kPairing, Micros(0)))) {
+         passagesOf(records, client, way, widened(range, kPairing, Micros(0)))) {
         if (!each.transit()) {
             continue;
         }
@@ -101,7 +103,7 @@ TimedValues jitterValues(const Match& match, ClientId client, Direction way, Tim
     return values;
 }
 
-TimedValues lossValues(const Match& match, ClientId client, Direction way, TimeRange range) {
+TimedValues lossValues(ClientRecords& records, ClientId client, Direction way, TimeRange range) {
     using std::chrono::seconds;
     const TimeRange whole{std::chrono::ceil<seconds>(range.first),
                           std::chrono::floor<seconds>(range.last) + seconds(1) - Micros(1)};
@@ -110,7 +112,7 @@ TimedValues lossValues(const Match& match, ClientId client, Direction way, TimeR
         double lost = 0;
     };
     std::map<MatchTime, Tally> tallies;
-    for (const Passage& each : passagesOf(match, client, way, whole)) {
+    for (const Passage& each : passagesOf(records, client, way, whole)) {
         if (each.sequence && each.delivery != Delivery::Unknown) {
             Tally& tally = tallies[std::chrono::floor<seconds>(each.time)];
             tally.known += 1;
@@ -244,18 +246,25 @@ MeasureBasis basisOf(const Match& match, ClientId client, Measure measure) {
 
 std::vector<TimedValue> measured(const Match& match, ClientId client, Measure measure,
                                  TimeRange range) {
+    ClientRecords records(match, ClientRecords::For::OneClient);
+    return measured(records, client, measure, range);
+}
+
+std::vector<TimedValue> measured(ClientRecords& records, ClientId client, Measure measure,
+                                 TimeRange range) {
+    const Match& match = records.match();
     switch (measure) {
     case Measure::RoundTrip:
-        return packetsOnBothSides(match, client) ? roundTripByTransits(match, client, range)
-                                                 : roundTripByAcks(match, client, range);
+        return packetsOnBothSides(match, client) ? roundTripByTransits(records, client, range)
+                                                 : roundTripByAcks(records, client, range);
     case Measure::JitterDown:
-        return jitterValues(match, client, Direction::Down, range);
+        return jitterValues(records, client, Direction::Down, range);
     case Measure::JitterUp:
-        return jitterValues(match, client, Direction::Up, range);
+        return jitterValues(records, client, Direction::Up, range);
     case Measure::LossDown:
-        return lossValues(match, client, Direction::Down, range);
+        return lossValues(records, client, Direction::Down, range);
     case Measure::LossUp:
-        return lossValues(match, client, Direction::Up, range);
+        return lossValues(records, client, Direction::Up, range);
     case Measure::BufferDepth:
         return valuePerRecord<Frame>(match, client, range, [](const Frame& frame, MatchTime) {
             return frame.bufferDepth ? std::optional(toMillis(*frame.bufferDepth)) : std::nullopt;

@@ -1,5 +1,6 @@
-#include <syncscope/recorder/analysis/client_side.hpp>
 #include <syncscope/recorder/analysis/passages.hpp>
+
+#include "analysis/client_records.hpp"
 
 #include <bit>
 #include <map>
@@ -41,10 +42,10 @@ void noteArrival(Passage& passage, Fate fate, MatchTime time) {
 /// Joins the two ends of one client's traffic in one direction.
 class PassageJoin {
 public:
-    PassageJoin(const Match& match, ClientId client, Direction direction, TimeRange range)
-        : match_(match), client_(client), direction_(direction), range_(range),
-          senders_(serverSides(match)) {
-        const auto own = ownSides(match, client);
+    PassageJoin(ClientRecords& records, ClientId client, Direction direction, TimeRange range)
+        : records_(records), match_(records.match()), client_(client), direction_(direction),
+          range_(range), senders_(serverSides(match_)) {
+        const auto own = ownSides(match_, client);
         receivers_.assign(own.begin(), own.end());
         if (direction == Direction::Up) {
             senders_.swap(receivers_);
@@ -75,15 +76,16 @@ private:
     }
 
     void readSent() {
-        forEachCovered<Packet>(match_, senders_, range_, [&](const Packet& packet, MatchTime time) {
-            if (ours(packet)) {
-                if (packet.sequence) {
-                    sent_.emplace(PassageKey{packet.epoch, *packet.sequence}, passages_.size());
+        records_.forEachCovered<Packet>(
+            senders_, client_, range_, [&](const Packet& packet, MatchTime time) {
+                if (ours(packet)) {
+                    if (packet.sequence) {
+                        sent_.emplace(PassageKey{packet.epoch, *packet.sequence}, passages_.size());
+                    }
+                    passages_.push_back(passageFrom(packet, time));
+                    passages_.back().sent = time;
                 }
-                passages_.push_back(passageFrom(packet, time));
-                passages_.back().sent = time;
-            }
-        });
+            });
     }
 
     [[nodiscard]] bool maySpeakOfSent(const FlowSummary& flow) const {
@@ -100,17 +102,16 @@ private:
             const auto [from, to] =
                 match_.slicesIn(id, widened(range_, kSettling, kLongestTransit));
             for (std::size_t slice = from; slice < to; ++slice) {
-                if (std::ranges::none_of(side.slices[slice].flows,
+                if (std::ranges::none_of(flowsOf(side.slices[slice], client_),
                                          [&](const auto& flow) { return maySpeakOfSent(flow); })) {
                     continue;
                 }
-                const auto block = match_.block<Packet>(id, slice);
-                for (const Packet& packet : block->records) {
+                records_.forEachIn<Packet>(id, slice, client_, [&](const Packet& packet) {
                     if (Passage* passage =
                             ours(packet) ? sentAs(packet.epoch, packet.sequence) : nullptr) {
                         noteArrival(*passage, packet.fate, side.clock.toMatch(packet.time));
                     }
-                }
+                });
             }
         }
     }
@@ -171,19 +172,20 @@ private:
         };
         const auto [from, to] =
             match_.slicesIn(id, TimeRange{passage.time, passage.time + kLongestTransit});
-        for (std::size_t slice = from; slice < to; ++slice) {
-            if (std::ranges::none_of(side.slices[slice].flows, mayHold)) {
+        std::optional<MatchTime> first;
+        for (std::size_t slice = from; slice < to && !first; ++slice) {
+            if (std::ranges::none_of(flowsOf(side.slices[slice], client_), mayHold)) {
                 continue;
             }
-            const auto block = match_.block<Packet>(id, slice);
-            for (const Packet& each : block->records) {
-                if (ours(each) && each.epoch == passage.epoch && each.sequence > passage.sequence &&
+            records_.forEachIn<Packet>(id, slice, client_, [&](const Packet& each) {
+                if (!first && ours(each) && each.epoch == passage.epoch &&
+                    each.sequence > passage.sequence &&
                     covers(side, side.clock.toMatch(each.time))) {
-                    return side.clock.toMatch(each.time);
+                    first = side.clock.toMatch(each.time);
                 }
-            }
+            });
         }
-        return std::nullopt;
+        return first;
     }
 
     /// Whether a side held the packet's connection, and kept it while the packet was awaited. What
@@ -194,7 +196,7 @@ private:
         const auto [from, to] = match_.slicesIn(id, around);
         bool held = false;
         for (std::size_t slice = from; slice < to; ++slice) {
-            for (const FlowSummary& flow : match_.side(id).slices[slice].flows) {
+            for (const FlowSummary& flow : flowsOf(match_.side(id).slices[slice], client_)) {
                 if (flow.client == client_ && flow.firstSequence && flow.epoch >= passage.epoch) {
                     if (flow.epoch > passage.epoch) {
                         return false;
@@ -228,8 +230,8 @@ private:
             }
         };
         int width = 0;
-        forEachCovered<Ack>(
-            match_, senders_, widened(range_, kAckHistory, kAckHistory),
+        records_.forEachCovered<Ack>(
+            senders_, client_, widened(range_, kAckHistory, kAckHistory),
             [&](const Ack& ack, MatchTime) {
                 if (ack.client != client_ || ack.direction == direction_ || !ack.ackedPacket) {
                     return;
@@ -249,7 +251,7 @@ private:
             const auto [from, to] =
                 match_.slicesIn(id, widened(range_, kLongestTransit, kSettling));
             for (std::size_t slice = from; slice < to; ++slice) {
-                for (const FlowSummary& flow : match_.side(id).slices[slice].flows) {
+                for (const FlowSummary& flow : flowsOf(match_.side(id).slices[slice], client_)) {
                     if (ours(flow) && flow.firstSequence && flow.lastSequence) {
                         spans.push_back(
                             {{flow.epoch, *flow.firstSequence}, {flow.epoch, *flow.lastSequence}});
@@ -262,8 +264,8 @@ private:
 
     [[nodiscard]] std::map<PassageKey, Passage> numberedArrivals(Micros margin) const {
         std::map<PassageKey, Passage> arrivals;
-        forEachCovered<Packet>(
-            match_, receivers_, widened(range_, margin, margin),
+        records_.forEachCovered<Packet>(
+            receivers_, client_, widened(range_, margin, margin),
             [&](const Packet& packet, MatchTime time) {
                 if (ours(packet) && packet.sequence) {
                     const PassageKey key{packet.epoch, *packet.sequence};
@@ -276,12 +278,13 @@ private:
 
     /// Adds the packets that only the receiver knows of, and the holes between them.
     void addReceiversOwn() {
-        forEachCovered<Packet>(match_, receivers_, range_, [&](const Packet& each, MatchTime time) {
-            if (ours(each) && !each.sequence &&
-                !recordedBy(senders_, RecordKind::Packet, {time, time})) {
-                noteArrival(passages_.emplace_back(passageFrom(each, time)), each.fate, time);
-            }
-        });
+        records_.forEachCovered<Packet>(
+            receivers_, client_, range_, [&](const Packet& each, MatchTime time) {
+                if (ours(each) && !each.sequence &&
+                    !recordedBy(senders_, RecordKind::Packet, {time, time})) {
+                    noteArrival(passages_.emplace_back(passageFrom(each, time)), each.fate, time);
+                }
+            });
 
         auto arrivals = numberedArrivals(kSettling);
         if (arrivals.empty() || arrivals.begin()->second.time > range_.first ||
@@ -323,6 +326,7 @@ private:
         return holes;
     }
 
+    ClientRecords& records_;
     const Match& match_;
     ClientId client_;
     Direction direction_;
@@ -335,9 +339,15 @@ private:
 
 } // namespace
 
+std::vector<Passage> passagesOf(ClientRecords& records, ClientId client, Direction direction,
+                                TimeRange range) {
+    return PassageJoin(records, client, direction, range).run();
+}
+
 std::vector<Passage> passagesOf(const Match& match, ClientId client, Direction direction,
                                 TimeRange range) {
-    return PassageJoin(match, client, direction, range).run();
+    ClientRecords records(match, ClientRecords::For::OneClient);
+    return passagesOf(records, client, direction, range);
 }
 
 } // namespace syncscope::recorder

@@ -54,10 +54,13 @@ FlowStatistics statisticsOf(const Flow& flow, TimeRange range) {
         statistics.packets += window.packets;
         statistics.bytes += window.bytes;
         statistics.brokenSeconds += window.state == WindowState::Broken ? 1 : 0;
-        peak = std::max(peak, window.bytes);
+        statistics.uploadBytes += window.uploadBytes;
+        statistics.uploadPackets += window.uploadPackets;
+        peak = std::max(peak, window.playBytes());
         if (window.state == WindowState::Whole) {
-            rates.push_back(static_cast<double>(window.bytes));
-            wholePackets += window.packets;
+            rates.push_back(static_cast<double>(window.rateBytes()));
+            statistics.wholeBytes += window.rateBytes();
+            wholePackets += window.ratePackets();
         }
     }
     statistics.wholeSeconds = rates.size();
@@ -70,11 +73,22 @@ FlowStatistics statisticsOf(const Flow& flow, TimeRange range) {
     return statistics;
 }
 
+bool showsRate(const Flow& flow, std::size_t window) {
+    const Window& own = flow.windows[window];
+    const auto isAbove = [&](std::size_t beside) {
+        return beside < flow.windows.size() && flow.windows[beside].state == WindowState::Whole &&
+               std::abs(flow.windows[beside].second - own.second) == 1 &&
+               flow.windows[beside].bytes > own.bytes;
+    };
+    return own.state == WindowState::Whole || (own.state == WindowState::Edge && own.bytes > 0 &&
+                                               !isAbove(window - 1) && !isAbove(window + 1));
+}
+
 const Flow* Bandwidth::find(ClientId client, Direction direction) const {
-    const auto found = std::ranges::find_if(flows, [&](const Flow& flow) {
-        return flow.client == client && flow.direction == direction;
-    });
-    return found == flows.end() ? nullptr : &*found;
+    const auto keyOf = [](const Flow& flow) { return std::pair(flow.client, flow.direction); };
+    const auto found = std::ranges::lower_bound(flows, std::pair(client, direction), {}, keyOf);
+    return found != flows.end() && keyOf(*found) == std::pair(client, direction) ? &*found
+                                                                                 : nullptr;
 }
 
 } // namespace syncscope::recorder

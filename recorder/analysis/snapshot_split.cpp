@@ -23,7 +23,8 @@ const SnapshotSplit::Index& SnapshotSplit::indexOf(const Side& side, std::size_t
     return index;
 }
 
-void SnapshotSplit::add(const Side& side, std::size_t slice, const Packet& packet) {
+SnapshotSplit::Kind SnapshotSplit::kindOf(const Side& side, std::size_t slice,
+                                          const Packet& packet) {
     if (packet.purpose == Purpose::Play && (packet.snapshotTick || packet.sequence)) {
         const Key key(packet.client, packet.epoch, !packet.snapshotTick,
                       packet.snapshotTick ? packet.snapshotTick->value : packet.sequence->value);
@@ -35,12 +36,11 @@ void SnapshotSplit::add(const Side& side, std::size_t slice, const Packet& packe
             const Index& index = indexOf(side, near);
             const auto found = std::ranges::lower_bound(index, std::pair(key, false));
             if (found != index.end() && found->first == key) {
-                (found->second ? bytes_.full : bytes_.delta) += packet.bytes;
-                return;
+                return found->second ? &SnapshotBytes::full : &SnapshotBytes::delta;
             }
         }
     }
-    bytes_.other += packet.bytes;
+    return &SnapshotBytes::other;
 }
 
 } // namespace syncscope::recorder

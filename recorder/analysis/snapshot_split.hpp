@@ -6,15 +6,15 @@
 
 namespace syncscope::recorder {
 
-/// Sorts the bytes of packets by the kind of snapshot that each carried.
+/// Tells which kind of snapshot a packet carried.
 class SnapshotSplit {
 public:
     explicit SnapshotSplit(const Match& match) : match_(match) {}
 
-    /// Takes a packet of a side's slice. It is fastest when the slices come in order.
-    void add(const Side& side, std::size_t slice, const Packet& packet);
+    using Kind = std::uint64_t SnapshotBytes::*;
 
-    [[nodiscard]] const SnapshotBytes& bytes() const { return bytes_; }
+    /// Takes a packet of a side's slice. It is fastest when the slices come in order.
+    Kind kindOf(const Side& side, std::size_t slice, const Packet& packet);
 
 private:
     /// Client, epoch, whether the number is a packet's and not a tick, and that number.
@@ -26,7 +26,6 @@ private:
     const Match& match_;
     std::array<std::optional<std::pair<SideId, std::size_t>>, 3> indexed_;
     std::array<Index, 3> indices_;
-    SnapshotBytes bytes_;
 };
 
 } // namespace syncscope::recorder

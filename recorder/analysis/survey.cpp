@@ -67,6 +67,7 @@ void addParts(std::vector<PartBytes>& sum, const std::vector<PartBytes>& more) {
     for (const PartBytes& part : more) {
         if (const auto found = places.find({part.direction, part.name}); found != places.end()) {
             sum[found->second].bytes += part.bytes;
+            sum[found->second].wholeBytes += part.wholeBytes;
         } else {
             sum.push_back(part);
         }
@@ -78,6 +79,12 @@ void addSnapshotBytes(std::optional<SnapshotBytes>& sum, const std::optional<Sna
         SnapshotBytes& split = sum.emplace(sum.value_or(SnapshotBytes()));
         split.full += more->full;
         split.delta += more->delta;
+    }
+}
+
+void addTheRest(std::optional<SnapshotBytes>& split, std::uint64_t allBytes) {
+    if (split) {
+        split->other = allBytes - split->full - split->delta;
     }
 }
 

@@ -17,6 +17,8 @@ std::vector<std::string> forEachMatch(const Grouping& grouping, const Progress& 
 /// Adds the bytes of each part to the part of the same name and direction.
 void addParts(std::vector<PartBytes>& sum, const std::vector<PartBytes>& more);
 void addSnapshotBytes(std::optional<SnapshotBytes>& sum, const std::optional<SnapshotBytes>& more);
+/// Gives `other` what the snapshots leave of all bytes, those of matches without a split included.
+void addTheRest(std::optional<SnapshotBytes>& split, std::uint64_t allBytes);
 
 struct Outliers {
     double median = 0;

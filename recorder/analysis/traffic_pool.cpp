@@ -17,11 +17,11 @@ void Pool::add(const Flow& flow) {
              .lowerBound = flow.lowerBound,
              .payloadOnly = flow.payloadOnly};
     for (const Window& window : flow.windows) {
-        one.peak = std::max(one.peak, static_cast<double>(window.bytes));
+        one.peak = std::max(one.peak, static_cast<double>(window.playBytes()));
         if (window.state == WindowState::Whole) {
             ++one.rates[static_cast<std::uint32_t>(
-                std::min<std::uint64_t>(window.bytes, UINT32_MAX))];
-            one.wholePackets += window.packets;
+                std::min<std::uint64_t>(window.rateBytes(), UINT32_MAX))];
+            one.wholePackets += window.ratePackets();
         }
     }
     add(one);
@@ -32,6 +32,9 @@ void Pool::add(const Pool& other) {
     sums.bytes += other.sums.bytes;
     sums.wholeSeconds += other.sums.wholeSeconds;
     sums.brokenSeconds += other.sums.brokenSeconds;
+    sums.wholeBytes += other.sums.wholeBytes;
+    sums.uploadBytes += other.sums.uploadBytes;
+    sums.uploadPackets += other.sums.uploadPackets;
     wholePackets += other.wholePackets;
     peak = std::max(peak, other.peak);
     addCounts(rates, other.rates);

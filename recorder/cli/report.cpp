@@ -31,9 +31,7 @@ std::string_view formOfReport(const Arguments& arguments) {
 }
 
 /// One match gives one report in full, and several give totals by build.
-Survey surveyOfInputs(const Arguments& arguments, std::span<const std::filesystem::path> inputs,
-                      ReportDepth depth) {
-    const Grouping grouping = groupByMatch(inputs);
+Survey surveyOfInputs(const Arguments& arguments, const Grouping& grouping, ReportDepth depth) {
     const Progress progress = showProgress("Measuring");
     if (grouping.matches.size() != 1) {
         if (grouping.matches.size() > 1 &&
@@ -63,7 +61,7 @@ Report baselineOf(const Arguments& arguments) {
     if (start != "SQLite" && !std::filesystem::is_directory(file[0], absent)) {
         return readJsonReport(file[0]);
     }
-    Survey survey = surveyOfInputs(arguments, file, ReportDepth::Totals);
+    Survey survey = surveyOfInputs(arguments, groupByMatch(file), ReportDepth::Details);
     if (survey.builds.size() != 1 || !survey.unreadable.empty()) {
         throw Error(survey.unreadable.empty()
                         ? file[0].string() + ": a baseline must be of one build"
@@ -105,7 +103,7 @@ Outcome outcomeOfSurvey(const Survey& survey) {
         }
         for (const LimitCheck& check : build.budget) {
             if (!check.passed()) {
-                tell("over budget" + of + ": " + describeBreach(check));
+                tell("over budget" + of + ": " + describeBreach(check) + " [" + check.name + "]");
                 outcome = Outcome::CheckFailed;
             }
         }
@@ -123,14 +121,19 @@ Outcome runReport(const Arguments& arguments) {
         arguments.has("--budget") ? readBudget(*arguments.text("--budget")) : Budget();
     const std::optional<Report> baseline =
         arguments.has("--baseline") ? std::optional(baselineOf(arguments)) : std::nullopt;
-    Survey survey = surveyOfInputs(arguments, arguments.files(),
+    const Grouping grouping = groupByMatch(arguments.files());
+    const MatchOpener open = [&](const std::string& id) {
+        return Match::open(std::ranges::find(grouping.matches, id, &MatchFiles::matchId)->files);
+    };
+    Survey survey = surveyOfInputs(arguments, grouping,
                                    arguments.has("--no-findings") ? ReportDepth::Details
                                                                   : ReportDepth::Findings);
     for (Report& build : survey.builds) {
         if (baseline) {
             build.comparison = compare(*baseline, build);
+            build.comparison->baselineFile = *arguments.text("--baseline");
         }
-        build.budget = checkBudget(budget, build);
+        build.budget = checkBudgetWithCauses(budget, build, open);
     }
     const std::string rendered = renderedReport(survey, form);
     eraseProgress();

@@ -1,129 +1,24 @@
 #include <syncscope/recorder/report/budget.hpp>
 
+#include "report/breach_causes.hpp"
 #include "report/figures.hpp"
 #include "report/wording.hpp"
 
 #include <syncscope/recorder/text/strings.hpp>
+#include <syncscope/schema/names.hpp>
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 namespace syncscope::recorder {
 namespace {
 
-[[noreturn]] void cannotMeasure(const Limit& limit, std::string_view cause) {
-    throw Error(
-        fmt::format("{}: '{}' cannot be measured: {}", limit.place, excerpt(limit.key), cause));
-}
-
-const Comparison& comparisonFor(const Limit& limit, const Report& report) {
-    if (!report.comparison) {
-        cannotMeasure(limit, "growth needs --baseline");
-    }
-    const Traffic& before = report.comparison->before[limit.direction];
-    const Traffic& after = report.perClient[limit.direction];
-    if (!before.rate || !after.rate) {
-        cannotMeasure(limit, "the baseline or the recording has no rate in that direction");
-    }
-    if (before.payloadOnly != after.payloadOnly) {
-        cannotMeasure(limit,
-                      "only one of the baseline and the recording counts IP and UDP headers");
-    }
-    return *report.comparison;
-}
-
 /// Something new has grown without bound. The last digits of a sum are noise, not growth.
 double growthForLimit(double before, double after) {
     return std::round(1e6 * growthPercent(before, after).value_or(after > 0 ? INFINITY : 0)) / 1e6;
-}
-
-/// The part that grew most if the rate grew, and else the largest that the game can change.
-std::string partBehind(const Report& report, Direction direction) {
-    const auto before = report.comparison
-                            ? pick(report.comparison->before[direction].rate, &Spread::mean)
-                            : std::nullopt;
-    if (before && pick(report.perClient[direction].rate, &Spread::mean) > *before) {
-        for (const PartChange& change : report.comparison->changes) {
-            if (change.part.direction == direction && change.after - change.before >= 0.05) {
-                return fmt::format("{} grew most, by {} B/s", change.part.name,
-                                   withDecimals(change.after - change.before, 1));
-            }
-        }
-    }
-    const PartBytes* largest = nullptr;
-    for (const PartBytes& part : report.parts) {
-        const auto isHeader = [](const PartBytes& each) {
-            return each.group == PartGroup::IpUdp || each.group == PartGroup::Protocol;
-        };
-        if (part.direction == direction &&
-            (largest == nullptr || (isHeader(*largest) && !isHeader(part)))) {
-            largest = &part;
-        }
-    }
-    return largest == nullptr
-               ? ""
-               : fmt::format("after headers, the largest part is {}, at {} B/s", largest->name,
-                             withDecimals(report.rateOf(direction, largest->bytes), 1));
-}
-
-/// A limit holds for every client, so the check is of the worst.
-LimitCheck worstClient(const Limit& limit, const Report& report, auto valueOf,
-                       std::string_view lack) {
-    std::optional<LimitCheck> worst;
-    for (const ClientReport& client : report.clients) {
-        const std::optional<double> value = valueOf(client);
-        if (value && (!worst || *value > worst->value)) {
-            worst = {limit.key, limit.most, *value, "client " + labelOf(client)};
-        }
-    }
-    if (!worst) {
-        cannotMeasure(limit, lack);
-    }
-    return *worst;
-}
-
-LimitCheck checkClientLimit(const Limit& limit, const Report& report) {
-    LimitCheck check = worstClient(
-        limit, report,
-        [&](const ClientReport& client) {
-            const Traffic& traffic = client.traffic[limit.direction];
-            const Figures figures = figuresOf(traffic);
-            return traffic.packets == 0 ? std::nullopt : findFigure(figures, limit.subject)->value;
-        },
-        "no client has a whole second of packets in that direction");
-    const Traffic& all = report.perClient[limit.direction];
-    check.by += all.lowerBound ? ", in bytes received" : "";
-    check.by += all.payloadOnly ? ", in payload alone" : "";
-    if (!check.passed() && !limit.subject.starts_with("packets")) {
-        check.by += "; " + partBehind(report, limit.direction);
-    }
-    return check;
-}
-
-LimitCheck checkCorrectionLimit(const Limit& limit, const Report& report) {
-    const std::string name =
-        limit.subject == "per_minute"
-            ? "corrections_per_minute"
-            : limit.subject.substr(0, limit.subject.find('_')) + "_correction_magnitude";
-    return worstClient(
-        limit, report,
-        [&](const ClientReport& client) -> std::optional<double> {
-            const Figures figures = figuresOf(client.quality);
-            return client.quality.correctionsPerMinute
-                       ? std::optional(findFigure(figures, name)->value.value_or(0))
-                       : std::nullopt;
-        },
-        "corrections take a client's own file, with its reconciles");
-}
-
-LimitCheck checkGrowthLimit(const Limit& limit, const Report& report) {
-    const auto figure = limit.subject.starts_with("mean") ? &Spread::mean : &Spread::p99;
-    const double before = *comparisonFor(limit, report).before[limit.direction].rate.*figure;
-    return {limit.key, limit.most,
-            growthForLimit(before, *report.perClient[limit.direction].rate.*figure),
-            "all clients; " + partBehind(report, limit.direction)};
 }
 
 /// A limit names a part, a field without the word "field", a kind or a group.
@@ -133,65 +28,286 @@ bool isNamedBy(const Limit& limit, const PartBytes& part) {
            (!part.kind.empty() && "kind " + part.kind == limit.subject);
 }
 
-LimitCheck checkPartLimit(const Limit& limit, const Report& report) {
-    const auto named = [&](const PartBytes& part) { return isNamedBy(limit, part); };
-    const auto inDirection = [&](const PartBytes& part) {
-        return part.direction == limit.direction;
-    };
-    const auto possible = std::ranges::find_if(report.possibleParts, named);
-    if (possible == report.possibleParts.end()) {
-        cannotMeasure(limit, "this game has no such part; use a name from the report's breakdown");
+/// A value of a limit on a rate or a size, in bytes a second or bytes.
+double inBytes(const Limit& limit, double value) {
+    return limit.subject == "mb_per_hour" ? value / megabytesPerHour(1) : value;
+}
+
+/// What a limit on each client is on, for one of them.
+std::optional<double> limitedFigure(const Limit& limit, const ClientReport& client) {
+    if (limit.on == Limit::On::Corrections) {
+        const std::string name =
+            limit.subject == "per_minute"
+                ? "corrections_per_minute"
+                : limit.subject.substr(0, limit.subject.find('_')) + "_correction_magnitude";
+        const Figures figures = figuresOf(client.quality);
+        return client.quality.correctionsPerMinute
+                   ? std::optional(findFigure(figures, name)->value.value_or(0))
+                   : std::nullopt;
     }
-    if (!report.perClient[limit.direction].rate) {
-        cannotMeasure(limit, "no client has a whole second of packets in that direction");
-    }
-    std::uint64_t bytes = 0;
-    const PartBytes* largest = nullptr;
-    bool hasUnattributed = false;
-    for (const PartBytes& part : report.parts) {
-        if (inDirection(part) && named(part)) {
-            bytes += part.bytes;
-            largest = largest == nullptr ? &part : largest;
-        }
-        hasUnattributed =
-            hasUnattributed || (inDirection(part) && part.group == PartGroup::Unattributed);
-    }
-    // Its bytes may be among those that nobody attributed.
-    const bool isHidden = largest == nullptr || (report.perClient[limit.direction].lowerBound &&
-                                                 possible->group != PartGroup::IpUdp);
-    if (hasUnattributed && isHidden && possible->group != PartGroup::Unattributed) {
-        cannotMeasure(limit, "it takes the sender's record of each packet's costs");
-    }
-    LimitCheck check{limit.key, limit.most, report.rateOf(limit.direction, bytes).value_or(0),
-                     largest == nullptr ? "never sent" : largest->name};
-    if (limit.on == Limit::On::PartGrowth) {
-        double before = 0;
-        for (const PartChange& change : comparisonFor(limit, report).changes) {
-            if (inDirection(change.part) && named(change.part)) {
-                check.by = before == 0 ? change.part.name : check.by;
-                before += change.before;
+    Traffic play = client.traffic[limit.direction];
+    play.bytes -= play.uploadBytes;
+    play.packets -= play.uploadPackets;
+    const Figures figures = figuresOf(play);
+    return play.packets == 0 ? std::nullopt : findFigure(figures, limit.subject)->value;
+}
+
+/// How clients stand against a limit on each of them.
+struct ClientStanding {
+    ClientStanding(const Limit& limit, std::span<const ClientReport> clients) {
+        for (const ClientReport& client : clients) {
+            const std::optional<double> own = limitedFigure(limit, client);
+            checked += own ? 1 : 0;
+            if (own > limit.most) {
+                over.push_back(&client);
+            }
+            if (own > value) {
+                value = own;
+                worst = &client;
             }
         }
-        check.value = growthForLimit(before, check.value);
     }
-    return check;
-}
+
+    std::optional<double> value; ///< The worst client's.
+    const ClientReport* worst = nullptr;
+    std::vector<const ClientReport*> over;
+    std::size_t checked = 0;
+};
+
+/// Holds a report against one limit.
+class LimitChecker {
+public:
+    LimitChecker(const Limit& limit, const Report& report, const MatchOpener& open)
+        : limit_(limit), report_(report), open_(open), check_{limit.key, limit.most} {
+        std::tie(check_.description, check_.unit) = limitInWords(limit, report.positionUnit);
+    }
+
+    LimitCheck run() && {
+        if (limit_.on == Limit::On::Client || limit_.on == Limit::On::Corrections) {
+            checkEachClient();
+        } else if (limit_.on == Limit::On::Growth) {
+            checkGrowth();
+        } else {
+            checkPart();
+        }
+        if (!check_.passed() && check_.baselineValue) {
+            const std::string value = withUnit(*check_.baselineValue, check_.unit);
+            clauses_.push_back(*check_.baselineValue > limit_.most
+                                   ? "the baseline was over the limit already, at " + value
+                                   : "the baseline was within the limit, at " + value);
+        }
+        clauses_.insert(clauses_.begin(), check_.whose);
+        check_.by = joined(clauses_, "; ");
+        return std::move(check_);
+    }
+
+private:
+    [[noreturn]] void cannotMeasure(std::string_view cause) const {
+        throw Error(fmt::format("{}: '{}' cannot be measured: {}", limit_.place,
+                                excerpt(limit_.key), cause));
+    }
+
+    /// Why the baseline's rates cannot be held against the report's; empty if they can.
+    [[nodiscard]] std::string_view obstacleToGrowth() const {
+        if (!report_.comparison) {
+            return "growth needs --baseline";
+        }
+        const Traffic& before = report_.comparison->before[limit_.direction];
+        const Traffic& after = report_.perClient[limit_.direction];
+        if (!before.rate || !after.rate) {
+            return "the baseline or the recording has no rate in that direction";
+        }
+        return before.payloadOnly == after.payloadOnly
+                   ? ""
+                   : "only one of the baseline and the recording counts IP and UDP headers";
+    }
+
+    void add(const Clauses& more) { clauses_.insert(clauses_.end(), more.begin(), more.end()); }
+
+    /// Of several matches, it reads only the one with the worst client.
+    void explainExcess(const ClientStanding& standing, const Limit& limit) {
+        if (!open_ || standing.over.empty()) {
+            return;
+        }
+        const std::string& figure = limit.subject;
+        const Sampled sampled = figure.ends_with("_packet_bytes") ? Sampled::Packets
+                                : figure.starts_with("peak")      ? Sampled::AllSeconds
+                                                                  : Sampled::WholeSeconds;
+        // A percentile or a peak is set by the heaviest samples. Many that are just over the limit,
+        // for some other reason, would drown them out.
+        const bool isMean = figure.starts_with("mean") || figure == "mb_per_hour";
+        const double level =
+            inBytes(limit, isMean ? limit.most : std::midpoint(limit.most, *standing.value));
+        const bool isOneMatch = report_.matches.empty();
+        ExcessQuery query{
+            isOneMatch ? report_.range : kAllTime, {}, limit_.direction, sampled, level};
+        for (const ClientReport* client : standing.over) {
+            if (client->matchId == standing.worst->matchId) {
+                query.clients.push_back(client->id);
+            }
+        }
+        const std::string& id = isOneMatch ? report_.matchId : standing.worst->matchId;
+        Clauses causes = causesOfExcess(measureExcess(open_(id), query), query);
+        if (!isOneMatch && !causes.empty()) {
+            causes[0] = fmt::format("in match {}, {}", id, causes[0]);
+        }
+        add(causes);
+    }
+
+    void checkEachClient() {
+        const ClientStanding standing(limit_, report_.clients);
+        const bool ofTraffic = limit_.on == Limit::On::Client;
+        if (!standing.value) {
+            cannotMeasure(ofTraffic ? "no client has a whole second of packets in that direction"
+                                    : "corrections take a client's own file, with its reconciles");
+        }
+        const Traffic& traffic = standing.worst->traffic[limit_.direction];
+        check_.value = *standing.value;
+        check_.whose = "client " + labelOf(*standing.worst) +
+                       (ofTraffic && traffic.lowerBound ? ", in bytes received" : "") +
+                       (ofTraffic && traffic.payloadOnly ? ", in payload alone" : "");
+        check_.clientsChecked = standing.checked;
+        check_.clientsOver = standing.over.size();
+        if (report_.comparison) {
+            check_.baselineValue = ClientStanding(limit_, report_.comparison->clientsBefore).value;
+        }
+        if (check_.passed()) {
+            return;
+        }
+        clauses_.push_back(fmt::format("{} of {} {} over", withThousands(check_.clientsOver),
+                                       counted(standing.checked, "client"),
+                                       check_.clientsOver == 1 ? "is" : "are"));
+        const std::string& figure = limit_.subject;
+        const bool isRate = figure.ends_with("_bytes_per_s") || figure == "mb_per_hour";
+        if (isRate) {
+            add(causesOfGrowth(report_, limit_.direction,
+                               inBytes(limit_, check_.value - limit_.most)));
+        }
+        if (isRate || figure.ends_with("_packet_bytes")) {
+            explainExcess(standing, limit_);
+        }
+    }
+
+    void checkGrowth() {
+        if (!obstacleToGrowth().empty()) {
+            cannotMeasure(obstacleToGrowth());
+        }
+        const auto figure = limit_.subject.starts_with("mean") ? &Spread::mean : &Spread::p99;
+        const double before = *report_.comparison->before[limit_.direction].rate.*figure;
+        const double after = *report_.perClient[limit_.direction].rate.*figure;
+        check_.value = growthForLimit(before, after);
+        check_.whose = "all clients";
+        if (check_.passed()) {
+            return;
+        }
+        add(causesOfGrowth(report_, limit_.direction, after - before));
+        if (figure == &Spread::p99) {
+            const Limit onEach{.direction = limit_.direction,
+                               .subject = "p99_bytes_per_s",
+                               .most = before * (1 + limit_.most / 100)};
+            const ClientStanding standing(onEach, report_.clients);
+            clauses_.push_back(fmt::format("the p99 of {} of {} is over the {} that this allows",
+                                           withThousands(standing.over.size()),
+                                           counted(standing.checked, "client"),
+                                           withUnit(onEach.most, "B/s")));
+            explainExcess(standing, onEach);
+        }
+    }
+
+    [[nodiscard]] bool isLimited(const PartBytes& part) const {
+        return part.direction == limit_.direction && isNamedBy(limit_, part);
+    }
+
+    /// Throws if the part's bytes may be among those that nobody attributed.
+    void needAttribution(PartGroup group, bool wasSeen) const {
+        const bool hasUnattributed = std::ranges::any_of(report_.parts, [&](const PartBytes& part) {
+            return part.direction == limit_.direction && part.group == PartGroup::Unattributed &&
+                   part.wholeBytes > 0;
+        });
+        const bool isHidden = !wasSeen || (report_.perClient[limit_.direction].lowerBound &&
+                                           group != PartGroup::IpUdp && group != PartGroup::Upload);
+        if (hasUnattributed && isHidden && group != PartGroup::Unattributed) {
+            cannotMeasure("it takes the sender's record of each packet's costs");
+        }
+    }
+
+    void checkPart() {
+        const auto possible = std::ranges::find_if(
+            report_.possibleParts, [&](const PartBytes& part) { return isNamedBy(limit_, part); });
+        if (possible == report_.possibleParts.end()) {
+            cannotMeasure("this game has no such part; use a name from the report's breakdown");
+        }
+        const Traffic& traffic = report_.perClient[limit_.direction];
+        if (!traffic.rate) {
+            cannotMeasure("no client has a whole second of packets in that direction");
+        }
+        const PartBytes* largest = nullptr;
+        for (const PartBytes& part : report_.parts) {
+            if (isLimited(part)) {
+                check_.value += report_.partRate(part).value_or(0);
+                largest =
+                    largest == nullptr || weightOf(part) > weightOf(*largest) ? &part : largest;
+            }
+        }
+        needAttribution(possible->group, largest != nullptr);
+        check_.whose = largest == nullptr ? "never sent" : largest->name;
+        // Rates leave uploads out, so only a limit on uploads themselves sees them.
+        const auto uploadRate = [&](const Traffic& each) {
+            return possible->group != PartGroup::Upload
+                       ? 0
+                       : static_cast<double>(each.uploadBytes) /
+                             static_cast<double>(each.wholeSeconds);
+        };
+        check_.value += uploadRate(traffic);
+        if (!obstacleToGrowth().empty()) {
+            if (limit_.on == Limit::On::PartGrowth) {
+                cannotMeasure(obstacleToGrowth());
+            }
+            return;
+        }
+        double before = uploadRate(report_.comparison->before[limit_.direction]);
+        const PartChange* grown = nullptr;
+        for (const PartChange& change : report_.comparison->changes) {
+            if (isLimited(change.part)) {
+                before += change.before;
+                grown = grown == nullptr && change.after > change.before ? &change : grown;
+            }
+        }
+        if (limit_.on == Limit::On::Part) {
+            check_.baselineValue = before;
+        } else {
+            check_.value = growthForLimit(before, check_.value);
+            check_.whose = grown == nullptr ? check_.whose : grown->part.name;
+        }
+    }
+
+    const Limit& limit_;
+    const Report& report_;
+    const MatchOpener& open_;
+    LimitCheck check_;
+    Clauses clauses_;
+};
 
 } // namespace
 
 std::vector<LimitCheck> checkBudget(const Budget& budget, const Report& report) {
-    constexpr std::array kChecks{checkClientLimit, checkGrowthLimit, checkPartLimit, checkPartLimit,
-                                 checkCorrectionLimit};
+    return checkBudgetWithCauses(budget, report, MatchOpener());
+}
+
+std::vector<LimitCheck> checkBudgetWithCauses(const Budget& budget, const Report& report,
+                                              const MatchOpener& open) {
     std::vector<LimitCheck> checks;
     for (const Limit& limit : budget) {
-        checks.push_back(kChecks[static_cast<std::size_t>(limit.on)](limit, report));
+        checks.push_back(LimitChecker(limit, report, open).run());
     }
     return checks;
 }
 
 std::string describeBreach(const LimitCheck& check) {
-    return fmt::format("{} is {}, over its limit of {}: {}", check.name, asFigure(check.value),
-                       asFigure(check.limit), check.by);
+    return fmt::format("{} is {}, over its limit of {}: {}",
+                       check.description.empty() ? check.name : check.description,
+                       withUnit(check.value, check.unit), withUnit(check.limit, check.unit),
+                       check.by);
 }
 
 } // namespace syncscope::recorder

@@ -23,7 +23,7 @@ constexpr std::size_t kMaxBudgetBytes = 1'000'000;
 std::vector<std::string> keysOfDirection() {
     std::vector<std::string> keys;
     for (const Figure& figure : figuresOf(Traffic())) {
-        if (figure.name != "whole_seconds") {
+        if (!figure.name.starts_with("whole_") && !figure.name.starts_with("upload_")) {
             keys.push_back(figure.name);
         }
     }

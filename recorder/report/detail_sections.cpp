@@ -37,6 +37,34 @@ DocumentTable qualityTable(const Report& report) {
     return table;
 }
 
+std::string describeWorstSecond(const WorstSecond& worst) {
+    const auto shareOf = [&](std::uint64_t bytes) {
+        return asPercent(percentOf(static_cast<double>(bytes), static_cast<double>(worst.bytes)),
+                         0);
+    };
+    const std::string occasion = asOccasion(worst.occasion);
+    std::string text =
+        fmt::format("{}, client {}, {} B {}{}", asMinutes(static_cast<double>(worst.second)),
+                    worst.client.value, withThousands(worst.bytes), nameOf(worst.direction),
+                    occasion.empty() ? "" : ", " + occasion);
+    if (worst.fullSnapshotBytes > 0) {
+        text += fmt::format(": {} of it is full snapshots", shareOf(worst.fullSnapshotBytes));
+    }
+    std::vector<std::string> groups;
+    for (const PartBytes& group : worst.groups) {
+        if (groups.size() < worst.parts.size()) {
+            groups.push_back(fmt::format("{} {}", labelOf(group.group), shareOf(group.bytes)));
+        }
+    }
+    text += groups.empty() ? "." : fmt::format(". By part: {}.", joined(groups));
+    const auto named = std::ranges::find_if(worst.parts, hasNamedParts, &PartBytes::group);
+    if (named != worst.parts.end()) {
+        text += fmt::format(" The game's largest is {}, at {} B.", named->name,
+                            withThousands(named->bytes));
+    }
+    return text;
+}
+
 void addTopFindings(Document& document, const Report& report) {
     document.addHeading("Top findings");
     if (report.findings->empty()) {
@@ -66,14 +94,7 @@ void addOverTime(Document& document, const Report& report) {
         document.addHeading("The worst seconds");
     }
     for (const WorstSecond& worst : report.worstSeconds) {
-        std::vector<std::string> parts;
-        for (const PartBytes& part : worst.parts) {
-            parts.push_back(fmt::format("{} {} B", labelOf(part), withThousands(part.bytes)));
-        }
-        document.addParagraph(fmt::format("{}, client {}, {} B {}: {}.",
-                                          asMinutes(static_cast<double>(worst.second)),
-                                          worst.client.value, withThousands(worst.bytes),
-                                          nameOf(worst.direction), joined(parts)));
+        document.addParagraph(describeWorstSecond(worst));
         document.addParagraph(worst.command, Tone::Command);
     }
 }
@@ -82,7 +103,7 @@ void addQuality(Document& document, const Report& report) {
     if (!report.matches.empty()) {
         return;
     }
-    document.addHeading("What the bytes bought");
+    document.addHeading("Connection quality");
     DocumentTable table = qualityTable(report);
     if (table.rows.empty()) {
         document.addParagraph(
@@ -109,11 +130,9 @@ void addSavings(Document& document, const Report& report) {
     }
     DocumentTable table = figureTable(2, {"Change", "Way", "At most, B/s per client", "Share"});
     for (const Saving& saving : report.savings) {
-        const auto percent = percentOf(static_cast<double>(saving.bytes),
-                                       static_cast<double>(report.server[saving.direction].bytes));
+        const auto percent = report.partShare(bytesSavedBy(saving));
         table.addRow({saving.advice, std::string(nameOf(saving.direction)),
-                      withDecimals(report.rateOf(saving.direction, saving.bytes), 1),
-                      asPercent(percent)},
+                      withDecimals(report.partRate(bytesSavedBy(saving)), 1), asPercent(percent)},
                      {.bar = percent.value_or(0) / 100});
     }
     document.addHeading("The largest savings on offer");

@@ -7,7 +7,8 @@
 namespace syncscope::recorder {
 
 std::vector<Plot> plotsOf(const Bandwidth& bandwidth);
-std::vector<WorstSecond> worstSecondsOf(const Match& match, const Bandwidth& bandwidth);
+std::vector<WorstSecond> worstSecondsOf(const Match& match, const ConnectedTimes& connected,
+                                        const Bandwidth& bandwidth);
 
 /// From a report's parts, the largest first.
 std::vector<Saving> savingsOf(const Report& report);

@@ -33,6 +33,7 @@ struct PartEncoder {
         json.key("looks").objects(table.looks, [&](const RowLook& look) {
             json.member("strong", look.strong);
             json.member("alarming", look.alarming);
+            json.member("trend", static_cast<unsigned>(look.trend));
             if (look.bar) {
                 json.member("bar", *look.bar);
             }
@@ -76,8 +77,12 @@ Headline decodedHeadline(JsonValue value) {
 RowLook decodedLook(JsonValue value) {
     JsonObject json(value);
     const auto bar = json.find("bar");
+    const auto trend = json.find("trend");
+    constexpr auto kLastTrend = static_cast<std::uint64_t>(Trend::Shrank);
     return {json.need("strong").boolean(), json.need("alarming").boolean(),
-            bar ? std::optional(std::clamp(bar->number(), 0.0, 1.0)) : std::nullopt};
+            bar ? std::optional(std::clamp(bar->number(), 0.0, 1.0)) : std::nullopt,
+            trend ? static_cast<Trend>(std::min(trend->unsignedInteger(), kLastTrend))
+                  : Trend::Flat};
 }
 
 DocumentTable decodedTable(JsonObject& json) {

@@ -31,14 +31,17 @@ Figures figuresOf(const Traffic& traffic) {
                                           ? std::optional(megabytesPerHour(traffic.rate->mean))
                                           : std::nullopt});
     addSpread(figures, traffic.packetBytes, "packet_bytes");
+    figures.insert(figures.end(), {{"whole_second_bytes", traffic.wholeBytes},
+                                   {"upload_packets", traffic.uploadPackets},
+                                   {"upload_bytes", traffic.uploadBytes}});
     return figures;
 }
 
 Figures figuresOf(const Report& report, const PartBytes& part) {
     return {{"wire_bytes", part.bytes},
-            {"percent", percentOf(static_cast<double>(part.bytes),
-                                  static_cast<double>(report.server[part.direction].bytes))},
-            {"bytes_per_client_s", report.rateOf(part.direction, part.bytes)}};
+            {"percent", report.partShare(part)},
+            {"bytes_per_client_s", report.partRate(part)},
+            {"whole_second_bytes", part.wholeBytes}};
 }
 
 Figures figuresOf(const Quality& quality) {
@@ -55,8 +58,7 @@ Figures figuresOf(const Quality& quality) {
 }
 
 Figures figuresOf(const Report& report, const Saving& saving) {
-    Figures figures =
-        figuresOf(report, PartBytes{.direction = saving.direction, .bytes = saving.bytes});
+    Figures figures = figuresOf(report, bytesSavedBy(saving));
     for (Figure& figure : figures) {
         figure.name = "at_most_" + figure.name;
     }
@@ -70,10 +72,31 @@ Figures figuresOf(const PartChange& change) {
             {"change_percent", growthPercent(change.before, change.after)}};
 }
 
-Figures figuresOf(const SnapshotBytes& split) {
-    return {{"full_wire_bytes", split.full},
-            {"delta_wire_bytes", split.delta},
-            {"other_wire_bytes", split.other}};
+Figures figuresOf(const SnapshotBytes& all, const SnapshotBytes& whole) {
+    return {{"full_wire_bytes", all.full},
+            {"delta_wire_bytes", all.delta},
+            {"other_wire_bytes", all.other},
+            {"full_whole_second_bytes", whole.full},
+            {"delta_whole_second_bytes", whole.delta},
+            {"other_whole_second_bytes", whole.other}};
+}
+
+Figures figuresOf(const LimitCheck& check) {
+    const auto ofClients = [&](std::size_t count) {
+        return check.clientsChecked == 0 ? std::nullopt : std::optional(static_cast<double>(count));
+    };
+    return {{"limit", check.limit},
+            {"value", check.value},
+            {"baseline_value", check.baselineValue},
+            {"clients_checked", ofClients(check.clientsChecked)},
+            {"clients_over", ofClients(check.clientsOver)}};
+}
+
+Figures figuresOf(const WorstSecond& worst) {
+    const auto& outage = worst.occasion.outage;
+    return {{"wire_bytes", worst.bytes},
+            {"full_snapshot_bytes", worst.fullSnapshotBytes},
+            {"outage_s", outage ? std::optional(toSeconds(*outage)) : std::nullopt}};
 }
 
 const Figure* findFigure(const Figures& figures, std::string_view name) {

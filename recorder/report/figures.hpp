@@ -2,7 +2,7 @@
 
 // Figures under the names that JSON, CSV and budgets share.
 
-#include "analysis/connection_quality.hpp"
+#include "analysis/traffic_shares.hpp"
 
 #include <syncscope/recorder/report/report.hpp>
 
@@ -21,7 +21,13 @@ Figures figuresOf(const Report& report, const PartBytes& part);
 Figures figuresOf(const Quality& quality);
 Figures figuresOf(const Report& report, const Saving& saving);
 Figures figuresOf(const PartChange& change);
-Figures figuresOf(const SnapshotBytes& split);
+Figures figuresOf(const SnapshotBytes& all, const SnapshotBytes& whole);
+Figures figuresOf(const LimitCheck& check);
+Figures figuresOf(const WorstSecond& worst);
+
+inline PartBytes bytesSavedBy(const Saving& saving) {
+    return {.direction = saving.direction, .bytes = saving.bytes, .wholeBytes = saving.wholeBytes};
+}
 
 /// Null if there is no figure of that name.
 const Figure* findFigure(const Figures& figures, std::string_view name);

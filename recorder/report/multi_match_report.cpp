@@ -46,6 +46,16 @@ void addMatchToBuild(Report& build, const Report& match, const std::string& file
     addParts(build.parts, match.parts);
     addParts(build.possibleParts, match.possibleParts);
     addSnapshotBytes(build.snapshots, match.snapshots);
+    addSnapshotBytes(build.wholeSnapshots, match.wholeSnapshots);
+    if (const auto& started = match.startedUnix) {
+        const Range<Micros> known = build.startedUnix.value_or(*started);
+        build.startedUnix = {std::min(known.first, started->first),
+                             std::max(known.last, started->last)};
+    }
+    for (const std::string& warning : match.warnings) {
+        build.warnings.push_back(fmt::format("Match {}: {}", match.matchId, warning));
+        build.limits.push_back(build.warnings.back());
+    }
 }
 
 void markOutliers(std::vector<MatchLine>& matches, Direction direction, double Spread::* figure,
@@ -70,6 +80,7 @@ void finishBuild(Report& build) {
     std::ranges::sort(build.clients, {},
                       [](const ClientReport& each) { return std::tie(each.matchId, each.id); });
     std::ranges::sort(build.limits);
+    std::ranges::sort(build.warnings);
     std::ranges::sort(build.parts, [](const PartBytes& a, const PartBytes& b) {
         return std::tie(a.direction, b.bytes, a.name) < std::tie(b.direction, a.bytes, b.name);
     });
@@ -82,9 +93,8 @@ void finishBuild(Report& build) {
         build.perClient[direction] = build.clientPools[direction].traffic();
         build.server[direction] = build.serverPools[direction].traffic();
     }
-    if (auto& split = build.snapshots) {
-        split->other = build.server.down.bytes - split->full - split->delta;
-    }
+    addTheRest(build.snapshots, build.server.down.bytes);
+    addTheRest(build.wholeSnapshots, build.perClient.down.wholeBytes);
     build.savings = savingsOf(build);
     markOutliers(build.matches, Direction::Down, &Spread::mean, "mean down");
     markOutliers(build.matches, Direction::Up, &Spread::mean, "mean up");

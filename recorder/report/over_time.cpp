@@ -1,3 +1,5 @@
+#include "analysis/traffic_excess.hpp"
+#include "analysis/traffic_shares.hpp"
 #include "report/details.hpp"
 
 #include <syncscope/recorder/analysis/facts.hpp>
@@ -29,10 +31,12 @@ std::map<std::int64_t, SecondOfClients> secondsOfClients(const Bandwidth& bandwi
         }
         for (const Window& window : flow.windows) {
             SecondOfClients& second = seconds[window.second];
-            second.most = std::max(second.most, static_cast<double>(window.bytes));
+            second.most = std::max(second.most, static_cast<double>(window.playBytes()));
             if (window.state == WindowState::Whole) {
                 second.clients += 1;
-                second.bytes += static_cast<double>(window.bytes);
+                second.bytes += static_cast<double>(window.playBytes());
+                second.groupBytes[static_cast<std::size_t>(PartGroup::Upload)] -=
+                    static_cast<double>(window.uploadBytes);
                 for (std::size_t group = 0; group < kPartGroups; ++group) {
                     second.groupBytes[group] += window.groupBytes[group];
                 }
@@ -55,8 +59,23 @@ PlotLine lineOfSeconds(std::string name, const std::map<std::int64_t, SecondOfCl
     return line;
 }
 
-WorstSecond describeWorstSecond(const Match& match, const Flow& flow, const Window& window) {
-    WorstSecond worst{flow.client, flow.direction, window.second, {}, window.bytes};
+WorstSecond measureWorstSecond(const Match& match, const ConnectedTimes& connected, TimeRange range,
+                               const Flow& flow, const Window& window) {
+    WorstSecond worst{flow.client, flow.direction, window.second, {}, window.playBytes()};
+    const Bandwidth own = measureBandwidth(
+        match, {.range = {std::max(window.range().first, range.first),
+                          std::min(window.range().last, range.last)},
+                .clients = {flow.client},
+                .splitSnapshots = true,
+                .connected = &connected,
+                .only = [&](ClientId, const Packet& packet, MatchTime) {
+                    return packet.direction == flow.direction && packet.purpose != Purpose::Upload;
+                }});
+    worst.parts = own.parts;
+    worst.parts.resize(std::min(own.parts.size(), kPartsOfWorstSecond));
+    worst.groups = groupsOf(own.parts, flow.direction);
+    worst.fullSnapshotBytes = own.snapshots.value_or(SnapshotBytes()).full;
+    worst.occasion = occasionOf(match, flow.client, window.second);
     Finding place{.client = flow.client};
     if (const auto ticks = match.ticks()) {
         worst.tick =
@@ -110,33 +129,29 @@ std::vector<Plot> plotsOf(const Bandwidth& bandwidth) {
     return plots;
 }
 
-std::vector<WorstSecond> worstSecondsOf(const Match& match, const Bandwidth& bandwidth) {
+std::vector<WorstSecond> worstSecondsOf(const Match& match, const ConnectedTimes& connected,
+                                        const Bandwidth& bandwidth) {
     std::vector<WorstSecond> list;
     for (const Direction direction : kDirections) {
         // One busy moment is busy for all clients, so each second is listed once.
         std::map<std::int64_t, std::pair<const Flow*, const Window*>> busiest;
         for (const Flow& flow : bandwidth.flows) {
             for (const Window& window : flow.windows) {
-                if (flow.direction == direction && flow.client != kNoClient && window.bytes > 0) {
+                if (flow.direction == direction && flow.client != kNoClient &&
+                    window.playBytes() > 0) {
                     auto& entry = busiest.try_emplace(window.second, &flow, &window).first->second;
-                    entry = window.bytes > entry.second->bytes ? std::pair(&flow, &window) : entry;
+                    entry = window.playBytes() > entry.second->playBytes()
+                                ? std::pair(&flow, &window)
+                                : entry;
                 }
             }
         }
         for (std::size_t rank = 0; rank < kWorstSeconds[direction] && !busiest.empty(); ++rank) {
             const auto top = std::ranges::max_element(
-                busiest, {}, [](const auto& each) { return each.second.second->bytes; });
+                busiest, {}, [](const auto& each) { return each.second.second->playBytes(); });
             const auto [flow, window] = top->second;
             busiest.erase(top);
-            WorstSecond& worst = list.emplace_back(describeWorstSecond(match, *flow, *window));
-            const TimeRange range{std::max(window->range().first, bandwidth.range.first),
-                                  std::min(window->range().last, bandwidth.range.last)};
-            for (const PartBytes& part :
-                 measureBandwidth(match, {.range = range, .clients = {flow->client}}).parts) {
-                if (part.direction == direction && worst.parts.size() < kPartsOfWorstSecond) {
-                    worst.parts.push_back(part);
-                }
-            }
+            list.push_back(measureWorstSecond(match, connected, bandwidth.range, *flow, *window));
         }
     }
     return list;

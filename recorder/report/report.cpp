@@ -1,8 +1,10 @@
 #include <syncscope/recorder/report/report.hpp>
 
 #include "analysis/connection_quality.hpp"
+#include "analysis/import_notes.hpp"
 #include "analysis/part_ledger.hpp"
 #include "analysis/progress_steps.hpp"
+#include "analysis/traffic_shares.hpp"
 #include "report/details.hpp"
 
 #include <syncscope/recorder/analysis/client_side.hpp>
@@ -21,15 +23,28 @@ Traffic trafficOfFlow(const Flow& flow) {
     return {statisticsOf(flow), spreadOf(flow.packetSizes), flow.lowerBound, flow.payloadOnly};
 }
 
+/// By the wall clock of the side whose clock is the match's.
+std::optional<Range<Micros>> startOfRange(const Match& match, TimeRange range) {
+    for (const Side& side : match.sides()) {
+        if (side.clock.basis == ClockBasis::Reference && side.startedUnix) {
+            const Micros start = *side.startedUnix + range.first.time_since_epoch();
+            return Range<Micros>{start, start};
+        }
+    }
+    return std::nullopt;
+}
+
 void addClientFigures(Report& report, const Match& match, const Bandwidth& bandwidth) {
     for (const Flow& flow : bandwidth.flows) {
         if (flow.client == kNoClient) {
             continue;
         }
         if (report.clients.empty() || report.clients.back().id != flow.client) {
-            const auto known = std::ranges::find(match.clients(), flow.client, &ClientInfo::id);
+            const auto known =
+                std::ranges::lower_bound(match.clients(), flow.client, {}, &ClientInfo::id);
             report.clients.push_back(
-                {flow.client, known == match.clients().end() ? "" : known->name});
+                {flow.client,
+                 known == match.clients().end() || known->id != flow.client ? "" : known->name});
         }
         report.clients.back().traffic[flow.direction] = trafficOfFlow(flow);
         report.clientPools[flow.direction].add(flow);
@@ -66,18 +81,15 @@ void noteCountingLimits(Report& report, const Bandwidth& bandwidth) {
                 fmt::format("{}: rates leave out {} not wholly recorded or in range.", way,
                             counted(all.brokenSeconds, "client-second")));
         }
-        const FlowStatistics total =
-            statisticsOf(direction == Direction::Down ? bandwidth.down : bandwidth.up);
-        const double outside = total.rate ? 1 - total.rate->mean *
-                                                    static_cast<double>(total.wholeSeconds) /
-                                                    static_cast<double>(total.bytes)
-                                          : 0;
-        if (outside >= 0.02) {
+        if (all.uploadBytes > 0) {
             report.limits.push_back(
-                fmt::format("{}: {:.0f}% of the bytes lie outside whole seconds, as a handshake "
-                            "does. Rates leave them out, but they count in the parts' shares, and "
-                            "so skew the parts' rates.",
-                            way, 100 * outside));
+                fmt::format("{}: rates and budgets leave out {} B of uploads, such as clips.", way,
+                            withThousands(all.uploadBytes)));
+        }
+        if (const Flow* unknown = bandwidth.find(kNoClient, direction)) {
+            report.limits.push_back(fmt::format("{}: the server's total includes {} B of peers "
+                                                "that were not clients, which rates leave out.",
+                                                way, withThousands(statisticsOf(*unknown).bytes)));
         }
         if (all.packets > 0 && !all.rate) {
             report.limits.push_back(fmt::format(
@@ -85,11 +97,6 @@ void noteCountingLimits(Report& report, const Bandwidth& bandwidth) {
                 "that declares packets among what it supplies.",
                 way));
         }
-    }
-    if (const Flow* unknown = bandwidth.find(kNoClient, Direction::Down)) {
-        report.limits.push_back(
-            fmt::format("The server's total includes {} B sent to peers that were not clients.",
-                        withThousands(statisticsOf(*unknown).bytes)));
     }
     if (bandwidth.strangerBytes > 0) {
         report.limits.push_back(fmt::format(
@@ -101,6 +108,21 @@ void noteCountingLimits(Report& report, const Bandwidth& bandwidth) {
             fmt::format("The game's costs exceed the size of {}, and were scaled down to fit.",
                         counted(bandwidth.overAttributed, "packet")));
     }
+}
+
+/// Takes what an import noted out of the settings.
+void noteImportLimits(Report& report) {
+    std::erase_if(report.settings, [&](const auto& setting) {
+        const bool isWarning = setting.first.starts_with(kImportWarningPrefix);
+        if (!isWarning && !setting.first.starts_with(kImportNotePrefix)) {
+            return false;
+        }
+        report.limits.push_back(setting.second);
+        if (isWarning) {
+            report.warnings.push_back(setting.second);
+        }
+        return true;
+    });
 }
 
 void noteRecordingLimits(Report& report, const Match& match) {
@@ -136,6 +158,25 @@ std::optional<double> Report::rateOf(Direction direction, std::uint64_t bytes) c
     return rate->mean * static_cast<double>(bytes) / static_cast<double>(server[direction].bytes);
 }
 
+std::optional<double> Report::partRate(const PartBytes& part) const {
+    const std::size_t seconds = perClient[part.direction].wholeSeconds;
+    return seconds == 0
+               ? std::nullopt
+               : std::optional(static_cast<double>(part.wholeBytes) / static_cast<double>(seconds));
+}
+
+std::optional<double> Report::partShare(const PartBytes& part) const {
+    const std::uint64_t whole = perClient[part.direction].wholeBytes;
+    return whole > 0 ? percentOf(static_cast<double>(part.wholeBytes), static_cast<double>(whole))
+                     : percentOf(static_cast<double>(part.bytes),
+                                 static_cast<double>(server[part.direction].bytes));
+}
+
+Played Report::played() const {
+    return {startedUnix, toSeconds(range.last - range.first),
+            std::max<std::size_t>(matches.size(), 1)};
+}
+
 double Report::clientsPerMatch() const {
     return static_cast<double>(clients.size()) /
            static_cast<double>(std::max<std::size_t>(matches.size(), 1));
@@ -148,11 +189,12 @@ bool Report::withinBudget() const {
 Report buildReport(const Match& match, const ReportOptions& options) {
     const double measuring = options.depth == ReportDepth::Findings ? 0.25 : 1;
     const bool detailed = options.depth != ReportDepth::Totals;
+    const ConnectedTimes connected = connectedTimes(match);
     // A survey is on all cores already.
     std::stop_source abandon;
     std::future<Qualities> qualities =
         std::async(detailed ? std::launch::async : std::launch::deferred, [&] {
-            return measureQualities(match, {options.range, options.clients, detailed},
+            return measureQualities(match, connected, {options.range, options.clients, detailed},
                                     [&](double) { return !abandon.stop_requested(); });
         });
     Bandwidth bandwidth;
@@ -161,6 +203,7 @@ Report buildReport(const Match& match, const ReportOptions& options) {
                                              .clients = options.clients,
                                              .splitSnapshots = true,
                                              .readAhead = detailed,
+                                             .connected = &connected,
                                              .progress = stageOf(options.progress, 0, measuring)});
     } catch (...) {
         abandon.request_stop();
@@ -177,18 +220,21 @@ Report buildReport(const Match& match, const ReportOptions& options) {
                   .droppedRecords = match.droppedRecords(),
                   .parts = bandwidth.parts,
                   .possibleParts = possiblePartsOf(match.description()),
-                  .snapshots = bandwidth.snapshots};
+                  .snapshots = bandwidth.snapshots,
+                  .startedUnix = startOfRange(match, bandwidth.range),
+                  .wholeSnapshots = bandwidth.wholeSnapshots};
     if (const auto all = match.ticks()) {
         report.ticks = {std::clamp(wholeTickAt(match, report.range.first), all->first, all->last),
                         std::clamp(wholeTickAt(match, report.range.last), all->first, all->last)};
     }
     addClientFigures(report, match, bandwidth);
+    noteImportLimits(report);
     noteRecordingLimits(report, match);
     noteCountingLimits(report, bandwidth);
     report.savings = savingsOf(report);
     if (detailed) {
         report.plots = plotsOf(bandwidth);
-        report.worstSeconds = worstSecondsOf(match, bandwidth);
+        report.worstSeconds = worstSecondsOf(match, connected, bandwidth);
     }
     Qualities measured = qualities.get();
     for (ClientReport& client : report.clients) {

@@ -52,7 +52,7 @@ private:
 
 void addVerdictRows(FigureRows& rows, const Report& report) {
     for (const LimitCheck& check : report.budget) {
-        rows.add({"budget", check.name}, Figures{{"limit", check.limit}, {"value", check.value}});
+        rows.add({"budget", check.name}, figuresOf(check));
         rows.addText({"budget", check.name}, "passed", check.passed() ? "true" : "false");
         rows.addText({"budget", check.name}, "by", check.by);
     }
@@ -61,6 +61,9 @@ void addVerdictRows(FigureRows& rows, const Report& report) {
             rows.addText({"comparison"}, "warning", warning);
         }
         rows.add({"baseline_per_client", comparison->baselineLabel}, comparison->before);
+        rows.add({"baseline_quality", comparison->baselineLabel},
+                 figuresOf(comparison->qualityBefore));
+        rows.add({"comparison", "quality"}, figuresOf(comparison->qualityAfter));
         for (const PartChange& change : comparison->changes) {
             rows.add({"comparison", change.part.name, change.part.direction}, figuresOf(change));
         }
@@ -79,7 +82,8 @@ void addTrafficRows(FigureRows& rows, const Report& report) {
         rows.add({"breakdown", part.name, part.direction}, figuresOf(report, part));
     }
     if (report.snapshots) {
-        rows.add({"snapshots", "", Direction::Down}, figuresOf(*report.snapshots));
+        rows.add({"snapshots", "", Direction::Down},
+                 figuresOf(*report.snapshots, report.wholeSnapshots.value_or(SnapshotBytes())));
     }
     for (const Saving& saving : report.savings) {
         rows.add({"savings", saving.advice, saving.direction}, figuresOf(report, saving));
@@ -95,7 +99,7 @@ void addDetailRows(FigureRows& rows, const Report& report) {
     for (const WorstSecond& worst : report.worstSeconds) {
         const FigureRows::Of of{"worst_seconds", std::to_string(worst.second), worst.direction,
                                 worst.client};
-        rows.add(of, Figures{{"wire_bytes", worst.bytes}});
+        rows.add(of, figuresOf(worst));
         rows.addText(of, "command", worst.command);
     }
     for (const ReportedFinding& finding :
@@ -103,6 +107,10 @@ void addDetailRows(FigureRows& rows, const Report& report) {
         rows.addText({"findings", finding.cause}, "summary", finding.summary);
     }
     rows.addText({"basis"}, "game", report.game);
+    if (report.startedUnix) {
+        rows.addText({"basis"}, "started_unix_us",
+                     std::to_string(report.startedUnix->first.count()));
+    }
     rows.add({"basis"}, Figures{{"from_s", secondsOf(report.range.first)},
                                 {"until_s", secondsOf(report.range.last)},
                                 {"tick_rate", report.tickRate}});

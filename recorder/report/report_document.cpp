@@ -55,29 +55,49 @@ std::string comparisonSentence(const Report& report) {
     }
     std::string text = fmt::format("Against the baseline that is {}.", joined(ways, " and "));
     if (!comparison.changes.empty() &&
-        std::abs(comparison.changes[0].after - comparison.changes[0].before) >= 0.05) {
+        std::abs(comparison.changes[0].after - comparison.changes[0].before) >= kLeastChange) {
         const PartChange& largest = comparison.changes[0];
         text += fmt::format(" The largest change is {}, at {:+.1f} B/s per client.",
                             labelOf(largest.part), largest.after - largest.before);
     }
+    const auto& before = comparison.qualityBefore.correctionsPerMinute;
+    const auto& after = comparison.qualityAfter.correctionsPerMinute;
+    if (before && after && std::abs(*after - *before) >= kLeastChange) {
+        text += fmt::format(" Corrections went from {} to {} a minute.", withDecimals(before, 1),
+                            withDecimals(after, 1));
+    }
     return text + (comparison.warnings.empty() ? "" : " The two may not be comparable; see below.");
 }
 
+/// By group: state is spread over many fields, each smaller than the headers.
 std::string largestPartsSentence(const Report& report) {
     std::vector<std::string> largest;
-    for (const PartBytes& part : report.parts) {
-        if (part.direction == Direction::Down && part.group != PartGroup::Unattributed &&
-            largest.size() < 3) {
-            largest.push_back(
-                fmt::format("{} ({})", labelOf(part),
-                            asPercent(percentOf(static_cast<double>(part.bytes),
-                                                static_cast<double>(report.server.down.bytes)),
-                                      0)));
+    for (const PartBytes& group : groupsOf(report.parts, Direction::Down)) {
+        if (largest.size() < 3 && report.partShare(group) >= 0.5) {
+            largest.push_back(fmt::format("{} ({})", labelOf(group.group),
+                                          asPercent(report.partShare(group), 0)));
         }
     }
-    return largest.empty() ? ""
-                           : fmt::format(" The largest known part{} down: {}.",
-                                         largest.size() == 1 ? "" : "s", joined(largest));
+    return largest.empty() ? "" : fmt::format(" Most of the bytes down are {}.", joined(largest));
+}
+
+void addOpening(Document& document, const Report& report) {
+    const auto named = [](const std::string& label) {
+        return label.empty() ? "not labelled" : label;
+    };
+    std::string text =
+        fmt::format("Build {}: {}.", named(report.buildLabel), asPlayed(report.played()));
+    if (const auto& comparison = report.comparison) {
+
+        text += fmt::format(" Baseline {}{}: {}.", named(comparison->baselineLabel),
+                            comparison->baselineFile.empty() ? ""
+                                                             : ", from " + comparison->baselineFile,
+                            asPlayed(comparison->baselinePlayed));
+    }
+    document.addParagraph(text, Tone::Note);
+    for (const std::string& warning : report.warnings) {
+        document.addParagraph(warning, Tone::Bad);
+    }
 }
 
 Headline rateHeadline(std::string label, const Traffic& traffic, const Traffic* baseline) {
@@ -152,6 +172,8 @@ void addBasis(Document& document, const Report& report) {
     for (const auto& [name, value] : report.settings) {
         settings.push_back(name + " = " + value);
     }
+    std::vector<std::string> warnings = report.warnings; // They stand at the top.
+    std::ranges::sort(warnings);
     document.addHeading("What was measured");
     std::vector<std::string> items{
         fmt::format("{} of {}, build {}.",
@@ -165,11 +187,14 @@ void addBasis(Document& document, const Report& report) {
                     payload ? "payload only" : "on the wire with IP and UDP headers",
                     received ? " where its record exists" : ""),
         fmt::format("Settings: {}.", settings.empty() ? "none recorded" : joined(settings))};
-    items.insert(items.end(), report.limits.begin(), report.limits.end());
+    std::ranges::copy_if(report.limits, std::back_inserter(items), [&](const std::string& limit) {
+        return !std::ranges::binary_search(warnings, limit);
+    });
     document.addBullets(std::move(items));
 }
 
 void addWholeReport(Document& document, const Report& report) {
+    addOpening(document, report);
     if (report.server.down.packets + report.server.up.packets == 0) {
         document.addParagraph(
             "No packets were recorded in this range, so there is no bandwidth to report.",

@@ -40,6 +40,9 @@ void writeReportFacts(JsonWriter& json, const Report& report) {
             json.member(name, value);
         }
     });
+    json.member("started_unix_us", report.startedUnix
+                                       ? std::optional(report.startedUnix->first.count())
+                                       : std::nullopt);
     json.member("from_s", secondsOf(report.range.first));
     json.member("until_s", secondsOf(report.range.last));
     json.member("first_tick",
@@ -48,6 +51,7 @@ void writeReportFacts(JsonWriter& json, const Report& report) {
     json.member("complete", report.complete);
     json.member("dropped_records", report.droppedRecords);
     json.key("limits").values(report.limits);
+    json.key("warnings").values(report.warnings);
 }
 
 void writeReportTraffic(JsonWriter& json, const Report& report) {
@@ -67,7 +71,10 @@ void writeReportTraffic(JsonWriter& json, const Report& report) {
         writeFigures(json, figuresOf(report, part));
     });
     if (report.snapshots) {
-        json.key("snapshots").object([&] { writeFigures(json, figuresOf(*report.snapshots)); });
+        json.key("snapshots").object([&] {
+            writeFigures(json, figuresOf(*report.snapshots,
+                                         report.wholeSnapshots.value_or(SnapshotBytes())));
+        });
     }
 }
 
@@ -78,7 +85,8 @@ void writeReportDetails(JsonWriter& json, const Report& report) {
         json.member("direction", nameOf(worst.direction));
         json.member("second", worst.second);
         json.member("tick", worst.tick ? std::optional(worst.tick->value) : std::nullopt);
-        json.member("wire_bytes", worst.bytes);
+        writeFigures(json, figuresOf(worst));
+        json.member("joining", worst.occasion.joining);
         json.member("command", worst.command);
         json.key("largest_parts").objects(worst.parts, [&](const PartBytes& part) {
             json.member("name", part.name);
@@ -112,8 +120,9 @@ void writeReportVerdicts(JsonWriter& json, const Report& report) {
             json.member("passed", report.withinBudget());
             json.key("limits").objects(report.budget, [&](const LimitCheck& check) {
                 json.member("name", check.name);
-                json.member("limit", check.limit);
-                json.member("value", check.value);
+                json.member("description", check.description);
+                json.member("unit", check.unit);
+                writeFigures(json, figuresOf(check));
                 json.member("passed", check.passed());
                 json.member("by", check.by);
             });
@@ -125,6 +134,11 @@ void writeReportVerdicts(JsonWriter& json, const Report& report) {
             json.key("warnings").values(comparison->warnings);
             json.key("changed_settings").values(comparison->changedSettings);
             json.key("baseline_per_client").object([&] { writeEachWay(json, comparison->before); });
+            json.key("baseline_quality").object([&] {
+                writeFigures(json, figuresOf(comparison->qualityBefore));
+            });
+            json.key("quality").object(
+                [&] { writeFigures(json, figuresOf(comparison->qualityAfter)); });
             json.key("changes").objects(comparison->changes, [&](const PartChange& change) {
                 writePartNames(json, change.part);
                 writeFigures(json, figuresOf(change));

@@ -1,4 +1,5 @@
 #include "report/details.hpp"
+#include "report/figures.hpp"
 
 #include <fmt/format.h>
 
@@ -11,40 +12,39 @@ constexpr std::size_t kMostSavings = 6;
 
 void addSavingsOfDirection(std::vector<Saving>& savings, const Report& report,
                            Direction direction) {
-    std::uint64_t perPacket = 0;
-    std::uint64_t resent = 0;
-    std::map<std::string, std::uint64_t> ofKind;
+    const auto add = [&](std::string advice, const PartBytes& part) {
+        savings.push_back({direction, std::move(advice), part.bytes, part.wholeBytes});
+    };
+    PartBytes perPacket;
+    PartBytes resent;
+    std::map<std::string, PartBytes> ofKind;
     for (const PartBytes& part : report.parts) {
         if (part.direction != direction) {
             continue;
         }
         if (part.group == PartGroup::IpUdp || part.group == PartGroup::Protocol ||
             part.group == PartGroup::Acks) {
-            perPacket += part.bytes;
+            addBytes(perPacket, part);
         } else if (part.group == PartGroup::Resends) {
-            resent += part.bytes;
+            addBytes(resent, part);
         } else if (part.group == PartGroup::Events || part.group == PartGroup::Intents) {
-            savings.push_back(
-                {direction, fmt::format("Merge or shrink {}", part.name), part.bytes});
+            add(fmt::format("Merge or shrink {}", part.name), part);
         } else if (part.group == PartGroup::State) {
-            ofKind[part.kind] += part.bytes;
+            addBytes(ofKind[part.kind], part);
             if (part.name.starts_with("field ")) {
-                savings.push_back(
-                    {direction, fmt::format("Send {} less often, or at a coarser step", part.name),
-                     part.bytes});
+                add(fmt::format("Send {} less often, or at a coarser step", part.name), part);
             }
         }
     }
-    savings.push_back(
-        {direction, "Send half as many packets, to halve their headers", perPacket / 2});
-    savings.push_back({direction, "Resend less of what is not yet acknowledged", resent});
-    for (const auto& [kind, bytes] : ofKind) {
-        savings.push_back(
-            {direction, fmt::format("Send fewer entities of kind {}, or less often", kind), bytes});
+    add("Send half as many packets, to halve their headers",
+        {.bytes = perPacket.bytes / 2, .wholeBytes = perPacket.wholeBytes / 2});
+    add("Resend less of what is not yet acknowledged", resent);
+    for (const auto& [kind, sum] : ofKind) {
+        add(fmt::format("Send fewer entities of kind {}, or less often", kind), sum);
     }
-    if (direction == Direction::Down && report.snapshots) {
-        savings.push_back(
-            {direction, "Send deltas in place of full snapshots", report.snapshots->full});
+    if (direction == Direction::Down && report.snapshots && report.wholeSnapshots) {
+        add("Send deltas in place of full snapshots",
+            {.bytes = report.snapshots->full, .wholeBytes = report.wholeSnapshots->full});
     }
 }
 
@@ -55,10 +55,10 @@ std::vector<Saving> savingsOf(const Report& report) {
     for (const Direction direction : kDirections) {
         addSavingsOfDirection(savings, report, direction);
     }
-    std::erase_if(savings, [&](const Saving& each) {
-        return 100 * each.bytes <= report.server[each.direction].bytes;
-    });
-    std::ranges::stable_sort(savings, std::greater(), &Saving::bytes);
+    std::erase_if(savings,
+                  [&](const Saving& each) { return report.partShare(bytesSavedBy(each)) <= 1; });
+    std::ranges::stable_sort(savings, std::greater(),
+                             [](const Saving& each) { return weightOf(bytesSavedBy(each)); });
     savings.resize(std::min(savings.size(), kMostSavings));
     return savings;
 }

@@ -34,7 +34,7 @@ std::vector<std::string> rateCells(const std::string& who, Direction direction,
 
 DocumentTable rateTable(const Report& report, Direction direction) {
     DocumentTable table = figureTable(2, {"Client", "Way", "Mean kB/s", "p50", "p95", "p99", "Peak",
-                                          "Packets/s", "Mean B", "Max B", "MB/h", "Bytes"});
+                                          "Packets/s", "Mean B", "Max B", "MB/h", "All bytes"});
     if (report.matches.empty()) {
         for (const ClientReport& client : report.clients) {
             table.rows.push_back(rateCells(labelOf(client), direction, client.traffic[direction]));
@@ -48,65 +48,65 @@ DocumentTable rateTable(const Report& report, Direction direction) {
 
 /// A line of the breakdown, with the lines that make it up.
 struct Share {
-    std::string name;
-    std::uint64_t bytes = 0;
+    PartBytes sum; ///< Under the line's name.
     std::vector<Share> inner;
 
-    Share& add(const std::string& innerName, std::uint64_t more) {
-        auto found = std::ranges::find(inner, innerName, &Share::name);
+    Share& add(const std::string& name, const PartBytes& more) {
+        auto found = std::ranges::find(inner, name,
+                                       [](const Share& each) -> auto& { return each.sum.name; });
         if (found == inner.end()) {
-            found = inner.insert(found, Share{innerName});
+            found = inner.insert(found, Share{{.direction = more.direction, .name = name}});
         }
-        found->bytes += more;
+        addBytes(found->sum, more);
         return *found;
     }
 };
 
-void addShareRows(DocumentTable& table, const Report& report, Direction direction, Share share,
-                  std::size_t depth) {
-    std::ranges::stable_sort(share.inner, std::greater(), &Share::bytes);
+std::vector<std::string> shareCells(const Report& report, const PartBytes& sum, std::size_t depth) {
+    return {std::string(2 * depth, ' ') + sum.name, withThousands(sum.bytes),
+            withDecimals(report.partRate(sum), 1), asPercent(report.partShare(sum))};
+}
+
+void addShareRows(DocumentTable& table, const Report& report, Share share, std::size_t depth) {
+    std::ranges::stable_sort(share.inner, std::greater(),
+                             [](const Share& each) { return weightOf(each.sum); });
     const std::size_t most = depth == 2 ? kMostFieldsOfKind : kMostRowsInGroup;
     if (share.inner.size() > most + 1) {
-        Share others{fmt::format("{} others", share.inner.size() - most)};
+        Share others{{.direction = share.sum.direction,
+                      .name = fmt::format("{} others", share.inner.size() - most)}};
         for (const Share& each : std::span(share.inner).subspan(most)) {
-            others.bytes += each.bytes;
+            addBytes(others.sum, each.sum);
         }
         share.inner.resize(most);
         share.inner.push_back(others);
     }
     for (const Share& each : share.inner) {
-        const auto percent = percentOf(static_cast<double>(each.bytes),
-                                       static_cast<double>(report.server[direction].bytes));
-        table.addRow(
-            {std::string(2 * depth, ' ') + each.name, withThousands(each.bytes),
-             withDecimals(report.rateOf(direction, each.bytes), 1), asPercent(percent)},
-            {.strong = depth == 0 && !each.inner.empty(), .bar = percent.value_or(0) / 100});
+        const double percent = report.partShare(each.sum).value_or(0);
+        table.addRow(shareCells(report, each.sum, depth),
+                     {.strong = depth == 0 && !each.inner.empty(), .bar = percent / 100});
         const bool repeatsItself = depth == 0 && each.inner.size() == 1 &&
                                    each.inner[0].inner.empty() &&
-                                   each.inner[0].name.find(' ') == std::string::npos;
-        const bool isSlight = depth > 0 && 100 * each.bytes < report.server[direction].bytes;
+                                   each.inner[0].sum.name.find(' ') == std::string::npos;
+        const bool isSlight = depth > 0 && percent < 1;
         if (!repeatsItself && !isSlight) {
-            addShareRows(table, report, direction, each, depth + 1);
+            addShareRows(table, report, each, depth + 1);
         }
     }
 }
 
 DocumentTable breakdownTable(const Report& report, Direction direction) {
-    Share all;
+    Share all{{.direction = direction, .name = "Total"}};
     for (const PartBytes& part : report.parts) {
         if (part.direction == direction && part.bytes > 0) {
-            Share& group = all.add(std::string(groupName(part.group)), part.bytes);
-            (part.kind.empty() ? group : group.add("kind " + part.kind, part.bytes))
-                .add(part.name, part.bytes);
+            addBytes(all.sum, part);
+            Share& group = all.add(std::string(groupName(part.group)), part);
+            (part.kind.empty() ? group : group.add("kind " + part.kind, part)).add(part.name, part);
         }
     }
     DocumentTable table = figureTable(
-        1, {direction == Direction::Down ? "Down" : "Up", "Bytes", "B/s per client", "Share"});
-    addShareRows(table, report, direction, all, 0);
-    const std::uint64_t total = report.server[direction].bytes;
-    table.addRow(
-        {"Total", withThousands(total), withDecimals(report.rateOf(direction, total), 1), "100.0%"},
-        {.strong = true});
+        1, {direction == Direction::Down ? "Down" : "Up", "All bytes", "B/s per client", "Share"});
+    addShareRows(table, report, all, 0);
+    table.addRow(shareCells(report, all.sum, 0), {.strong = true});
     return table;
 }
 
@@ -132,14 +132,17 @@ void addBreakdown(Document& document, const Report& report) {
             document.add(breakdownTable(report, direction));
         }
     }
-    if (const auto& split = report.snapshots) {
+    if (report.snapshots && report.wholeSnapshots) {
+        Share all;
+        for (const auto& [name, kind] : {std::pair("a delta", &SnapshotBytes::delta),
+                                         {"a full snapshot", &SnapshotBytes::full},
+                                         {"no snapshot", &SnapshotBytes::other}}) {
+            all.add(name,
+                    {.bytes = *report.snapshots.*kind, .wholeBytes = *report.wholeSnapshots.*kind});
+        }
         DocumentTable table =
-            figureTable(1, {"Packets down with", "Bytes", "B/s per client", "Share"});
-        addShareRows(table, report, Direction::Down,
-                     {.inner = {{"a delta", split->delta},
-                                {"a full snapshot", split->full},
-                                {"no snapshot", split->other}}},
-                     0);
+            figureTable(1, {"Packets down with", "All bytes", "B/s per client", "Share"});
+        addShareRows(table, report, all, 0);
         document.add(table);
     }
 }

@@ -1,5 +1,6 @@
 #include "report/wording.hpp"
 
+#include <syncscope/recorder/text/strings.hpp>
 #include <syncscope/schema/names.hpp>
 
 #include <fmt/format.h>
@@ -44,9 +45,84 @@ std::string asFigure(double number) {
     if (std::isinf(number)) {
         return "unbounded";
     }
-    std::string text = withDecimals(number, std::abs(number) >= 100 ? 1 : 3);
+    std::string text = withDecimals(number, std::abs(number) >= 100 ? 1
+                                            : std::abs(number) >= 1 ? 2
+                                                                    : 3);
     text.erase(text.find_last_not_of('0') + 1);
     return text.ends_with('.') ? text.substr(0, text.size() - 1) : text;
+}
+
+std::string withUnit(double number, std::string_view unit) {
+    return std::isinf(number) ? asFigure(number)
+                              : fmt::format("{}{}{}", asFigure(number),
+                                            unit.empty() || unit == "%" ? "" : " ", unit);
+}
+
+std::string asPlayed(const Played& played) {
+    const auto dated = [](Micros sinceEpoch) {
+        using namespace std::chrono;
+        const sys_days day(floor<days>(sinceEpoch));
+        const year_month_day date(day);
+        const auto minute = floor<minutes>(sinceEpoch - day.time_since_epoch()).count();
+        return fmt::format("{}-{:02}-{:02} {:02}:{:02}", int{date.year()}, unsigned{date.month()},
+                           unsigned{date.day()}, minute / 60, minute % 60);
+    };
+    std::string text = "no date recorded";
+    if (const auto& started = played.startedUnix) {
+        const std::string first = dated(started->first);
+        const std::string last = dated(started->last);
+        text = fmt::format("recorded {}{} UTC", first, first == last ? "" : " to " + last);
+    }
+    return played.matches == 1
+               ? fmt::format("{}, {} long", text, asMinutes(played.seconds))
+               : fmt::format("{} matches, {}, {} long on average", withThousands(played.matches),
+                             text, asMinutes(played.seconds));
+}
+
+std::string asOccasion(const Occasion& occasion) {
+    if (occasion.outage) {
+        return fmt::format("during or just after an outage of {:.1f} s",
+                           toSeconds(*occasion.outage));
+    }
+    return occasion.joining ? "on joining" : "";
+}
+
+std::pair<std::string, std::string> limitInWords(const Limit& limit,
+                                                 const std::string& positionUnit) {
+    const std::string& subject = limit.subject;
+    const std::string way(nameOf(limit.direction));
+    const std::string statistic = subject.substr(0, subject.find('_'));
+    const std::string opening = statistic == "mean"   ? "Mean"
+                                : statistic == "peak" ? "Peak"
+                                                      : statistic;
+    const std::string part =
+        subject == "ip_udp" || subject == "ip_and_udp" ? labelOf(PartGroup::IpUdp) : subject;
+    switch (limit.on) {
+    case Limit::On::Growth:
+        return {fmt::format("Growth of the {} rate {}", statistic, way), "%"};
+    case Limit::On::Part:
+        return {fmt::format("Rate of {} {}", part, way), "B/s"};
+    case Limit::On::PartGrowth:
+        return {fmt::format("Growth of {} {}", part, way), "%"};
+    case Limit::On::Corrections:
+        if (subject == "per_minute") {
+            return {"Rate of corrections", "a minute"};
+        }
+        return {opening + " correction size", positionUnit};
+    case Limit::On::Client:
+        break;
+    }
+    if (subject.ends_with("_bytes_per_s")) {
+        return {opening + " rate " + way, "B/s"};
+    }
+    if (subject.ends_with("_packet_bytes")) {
+        return {opening + " packet size " + way, "B"};
+    }
+    if (subject.starts_with("packets")) {
+        return subject == "packets" ? std::pair("Number of packets " + way, "")
+                                    : std::pair("Packet rate " + way, "a second");
+    }
+    return {"Data " + way, subject == "mb_per_hour" ? "MB an hour" : "B"};
 }
 
 std::string labelOf(const ClientReport& client) {
@@ -55,7 +131,18 @@ std::string labelOf(const ClientReport& client) {
 }
 
 std::string labelOf(const PartBytes& part) {
-    return part.group == PartGroup::IpUdp ? "IP and UDP headers" : part.name;
+    return part.group == PartGroup::IpUdp ? labelOf(part.group) : part.name;
+}
+
+std::string labelOf(PartGroup group) {
+    return group == PartGroup::IpUdp          ? "IP and UDP headers"
+           : group == PartGroup::Unattributed ? "unattributed bytes"
+                                              : lowerCase(groupName(group));
+}
+
+bool hasNamedParts(PartGroup group) {
+    return group == PartGroup::State || group == PartGroup::Events || group == PartGroup::Intents ||
+           group == PartGroup::Resends;
 }
 
 std::string sketchOf(const Plot& plot) {

@@ -2,9 +2,14 @@
 
 // How a report writes its figures for people. A figure that is not known is a dash.
 
-#include <syncscope/recorder/report/report.hpp>
+#include "analysis/traffic_shares.hpp"
+
+#include <syncscope/recorder/report/budget.hpp>
 
 namespace syncscope::recorder {
+
+/// In bytes a second. A smaller change would be written as 0.0.
+inline constexpr double kLeastChange = 0.05;
 
 /// "1,234.5"
 std::string withDecimals(std::optional<double> number, int decimals);
@@ -20,20 +25,29 @@ std::string asGrowth(double before, double after);
 /// A figure of any size, with the digits that matter.
 std::string asFigure(double number);
 
+/// "2,000 B/s", "5%"
+std::string withUnit(double number, std::string_view unit);
+/// "recorded 2026-03-01 14:05 UTC, 2:05 long"
+std::string asPlayed(const Played& played);
+/// "around an outage of 2.0 s"; empty if nothing is known.
+std::string asOccasion(const Occasion& occasion);
+/// What a limit is on, such as "Mean rate down", and its unit.
+std::pair<std::string, std::string> limitInWords(const Limit& limit,
+                                                 const std::string& positionUnit);
+
 /// "3 (Ada)"
 std::string labelOf(const ClientReport& client);
 /// Its name, spelled out where that is a key.
 std::string labelOf(const PartBytes& part);
+/// For the middle of a sentence, such as "state".
+std::string labelOf(PartGroup group);
+/// Whether the game names a group's parts, so that the largest is worth telling.
+bool hasNamedParts(PartGroup group);
 /// A sketch of a plot's first line in block characters, for the forms that cannot draw.
 std::string sketchOf(const Plot& plot);
 
 /// "down", or "down*" for a lower bound.
 std::string wayOf(Direction direction, const Traffic& traffic);
-
-/// One figure of a spread, if there is one.
-inline std::optional<double> pick(const std::optional<Spread>& spread, double Spread::* figure) {
-    return spread ? std::optional(*spread.*figure) : std::nullopt;
-}
 
 /// A table whose first `labels` columns hold text, and whose others hold figures.
 DocumentTable figureTable(std::size_t labels, std::initializer_list<std::string> headings);

@@ -128,6 +128,73 @@ private slots:
         QCOMPARE(down.bytes, 5000U);
     }
 
+    void aSleepingClientIsNotQuiet() {
+        // It sleeps at 6 s. The server drops it at 8 s, and it wakes and notices at 60 s.
+        SideScript server;
+        SideScript client(kAda);
+        server.connect(kAda, 0, 8000);
+        client.log.add(Connection{.time = atMs(0), .client = kAda});
+        client.log.add(Connection{.time = atMs(60'000),
+                                  .client = kAda,
+                                  .change = ConnectionChange::Disconnected,
+                                  .reason = "Timed out"});
+        server.connect(kBo, 0, 70'000);
+        for (std::int64_t n = 0; n < 80; ++n) {
+            const Packet numbered{.sequence = PacketSeq{n}};
+            server.packet(100 * n + 10, kAda, kDown, 400, numbered);
+            if (n < 60) {
+                client.packet(100 * n + 30, kAda, kDown, 400, numbered);
+                client.packet(100 * n + 40, kAda, kUp, 60, numbered);
+                server.packet(100 * n + 60, kAda, kUp, 60, numbered);
+            }
+        }
+        for (const Bandwidth& each : {bandwidthOfSides({&server}), bandwidthOfSides({&client}),
+                                      bandwidthOfSides({&server, &client})}) {
+            QCOMPARE(statisticsOf(*each.find(kAda, kDown)).rate->mean, 4000);
+        }
+    }
+
+    void aGameWithoutEpochsIsNotQuietBetweenItsConnections() {
+        SideScript server;
+        for (const std::int64_t from : {0, 20'000}) {
+            server.connect(kAda, from, from + 2000);
+            server.packet(from + 500, kAda, kDown, 300);
+            server.packet(from + 1500, kAda, kDown, 300);
+        }
+        QCOMPARE(statisticsOf(bandwidthOfSides({&server}).down).rate->mean, 300);
+    }
+
+    void aHandshakeBeforeTheClientRecordsIsNoLowerBound_data() {
+        QTest::addColumn<bool>("marked");
+        QTest::newRow("marked as a handshake") << true;
+        QTest::newRow("not marked") << false;
+    }
+
+    void aHandshakeBeforeTheClientRecordsIsNoLowerBound() {
+        QFETCH(bool, marked);
+        SideScript server;
+        SideScript client(kAda);
+        playTenSeconds(server, client);
+        client.connect(kAda, 30, 10'000);
+        server.packet(0, kAda, kUp, 1200, {.purpose = marked ? Purpose::Handshake : Purpose::Play});
+        const Bandwidth bandwidth = bandwidthOfSides({&server, &client});
+        QVERIFY(!bandwidth.up.lowerBound);
+        QCOMPARE(statisticsOf(bandwidth.up).bytes, 100U * 50 + 1200);
+        QCOMPARE(statisticsOf(bandwidth.up).rate->mean, 500);
+    }
+
+    void thePartialLastSecondIsNotChartedAsADip() {
+        SideScript server;
+        server.log.add(Connection{.time = atMs(0), .client = kAda});
+        for (std::int64_t ms = 50; ms < 2300; ms += 100) {
+            server.packet(ms, kAda, kDown, 100);
+        }
+        const Bandwidth bandwidth = bandwidthOfSides({&server});
+        const Flow& flow = *bandwidth.find(kAda, kDown);
+        QCOMPARE(flow.windows.size(), 3U);
+        QVERIFY(showsRate(flow, 0) && showsRate(flow, 1) && !showsRate(flow, 2));
+    }
+
     void aLeadInIsNotQuiet() {
         SideScript server;
         server.piece.wholeFrom = atMs(60'000);

@@ -95,21 +95,119 @@ private slots:
 
     void aBreachNamesItsLimitAndPart() {
         const std::string budget =
-            "\xEF\xBB\xBF[down]\r\n\r\nmean_bytes_per_s = 500\r\nmean_growth_percent = 10\r\n"
-            "[down.parts]\r\nboat.wake = 20\r\n\"event splash\" = 0\r\n[up]\r\np99_bytes_per_s = "
-            "400.0\r\n";
+            "\xEF\xBB\xBF[down]\r\n\r\nmean_bytes_per_s = 500\r\nmean_growth_percent = "
+            "10\r\n[down.parts]\r\nboat.wake = 20\r\n\"event splash\" = "
+            "0\r\n[up]\r\np99_bytes_per_s = 400.0\r\n";
         QCOMPARE(withBudget(budget, {quiet_, "--baseline", quiet_}).exitCode, 0);
         const Outcome over = withBudget(budget, {noisy_, "--baseline", quiet_});
         QCOMPARE(over.exitCode, 4);
         QCOMPARE(over.err.count('\n'), 3);
-        QVERIFY2(over.err.contains("down.mean_bytes_per_s is 800, over its limit of 500: client 1 "
-                                   "(Ada); field boat.wake grew most"),
+        QVERIFY2(over.err.contains(
+                     "Mean rate down is 800 B/s, over its limit of 500 B/s: client 1 (Ada); 2 of 2 "
+                     "clients are over; field boat.wake grew most, by 300.0 B/s"),
                  qPrintable(over.err));
-        QVERIFY(over.err.contains("down.mean_growth_percent is 60,"));
-        QVERIFY(over.err.contains("down.parts.boat.wake is 320,"));
+        QVERIFY(over.err.contains(
+            "the baseline was within the limit, at 500 B/s [down.mean_bytes_per_s]"));
+        QVERIFY(over.err.contains("Growth of the mean rate down is 60%,"));
+        QVERIFY(over.err.contains("Rate of boat.wake down is 320 B/s,"));
+        QVERIFY2(!over.out.contains("_per_s"), "a report tells limits in words");
         QVERIFY(withBudget("[down.part_growth_percent]\n\"kind boat\" = 100",
                            {noisy_, "--baseline", quiet_})
-                    .err.contains("is 136.4,"));
+                    .err.contains("is 136.4%,"));
+    }
+
+    void aBreachIsExplainedByTheSecondsThatBreach() {
+        const auto write = [&](const char* name, std::uint32_t wakeBytes) {
+            return QString::fromStdString(writeOutage(scratch_ / name, wakeBytes));
+        };
+        const QString before = write("before.syncdb", 2);
+        const QString after = write("after.syncdb", 3);
+        const QString saved =
+            file("before.json", report({before, "--format", "json"}).out.toStdString());
+        for (const QString& baseline : {before, saved}) {
+            const Outcome over =
+                withBudget("[down]\np99_bytes_per_s = 1000", {after, "--baseline", baseline});
+            QVERIFY2(over.err.contains(
+                         "p99 rate down is 9,000 B/s, over its limit of 1,000 B/s: client 1 (Ada); "
+                         "1 of 2 clients is over; in the 1 second above 5,000 B/s, the largest "
+                         "rise is in full snapshots: 9,000 B/s, against 0 otherwise; the worst "
+                         "second is 0:12 for client 1, during or just after an outage of 2.1 s; "
+                         "the baseline was over the limit already, at 9,000 B/s"),
+                     qPrintable(over.err));
+            QVERIFY(!over.err.contains("grew"));
+        }
+        // Every second is a little over this limit, but that is not why the p99 is so far over.
+        QVERIFY(withBudget("[down]\np99_bytes_per_s = 400", {after})
+                    .err.contains("rise is in full snapshots"));
+        QVERIFY(withBudget("[down]\npeak_packet_bytes = 800", {after})
+                    .err.contains("in the 10 packets above 850 B, the largest rise is in full "
+                                  "snapshots: 900 B,"));
+        const QJsonValue worst = json({after})["worst_seconds"][0];
+        QCOMPARE(worst["full_snapshot_bytes"].toInt(), 9000);
+        QCOMPARE(worst["outage_s"].toDouble(), 2.1);
+        QVERIFY(json({quiet_})["worst_seconds"][0]["outage_s"].isNull());
+    }
+
+    void anUploadIsNamedAndBreaksNoBudget() {
+        SideScript server;
+        server.connect(kAda, 0, 4000);
+        for (std::int64_t ms = 50; ms < 4000; ms += 100) {
+            server.packet(ms, kAda, Direction::Up, 40);
+            server.packet(ms + 1, kAda, Direction::Up, 1200, {.purpose = Purpose::Upload});
+        }
+        const QString path =
+            QString::fromStdString(writeSides(scratch_ / "upload.syncdb", {&server}));
+        QCOMPARE(
+            withBudget("[up]\npeak_bytes_per_s = 400\nwire_bytes = 1600\npeak_packet_bytes = 40",
+                       {path})
+                .exitCode,
+            0);
+        QVERIFY(withBudget("[up.parts]\nupload = 100", {path}).err.contains("is 12,000 B/s"));
+        const QJsonValue all = json({path});
+        QCOMPARE(all["breakdown"][0]["name"].toString(), "upload");
+        QCOMPARE(all["breakdown"][0]["wire_bytes"].toInt(), 48'000);
+        QCOMPARE(all["worst_seconds"][0]["wire_bytes"].toInt(), 400);
+    }
+
+    void theTopSaysWhatWasComparedAndWhatIsLargest() {
+        // Each field is smaller than the headers, and the two together are larger.
+        const QString wider = QString::fromStdString(
+            writeBoats(scratch_ / "wider.syncdb", {.wakeBytes = 22, .label = "v3"}));
+        const QString text = report({wider, "--baseline", noisy_}).out.simplified();
+        QVERIFY2(
+            text.contains("Build v3: recorded 2023-11-14 22:13 UTC, 0:10 long. Baseline v2, from " +
+                          noisy_),
+            qPrintable(text));
+        QVERIFY(text.contains("are state (60%), IP and UDP headers (40%)."));
+        QVERIFY(text.contains("down mean 800 700 -12.5% ▼"));
+        QVERIFY(report({wider, "--baseline", quiet_})
+                    .out.simplified()
+                    .contains("down mean 500 700 +40.0% ▲"));
+        QVERIFY(text.contains("Connection quality"));
+    }
+
+    void comparesCorrectionsOverTheTimeConnected() {
+        const auto write = [&](const char* name, int corrections) {
+            // It stays in the menu for another half minute.
+            SideScript client(kAda);
+            client.connect(kAda, 0, 30'000);
+            client.log.add(Mark{.time = atMs(60'000)});
+            client.packet(300, kAda, Direction::Up, 40);
+            for (int n = 0; n < corrections; ++n) {
+                client.log.add(Reconcile{.time = atMs(100 + n),
+                                         .client = kAda,
+                                         .decision = Decision::Corrected,
+                                         .magnitude = 2});
+            }
+            return QString::fromStdString(writeSides(scratch_ / name, {&client}));
+        };
+        const QString few = write("few.syncdb", 1);
+        const QString many = write("many.syncdb", 3);
+        const QString saved = file("few.json", report({few, "--format", "json"}).out.toStdString());
+        for (const QString& baseline : {few, saved}) {
+            const QString text = report({many, "--baseline", baseline}).out.simplified();
+            QVERIFY2(text.contains("corrections a minute 2.0 6.0 +200.0% ▲"), qPrintable(text));
+        }
     }
 
     void limitsCorrections() {

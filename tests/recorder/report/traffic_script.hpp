@@ -32,6 +32,7 @@ struct SideScript {
                       .description = boatGame(),
                       .supplies = RecordSet::all(),
                       .buildLabel = "v1"};
+        piece.startedUnix = std::chrono::seconds(1'700'000'000);
     }
 
     void connect(ClientId client, std::int64_t fromMs, std::int64_t untilMs, Epoch epoch = {},
@@ -57,7 +58,7 @@ struct SideScript {
 };
 
 inline std::filesystem::path writeSides(const std::filesystem::path& file,
-                                        std::initializer_list<const SideScript*> sides) {
+                                        const std::vector<const SideScript*>& sides) {
     recorder::RecordingWriter writer(file, true);
     for (const SideScript* side : sides) {
         std::vector<Record> records = side->log.records();
@@ -93,6 +94,30 @@ inline std::filesystem::path writeBoats(const std::filesystem::path& file,
         for (std::int64_t ms = 50; ms < 1000 * boats.seconds; ms += 100) {
             server.packet(ms, client, Direction::Down, 48 + boats.wakeBytes, {.costs = costs});
             server.packet(ms, client, Direction::Up, 40);
+        }
+    }
+    return writeSides(file, {&server});
+}
+
+/// Like writeBoats() for 20 s, but nothing of Ada's arrives in seconds 10 and 11, and in second 12
+/// she is sent full snapshots of 900 B.
+inline std::filesystem::path writeOutage(const std::filesystem::path& file,
+                                         std::uint32_t wakeBytes) {
+    SideScript server;
+    for (const ClientId client : {kAda, kBo}) {
+        server.connect(client, 0, 20'000, {}, client == kAda ? "Ada" : "Bo");
+        for (std::int64_t n = 0; n < 200; ++n) {
+            const bool full = client == kAda && n / 10 == 12;
+            const std::uint32_t bytes = full ? 900 : 48 + wakeBytes;
+            const std::array costs{Cost{Part::IpUdp, 0, 0, 224},
+                                   Cost{Part::Field, 0, 1, 8 * static_cast<float>(bytes - 28)}};
+            server.log.add(Snapshot{
+                .time = atMs(100 * n + 50), .client = client, .tick = Tick{n}, .full = full});
+            server.packet(100 * n + 50, client, Direction::Down, bytes,
+                          {.snapshotTick = Tick{n}, .costs = costs});
+            if (client == kBo || n < 100 || n >= 120) {
+                server.packet(100 * n + 50, client, Direction::Up, 40, {.sequence = PacketSeq{n}});
+            }
         }
     }
     return writeSides(file, {&server});

@@ -35,13 +35,27 @@ enum class WindowState : std::uint8_t {
     Broken, ///< Some of it was not recorded, or lies outside the range.
 };
 
-/// One second of a flow. Its bytes are also its rate in bytes a second.
+/// One second of a flow.
 struct Window {
     std::int64_t second = 0; ///< It starts at this second of match time.
     std::uint64_t bytes = 0;
     std::uint32_t packets = 0;
     WindowState state = WindowState::Edge;
     std::array<float, kPartGroups> groupBytes{}; ///< By PartGroup.
+    float fullSnapshotBytes = 0;                 ///< Only with BandwidthOptions::splitSnapshots.
+    /// Of `bytes` and `packets`, those of uploads such as a clip. They are no part of play.
+    std::uint64_t uploadBytes = 0;
+    std::uint32_t uploadPackets = 0;
+    /// In a total, the play of those whose own second is not whole.
+    std::uint32_t partialPackets = 0;
+    std::uint64_t partialBytes = 0;
+
+    [[nodiscard]] std::uint64_t playBytes() const { return bytes - uploadBytes; }
+    /// What a whole window gives to a rate.
+    [[nodiscard]] std::uint64_t rateBytes() const { return playBytes() - partialBytes; }
+    [[nodiscard]] std::uint32_t ratePackets() const {
+        return packets - uploadPackets - partialPackets;
+    }
 
     [[nodiscard]] TimeRange range() const {
         const MatchTime start{std::chrono::seconds(second)};
@@ -51,15 +65,19 @@ struct Window {
 
 /// The packets of one client in one direction, or of all clients together.
 struct Flow {
-    /// kNoClient in a total, and for what the server sent to peers that never became clients.
+    /// kNoClient in a total, and for the server's traffic with peers that never became clients.
     ClientId client = kNoClient;
     Direction direction = Direction::Down;
     /// Ascending. A second in which the client was not connected and sent nothing is left out.
     std::vector<Window> windows;
-    std::map<std::uint32_t, std::uint64_t> packetSizes; ///< How many packets had each size.
-    bool lowerBound = false;  ///< Some of it was counted at the receiver, so lost packets lack.
+    std::map<std::uint32_t, std::uint64_t> packetSizes; ///< Packets by size, without uploads.
+    bool lowerBound = false;  ///< Its rates rest on the receiver's record, so lost packets lack.
     bool payloadOnly = false; ///< Some of it was counted without IP and UDP headers.
 };
+
+/// Whether a chart of rates may show a window. A part of a second would look like a dip, so it is
+/// shown only where it is no lower than the whole seconds beside it.
+bool showsRate(const Flow& flow, std::size_t window);
 
 /// A percentile is the smallest sample that at least that share of the samples do not exceed.
 struct Spread {
@@ -79,9 +97,12 @@ struct FlowStatistics {
     std::uint64_t bytes = 0;
     std::size_t wholeSeconds = 0;
     std::size_t brokenSeconds = 0;
-    /// Bytes a second over the whole windows, if there is one. The peak is that of any window.
+    /// Bytes of play a second over the whole windows, if there is one. The peak is of any window.
     std::optional<Spread> rate;
-    double packetsPerSecond = 0; ///< The mean over the whole windows.
+    double packetsPerSecond = 0;  ///< The mean over the whole windows.
+    std::uint64_t wholeBytes = 0; ///< Of `bytes`, those that the rate counts.
+    std::uint64_t uploadBytes = 0;
+    std::uint64_t uploadPackets = 0;
 };
 
 /// Over the windows that start within a range.
@@ -94,6 +115,7 @@ struct PartBytes {
     std::string name;        ///< Unique within a direction: "acks", "field tank.x", "event hit".
     std::uint64_t bytes = 0; ///< Rounded so that a direction's parts add up to its bytes.
     std::string kind;        ///< The entity kind of a part of the state.
+    std::uint64_t wholeBytes = 0; ///< Of `bytes`, those that rates count.
 };
 
 /// The bytes of the packets sent down, by what they carried. They add up to the total.
@@ -106,14 +128,17 @@ struct SnapshotBytes {
 struct Bandwidth {
     TimeRange range;
     std::vector<Flow> flows; ///< By ascending client, down before up.
-    Flow down;               ///< All clients together: what the server sends.
+    /// All clients together: what the server sends. Its rate is the sum of their whole seconds.
+    Flow down;
     Flow up;
     std::vector<PartBytes> parts; ///< Down before up, and the largest first.
     std::optional<SnapshotBytes> snapshots;
-    /// What reached the server from no known client. It is in no flow, as its sender may be.
+    /// What reached the server from no known client, and is in no flow: the server refused it, or a
+    /// client's own record may have it.
     std::uint64_t strangerBytes = 0;
     /// Packets whose costs came to more than their size, and were scaled down to it.
     std::uint64_t overAttributed = 0;
+    std::optional<SnapshotBytes> wholeSnapshots; ///< Of `snapshots`, the bytes that rates count.
 
     /// Null for a client without packets.
     [[nodiscard]] const Flow* find(ClientId client, Direction direction) const;
@@ -130,6 +155,8 @@ struct BandwidthOptions {
     /// The match's connectedTimes(), which spares each of many short ranges a walk of all slices.
     const ConnectedTimes* connected = nullptr;
     Progress progress;
+    /// If set, only the packets that it takes are counted.
+    std::function<bool(ClientId, const Packet&, MatchTime)> only;
 };
 
 /// Reads the packets in the range once; call it off the GUI thread. Each packet counts once: at

@@ -37,6 +37,12 @@ struct Quality {
     std::optional<Spread> viewDelayMs;
 };
 
+/// What went on around a heavy second.
+struct Occasion {
+    bool joining = false;
+    std::optional<Micros> outage; ///< How long nothing was delivered, in or just before it.
+};
+
 /// How often each value occurred.
 using Histogram = std::map<std::uint32_t, std::uint64_t>;
 

@@ -25,7 +25,14 @@ Budget readBudget(const std::filesystem::path& file);
 /// Throws an Error for a limit that the report cannot measure. Growth needs Report::comparison.
 std::vector<LimitCheck> checkBudget(const Budget& budget, const Report& report);
 
-/// "down.mean_bytes_per_s is 2,104, over its limit of 2,000: client 3; ..."
+/// Opens the report's match of that id.
+using MatchOpener = std::function<Match(const std::string& matchId)>;
+
+/// Also reads the seconds that are over a limit again, to say what fills them.
+std::vector<LimitCheck> checkBudgetWithCauses(const Budget& budget, const Report& report,
+                                              const MatchOpener& open);
+
+/// "Mean rate down is 2,104 B/s, over its limit of 2,000 B/s: client 3; ..."
 std::string describeBreach(const LimitCheck& check);
 
 } // namespace syncscope::recorder

@@ -37,10 +37,14 @@ struct Headlines {
     std::vector<Headline> items;
 };
 
+/// How a figure differs from the baseline's.
+enum class Trend : std::uint8_t { Flat, Grew, Shrank };
+
 struct RowLook {
     bool strong = false; ///< A total, or the head of a group.
     bool alarming = false;
     std::optional<double> bar; ///< From 0 to 1, drawn after the last cell.
+    Trend trend = Trend::Flat; ///< It colours the last cell and the bar.
 };
 
 struct DocumentTable : Table {

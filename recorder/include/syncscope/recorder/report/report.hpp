@@ -23,14 +23,18 @@ struct WorstSecond {
     std::int64_t second = 0;
     std::optional<Tick> tick; ///< At its start.
     std::uint64_t bytes = 0;
-    std::vector<PartBytes> parts; ///< The largest few.
-    std::string command;          ///< Opens it in the inspector.
+    std::vector<PartBytes> parts;  ///< The largest few.
+    std::string command;           ///< Opens it in the inspector.
+    std::vector<PartBytes> groups; ///< The largest first.
+    std::uint64_t fullSnapshotBytes = 0;
+    Occasion occasion;
 };
 
 struct Saving {
     Direction direction = Direction::Down;
     std::string advice;
-    std::uint64_t bytes = 0; ///< The most that it could save.
+    std::uint64_t bytes = 0;      ///< The most that it could save.
+    std::uint64_t wholeBytes = 0; ///< Of `bytes`, those that rates count.
 };
 
 struct ReportedFinding {
@@ -48,19 +52,39 @@ struct PartChange {
     double after = 0;
 };
 
+/// When a report's matches were played, and for how long.
+struct Played {
+    /// The wall clock at the start of the range, in the first match and in the last.
+    std::optional<Range<Micros>> startedUnix;
+    double seconds = 0; ///< With several matches, their mean.
+    std::size_t matches = 1;
+};
+
 struct Comparison {
     std::string baselineLabel;
     EachWay<Traffic> before;                  ///< Per client.
     std::vector<PartChange> changes;          ///< The largest first, whether up or down.
     std::vector<std::string> warnings;        ///< Why the two may not be comparable.
     std::vector<std::string> changedSettings; ///< "name: before -> after"
+    std::string baselineFile;                 ///< For the caller to fill in.
+    Played baselinePlayed;
+    std::vector<ClientReport> clientsBefore;
+    std::optional<PartChange> fullSnapshots;
+    Quality qualityBefore; ///< Each figure's mean over the clients that have it.
+    Quality qualityAfter;
 };
 
 struct LimitCheck {
     std::string name; ///< Its key in the budget, such as "down.mean_bytes_per_s".
     double limit = 0;
     double value = 0;
-    std::string by; ///< The client and the part behind the value.
+    std::string by;          ///< `whose`, and for a breach its extent and its cause.
+    std::string description; ///< Such as "Mean rate down".
+    std::string unit;
+    std::string whose;              ///< The client or the part with the highest value.
+    std::size_t clientsChecked = 0; ///< 0 for a limit that is not on each client.
+    std::size_t clientsOver = 0;
+    std::optional<double> baselineValue;
 
     [[nodiscard]] bool passed() const { return value <= limit; }
 };
@@ -109,7 +133,18 @@ struct Report {
     std::optional<Comparison> comparison;
     std::vector<LimitCheck> budget;
 
-    /// The bytes' share of a direction, applied to its mean: bytes per client-second.
+    std::optional<Range<Micros>> startedUnix;    ///< As in Played.
+    std::optional<SnapshotBytes> wholeSnapshots; ///< Of `snapshots`, the bytes that rates count.
+    std::vector<std::string> warnings; ///< Those of `limits` that may make the figures wrong.
+    /// Read from the JSON of version 0.1, in which the parts' rates included partial seconds.
+    bool partRatesAreSkewed = false;
+
+    /// Bytes per client-second, over the same seconds as `perClient`.
+    [[nodiscard]] std::optional<double> partRate(const PartBytes& part) const;
+    /// In percent of the mean rate; without one, of all bytes.
+    [[nodiscard]] std::optional<double> partShare(const PartBytes& part) const;
+    [[nodiscard]] Played played() const;
+    /// An estimate for bytes that are spread like all others: their share of the mean rate.
     [[nodiscard]] std::optional<double> rateOf(Direction direction, std::uint64_t bytes) const;
     [[nodiscard]] double clientsPerMatch() const;
     [[nodiscard]] bool withinBudget() const;
