@@ -38,7 +38,7 @@ syncscope_part(recorder report LINK Syncscope::external::tomlplusplus Threads::T
 syncscope_part(recorder edit)
 syncscope_part(recorder query LINK SQLite::SQLite3)
 syncscope_part(recorder jsonl)
-syncscope_part(recorder import LINK Syncscope::external::pcap)
+syncscope_part(recorder import SUBFOLDERS capture LINK Syncscope::external::pcap)
 syncscope_part(recorder export)
 syncscope_part(recorder verify)
 

@@ -49,6 +49,7 @@ Outcome runImport(const Arguments& arguments) {
         options.serverPort = static_cast<std::uint16_t>(*port);
     }
     options.serverAddress = arguments.text("--server").value_or("");
+    options.allPeers = arguments.has("--all-peers");
     const std::filesystem::path output = arguments.recordingOutput();
     const Imported imported = importRecording(arguments.files(), output, options);
     for (const std::string& note : imported.notes) {
@@ -76,8 +77,10 @@ SYNCSCOPE_COMMAND(
                  {"--unit", "UNIT", "The unit of a table's positions, such as m"},
                  {"--up", "AXIS", "The axis that points up: z (the default) or y"},
                  {"--yaw", "UNIT", "degrees (the default) or radians"},
-                 {"--port", "PORT", "The server's UDP port in a capture"},
+                 {"--port", "PORT",
+                  "The server's TCP or UDP port in a capture; without it, one is suggested"},
                  {"--server", "ADDRESS", "The server's IP address, if clients use that port too"},
+                 {"--all-peers", "", "Count server browsers and other passers-by as clients too"},
                  {"--build-label", "TEXT", "A label for the build of the game that made the data"},
                  kForceOption},
      .examples =

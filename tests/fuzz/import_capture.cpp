@@ -1,4 +1,4 @@
-// Packet captures. libpcap reads the file, and we read the frames in it.
+// Packet captures. libpcap reads a pcap file. We read a pcapng file, and the frames in both.
 
 #include "fuzz/sample_match.hpp"
 #include "fuzz/target.hpp"
@@ -39,9 +39,19 @@ std::vector<std::string> captureSeeds() {
     const std::string tail = "4500 00c8 0007 00b9 4011 0000 0a000001 0a000002 ffff ffff 0000 0000";
     const std::string six = fmt::format(
         "60000000 0028 0040 {:032} {:032} 1100 0000 0000 0000 1e61 c000 0020 0000", 1, 2);
+    const std::string tcp = "4500 0064 0000 0000 4006 0000 0a000001 0a000002 1e61 c000 00000001 "
+                            "00000001 5018 0000 0000 0000";
+    // A section, an interface, a packet and the interface's statistics.
+    const std::string pcapng = fromHex(
+        "0a0d0d0a 0000001c 1a2b3c4d 0001 0000 ffffffffffffffff 0000001c"
+        "00000001 0000001c 0065 0000 00000080 0009 0001 09000000 0000001c"
+        "00000006 0000003c 00000000 00000001 00000000 0000001c 00000064" +
+        down +
+        "0000003c"
+        "00000005 00000024 00000000 00000001 00000000 0005 0008 00000000 00000096 00000024");
     const std::string macs = "020000000001 020000000002";
     return {captureOf(1, {macs + "0800" + down, macs + "8100 0005 0800" + up, macs + "86dd" + six}),
-            captureOf(101, {head, tail, six}), captureOf(0, {"00000002" + down}),
+            captureOf(101, {head, tail, six, tcp}), pcapng, captureOf(0, {"00000002" + down}),
             captureOf(113, {"0000 0304 0006 0000000000000000 0800" + up})};
 }
 

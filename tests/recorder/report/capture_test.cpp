@@ -21,8 +21,8 @@ const QByteArray kFirstFragment =
     kEthernet + "0800 4500 05dc 0007 2000 4011 0000 0a000001 0a000002 1e61 c000 0000 0000";
 const QByteArray kLastFragment =
     kEthernet + "0800 4500 00c8 0007 00b9 4011 0000 0a000001 0a000002 ffff ffff 0000 0000";
-const QByteArray kTcp =
-    kEthernet + "0800 4500 0064 0000 0000 4006 0000 0a000001 0a000002 1e61 c000 0000 0000";
+const QByteArray kIcmp =
+    kEthernet + "0800 4500 0064 0000 0000 4001 0000 0a000001 0a000002 1e61 c000 0000 0000";
 const QByteArray kSamePort =
     kEthernet + "0800 4500 0064 0000 0000 4011 0000 0a000001 0a000002 1e61 1e61 0000 0000";
 const QByteArray kDownV6 = kEthernet + "86dd 60000000 0020 1140" + QByteArray(31, '0') + "1" +
@@ -58,7 +58,7 @@ private slots:
                                                          {1, kUpInVlan},
                                                          {2, kLastFragment},
                                                          {2, kFirstFragment},
-                                                         {2, kTcp},
+                                                         {2, kIcmp},
                                                          {3, kDownV6}}));
         QCOMPARE(report.clients.size(), 2U);
         QCOMPARE(report.clients[0].name, "10.0.0.2:49152");
@@ -85,7 +85,7 @@ private slots:
 
     void saysWhatItCannotTell() {
         VERIFY_ERROR("needs --port", reportOnCapture(captureOf({{1, kDownV4}}), {}));
-        VERIFY_ERROR("no UDP packet of port 80; its busiest is 7777",
+        VERIFY_ERROR("no TCP or UDP packet of port 80; the likeliest server port is 7777",
                      reportOnCapture(captureOf({{1, kDownV4}}), {.serverPort = 80}));
         VERIFY_ERROR("packet 1: it is cut off",
                      reportOnCapture(captureOf({{1, kDownV4.chopped(15)}})));

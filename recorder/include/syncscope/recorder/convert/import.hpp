@@ -29,6 +29,8 @@ struct ImportOptions {
     // For a capture.
     std::optional<std::uint16_t> serverPort;
     std::string serverAddress; ///< Needed only where clients use the server's port too.
+    bool allPeers =
+        false; ///< Makes clients also of the peers with too little traffic to be playing.
 };
 
 struct Imported {
