@@ -1,6 +1,7 @@
 #include "client/clock_sync.hpp"
 
 #include "wire/game_packets.hpp"
+#include "wire/session.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -20,6 +21,8 @@ constexpr double kBufferMargin = 0.002;
 /// best of the latest few.
 constexpr double kUpSpread = 0.25;
 constexpr double kDownSpread = 0.1;
+/// On a link that delivers in bursts, long waits keep coming. The lead may go this far beyond them.
+constexpr double kRecurringSpread = 0.1;
 
 constexpr double kUnnoticedSlew = 0.08;
 constexpr std::size_t kEnoughSamples = 32;
@@ -72,6 +75,21 @@ double SampleWindow::leastOfLatest(std::size_t count) const {
     return least;
 }
 
+double SampleWindow::recurringPeak(std::size_t count) const {
+    double level = sorted_.back();
+    for (std::size_t start = 0; start < 3 * count; start += count) {
+        double peak = sorted_.front();
+        for (std::size_t back = start + 1; back <= start + count && back < size(); ++back) {
+            const double sample = ring_[(added_ - back) % capacity_];
+            if (sample > ring_[(added_ - back - 1) % capacity_]) {
+                peak = std::max(peak, sample);
+            }
+        }
+        level = std::min(level, peak);
+    }
+    return level;
+}
+
 double SteeredOffset::steer(double elapsed, double target, double jumpBeyond) {
     const double error = target - offset_;
     if (error > jumpBeyond) {
@@ -96,6 +114,14 @@ ClockSync::ClockSync(const GameModel& model, const ClientSettings& settings,
 
 void ClockSync::addUp(Time sent, Micros serverTime) {
     up_.add(toSeconds(serverTime) - secondsAt(sent));
+}
+
+void ClockSync::addAck(const RttSample& ack, Micros serverTime) {
+    if (ack.burstSent) {
+        addUp(*ack.burstSent, serverTime - ack.burstHeld);
+    }
+    addUp(ack.sent, serverTime - ack.held);
+    burstShare_ += ((ack.burstSent ? 1 : 0) - burstShare_) / 32;
 }
 
 void ClockSync::addDown(Micros serverTime, Time arrival) {
@@ -124,18 +150,25 @@ double ClockSync::serverOffset() const {
     return (up_.quantile(0.25) - down_.quantile(0.25)) / 2;
 }
 
-double ClockSync::intentTarget(double upLoss) const {
+double ClockSync::intentTarget(const UpLinkState& link) const {
     const double tickRate = model_.tickRate();
-    const double uploadRate = rateOr(settings_.intentRate, tickRate);
+    const double uploadRate =
+        1 / std::max(1 / rateOr(settings_.intentRate, tickRate), link.leastPacketGap);
     const double share = mode_ == BufferMode::Aligned ? kIntentsInTimeAligned : kIntentsInTime;
-    const double travel = std::min(up_.quantile(share), up_.leastOfLatest(8) + kUpSpread);
+    const double travel =
+        std::min(up_.quantile(share), std::max(up_.leastOfLatest(8) + kUpSpread,
+                                               up_.recurringPeak(4) + kRecurringSpread));
     // An intent is made in the first frame after its time, and then waits for its batch.
     const double frame = updateGaps_.size() == 0 ? 1 / tickRate : updateGaps_.quantile(0.9);
     const double batch = (std::ceil(tickRate / uploadRate - 1e-6) - 1) / tickRate;
     // On a lossy link, the copy in the next packet or two should be in time as well.
-    const double copies = ramp(upLoss, 0.015, 0.03) + ramp(upLoss, 0.1, 0.16);
+    const double copies = ramp(link.loss, 0.015, 0.03) + ramp(link.loss, 0.1, 0.16);
+    // Samples show only how inputs fall between the bursts now. With any change of the lead, one
+    // may just miss its burst.
+    const double missedBurst = ramp(burstShare_, 0.35, 0.5);
     const double wanted = travel + std::min(frame, kLongestFrameCovered) + batch +
-                          copies / uploadRate + toSeconds(settings_.intentMargin) +
+                          std::max(copies, missedBurst) / uploadRate +
+                          toSeconds(settings_.intentMargin) +
                           (up_.size() < kEnoughSamples ? kEarlyCaution : 0);
     // No packet comes before it is sent, so the server's clock is at least `-transit()` ahead.
     return std::min(wanted, toSeconds(session_.maxLead) - transit());
@@ -178,10 +211,10 @@ double ClockSync::renderTarget(Time now) {
     return isAligned ? -aligned : -bufferedDelay();
 }
 
-void ClockSync::advance(Time now, double upLoss) {
+void ClockSync::advance(Time now, const UpLinkState& link) {
     if (!lastAdvance_) {
         lastAdvance_ = now;
-        intent_.set(intentTarget(upLoss));
+        intent_.set(intentTarget(link));
         render_.set(renderTarget(now));
     }
     if (now <= *lastAdvance_) {
@@ -189,7 +222,7 @@ void ClockSync::advance(Time now, double upLoss) {
     }
     const double elapsed = toSeconds(now - *lastAdvance_);
     lastAdvance_ = now;
-    if (const double jump = intent_.steer(elapsed, intentTarget(upLoss), kIntentJump); jump > 0) {
+    if (const double jump = intent_.steer(elapsed, intentTarget(link), kIntentJump); jump > 0) {
         report_(Notice{.time = now,
                        .topic = "intent-clock-jump",
                        .text = "The link got slower, so the input clock jumped ahead.",

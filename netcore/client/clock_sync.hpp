@@ -22,6 +22,9 @@ public:
     // These need a sample.
     [[nodiscard]] double quantile(double share) const;
     [[nodiscard]] double leastOfLatest(std::size_t count) const;
+    /// The level to which samples rise in each of the latest three groups of `count`. Those behind
+    /// a draining queue only fall, and so do not count.
+    [[nodiscard]] double recurringPeak(std::size_t count) const;
 
 private:
     std::size_t capacity_;
@@ -42,6 +45,14 @@ private:
     double offset_ = 0;
 };
 
+struct RttSample;
+
+/// What the input lead must allow for besides delay.
+struct UpLinkState {
+    double loss = 0;
+    double leastPacketGap = 0; ///< In seconds, under the rate limit.
+};
+
 class ClockSync {
 public:
     /// The handshake gives the first samples: the server's clock showed `serverTime` between
@@ -51,13 +62,15 @@ public:
               Time now);
 
     void addUp(Time sent, Micros serverTime);
+    /// `serverTime` is when the packet with the ack was sent.
+    void addAck(const RttSample& ack, Micros serverTime);
     void addDown(Micros serverTime, Time arrival);
     /// A snapshot later than that of `previous` has come: until now, that one had to last.
     void addWait(Tick previous, Time arrival);
     void addUpdate(Time now);
 
     /// Sets both clocks, the first time, and steers them after.
-    void advance(Time now, double upLoss);
+    void advance(Time now, const UpLinkState& link);
 
     [[nodiscard]] double intentTick(Time now) const;
     [[nodiscard]] double renderTick(Time now) const;
@@ -69,7 +82,7 @@ private:
     [[nodiscard]] double secondsAt(Time time) const { return toSeconds(time - base_); }
     [[nodiscard]] double transit() const;
     [[nodiscard]] double serverOffset() const;
-    [[nodiscard]] double intentTarget(double upLoss) const;
+    [[nodiscard]] double intentTarget(const UpLinkState& link) const;
     [[nodiscard]] double bufferedDelay() const;
     double renderTarget(Time now);
 
@@ -80,6 +93,7 @@ private:
     Time base_;
     // All in seconds.
     SampleWindow up_{64};
+    double burstShare_ = 0; ///< Of the latest acks, those that told of a burst.
     SampleWindow down_{64};
     SampleWindow waits_{256};
     SampleWindow updateGaps_{32};

@@ -41,8 +41,13 @@ SnapshotOutcome outcomeOf(DecodeOutcome outcome) {
 
 ServerConnection::ServerConnection(ClientContext& context, Time now, const SessionOffer& offer)
     : context_(context), terms_(offer.terms),
-      session_(now, {context.tap, context.grant().client, offer.epoch}, Direction::Up,
-               context.grant().server, offer.keys, context.outbox),
+      session_(
+          now, {context.tap, context.grant().client, offer.epoch}, Direction::Up,
+          context.grant().server, offer.keys, context.outbox,
+          {.roundTrip = now - offer.clock.asked,
+           .sendInterval =
+               fromSeconds(1 / rateOr(context.settings().intentRate, context.model.tickRate())),
+           .ackInterval = fromSeconds(1 / rateOr(terms_.snapshotRate, context.model.tickRate()))}),
       report_(session_.report()), clocks_(context.model, context.settings(), terms_, report_,
                                           offer.clock.asked, offer.clock.serverTime, now),
       decoder_(snapshotFormat(context.model.description(), terms_)),
@@ -86,7 +91,7 @@ void ServerConnection::receive(Incoming& packet) {
     const auto rtt = session_.takeAcks(
         packet, [this](const PacketContents& contents) { acknowledge(contents); });
     if (rtt) {
-        clocks_.addUp(rtt->sent, sentAt - rtt->held);
+        clocks_.addAck(*rtt, sentAt);
         uploader_.noteRoundTrip(rtt->roundTrip);
     }
     if (decoded) {
@@ -149,7 +154,7 @@ void ServerConnection::applySnapshot(Time now, const DownHeader& header,
         clocks_.addWait(*before, now);
     }
     if (!sampler_) {
-        clocks_.advance(now, 0);
+        clocks_.advance(now, {});
         sampler_.emplace(context_, terms_, report_, outgoing_,
                          std::max(header.tick, tickBefore(clocks_.intentTick(now))));
     }
@@ -274,7 +279,7 @@ void ServerConnection::mark(Time now, std::string_view text) {
 
 void ServerConnection::update(Time now) {
     if (sampler_) {
-        clocks_.advance(now, session_.outgoingLoss());
+        clocks_.advance(now, upLink());
         sampler_->advance(now, tickBefore(clocks_.intentTick(now)), *decoder_.tick(),
                           viewTick(now));
 
@@ -284,10 +289,17 @@ void ServerConnection::update(Time now) {
     }
     context_.stats.roundTrip = session_.roundTrip();
     context_.stats.loss = session_.incomingLoss();
-    if (isSendDue(now)) {
+    session_.rate().update(now);
+    // Inputs that the limit holds back go with the next packet.
+    if (isSendDue(now) && session_.rate().maySend()) {
         send(now);
     }
     uploader_.update(now);
+}
+
+UpLinkState ServerConnection::upLink() {
+    const auto limit = session_.rate().capacityLimit();
+    return {.loss = session_.outgoingLoss(), .leastPacketGap = limit ? packetBytes_ / *limit : 0};
 }
 
 bool ServerConnection::isSendDue(Time now) {
@@ -319,14 +331,16 @@ void ServerConnection::send(Time now) {
     }
     contents.messages =
         outgoing_.write(packet, session_.nextSequence(), kMaxBodyBits, session_.resendRule(now));
+    const double before = session_.rate().sentBytes();
     session_.send(now, contents);
+    packetBytes_ += (session_.rate().sentBytes() - before - packetBytes_) / 8;
 }
 
 bool ServerConnection::frame(Time now, Scene& scene) {
     if (!sampler_) {
         return false;
     }
-    clocks_.advance(now, session_.outgoingLoss());
+    clocks_.advance(now, upLink());
     lastRenderTick_ = renderTick(now);
     lastFrame_ = now;
     const double clock = clocks_.intentTick(now);

@@ -48,6 +48,7 @@ private:
     [[nodiscard]] double renderTick(Time now) const;
     /// The render time that the player is looking at.
     [[nodiscard]] double viewTick(Time now) const;
+    [[nodiscard]] UpLinkState upLink();
     [[nodiscard]] bool isSendDue(Time now);
     void send(Time now);
 
@@ -67,7 +68,8 @@ private:
     Tick lastEventTick_;
     EntityId own_ = kNoEntity;
     std::optional<std::int64_t>
-        sendSlot_; ///< The period of the upload timer that has had its packet.
+        sendSlot_;           ///< The period of the upload timer that has had its packet.
+    double packetBytes_ = 0; ///< The mean size of the latest input packets.
 
     std::optional<Time> lastFrame_;
     double lastRenderTick_ = 0;

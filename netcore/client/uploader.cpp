@@ -6,7 +6,9 @@ namespace {
 constexpr double kMaxChunksInFlight = 16;
 /// A round trip this much above the usual means that a queue is building, and play would suffer.
 constexpr Micros kQueueingDelay = std::chrono::milliseconds(60);
-constexpr Micros kUploadSilence = std::chrono::milliseconds(1500);
+/// Under a rate limit a chunk takes about this long on the link, as input has to wait behind it.
+constexpr double kChunkSeconds = 0.05;
+constexpr std::size_t kLeastChunkBytes = 200;
 /// Unused credit is kept for this long.
 constexpr double kCreditSeconds = 0.1;
 
@@ -35,7 +37,11 @@ void Uploader::noteRoundTrip(Micros sample) {
 
 void Uploader::feed() {
     const Bytes rest = Bytes(context_.uploads.front()).subspan(fedBytes_);
-    const Bytes chunk = rest.first(std::min(rest.size(), kUploadChunkBytes));
+    const auto limit = session_.rate().limit();
+    const std::size_t size = limit ? std::clamp(static_cast<std::size_t>(*limit * kChunkSeconds),
+                                                kLeastChunkBytes, kUploadChunkBytes)
+                                   : kUploadChunkBytes;
+    const Bytes chunk = rest.first(std::min(rest.size(), size));
     fedBytes_ += chunk.size();
     allFed_ = chunk.size() == rest.size();
     BitWriter message;
@@ -54,8 +60,7 @@ void Uploader::update(Time now) {
         fedBytes_ = 0;
         allFed_ = false;
     }
-    while (!context_.uploads.empty() && creditBytes_ > 0 &&
-           now - session_.lastHeard() < kUploadSilence) {
+    while (!context_.uploads.empty() && creditBytes_ > 0 && session_.rate().maySendBulk()) {
         const ResendRule rule = session_.resendRule(now);
         if (!chunks_.hasDue(rule)) {
             if (allFed_ || static_cast<double>(chunks_.waiting() + 1) > window_) {

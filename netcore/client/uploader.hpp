@@ -4,8 +4,8 @@
 
 namespace syncscope::netcore {
 
-/// Sends the client's uploads, one at a time, in packets of their own that give way to play. One
-/// that an epoch leaves unfinished starts again in the next.
+/// Sends the client's uploads, one at a time, in packets of their own that get what input leaves of
+/// the rate limit. One that an epoch leaves unfinished starts again in the next.
 class Uploader {
 public:
     Uploader(ClientContext& context, const SessionSettings& terms, Session& session, Time now);

@@ -65,7 +65,8 @@ std::optional<Admission> Acceptor::receive(Time now, const Datagram& datagram) {
 
 std::string Acceptor::reasonToDeny(Time now, const Hello& hello, const Grant& grant) const {
     if (hello.version != kProtocolVersion) {
-        return fmt::format("the client uses protocol version {} and the server version {}",
+        return fmt::format("the client uses protocol version {} and the server version {}; "
+                           "build both with the same version of netcore",
                            hello.version, kProtocolVersion);
     }
     if (grant.matchId != context_.setup.matchId) {

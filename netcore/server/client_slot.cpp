@@ -1,5 +1,7 @@
 #include "server/client_slot.hpp"
 
+#include "server/distance_priority.hpp"
+
 #include <fmt/format.h>
 
 namespace syncscope::netcore {
@@ -34,8 +36,9 @@ void ClientSlot::connect(Time now, Tick tick, const Address& peer, const Admissi
 
     report_.epoch = admission.epoch;
     playerName_ = admission.grant.playerName;
-    session_ = std::make_unique<Session>(now, report_, Direction::Down, peer, admission.keys,
-                                         context_.outbox);
+    session_ = std::make_unique<Session>(
+        now, report_, Direction::Down, peer, admission.keys, context_.outbox,
+        PathHints{admission.roundTrip, context_.snapshotInterval()});
     links_ = std::make_unique<Links>(context_, *session_, now, tick, admission.roundTrip);
     report_(
         Connection{.time = now, .tick = tick, .playerName = playerName_, .address = peer.text()});
@@ -252,6 +255,10 @@ void ClientSlot::offer(const Event& event, const Audience& audience, Epoch actio
 }
 
 void ClientSlot::sendSnapshot(Time now, const WorldFrame& frame, const SnapshotWorld& world) {
+    if (!links_->down.maySendSnapshot(now)) {
+        links_->down.keepAlive(now, world.tick());
+        return;
+    }
     visible_.clear();
     visible_.reserve(frame.rows.capacity());
     std::uint32_t inWorld = 0;
@@ -268,6 +275,9 @@ void ClientSlot::sendSnapshot(Time now, const WorldFrame& frame, const SnapshotW
                                 exposure.priority});
         }
         ++inWorld;
+    }
+    if (session_->rate().limit()) {
+        favourNearEntities(context_.model, frame, own_.id(), world, visible_);
     }
     links_->down.sendSnapshot(now, world, visible_, own_.id(), lastIntent_);
 }

@@ -30,6 +30,9 @@ struct ServerContext {
         return tickZero + model.lengthOf(static_cast<double>(tick.value));
     }
     [[nodiscard]] double tickAt(Time time) const { return model.ticksIn(time - tickZero); }
+    [[nodiscard]] Micros snapshotInterval() const {
+        return fromSeconds(1 / rateOr(settings().session.snapshotRate, model.tickRate()));
+    }
 
     void tell(ServerNews item) {
         if (news.size() == kMaxNews) {

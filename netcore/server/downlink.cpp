@@ -9,6 +9,18 @@ namespace {
 
 /// A backlog of messages drains through this many further packets for each snapshot.
 constexpr int kMaxMessagePackets = 2;
+/// Under a rate limit snapshots first get rarer, and then smaller. They are spaced so that each has
+/// this size, of which headers take a tenth, within bounds that the default interpolation delay
+/// covers.
+constexpr double kWorthwhilePacketBytes = 500;
+constexpr double kShortestLimitedGapSeconds = 0.1;
+constexpr double kLongestLimitedGapSeconds = 0.2;
+/// Well within the time after which the client takes acks for missing.
+constexpr Micros kKeepAliveInterval = std::chrono::milliseconds(300);
+/// Sequence, tag, acks and header.
+constexpr double kUsualOverheadBytes = 26;
+/// A backlog of messages leaves the rest to entities.
+constexpr double kLargestMessageShare = 0.8;
 
 } // namespace
 
@@ -60,9 +72,55 @@ PacketWriter& Downlink::begin(Time now, DownHeader header, std::size_t payloadBy
     }
     PacketWriter& packet = session_.begin(now);
     header.serialise(packet, header.tick);
+    const std::size_t start = packet.bits();
     contents.messages = messages_.write(packet, session_.nextSequence(),
-                                        kMaxBodyBits - payloadBytes * 8, session_.resendRule(now));
+                                        kMaxBodyBits - payloadBytes * 8, session_.resendRule(now),
+                                        start + 8 * std::min(messageBytes_, kMaxDatagramBytes));
+    messageBytes_ -= std::min(messageBytes_, (packet.bits() - start) / 8);
     return packet;
+}
+
+DownHeader Downlink::headerFor(Time now, Tick tick) const {
+    return {.tick = tick,
+            .lateUnits = std::clamp<std::int64_t>((now - context_.timeOf(tick)) / kTimeUnit,
+                                                  INT32_MIN, INT32_MAX)};
+}
+
+void Downlink::sendMessages(Time now, const DownHeader& header) {
+    PacketContents contents;
+    begin(now, header, 0, contents);
+    session_.send(now, contents);
+}
+
+bool Downlink::maySendSnapshot(Time now) {
+    RateController& rate = session_.rate();
+    rate.update(now);
+    return !rate.waitsForWindow(now) && rate.maySend();
+}
+
+void Downlink::keepAlive(Time now, Tick tick) {
+    if (session_.owesAcks() || now - session_.lastSent() >= kKeepAliveInterval) {
+        messageBytes_ = 0;
+        sendMessages(now, headerFor(now, tick));
+    }
+}
+
+void Downlink::shareOutLimit(Time now) {
+    options_.budgetBytes = context_.settings().snapshotBudgetBytes;
+    messageBytes_ = SIZE_MAX;
+    if (const auto limit = session_.rate().limit()) {
+        const double gap =
+            std::max(std::clamp(kWorthwhilePacketBytes / *limit, kShortestLimitedGapSeconds,
+                                kLongestLimitedGapSeconds),
+                     toSeconds(context_.snapshotInterval()));
+        const double room =
+            std::max(*limit * gap - session_.peer().headerBytes() - kUsualOverheadBytes, 1.0);
+        messageBytes_ = static_cast<std::size_t>(room * kLargestMessageShare);
+        const std::size_t messages =
+            std::min(messageBytes_, messages_.dueBytes(session_.resendRule(now)));
+        options_.budgetBytes =
+            std::min(options_.budgetBytes, static_cast<std::size_t>(room) - messages);
+    }
 }
 
 void Downlink::sendSnapshot(Time now, const SnapshotWorld& world, std::span<const Visible> visible,
@@ -72,11 +130,10 @@ void Downlink::sendSnapshot(Time now, const SnapshotWorld& world, std::span<cons
         ++controlChanges_;
     }
     const Tick tick = world.tick();
-    DownHeader header{.tick = tick,
-                      .lateUnits = std::clamp<std::int64_t>(
-                          (now - context_.timeOf(tick)) / kTimeUnit, INT32_MIN, INT32_MAX),
-                      .hasSnapshot = true,
-                      .intentsRun = lastIntent.has_value()};
+    DownHeader header = headerFor(now, tick);
+    header.hasSnapshot = true;
+    header.intentsRun = lastIntent.has_value();
+    shareOutLimit(now);
     const auto parts = encoder_.encode(world, visible, options_);
     for (std::size_t index = 0; index < parts.size(); ++index) {
         const EncodedPart& part = parts[index];
@@ -96,11 +153,10 @@ void Downlink::sendSnapshot(Time now, const SnapshotWorld& world, std::span<cons
     }
 
     header.hasSnapshot = false;
-    for (int extra = 0; extra < kMaxMessagePackets && messages_.hasDue(session_.resendRule(now));
+    for (int extra = 0; extra < kMaxMessagePackets && messageBytes_ > 0 &&
+                        messages_.hasDue(session_.resendRule(now));
          ++extra) {
-        PacketContents contents;
-        begin(now, header, 0, contents);
-        session_.send(now, contents);
+        sendMessages(now, header);
     }
 }
 

@@ -18,11 +18,19 @@ public:
     void pushMark(Tick tick, std::string_view text);
     [[nodiscard]] std::size_t waitingMessages() const { return messages_.waiting(); }
 
+    /// Whether the rate limit allows a snapshot now. If not, call `keepAlive` instead.
+    bool maySendSnapshot(Time now);
+    /// Sends a packet without a snapshot if the client would otherwise miss its acks.
+    void keepAlive(Time now, Tick tick);
     void sendSnapshot(Time now, const SnapshotWorld& world, std::span<const Visible> visible,
                       EntityId control, std::optional<IntentSeq> lastIntent);
     void acknowledge(const PacketContents& contents);
 
 private:
+    [[nodiscard]] DownHeader headerFor(Time now, Tick tick) const;
+    /// Divides what the rate limit gives one snapshot between messages and entities.
+    void shareOutLimit(Time now);
+    void sendMessages(Time now, const DownHeader& header);
     /// Starts a packet, and fills what the payload leaves with messages.
     PacketWriter& begin(Time now, DownHeader header, std::size_t payloadBytes,
                         PacketContents& contents);
@@ -32,6 +40,7 @@ private:
     SnapshotEncoder encoder_;
     EncodeOptions options_;
     ChannelSender messages_;
+    std::size_t messageBytes_ = SIZE_MAX; ///< What the limit leaves for those of this snapshot.
     Tick lastEventTick_;
 
     EntityId control_ = kNoEntity;

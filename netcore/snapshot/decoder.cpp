@@ -35,11 +35,18 @@ public:
             return decoded;
         }
 
+        if (tick_ != tick) {
+            appliedParts_ = 0;
+            oldestBaseline_ = oldestBaseline;
+        }
+        oldestBaseline_ = std::min(oldestBaseline_, oldestBaseline);
         tick_ = tick;
         view_.apply(*frame);
         Tick horizon = frames_.horizon(tick - wire_.maxBaselineTicks, kMaxBaselines + kMaxParts);
-        if (oldestBaseline && decoded.parts == 1) {
-            horizon = std::max(horizon, *oldestBaseline); // The server never steps back from it.
+        // Once a snapshot is whole, its oldest baseline is one that the server never steps back
+        // from.
+        if (++appliedParts_ == decoded.parts && decoded.parts < kMaxParts && oldestBaseline_) {
+            horizon = std::max(horizon, *oldestBaseline_);
         }
         frames_.keep(std::move(frame));
         frames_.dropBefore(horizon);
@@ -88,6 +95,8 @@ private:
     FrameHistory frames_;
     ClientView view_;
     std::optional<Tick> tick_;
+    int appliedParts_ = 0;               ///< Of that tick,
+    std::optional<Tick> oldestBaseline_; ///< and their oldest baseline, if every id had one.
 };
 
 SnapshotDecoder::SnapshotDecoder(SnapshotFormat format)

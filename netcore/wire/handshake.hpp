@@ -14,7 +14,7 @@
 
 namespace syncscope::netcore {
 
-inline constexpr std::uint16_t kProtocolVersion = 1;
+inline constexpr std::uint16_t kProtocolVersion = 2;
 /// Every Hello is padded to this, and no Reply is longer.
 inline constexpr std::size_t kHelloBytes = 400;
 inline constexpr std::size_t kMaxReasonBytes = 200;

@@ -36,8 +36,16 @@ bool ChannelSender::hasDue(const ResendRule& rule) const {
                                [&rule](const Entry& entry) { return entry.isDue(rule); });
 }
 
+std::size_t ChannelSender::dueBytes(const ResendRule& rule) const {
+    std::size_t bytes = 0;
+    for (const Entry& entry : std::span(entries_).first(sendable())) {
+        bytes += entry.isDue(rule) ? entry.bytes() + 1 : 0;
+    }
+    return bytes;
+}
+
 MessageSet ChannelSender::write(PacketWriter& packet, PacketSeq sequence, std::size_t limitBits,
-                                const ResendRule& rule) {
+                                const ResendRule& rule, std::size_t enoughBits) {
     packet.charge(Part::Protocol);
     MessageSet written;
     std::int64_t previous = 0;
@@ -49,7 +57,8 @@ MessageSet ChannelSender::write(PacketWriter& packet, PacketSeq sequence, std::s
         }
         const std::int64_t number = first_ + static_cast<std::int64_t>(index);
         if (packet.bits() + kMaxFramingBits + entry.bits > limitBits ||
-            (written.mask != 0 && number - written.first >= kMessagesPerPacket)) {
+            (written.mask != 0 &&
+             (number - written.first >= kMessagesPerPacket || packet.bits() >= enoughBits))) {
             break;
         }
         packet.flag(true);

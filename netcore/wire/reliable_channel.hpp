@@ -40,10 +40,13 @@ public:
     /// Every message before this number has arrived.
     [[nodiscard]] std::int64_t delivered() const { return first_; }
     [[nodiscard]] bool hasDue(const ResendRule& rule) const;
+    /// Roughly what the messages that are due take on the wire.
+    [[nodiscard]] std::size_t dueBytes(const ResendRule& rule) const;
 
-    /// Writes the messages that are due, as far as the packet stays within `limitBits`.
+    /// Writes the messages that are due, as far as the packet stays within `limitBits`. It starts
+    /// no more of them once the packet has `enoughBits`, but always tries one.
     MessageSet write(PacketWriter& packet, PacketSeq sequence, std::size_t limitBits,
-                     const ResendRule& rule);
+                     const ResendRule& rule, std::size_t enoughBits = SIZE_MAX);
     void acknowledge(MessageSet messages);
 
 private:

@@ -13,6 +13,12 @@ constexpr int kAckMaskBits = 32;
 constexpr std::int64_t kSequenceLookBack = 2048;
 constexpr int kDisconnectCopies = 3;
 constexpr Micros kMaxHeld = 1h;
+// An arrival stamp wraps after 65 s, which is more than the delay can change between two.
+constexpr Micros kStampUnit = 4ms;
+constexpr int kStampBits = 14;
+constexpr Micros kStampInterval = 120ms;
+/// Packets are a burst if the silence before them was this many times their spacing.
+constexpr int kBurstContrast = 3;
 
 template <class Stream>
 void serialisePurpose(Stream& stream, Purpose& purpose) {
@@ -43,6 +49,15 @@ void serialiseAcks(Stream& stream, std::optional<AckHeader>& acks, PacketSeq uns
     acks->before = holes ? acks->before & all : all;
     stream.varying(acks->heldUnits, 7);
     stream.require(acks->heldUnits <= kMaxHeld / kTimeUnit);
+    if (present(stream, acks->arrivalStamp)) {
+        stream.fixed(*acks->arrivalStamp, kStampBits);
+    }
+    if (present(stream, acks->burst)) {
+        stream.varying(acks->burst->packetsBefore, 0);
+        stream.varying(acks->burst->unitsEarlier, 5);
+        stream.require(acks->burst->packetsBefore < earlier &&
+                       acks->burst->unitsEarlier <= kMaxHeld / kTimeUnit);
+    }
 }
 
 template <class Carrier>
@@ -54,11 +69,33 @@ std::optional<IntentSeq> lastIntentIn(const Carrier& carrier) {
 } // namespace
 
 Session::Session(Time now, Reporter report, Direction outgoing, const Address& peer,
-                 const SessionKeys& keys, Outbox& outbox)
+                 const SessionKeys& keys, Outbox& outbox, const PathHints& hints)
     : report_(report), outgoing_(outgoing), peer_(peer),
       sendKey_(outgoing == Direction::Up ? keys.up : keys.down),
       receiveKey_(outgoing == Direction::Up ? keys.down : keys.up), outbox_(outbox), lastSent_(now),
-      sent_(kRemembered), lastHeard_(now) {}
+      sent_(kRemembered), rate_(now, report, hints), lastHeard_(now) {}
+
+AckHeader Session::makeAcks(Time now) {
+    const Time arrival = newestAccepted_->time;
+    const auto unitsOf = [](Micros span) {
+        return std::clamp(span, Micros{}, kMaxHeld) / kTimeUnit;
+    };
+    AckHeader acks{*newestAccepted_->sequence, acceptedBefore_, unitsOf(now - arrival)};
+    if (acceptedSinceSend_ == 0) {
+        return acks;
+    }
+    if (!lastStampSent_ || now - *lastStampSent_ >= kStampInterval) {
+        lastStampSent_ = now;
+        acks.arrivalStamp = arrival.time_since_epoch() / kStampUnit & ((1 << kStampBits) - 1);
+    }
+    const std::int64_t before = acks.newest - burstStart_.sequence;
+    const Micros spread = arrival - burstStart_.arrival;
+    if (outgoing_ == Direction::Down && before > 0 && before <= kAckMaskBits &&
+        burstStart_.silence > kBurstContrast * spread / before) {
+        acks.burst = {before - 1, unitsOf(spread)};
+    }
+    return acks;
+}
 
 PacketWriter& Session::begin(Time now, Purpose purpose) {
     writer_.restart();
@@ -69,8 +106,7 @@ PacketWriter& Session::begin(Time now, Purpose purpose) {
     if (purpose == Purpose::Play) {
         std::optional<AckHeader> acks;
         if (newestAccepted_) {
-            const Micros held = std::clamp(now - newestAccepted_->time, Micros{}, kMaxHeld);
-            acks = {*newestAccepted_->sequence, acceptedBefore_, held / kTimeUnit};
+            acks = makeAcks(now);
         }
         serialiseAcks(writer_, acks, {});
         writer_.charge(Part::Acks);
@@ -113,7 +149,14 @@ void Session::send(Time now, PacketContents contents) {
                         .ackedIntent = lastIntentIn(*newestAccepted_)});
         }
     }
-    sent_[next_.value % kRemembered] = {.sequence = next_, .time = now, .contents = contents};
+    const std::size_t bytes = peer_.headerBytes() + datagram.size();
+    rate_.onSent(now, bytes, contents.purpose == Purpose::Upload);
+    sent_[next_.value % kRemembered] = {.sequence = next_,
+                                        .time = now,
+                                        .contents = contents,
+                                        .bytes = bytes,
+                                        .sentBytes = rate_.sentBytes(),
+                                        .deliveredBytes = rate_.deliveredBytes()};
     ++next_;
 }
 
@@ -190,7 +233,10 @@ void Session::settle(const Incoming& packet) {
     if (packet.record.fate != Fate::Accepted) {
         return;
     }
-    ++acceptedSinceSend_;
+    const Micros silence = newestAccepted_ ? packet.record.time - newestAccepted_->time : Micros{};
+    if (acceptedSinceSend_++ == 0 || silence > burstStart_.silence) {
+        burstStart_ = {*packet.record.sequence, packet.record.time, silence};
+    }
     const std::int64_t ahead =
         newestAccepted_ ? *packet.record.sequence - *newestAccepted_->sequence : INT64_MAX;
     if (ahead > 0) {
@@ -209,7 +255,12 @@ Session::Sent* Session::findSent(PacketSeq sequence) {
     return sent.sequence == sequence ? &sent : nullptr;
 }
 
-std::optional<RttSample> Session::noteAcks(const Incoming& packet) {
+std::optional<Time> Session::timeSent(PacketSeq sequence) {
+    const Sent* sent = findSent(sequence);
+    return sent != nullptr ? std::optional(sent->time) : std::nullopt;
+}
+
+std::optional<RttSample> Session::noteAcks(const Incoming& packet, int ackedPackets) {
     const AckHeader& acks = *packet.acks;
     const Sent* sent = findSent(acks.newest);
     report_(Ack{.time = packet.record.time,
@@ -222,6 +273,16 @@ std::optional<RttSample> Session::noteAcks(const Incoming& packet) {
     if (acks.newest <= newestAcked_) {
         return std::nullopt;
     }
+    const auto sample = noteProgress(packet.record.time, acks, ackedPackets);
+    if (sample && acks.arrivalStamp) {
+        noteArrivalStamp(packet.record.time, acks);
+    }
+    return sample;
+}
+
+std::optional<RttSample> Session::noteProgress(Time now, const AckHeader& acks, int ackedPackets) {
+    const auto covered = static_cast<int>(std::min<std::int64_t>(
+        acks.newest - newestAcked_.value_or(PacketSeq{-1}), kAckMaskBits + 1));
     newestAcked_ = acks.newest;
     if (acks.newest.value >= kAckMaskBits) {
         const double lost = 1 - std::popcount(acks.before) / double{kAckMaskBits};
@@ -229,13 +290,38 @@ std::optional<RttSample> Session::noteAcks(const Incoming& packet) {
         lastingLoss_ += (lost - lastingLoss_) /
                         static_cast<double>(std::clamp<std::int64_t>(acks.newest.value, 64, 256));
     }
+    const Sent* sent = findSent(acks.newest);
     if (sent == nullptr) {
         return std::nullopt;
     }
     const Micros held = acks.heldUnits * kTimeUnit;
-    const Micros sample = std::max(packet.record.time - sent->time - held, Micros{});
+    const Micros sample = std::max(now - sent->time - held, Micros{});
     roundTrip_ = roundTrip_ ? *roundTrip_ + (sample - *roundTrip_) / 8 : sample;
-    return RttSample{.sent = sent->time, .held = held, .roundTrip = sample};
+    rate_.onAck(now, {.roundTrip = sample,
+                      .oldestUnacked = timeSent(acks.newest + 1),
+                      .sentBytes = sent->sentBytes,
+                      .deliveredBytes = sent->deliveredBytes,
+                      .ackedPackets = ackedPackets,
+                      .lostPackets = std::max(covered - ackedPackets, 0)});
+    RttSample result{.sent = sent->time, .held = held, .roundTrip = sample};
+    if (acks.burst) {
+        result.burstSent = timeSent(acks.newest - 1 - acks.burst->packetsBefore);
+        result.burstHeld = held + acks.burst->unitsEarlier * kTimeUnit;
+    }
+    return result;
+}
+
+void Session::noteArrivalStamp(Time now, const AckHeader& acks) {
+    const Time sent = *timeSent(acks.newest);
+    const std::int64_t expected = (sent.time_since_epoch() + stampedDelay_) / kStampUnit;
+    const ArrivalSample sample{.sent = sent,
+                               .nextSent = timeSent(acks.newest + 1),
+                               .arrival =
+                                   kStampUnit * unwrapFrom(expected - (1 << (kStampBits - 1)),
+                                                           *acks.arrivalStamp, kStampBits),
+                               .deliveredBytes = rate_.deliveredBytes()};
+    stampedDelay_ = sample.delay();
+    rate_.onArrival(now, sample);
 }
 
 ResendRule Session::resendRule(Time now) const {

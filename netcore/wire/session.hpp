@@ -7,9 +7,11 @@
 //                 tag (16 bytes)
 //
 //   acks          0, or 1 | newest (15 bits) | 0 if the 32 before came too, or 1 and their mask
-//                 | how long the newest was held
+//                 | how long the newest was held | its arrival time, now and then
+//                 | the start of a burst, if packets came in one
 
 #include "wire/handshake.hpp"
+#include "wire/rate_controller.hpp"
 #include "wire/reliable_channel.hpp"
 
 #include <bitset>
@@ -37,6 +39,15 @@ struct AckHeader {
     PacketSeq newest;
     std::uint32_t before = 0; ///< Bit n stands for `newest - 1 - n`.
     std::int64_t heldUnits = 0;
+    /// The low bits of the time at which the newest arrived, for the peer's rate control.
+    std::optional<std::uint16_t> arrivalStamp;
+
+    /// A burst's first packet waited longest on the link, so the input lead has to cover that one.
+    struct Burst {
+        std::int64_t packetsBefore = 0; ///< The newest, less 1.
+        std::int64_t unitsEarlier = 0;
+    };
+    std::optional<Burst> burst; ///< Only from the server.
 };
 
 /// An authentic packet, valid until the next is opened.
@@ -52,6 +63,9 @@ struct RttSample {
     Time sent;
     Micros held{};
     Micros roundTrip{};
+    /// The same for the first packet of a burst, if the peer told of one.
+    std::optional<Time> burstSent;
+    Micros burstHeld{};
 };
 
 /// Why a peer ended the session.
@@ -63,7 +77,7 @@ struct DisconnectMessage {
 class Session {
 public:
     Session(Time now, Reporter report, Direction outgoing, const Address& peer,
-            const SessionKeys& keys, Outbox& outbox);
+            const SessionKeys& keys, Outbox& outbox, const PathHints& hints = {});
 
     /// Starts a packet; write its body, then `send` it.
     PacketWriter& begin(Time now, Purpose purpose = Purpose::Play);
@@ -87,17 +101,20 @@ public:
         if (!packet.acks) {
             return std::nullopt;
         }
-        const std::optional<RttSample> rtt = noteAcks(packet);
+        int ackedPackets = 0;
         std::uint64_t mask = std::uint64_t{packet.acks->before} << 1 | 1;
         for (PacketSeq acked = packet.acks->newest; mask != 0; acked = acked - 1, mask >>= 1) {
             if (Sent* sent = (mask & 1) != 0 ? findSent(acked) : nullptr; sent && !sent->acked) {
                 sent->acked = true;
+                ++ackedPackets;
+                rate_.onDelivered(sent->bytes);
                 onAcked(sent->contents);
             }
         }
-        return rtt;
+        return noteAcks(packet, ackedPackets);
     }
 
+    [[nodiscard]] RateController& rate() { return rate_; }
     [[nodiscard]] const Reporter& report() const { return report_; }
     [[nodiscard]] const Address& peer() const { return peer_; }
     [[nodiscard]] bool isClosed() const { return closed_; }
@@ -122,12 +139,19 @@ private:
         std::optional<PacketSeq> sequence;
         Time time;
         PacketContents contents;
+        std::size_t bytes = 0;
+        double sentBytes = 0; ///< The rate controller's counts, just after it was sent.
+        double deliveredBytes = 0;
         bool acked = false;
     };
 
     Sent* findSent(PacketSeq sequence);
     Fate markSeen(PacketSeq sequence);
-    std::optional<RttSample> noteAcks(const Incoming& packet);
+    AckHeader makeAcks(Time now);
+    std::optional<RttSample> noteAcks(const Incoming& packet, int ackedPackets);
+    std::optional<RttSample> noteProgress(Time now, const AckHeader& acks, int ackedPackets);
+    void noteArrivalStamp(Time now, const AckHeader& acks);
+    std::optional<Time> timeSent(PacketSeq sequence);
 
     Reporter report_;
     Direction outgoing_;
@@ -145,6 +169,8 @@ private:
     std::optional<Micros> roundTrip_;
     double recentLoss_ = 0;
     double lastingLoss_ = 0;
+    RateController rate_;
+    Micros stampedDelay_{}; ///< By the latest arrival stamp; the next is unwrapped near it.
 
     std::array<std::byte, kMaxDatagramBytes> plain_{};
     PacketSeq newestSeen_{-1};
@@ -153,6 +179,13 @@ private:
     std::optional<Packet> newestAccepted_; ///< Without its spans.
     std::uint32_t acceptedBefore_ = 0;
     int acceptedSinceSend_ = 0;
+    /// Of those, the one that ended the longest silence.
+    struct {
+        PacketSeq sequence;
+        Time arrival;
+        Micros silence{};
+    } burstStart_;
+    std::optional<Time> lastStampSent_;
 };
 
 } // namespace syncscope::netcore

@@ -88,9 +88,14 @@ void validate(const ClientSettings& settings) {
 }
 
 SnapshotFormat snapshotFormat(const Description& description, const SessionSettings& settings) {
-    return SnapshotFormat(description, {.deltas = settings.savings.deltas,
-                                        .quantising = settings.savings.quantising,
-                                        .entropyCoding = settings.savings.entropyCoding});
+    CodecSettings codec{.deltas = settings.savings.deltas,
+                        .quantising = settings.savings.quantising,
+                        .entropyCoding = settings.savings.entropyCoding};
+    if (codec.deltas) {
+        // A baseline should outlast an outage, after which a link can least afford a full state.
+        codec.maxBaselineAge = 10s;
+    }
+    return SnapshotFormat(description, codec);
 }
 
 SideInfo sideInfo(const Game& game, const ServerSetup& setup) {

@@ -4,6 +4,7 @@
 #include "bench/moba_match.hpp"
 
 #include <syncscope/recorder/analysis/bandwidth.hpp>
+#include <syncscope/recorder/analysis/measures.hpp>
 
 #include <fmt/format.h>
 
@@ -82,6 +83,17 @@ void printClientRates(const Match& match) {
                down.mean, down.worstP99, clientRateOf(bandwidth, Direction::Up).mean);
 }
 
+void printViewDelay(const Match& match) {
+    std::vector<double> delays;
+    for (const recorder::ClientInfo& client : match.clients()) {
+        for (const auto& each :
+             measured(match, client.id, recorder::Measure::ViewDelay, match.range())) {
+            delays.push_back(each.value);
+        }
+    }
+    fmt::print("view delay, mean        {:8.1f} ms\n", mean(delays));
+}
+
 /// Receiving, taking intents, publishing, encoding and sealing, in this thread's CPU time. The
 /// game's own calls to step and emit count as the game's.
 void printTickCost(const moba::MatchOptions& options) {
@@ -140,6 +152,7 @@ bool runReference(const Arguments& arguments) {
     const Match match = Match::open(file);
     printEntityCounts(match);
     printClientRates(match);
+    printViewDelay(match);
     printTickCost(options);
     return match.complete() && match.droppedRecords() == 0;
 }

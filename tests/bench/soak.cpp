@@ -29,12 +29,16 @@ bool runSoak(const Arguments& arguments) {
     const double start = threadCpuSeconds();
     netcore::rig::SoakResult total;
     int failed = 0;
+    std::vector<double> longestQueues;
     for (std::uint64_t index = 0; index < static_cast<std::uint64_t>(seeds); ++index) {
         const auto result = netcore::rig::soak(static_cast<std::uint64_t>(first) + index,
                                                fromSeconds(seconds), traces);
         if (!result.fault.empty()) {
             ++failed;
             fmt::print("{}\n", result.fault);
+        }
+        if (result.narrow) {
+            longestQueues.push_back(toSeconds(result.longestQueue));
         }
         total.states += result.states;
         total.events += result.events;
@@ -45,6 +49,9 @@ bool runSoak(const Arguments& arguments) {
                "checked: {} entity states, {} events, {} actions, through {} reconnects\n",
                failed, seeds, seconds, traces.size(), (threadCpuSeconds() - start) / seeds,
                total.states, total.events, total.actions, total.reconnects);
+    fmt::print("{} had a narrow link; its longest queue was {:.1f} s in the median seed, and "
+               "{:.1f} s at most\n",
+               longestQueues.size(), quantile(longestQueues, 0.5), quantile(longestQueues, 1));
     return failed == 0;
 }
 

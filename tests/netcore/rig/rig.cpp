@@ -23,6 +23,11 @@ DuplexModel steadyLink(Micros roundTrip) {
     return {.up = {.delay = roundTrip / 2}, .down = {.delay = roundTrip / 2}};
 }
 
+std::shared_ptr<const CapacityTrace> burstsOf(double bytesPerSecond) {
+    return std::make_shared<CapacityTrace>(
+        CapacityTrace{{fromSeconds(CapacityTrace::kBytes / bytesPerSecond)}});
+}
+
 DuplexModel deadLink() {
     const LinkModel dead{.outages = {{.length = std::chrono::hours(1000)}}};
     return {dead, dead};

@@ -125,6 +125,8 @@ private:
 
 /// The same delay each way, and nothing else.
 DuplexModel steadyLink(Micros roundTrip);
+/// A capacity that comes as 1,500 B at even intervals.
+std::shared_ptr<const CapacityTrace> burstsOf(double bytesPerSecond);
 /// A link that loses everything.
 DuplexModel deadLink();
 

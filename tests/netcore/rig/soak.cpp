@@ -18,6 +18,9 @@ constexpr std::uint64_t kFirstDrone = 1'000'000'000'000;
 constexpr double kVisionRange = 30;
 /// Real traces hold packets for up to 10 s, and those still have to drain.
 constexpr Micros kHealingTime = 16s;
+/// Above the 750 ms from one burst to the next at 2 kB/s.
+constexpr Micros kStandingQueue = 1500ms;
+constexpr std::int64_t kSecondsToDrain = 5;
 
 Micros upTo(Random& random, Micros most) {
     return Micros(random.below(most.count() + 1));
@@ -45,6 +48,25 @@ DuplexModel harshLink(Random& random, Micros length) {
     return link;
 }
 
+/// From 2 to 20 kB/s in one direction or both, steadily or in bursts, and half the time through a
+/// short queue.
+void narrow(DuplexModel& link, Random& random) {
+    const std::uint64_t narrowed = 1 + random.below(3); // A bit for each direction.
+    for (const int direction : {0, 1}) {
+        if ((narrowed >> direction & 1) == 0) {
+            continue;
+        }
+        LinkModel& model = direction == 0 ? link.up : link.down;
+        const double rate = random.chance(0.3) ? 2000 : 2000 * std::pow(10, random.between(0, 1));
+        if (random.chance(0.5)) {
+            model.bytesPerSecond = rate;
+        } else {
+            model.capacityTrace = burstsOf(rate);
+        }
+        model.queueBytes = random.chance(0.5) ? 1500 + random.below(15'000) : 0;
+    }
+}
+
 ClientSettings anyClientSettings(Random& random) {
     return {.intentRate = random.chance(0.3) ? random.between(5, 40) : 0,
             .attachPredictions = random.chance(0.5),
@@ -61,6 +83,11 @@ public:
         drones_ = random_.chance(0.02) ? 260 : 10;
         for (std::uint32_t team = 0; team < 2; ++team) {
             DuplexModel link = harshLink(random_, length);
+            if (team == 1 && random_.chance(0.5)) {
+                link = random_.chance(0.5) ? link : steadyLink(upTo(random_, 300ms));
+                narrow(link, random_);
+                narrow_ = true;
+            }
             if (team == 0 && !traces.empty()) {
                 link = traces[seed % traces.size()];
                 link.up.traceStart = link.down.traceStart = upTo(random_, 300s);
@@ -80,6 +107,10 @@ public:
     SoakResult run(Micros length) {
         while (rig_.now() < length) {
             rig_.run(1s);
+            if (const Player& player = rig_.players[1]; narrow_) {
+                queues_.push_back(
+                    std::max(player.up.backlog(rig_.now()), player.down.backlog(rig_.now())));
+            }
             disturb(rig_.players[random_.below(rig_.players.size())]);
         }
         calm_ = true;
@@ -91,11 +122,29 @@ public:
         for (const Player& player : rig_.players) {
             auditor_.checkSettled(player);
         }
-        return {auditor_.fault(), auditor_.statesChecked(), auditor_.eventsChecked(),
-                auditor_.actionsChecked(), reconnects_};
+        const Micros longest = queues_.empty() ? 0s : std::ranges::max(queues_);
+        return {auditor_.fault().empty() ? queueFault() : auditor_.fault(),
+                auditor_.statesChecked(),
+                auditor_.eventsChecked(),
+                auditor_.actionsChecked(),
+                reconnects_,
+                narrow_,
+                longest};
     }
 
 private:
+    /// A full state or a sudden surge may fill the queue, but it has to drain again.
+    [[nodiscard]] std::string queueFault() const {
+        std::int64_t standing = 0;
+        for (const Micros queue : queues_) {
+            standing = queue > kStandingQueue ? standing + 1 : 0;
+            if (standing > kSecondsToDrain) {
+                return "client 2: a queue on its narrow link does not drain";
+            }
+        }
+        return {};
+    }
+
     RigSetup anyRigSetup(std::uint64_t seed) {
         RigSetup setup{.seed = seed,
                        .tickRate = random_.chance(0.2) ? 30.0 : 20.0,
@@ -238,6 +287,8 @@ private:
     std::int64_t pings_ = 0;
     std::uint64_t reconnects_ = 0;
     bool calm_ = false;
+    bool narrow_ = false;
+    std::vector<Micros> queues_; ///< On the narrow link, once a second.
 };
 
 } // namespace

@@ -14,6 +14,8 @@ struct SoakResult {
     std::uint64_t events = 0;
     std::uint64_t actions = 0;
     std::uint64_t reconnects = 0;
+    bool narrow = false;   ///< One of its links was.
+    Micros longestQueue{}; ///< On that link.
 };
 
 /// Plays a match with fog, events, actions and reconnects under an Auditor, then heals the links

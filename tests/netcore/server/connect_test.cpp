@@ -1,5 +1,6 @@
 #include "netcore/rig/queries.hpp"
 #include "support/suite.hpp"
+#include "wire/handshake.hpp"
 
 using namespace syncscope;
 using namespace syncscope::netcore;
@@ -43,6 +44,21 @@ private slots:
         rig.run(1s);
         QVERIFY(contains(whyDisconnected(player), "game description"));
         QCOMPARE(rig.server->dropped().denied, 1U);
+    }
+
+    void refusesAnotherProtocolVersionWithAClearReason() {
+        Rig rig;
+        Player& player = rig.join();
+        player.passUp = [&](const Payload& bytes) {
+            Hello hello = *readHello(bytes);
+            hello.version = 1;
+            Outbox outbox;
+            sendHello({}, {}, outbox, {}, player.token.clientKey, hello);
+            rig.server->receive(rig.serverTime(), {player.address, outbox.next()->bytes});
+            return false;
+        };
+        rig.run(1s);
+        QVERIFY(contains(whyDisconnected(player), "protocol version 1 and the server version 2"));
     }
 
     void refusesAnExpiredTokenAndOneOfAnotherMatch() {
