@@ -1,3 +1,4 @@
+#include <syncscope/recorder/text/strings.hpp>
 #include <syncscope/samples/links.hpp>
 #include <syncscope/samples/trace_file.hpp>
 #include <syncscope/schema/error.hpp>
@@ -7,6 +8,7 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <set>
 
 namespace syncscope::samples {
 namespace {
@@ -99,6 +101,18 @@ struct Setting {
     }
 };
 
+/// Reads the trace files of one LINK.
+struct TraceReader {
+    PingSettings ping;
+    std::vector<std::string> assumptions;
+
+    Trace read(const fs::path& file) {
+        Trace trace = readTrace(file, ping);
+        std::ranges::copy(trace.assumptions, std::back_inserter(assumptions));
+        return trace;
+    }
+};
+
 void useTrace(LinkModel& model, const Trace& trace) {
     if (trace.delay) {
         model.delayTrace = trace.delay;
@@ -107,7 +121,7 @@ void useTrace(LinkModel& model, const Trace& trace) {
     }
 }
 
-void applySetting(LinkModel& model, const Setting& setting) {
+void applySetting(LinkModel& model, const Setting& setting, TraceReader& traces) {
     const std::string_view key = setting.key;
     if (key == "rtt") {
         model.delay = setting.delay() / 2;
@@ -132,28 +146,29 @@ void applySetting(LinkModel& model, const Setting& setting) {
     } else if (key == "queue") {
         model.queueBytes = static_cast<std::size_t>(setting.bytes("kB"));
     } else if (key == "trace") {
-        useTrace(model, readTrace(setting.value));
+        useTrace(model, traces.read(setting.value));
     } else if (key == "start") {
         model.traceStart = setting.time("s", kDaySeconds);
     } else {
-        throw UsageError(
-            fmt::format("link: \"{}\" is not a key; use rtt, delay, jitter, loss, "
-                        "burst, reorder, hold, duplicate, outage, rate, queue, trace or start",
-                        key));
+        throw UsageError(fmt::format("link: \"{}\" is not a key; use rtt, delay, jitter, loss, "
+                                     "burst, reorder, hold, duplicate, outage, rate, queue, trace, "
+                                     "start, interval or timeout",
+                                     key));
     }
 }
 
-void applyToDirections(DuplexModel& link, std::string_view key, std::string_view value) {
+void applyToDirections(DuplexModel& link, const Setting& setting, TraceReader& traces) {
+    const auto [key, value] = setting;
     if (key == "up.rtt" || key == "down.rtt") {
         throw UsageError("link: one direction has no round trip; use up.delay or down.delay");
     }
     if (key.starts_with("up.")) {
-        applySetting(link.up, {key.substr(3), value});
+        applySetting(link.up, {key.substr(3), value}, traces);
     } else if (key.starts_with("down.")) {
-        applySetting(link.down, {key.substr(5), value});
+        applySetting(link.down, {key.substr(5), value}, traces);
     } else {
-        applySetting(link.up, {key, value});
-        applySetting(link.down, {key, value});
+        applySetting(link.up, setting, traces);
+        applySetting(link.down, setting, traces);
     }
 }
 
@@ -179,25 +194,27 @@ std::optional<fs::path> partnerOf(const fs::path& file, std::string_view word,
     return std::nullopt;
 }
 
-void applyFile(DuplexModel& link, const fs::path& file) {
-    const Trace trace = readTrace(file);
+void applyFile(DuplexModel& link, const fs::path& file, TraceReader& traces) {
+    const Trace trace = traces.read(file);
     const auto up = partnerOf(file, "down", "up");
     const auto down = up ? std::nullopt : partnerOf(file, "up", "down");
-    useTrace(link.up, up ? readTrace(*up) : trace);
-    useTrace(link.down, down ? readTrace(*down) : trace);
+    useTrace(link.up, up ? traces.read(*up) : trace);
+    useTrace(link.down, down ? traces.read(*down) : trace);
 }
 
-void applyDescription(DuplexModel& link, std::string_view description);
+std::optional<Setting> settingOf(std::string_view item) {
+    const std::size_t equals = item.find('=');
+    if (equals == item.npos || isPresent(item)) {
+        return std::nullopt;
+    }
+    return Setting{withoutSpaces(item.substr(0, equals)), withoutSpaces(item.substr(equals + 1))};
+}
 
-void applyItem(DuplexModel& link, std::string_view item) {
-    const auto* profile = std::ranges::find(kProfiles, item, [](auto& p) { return p.first; });
-    if (profile != std::end(kProfiles)) {
-        applyDescription(link, profile->second);
+void applyItem(DuplexModel& link, std::string_view item, TraceReader& traces) {
+    if (const std::optional<Setting> setting = settingOf(item)) {
+        applyToDirections(link, *setting, traces);
     } else if (isPresent(item)) {
-        applyFile(link, item);
-    } else if (const std::size_t equals = item.find('='); equals != item.npos) {
-        applyToDirections(link, withoutSpaces(item.substr(0, equals)),
-                          withoutSpaces(item.substr(equals + 1)));
+        applyFile(link, item, traces);
     } else if (item.find_first_of("./") != item.npos) {
         throw Error(fmt::format("{}: there is no such trace file", item));
     } else {
@@ -207,12 +224,27 @@ void applyItem(DuplexModel& link, std::string_view item) {
     }
 }
 
-void applyDescription(DuplexModel& link, std::string_view description) {
+/// Adds a description's items in order, with those of each profile in its place. The keys that say
+/// how `ping` was run go into `ping`, as they hold for every file, wherever they stand.
+void addItems(std::string_view description, std::vector<std::string_view>& items,
+              PingSettings& ping) {
     // A file's name may hold commas.
     const std::size_t comma = isPresent(description) ? description.npos : description.find(',');
-    applyItem(link, withoutSpaces(description.substr(0, comma)));
+    const std::string_view item = withoutSpaces(description.substr(0, comma));
+    const auto* profile = std::ranges::find(kProfiles, item, [](auto& p) { return p.first; });
+    const Setting setting = settingOf(item).value_or(Setting());
+    if (profile != std::end(kProfiles)) {
+        addItems(profile->second, items, ping);
+    } else if (setting.key == "interval" || setting.key == "timeout") {
+        if (setting.delay() == Micros{0}) {
+            setting.refuse("above 0");
+        }
+        (setting.key == "interval" ? ping.intervalMs : ping.timeoutMs) = toMillis(setting.delay());
+    } else {
+        items.push_back(item);
+    }
     if (comma != description.npos) {
-        applyDescription(link, description.substr(comma + 1));
+        addItems(description.substr(comma + 1), items, ping);
     }
 }
 
@@ -223,13 +255,23 @@ Micros traceLength(const LinkModel& model) {
 
 } // namespace
 
-DuplexModel parseLink(std::string_view link) {
+void printAssumption(const std::string& assumption) {
+    fmt::print(stderr, "link: {}\n", recorder::printable(assumption));
+}
+
+DuplexModel parseLink(std::string_view link, const AssumptionHandler& tell) {
     constexpr std::size_t kLongestLink = 8192;
     if (link.size() > kLongestLink) {
         throw UsageError(fmt::format("link: longer than {} characters", kLongestLink));
     }
     DuplexModel model;
-    applyDescription(model, link);
+    TraceReader traces;
+    std::vector<std::string_view> items;
+    addItems(link, items, traces.ping);
+    for (const std::string_view item : items) {
+        applyItem(model, item, traces);
+    }
+    std::ranges::for_each(std::set(traces.assumptions.begin(), traces.assumptions.end()), tell);
     return model;
 }
 

@@ -1,10 +1,13 @@
 #include "ping.hpp"
 
+#include "ping_line.hpp"
+
 #include <syncscope/recorder/text/strings.hpp>
 #include <syncscope/schema/error.hpp>
 
+#include <fmt/format.h>
+
 #include <algorithm>
-#include <charconv>
 #include <map>
 
 namespace syncscope::samples {
@@ -14,77 +17,11 @@ using recorder::LineReader;
 
 constexpr std::int64_t kMostProbes = 5'000'000;
 constexpr double kUsualIntervalMs = 1000;
+constexpr double kUsualTimeoutMs = 4000; ///< Of Windows.
 
-bool mentions(std::string_view line, std::string_view word) {
-    return line.find(word) != line.npos;
-}
-
-/// Takes the digits that start `text` off it, with a decimal point or comma among them.
-std::optional<double> takeNumber(std::string_view& text) {
-    const std::size_t size = std::min(text.find_first_not_of("0123456789.,"), text.size());
-    std::string digits(text.substr(0, size));
-    while (digits.ends_with(',') || digits.ends_with('.')) {
-        digits.pop_back();
-    }
-    std::ranges::replace(digits, ',', '.');
-    double number = 0;
-    const auto [end, fault] = std::from_chars(digits.data(), digits.data() + digits.size(), number);
-    if (fault != std::errc{} || end != digits.data() + digits.size()) {
-        return std::nullopt;
-    }
-    text.remove_prefix(digits.size());
-    return number;
-}
-
-std::optional<double> numberAfter(std::string_view line, std::string_view label) {
-    if (!mentions(line, label)) {
-        return std::nullopt;
-    }
-    line.remove_prefix(line.find(label) + label.size());
-    return takeNumber(line);
-}
-
-/// Finds `time=12.3 ms` by its shape, as the word is translated. `time<1ms` counts as half of that.
-std::optional<double> roundTripMs(std::string_view line) {
-    for (std::size_t at = line.find_first_of("=<"); at != line.npos;
-         at = line.find_first_of("=<", at + 1)) {
-        std::string_view rest = line.substr(at + 1);
-        const std::optional<double> number = takeNumber(rest);
-        rest = recorder::trimmed(rest);
-        // Russian, as UTF-8 and in the console's code page.
-        if (number &&
-            (rest.starts_with("ms") || rest.starts_with("мс") || rest.starts_with("\xAC\xE1"))) {
-            return line[at] == '<' ? *number / 2 : *number;
-        }
-    }
-    return std::nullopt;
-}
-
-std::optional<double> sequenceNumber(std::string_view line) {
-    for (const std::string_view label : {"seq=", "icmp_req=", "icmp_seq "}) {
-        if (const std::optional<double> number = numberAfter(line, label)) {
-            return number;
-        }
-    }
-    return std::nullopt;
-}
-
-/// The line's arrival time from `ping -D` (`[1723489200.16]`) or `--apple-time` (`12:00:01.16`).
-std::optional<double> stampMs(std::string_view line) {
-    if (line.starts_with('[')) {
-        const std::optional<double> seconds = numberAfter(line, "[");
-        return seconds ? std::optional(*seconds * 1000) : std::nullopt;
-    }
-    double seconds = 0;
-    for (const char next : {':', ':', ' '}) {
-        const std::optional<double> part = takeNumber(line);
-        if (!part || !line.starts_with(next)) {
-            return std::nullopt;
-        }
-        line.remove_prefix(1);
-        seconds = seconds * 60 + *part;
-    }
-    return seconds * 1000;
+std::string assumed(std::string_view what, double milliseconds, std::string_view key) {
+    return fmt::format("it does not show {}, so {} ms is assumed; set that with {}=MS", what,
+                       milliseconds, key);
 }
 
 /// The output of Linux and macOS, where each line names its probe.
@@ -98,13 +35,19 @@ public:
             fromTheStart_ = true;
         } else if (const std::optional<double> sequence = sequenceNumber(line)) {
             takeProbe(line, *sequence, lines);
-        } else if (mentions(line, "transmitted")) {
-            transmitted_ = numberAfter(line, "");
-            runMs_ = numberAfter(line, ", time ");
+        } else if (line.starts_with("---")) {
+            summaryIsNext_ = true;
+        } else if (mentions(line, "%") && (summaryIsNext_ || mentions(line, "transmitted"))) {
+            takeSummary(line);
+        } else if (probes_.empty() && mentions(line, "ping ") && mentions(line, " -i")) {
+            line.remove_prefix(line.find(" -i")); // The command, copied from the terminal.
+            if (const std::optional<double> seconds = takeNextNumber(line)) {
+                commandIntervalMs_ = *seconds * 1000;
+            }
         }
     }
 
-    [[nodiscard]] std::vector<Measurement> finish(const LineReader& lines) const {
+    [[nodiscard]] PingRun finish(const LineReader& lines, const PingSettings& settings) const {
         // Linux counts from 1 and macOS from 0.
         const std::int64_t first = std::min(probes_.begin()->first, fromTheStart_ ? 1 : INT64_MAX);
         auto count = static_cast<double>(probes_.rbegin()->first - first + 1);
@@ -112,8 +55,13 @@ public:
         if (count > kMostProbes) {
             lines.fail("the run has more than " + std::to_string(kMostProbes) + " probes");
         }
-        const double interval = intervalMs();
-        std::vector<Measurement> all;
+        const std::optional<double> shown = intervalMs();
+        const double interval = shown.value_or(settings.intervalMs.value_or(kUsualIntervalMs));
+        PingRun run;
+        if (!shown && !settings.intervalMs) {
+            run.assumptions.push_back(assumed("the time between pings", interval, "interval"));
+        }
+        std::vector<Measurement>& all = run.probes;
         // A probe without a time of its own follows the last that has one.
         auto [knownNumber, knownMs] = sentMs_.empty()
                                           ? std::pair<std::int64_t, double>{first, 0}
@@ -126,12 +74,22 @@ public:
             all.push_back({knownMs + interval * static_cast<double>(number - knownNumber),
                            probe == probes_.end() ? std::nullopt : probe->second});
         }
-        return all;
+        return run;
     }
 
     [[nodiscard]] bool empty() const { return probes_.empty(); }
 
 private:
+    /// In any language the count of probes comes first. On Linux the duration follows the loss.
+    void takeSummary(std::string_view line) {
+        summaryIsNext_ = false;
+        transmitted_ = takeNextNumber(line);
+        line.remove_prefix(std::min(line.find('%'), line.size()));
+        while (const std::optional<double> number = takeNextNumber(line)) {
+            runMs_ = startsWithUnit(line) ? number : std::nullopt;
+        }
+    }
+
     void takeProbe(std::string_view line, double sequence, const LineReader& lines) {
         const std::optional<double> roundTrip = roundTripMs(line);
         if (sequence > 1e12 || roundTrip > kLongestDelayMs) {
@@ -157,12 +115,12 @@ private:
         }
     }
 
-    [[nodiscard]] double intervalMs() const {
+    [[nodiscard]] std::optional<double> intervalMs() const {
         if (sentMs_.size() > 1) {
             return (sentMs_.rbegin()->second - sentMs_.begin()->second) /
                    static_cast<double>(sentMs_.rbegin()->first - sentMs_.begin()->first);
         }
-        return runMs_ > 0 && transmitted_ > 1 ? *runMs_ / (*transmitted_ - 1) : kUsualIntervalMs;
+        return runMs_ > 0 && transmitted_ > 1 ? *runMs_ / (*transmitted_ - 1) : commandIntervalMs_;
     }
 
     std::map<std::int64_t, std::optional<double>> probes_;
@@ -170,13 +128,17 @@ private:
     std::int64_t latest_ = 0;
     double daysMs_ = 0; ///< A time of day starts again at midnight.
     bool fromTheStart_ = false;
+    bool summaryIsNext_ = false;
     std::optional<double> transmitted_;
     std::optional<double> runMs_;
+    std::optional<double> commandIntervalMs_;
 };
 
 /// The output of Windows: a heading, a line for each probe, and statistics under another heading.
 class WindowsRun {
 public:
+    explicit WindowsRun(const PingSettings& settings) : settings_(settings) {}
+
     void take(std::string_view line, const LineReader& lines) {
         const std::optional<double> roundTrip = roundTripMs(line);
         if (roundTrip && ended_) {
@@ -184,10 +146,10 @@ public:
         } else if (roundTrip > kLongestDelayMs) {
             lines.fail("the time is implausibly large");
         } else if (line.ends_with(':')) {
-            ended_ = !probes_.empty();
+            ended_ = !run_.probes.empty();
             started_ = true;
         } else if (roundTrip || (!ended_ && isFailure(line))) {
-            probes_.push_back({kUsualIntervalMs * static_cast<double>(probes_.size()), roundTrip});
+            takeProbe(line, roundTrip);
             started_ = true;
         } else if (started_ && !ended_ && !line.empty() && !line.starts_with('#') &&
                    !line.starts_with('^') && !mentions(line, "-C")) {
@@ -195,15 +157,41 @@ public:
         }
     }
 
-    [[nodiscard]] std::vector<Measurement> finish() { return std::move(probes_); }
-
-private:
-    /// In every language a failure is a sentence, and a reply is not.
-    [[nodiscard]] bool isFailure(std::string_view line) const {
-        return started_ ? line.ends_with('.') || line.ends_with("。") : mentions(line, "timed out");
+    [[nodiscard]] PingRun finish() {
+        if (timedOut_ && !settings_.timeoutMs) {
+            run_.assumptions.push_back(
+                assumed("how long ping waited for a reply", kUsualTimeoutMs, "timeout"));
+        }
+        run_.endMs = nowMs_;
+        return std::move(run_);
     }
 
-    std::vector<Measurement> probes_;
+private:
+    /// Windows sends the next probe only when it is done with the last.
+    void takeProbe(std::string_view line, std::optional<double> roundTrip) {
+        run_.probes.push_back({nowMs_, roundTrip});
+        // Other failures name the router that reported them, or ping itself, before a colon.
+        const bool isTimeout = !roundTrip && !mentions(line, ":") && line != "General failure.";
+        timedOut_ = timedOut_ || isTimeout;
+        nowMs_ += std::max(settings_.intervalMs.value_or(kUsualIntervalMs),
+                           isTimeout ? settings_.timeoutMs.value_or(kUsualTimeoutMs)
+                                     : roundTrip.value_or(0));
+    }
+
+    /// In every language a failure is a sentence, and a reply is not. The last character of an
+    /// East Asian code page may have an ASCII byte as its second.
+    [[nodiscard]] bool isFailure(std::string_view line) const {
+        if (!started_) {
+            return mentions(line, "timed out");
+        }
+        return line.ends_with('.') ||
+               (line.size() > 1 && !mentions(line, "=") && isBeyondAscii(line[line.size() - 2]));
+    }
+
+    PingSettings settings_;
+    PingRun run_;
+    double nowMs_ = 0;
+    bool timedOut_ = false;
     bool started_ = false;
     bool ended_ = false;
 };
@@ -215,12 +203,12 @@ bool isPingLine(std::string_view line) {
            mentions(line, "Request timed out.");
 }
 
-std::vector<Measurement> readPing(LineReader lines) {
+PingRun readPing(LineReader lines, const PingSettings& settings) {
     constexpr std::size_t kGlanceBytes = 65'536;
     const std::string_view start = lines.peek(kGlanceBytes);
     const bool isNumbered = mentions(start, "seq=") || mentions(start, "icmp_");
     NumberedRun numbered;
-    WindowsRun windows;
+    WindowsRun windows(settings);
     while (const std::optional<std::string_view> line = lines.next()) {
         if (isNumbered) {
             numbered.take(recorder::trimmed(*line), lines);
@@ -228,7 +216,7 @@ std::vector<Measurement> readPing(LineReader lines) {
             windows.take(recorder::trimmed(*line), lines);
         }
     }
-    return numbered.empty() ? windows.finish() : numbered.finish(lines);
+    return numbered.empty() ? windows.finish() : numbered.finish(lines, settings);
 }
 
 } // namespace syncscope::samples

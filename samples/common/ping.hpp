@@ -1,6 +1,7 @@
 #pragma once
 
 #include <syncscope/recorder/text/line_reader.hpp>
+#include <syncscope/samples/trace_file.hpp>
 
 #include <vector>
 
@@ -14,12 +15,18 @@ struct Measurement {
     friend auto operator<=>(const Measurement&, const Measurement&) = default;
 };
 
+struct PingRun {
+    std::vector<Measurement> probes;
+    std::optional<double> endMs; ///< Until when the last probe holds, if that is known.
+    std::vector<std::string> assumptions;
+};
+
 inline constexpr double kLongestDelayMs = 600'000;
 
 /// Whether a line is one that only `ping` writes.
 bool isPingLine(std::string_view line);
 
 /// The round trips in the output of one run of `ping` on Linux, macOS or Windows, in any language.
-std::vector<Measurement> readPing(recorder::LineReader lines);
+PingRun readPing(recorder::LineReader lines, const PingSettings& settings);
 
 } // namespace syncscope::samples

@@ -47,13 +47,14 @@ Format formatOf(std::string_view start, const std::string& name) {
     return bareNumbers > 0 && bareNumbers >= others ? Format::Capacity : Format::Table;
 }
 
-Trace delayTrace(std::vector<Measurement> measured, double oneWayShare, const std::string& name) {
+Trace delayTrace(std::vector<Measurement> measured, double oneWayShare, const std::string& name,
+                 std::optional<double> endMs = {}) {
     if (std::ranges::none_of(measured,
                              [](const Measurement& m) { return m.delayMs.has_value(); })) {
         throw Error(name + ": the trace has no packet that arrived");
     }
     std::ranges::sort(measured, std::less{});
-    const double spanMs = measured.back().sentMs - measured.front().sentMs;
+    const double spanMs = endMs.value_or(measured.back().sentMs) - measured.front().sentMs;
     if (!(spanMs <= kLongestTraceMs)) {
         throw Error(name + ": the trace spans more than 30 days; are its times in ms?");
     }
@@ -63,10 +64,10 @@ Trace delayTrace(std::vector<Measurement> measured, double oneWayShare, const st
             {fromMillis(sentMs - measured.front().sentMs),
              delayMs ? std::optional(fromMillis(*delayMs * oneWayShare)) : std::nullopt});
     }
-    // The last probe holds for as long as the others do on average.
+    // Without an end, the last probe holds for as long as the others do on average.
     const Micros last = trace->probes.back().sent;
     const std::int64_t gaps = std::max<std::int64_t>(std::ssize(measured) - 1, 1);
-    trace->length = last + std::max(last / gaps, Micros{1});
+    trace->length = endMs ? fromMillis(spanMs) : last + std::max(last / gaps, Micros{1});
     return {.delay = trace};
 }
 
@@ -116,7 +117,7 @@ Trace readCapacity(LineReader lines) {
 
 } // namespace
 
-Trace readTrace(const std::filesystem::path& file) {
+Trace readTrace(const std::filesystem::path& file, const PingSettings& ping) {
     constexpr std::size_t kGlanceBytes = 8192;
     LineReader source(file);
     const std::string& name = source.name();
@@ -124,7 +125,12 @@ Trace readTrace(const std::filesystem::path& file) {
     const Format format = formatOf(std::string_view(text).substr(0, kGlanceBytes), name);
     LineReader lines = LineReader::ofText(name, std::move(text));
     if (format == Format::Ping) {
-        return delayTrace(readPing(std::move(lines)), 0.5, name);
+        PingRun run = readPing(std::move(lines), ping);
+        Trace trace = delayTrace(std::move(run.probes), 0.5, name, run.endMs);
+        for (const std::string& assumption : run.assumptions) {
+            trace.assumptions.push_back(std::string(name).append(": ").append(assumption));
+        }
+        return trace;
     }
     return format == Format::Table ? readDelayTable(std::move(lines))
                                    : readCapacity(std::move(lines));

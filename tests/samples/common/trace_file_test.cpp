@@ -2,6 +2,7 @@
 #include "support/files.hpp"
 #include "support/suite.hpp"
 
+#include <syncscope/samples/links.hpp>
 #include <syncscope/samples/trace_file.hpp>
 
 using namespace syncscope;
@@ -11,8 +12,8 @@ using netcore::DelayTrace;
 
 namespace {
 
-Trace traceOf(std::string_view content) {
-    return readTrace(test::Scratch().write("trace", content));
+Trace traceOf(std::string_view content, const PingSettings& ping = {}) {
+    return readTrace(test::Scratch().write("trace", content), ping);
 }
 
 /// Round trips of 20 ms and 41 ms, with a loss between them, a second apart.
@@ -60,11 +61,24 @@ private slots:
                                  "Antwort von 10.0.0.1: Bytes=32 Zeit=20ms TTL=57\r\n"
                                  "Antwort von 10.0.0.9: Zielhost nicht erreichbar.\r\n"
                                  "Antwort von 10.0.0.1: Bytes=32 Zeit=41ms TTL=57\r\n");
+        add("Linux in Japanese", "64 バイト応答 送信元 h: icmp_seq=1 ttl=64 時間=20.0 ミリ秒\n"
+                                 "送信元 r icmp_seq=2 送信先ホストに届きません\n"
+                                 "64 バイト応答 送信元 h: icmp_seq=3 ttl=64 時間=41.0ミリ秒\n");
+        add("Windows in Chinese", "正在 Ping h 具有 32 字节的数据:\r\n"
+                                  "来自 h 的回复: 字节=32 时间=20ms TTL=55\r\n请求超时。\r\n"
+                                  "来自 h 的回复: 字节=32 时间=41ms TTL=55\r\n");
+        add("Windows in code page 932", "h \x82\xC9 ping 32 \x83\x66\x81\x5B\x83\x5E:\r\n"
+                                        "h: \x90\x94 =32 \x8E\x9E\x8A\xD4 =20ms TTL=55\r\n"
+                                        "\x82\xB5\x82\xBD\x81\x42\r\n"
+                                        "h: \x90\x94 =32 \x8E\x9E\x8A\xD4 =41ms TTL=55\r\n");
+        add("Windows in code page 866", "h: \xA1\xA0\xA9\xE2=32 \xA2\xE0=20\xAC\xE1 TTL=55\r\n"
+                                        "\xAF\xE0\xAE\xE1\xA0.\r\n"
+                                        "h: \xA1\xA0\xA9\xE2=32 \xA2\xE0=41\xAC\xE1 TTL=55\r\n");
     }
 
     void readsTheSameProbesHoweverSaved() {
         QFETCH(QByteArray, content);
-        QVERIFY(*traceOf(content.toStdString()).delay == kThreeProbes);
+        QVERIFY(*traceOf(content.toStdString(), {.timeoutMs = 1000}).delay == kThreeProbes);
     }
 
     void takesIntervalAndOuterLossesFromTheSummary() {
@@ -74,7 +88,48 @@ private slots:
                 (DelayTrace{{{0ms, std::nullopt}, {200ms, 4ms}, {400ms, std::nullopt}}, 600ms}));
     }
 
+    void findsTheIntervalOrSaysWhatItAssumed() {
+        const std::string replies = "64 bytes from h: seq=0 ttl=64 time=8 ms\n"
+                                    "64 bytes from h: seq=1 ttl=64 time=8 ms\n--- h ---\n";
+        for (const std::string& shown :
+             {replies + "2 Pakete übertragen, 2 empfangen, 0% packet loss, Zeit 50ms\n",
+              replies + "2 paquets transmis, 2 reçus, 0 % paquets perdus, temps 50 ms\n",
+              replies + "已发送 2 个包， 已接收 2 个包, 0% 包丢失, 耗时 50 毫秒\n",
+              "$ ping -c 2 -i 0.05 h\n" + replies}) {
+            const Trace trace = traceOf(shown);
+            QVERIFY2(trace.delay->length == 100ms && trace.assumptions.empty(), shown.c_str());
+        }
+        const std::string silent =
+            replies + "2 packets transmitted, 2 received, 0.0% loss, 1 packets out of wait time\n";
+        QVERIFY(traceOf(silent).delay->length == 2s);
+        QVERIFY(traceOf(silent).assumptions.at(0).find("1000 ms is assumed") != std::string::npos);
+
+        const test::Scratch folder;
+        const std::string file = folder.write("busybox.txt", silent).string();
+        int told = 0;
+        const auto count = [&](const std::string&) { ++told; };
+        QVERIFY(parseLink(file + ",interval=50", count).up.delayTrace->length == 100ms);
+        QCOMPARE(told, 0);
+        parseLink("trace=" + file, count);
+        QCOMPARE(told, 1);
+        VERIFY_ERROR("above 0", parseLink(file + ",interval=0"));
+    }
+
+    void windowsWaitsForEachReply() {
+        const Trace trace = traceOf("Reply from h: time=1500ms\r\nRequest timed out.\r\n"
+                                    "Reply from r: Destination host unreachable.\r\n"
+                                    "General failure.\r\nRequest timed out.\r\n");
+        const auto lost = std::nullopt;
+        QVERIFY(*trace.delay ==
+                (DelayTrace{
+                    {{0s, 750ms}, {1500ms, lost}, {5500ms, lost}, {6500ms, lost}, {7500ms, lost}},
+                    11'500ms}));
+        QVERIFY(trace.assumptions.at(0).find("timeout=") != std::string::npos);
+    }
+
     void readsAReplyUnderOneMillisecond() {
+        QVERIFY(traceOf("Respuesta desde h: bytes=32 tiempo<1m TTL=64").delay->probes[0].delay ==
+                Micros(250));
         QVERIFY(traceOf("Reply from ::1: time<1ms\r\n").delay->probes[0].delay == Micros(250));
     }
 

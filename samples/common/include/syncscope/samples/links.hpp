@@ -4,6 +4,7 @@
 
 #include <syncscope/netcore/sim/link_model.hpp>
 
+#include <functional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -15,8 +16,15 @@ inline constexpr const char* kLinkHelp =
     "A profile (perfect, broadband, wifi, mobile, awful), a description such as "
     "rtt=120,jitter=20,loss=3, or a trace file; several are assigned to the clients in turn";
 
+/// Is told, once each, what had to be assumed of a trace file.
+using AssumptionHandler = std::function<void(const std::string&)>;
+
+/// Writes it to standard error.
+void printAssumption(const std::string& assumption);
+
 /// Reads one LINK. Throws a UsageError for a wrong description, and an Error for a wrong file.
-netcore::DuplexModel parseLink(std::string_view link);
+netcore::DuplexModel parseLink(std::string_view link,
+                               const AssumptionHandler& tell = printAssumption);
 
 /// The LINK that falls to a client, counted from 0; `broadband` if none is given.
 std::string linkOf(std::span<const std::string> links, std::size_t client);
