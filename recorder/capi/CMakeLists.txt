@@ -4,7 +4,7 @@ add_library(Syncscope::c ALIAS syncscope_c)
 syncscope_configure(syncscope_c FOLDERS .)
 target_compile_definitions(syncscope_c PRIVATE SYNCSCOPE_BUILDING)
 target_include_directories(syncscope_c
-  PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+  PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> PRIVATE ..)
 target_link_libraries(syncscope_c PRIVATE Syncscope::writer)
 set_target_properties(syncscope_c PROPERTIES
   EXPORT_NAME c OUTPUT_NAME syncscope VERSION ${PROJECT_VERSION} SOVERSION 1)

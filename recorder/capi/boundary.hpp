@@ -2,6 +2,8 @@
 
 // What every function of the C interface does at the border: checking, converting and catching.
 
+#include "write/shared_status.hpp"
+
 #include <syncscope/schema/error.hpp>
 #include <syncscope/schema/rows.hpp>
 #include <syncscope/schema/tap.hpp>
@@ -15,6 +17,7 @@ struct syncscope_tap {
     syncscope_tap(syncscope::Tap& to, const syncscope::Description& description);
 
     syncscope::Tap& sink;
+    syncscope::recorder::OwningProcess owner;
     syncscope::RowReader rows;
     std::vector<std::size_t> intentWidths;
     std::vector<std::size_t> eventWidths;

@@ -193,9 +193,10 @@ syncscope_status syncscope_flight_health(const syncscope_flight* flight, syncsco
 }
 
 syncscope_status syncscope_flight_finish(syncscope_flight* flight) {
-    return guarded([&] {
+    return guarded([&]() -> syncscope_status {
         required(flight, "flight").recorder.finish();
-        return SYNCSCOPE_OK;
+        return flight->tap.owner.isThisOne() ? SYNCSCOPE_OK
+                                             : fail(SYNCSCOPE_FAILED, kForkedProblem);
     });
 }
 

@@ -278,7 +278,7 @@ syncscope_status pass(syncscope_tap* tap, const CRecord* record) noexcept {
         return fail(SYNCSCOPE_INVALID_ARGUMENT, check.fault());
     }
     tap->sink.record(converted);
-    return SYNCSCOPE_OK;
+    return tap->owner.isThisOne() ? SYNCSCOPE_OK : fail(SYNCSCOPE_FAILED, recorder::kForkedProblem);
 }
 
 } // namespace

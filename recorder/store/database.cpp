@@ -8,6 +8,7 @@
 #include <sqlite3.h>
 
 #include <cctype>
+#include <cerrno>
 
 namespace syncscope::recorder {
 
@@ -22,6 +23,23 @@ struct Database::Connection {
     Connection& operator=(const Connection&) = delete;
     ~Connection() { sqlite3_close(handle); }
 
+    /// sqlite3_system_errno() misses a write that fails in a commit, which the log or the file
+    /// still remembers.
+    [[nodiscard]] int systemError() const {
+        if (sqlite3_extended_errcode(handle) != SQLITE_IOERR_WRITE) {
+            return sqlite3_system_errno(handle);
+        }
+        int number = 0;
+        for (const int which : {SQLITE_FCNTL_JOURNAL_POINTER, SQLITE_FCNTL_FILE_POINTER}) {
+            sqlite3_file* file = nullptr;
+            sqlite3_file_control(handle, "main", which, static_cast<void*>(&file));
+            if (number == 0 && file != nullptr && file->pMethods != nullptr) {
+                file->pMethods->xFileControl(file, SQLITE_FCNTL_LAST_ERRNO, &number);
+            }
+        }
+        return number;
+    }
+
     [[nodiscard]] std::string cause() const {
         switch (sqlite3_errcode(handle)) {
         case SQLITE_NOTADB:
@@ -35,8 +53,9 @@ struct Database::Connection {
             return "the disk is full";
         case SQLITE_CANTOPEN:
         case SQLITE_IOERR:
-            if (const int number = sqlite3_system_errno(handle); number != 0) {
-                return std::generic_category().message(number);
+            if (const int number = systemError(); number != 0) {
+                return number == EFBIG ? "it has reached the file size limit (ulimit -f)"
+                                       : std::generic_category().message(number);
             }
             [[fallthrough]];
         default:

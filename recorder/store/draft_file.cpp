@@ -1,10 +1,10 @@
 #include "store/draft_file.hpp"
 
-#include "store/system.hpp"
-
 #include <syncscope/schema/error.hpp>
 
 #include <fmt/format.h>
+
+#include <thread>
 
 namespace syncscope::recorder {
 namespace {
@@ -12,6 +12,33 @@ namespace {
 [[noreturn]] void refuseToOverwrite(const std::filesystem::path& file) {
     throw Error(file.string() + ": it exists already; choose another name, or ask to overwrite it "
                                 "(--force on a command line)");
+}
+
+void refuseIfBeingRecorded(const std::filesystem::path& file) {
+    // A server that restarts, or has just forked, may be a moment ahead of its old process's end.
+    for (int attempt = 0; isBeingRecorded(file); ++attempt) {
+        if (attempt == 50) {
+            throw Error(file.string() + ": a running recorder is writing it, so it is not "
+                                        "overwritten; choose another name");
+        }
+        std::this_thread::sleep_for(std::chrono::milliseconds(10));
+    }
+}
+
+/// SQLite would try again to open the file read-only, and report only that it is not there.
+void checkCreatable(const std::filesystem::path& draft, const std::filesystem::path& target) {
+    std::error_code failure = createFile(draft);
+    if (!failure) {
+        std::filesystem::remove(draft, failure);
+        return;
+    }
+    const bool noFolder =
+        failure == std::errc::no_such_file_or_directory || failure == std::errc::not_a_directory;
+    throw Error(fmt::format("{}: cannot create it: {}", target.string(),
+                            noFolder ? "its folder does not exist"
+                            : failure == std::errc::permission_denied
+                                ? "no permission to write in its folder"
+                                : failure.message()));
 }
 
 } // namespace
@@ -42,47 +69,50 @@ bool looksLive(const std::filesystem::path& file) {
     return writtenSince(companionOf(file, "-wal")) || writtenSince(file);
 }
 
+bool isBeingRecorded(const std::filesystem::path& file) {
+    try {
+        return FileHandle(file).isLockedByAnother(kRecordingLock);
+    } catch (const Error&) {
+        return false;
+    }
+}
+
 DraftFile::DraftFile(std::filesystem::path target, bool overwrite)
     : target_(std::move(target)),
       draft_(target_.parent_path() / fmt::format(".syncscope-{:016x}.draft", randomId())),
       overwrite_(overwrite) {
-    std::error_code unknown;
-    if (target_.has_parent_path() &&
-        !std::filesystem::is_directory(target_.parent_path(), unknown)) {
-        throw Error(target_.string() + ": cannot create it: its folder does not exist");
-    }
     if (target_.empty()) {
         throw UsageError("a recording needs a file name");
     }
-    if (std::filesystem::exists(target_, unknown)) {
+    if (std::error_code unknown; std::filesystem::exists(target_, unknown)) {
         if (!std::filesystem::is_regular_file(target_, unknown)) {
             throw Error(target_.string() + ": it is a folder or a device; give a file name");
         }
         if (!overwrite_) {
             refuseToOverwrite(target_);
         }
+        refuseIfBeingRecorded(target_);
     }
-}
-
-DraftFile::~DraftFile() {
-    std::error_code ignored;
-    std::filesystem::remove(draft_, ignored);
+    checkCreatable(path(), target_);
 }
 
 void DraftFile::publish() {
-    flushToDisk(draft_);
+    flushToDisk(path());
+    if (overwrite_) {
+        refuseIfBeingRecorded(target_);
+    }
     std::error_code failure;
     if (overwrite_ || !std::filesystem::exists(target_, failure)) {
         // SQLite would apply an older database's log to the new one.
         removeCompanions(target_);
     }
     if (!overwrite_) {
-        if (!renameIfFree(draft_, target_)) {
+        if (!renameIfFree(path(), target_)) {
             refuseToOverwrite(target_);
         }
         return;
     }
-    std::filesystem::rename(draft_, target_, failure);
+    std::filesystem::rename(path(), target_, failure);
     if (failure) {
         throw Error(target_.string() + ": cannot replace it: " + failure.message());
     }

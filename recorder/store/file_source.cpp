@@ -7,7 +7,56 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <list>
+
 namespace syncscope::recorder {
+namespace {
+
+/// The connections that are not in use, of all files. A match may have more files than the process
+/// may open, so the one that has waited longest is closed.
+class IdleConnections {
+public:
+    using Connection = FileSource::Connection;
+
+    /// Never destroyed, so that it outlives every FileSource.
+    static IdleConnections& ofProcess() {
+        static auto* const all = new IdleConnections;
+        return *all;
+    }
+
+    std::optional<Connection> take(const FileSource* source) {
+        const std::scoped_lock lock(mutex_);
+        const auto found = std::ranges::find(entries_, source, &Entry::source);
+        if (found == entries_.end()) {
+            return std::nullopt;
+        }
+        Connection connection = std::move(found->connection);
+        entries_.erase(found);
+        return connection;
+    }
+
+    void put(const FileSource* source, Connection connection) {
+        const std::scoped_lock lock(mutex_);
+        entries_.push_front({source, std::move(connection)});
+        if (entries_.size() > most_) {
+            entries_.pop_back();
+        }
+    }
+
+private:
+    struct Entry {
+        const FileSource* source = nullptr;
+        Connection connection;
+    };
+
+    /// With a log each takes three descriptors, so they leave half of them to the program.
+    const std::size_t most_ = std::clamp<std::size_t>(openFileLimit() / 6, 1, 256);
+    std::mutex mutex_;
+    std::list<Entry> entries_; ///< The latest used is first.
+};
+
+} // namespace
 
 FileSource::FileSource(std::filesystem::path file, bool salvage)
     : file_(std::move(file)), salvage_(salvage) {
@@ -21,10 +70,22 @@ FileSource::FileSource(std::filesystem::path file, bool salvage)
     if (sizeOnDisk(file_) == 0) {
         throw Error(file_.string() + ": the file is empty, not a Syncscope recording");
     }
-    use([](Connection& /*connection*/) {});
+    try {
+        use([](Connection& /*connection*/) {});
+    } catch (const Error&) {
+        if (file_.filename().string().starts_with("._")) {
+            throw Error(file_.string() + ": this is metadata that macOS adds when it copies a "
+                                         "file, not a Syncscope recording; delete it");
+        }
+        throw;
+    }
 }
 
-void FileSource::connect() {
+FileSource::~FileSource() {
+    IdleConnections::ofProcess().take(this);
+}
+
+FileSource::Connection FileSource::connect() {
     Database database = Database::readUntrusted(file_, salvage_);
     database.limitSteps();
     if (database.integer("PRAGMA application_id") != kApplicationId) {
@@ -45,25 +106,21 @@ void FileSource::connect() {
         formatVersion_ = static_cast<int>(version);
     }
     firstSide_ = firstSide;
-    connection_.emplace(Connection{std::move(database)});
+    return {std::move(database)};
 }
 
 void FileSource::use(const std::function<void(Connection&)>& action) {
     const std::scoped_lock lock(mutex_);
     // Opening the log of a writer that has died takes milliseconds, so that connection stays.
     const bool stays = settled_ || !looksLive(file_);
-    if (!connection_ || !stays) {
-        connection_.reset();
-        connect();
+    std::optional<Connection> connection = IdleConnections::ofProcess().take(this);
+    if (!connection || !stays) {
+        connection.reset();
+        connection = connect();
     }
-    try {
-        action(*connection_);
-    } catch (...) {
-        connection_.reset();
-        throw;
-    }
-    if (!stays) {
-        connection_.reset();
+    action(*connection);
+    if (stays) {
+        IdleConnections::ofProcess().put(this, std::move(*connection));
     }
 }
 

@@ -9,6 +9,7 @@ namespace syncscope::recorder {
 
 /// The way to a recording's tables, for any thread. While the file is being written, it connects
 /// for each use: a connection that stayed would keep the writer from finishing it as one file.
+/// Otherwise its connection stays for as long as it is among those that the process used last.
 class FileSource {
 public:
     struct Connection {
@@ -18,6 +19,9 @@ public:
 
     /// Throws an Error unless the file is a recording of a format that this version reads.
     FileSource(std::filesystem::path file, bool salvage);
+    FileSource(const FileSource&) = delete;
+    FileSource& operator=(const FileSource&) = delete;
+    ~FileSource();
 
     [[nodiscard]] const std::filesystem::path& path() const { return file_; }
     [[nodiscard]] int formatVersion() const { return formatVersion_; }
@@ -29,14 +33,13 @@ public:
     void settle();
 
 private:
-    void connect();
+    Connection connect();
 
     const std::filesystem::path file_;
     const bool salvage_;
     int formatVersion_ = 0;
 
     std::mutex mutex_;
-    std::optional<Connection> connection_;
     bool settled_ = false;
     std::int64_t firstSide_ = 0; ///< Tells this recording from one that has replaced it.
 };

@@ -96,7 +96,8 @@ ViewRows::ViewRows(Database& database)
       insertCorrection_(
           database.prepare("INSERT INTO correction_rows VALUES (?,?,?,?,?,?,?,?,?,?,?)")),
       messages_(database, "message_runs", 17), intents_(database, "intent_runs", 4),
-      events_(database, "event_runs", 7) {}
+      events_(database, "event_runs", 7),
+      lastSharedId_(database.integer("SELECT max(id) FROM shared_values")) {}
 
 void ViewRows::describe(const Description& description) {
     const auto name = [&](std::string_view record, const std::vector<Layout>& layouts) {

@@ -46,7 +46,7 @@ private:
     std::vector<std::vector<Slot>> intentSlots_;
     std::vector<std::vector<Slot>> eventSlots_;
     std::unordered_map<std::string, std::int64_t> sharedIds_; ///< The recent ones.
-    std::int64_t lastSharedId_ = 0;
+    std::int64_t lastSharedId_;
 };
 
 } // namespace syncscope::recorder

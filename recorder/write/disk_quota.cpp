@@ -59,8 +59,8 @@ void DiskQuota::deleteOldest(std::uint64_t room) {
     for (auto each = idle_.begin(); each != idle_.end() && idleBytes_ > room;) {
         const auto& [file, bytes] = each->second;
         std::error_code failure;
-        const bool inUse =
-            std::filesystem::exists(companionOf(file, "-wal"), failure) && looksLive(file);
+        const bool inUse = std::filesystem::exists(companionOf(file, "-wal"), failure) &&
+                           (looksLive(file) || isBeingRecorded(file));
         if (inUse || !std::filesystem::remove(file, failure)) {
             ++each;
             continue;

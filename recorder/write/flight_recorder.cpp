@@ -124,7 +124,11 @@ struct FlightRecorder::Impl : Tap {
 FlightRecorder::FlightRecorder(const SideInfo& info, const FlightOptions& options)
     : impl_(std::make_unique<Impl>(info, options)) {}
 
-FlightRecorder::~FlightRecorder() = default;
+FlightRecorder::~FlightRecorder() {
+    if (!impl_->status.owner.isThisOne()) {
+        (void)impl_.release(); // Its thread is not in this process.
+    }
+}
 
 Tap& FlightRecorder::tap() {
     return *impl_;
@@ -135,6 +139,9 @@ std::optional<Mark> FlightRecorder::takeCorrectionMark() {
 }
 
 std::optional<Clip> FlightRecorder::takeClip() {
+    if (!impl_->status.owner.isThisOne()) {
+        return std::nullopt;
+    }
     const std::scoped_lock lock(impl_->mutex);
     if (impl_->clips.empty()) {
         return std::nullopt;
@@ -149,7 +156,9 @@ RecorderStatus FlightRecorder::status() const {
 }
 
 void FlightRecorder::finish() {
-    impl_->thread.stop();
+    if (impl_->status.owner.isThisOne()) {
+        impl_->thread.stop();
+    }
 }
 
 } // namespace syncscope::recorder

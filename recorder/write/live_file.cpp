@@ -4,6 +4,8 @@
 
 #include <syncscope/schema/error.hpp>
 
+#include <fmt/format.h>
+
 #include <thread>
 #include <utility>
 
@@ -13,6 +15,7 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr auto kCommitDelay = 100ms;
+constexpr auto kCheckPeriod = 250ms;
 constexpr auto kCheckpointPeriod = 5s;
 constexpr std::uint64_t kLongLogBytes = 8'000'000;
 
@@ -21,68 +24,166 @@ constexpr std::uint64_t kTransactionBytes = 1'500'000;
 
 } // namespace
 
-LiveFile::LiveFile(std::filesystem::path file, bool overwrite, std::shared_ptr<DiskQuota> quota)
-    : file_(std::move(file)), quota_(std::move(quota)) {
-    DraftFile draft(file_, overwrite);
+LiveFile::LiveFile(std::filesystem::path file, bool overwrite, std::shared_ptr<DiskQuota> quota,
+                   SharedStatus& status)
+    : name_(std::move(file)), quota_(std::move(quota)), status_(status) {
+    const FileSizeSignalBlock onTheGamesThread;
+    DraftFile draft(name_, overwrite);
     if (quota_) {
-        quota_->claim(file_, kTransactionBytes);
+        quota_->claim(name_, kTransactionBytes);
     }
     bool published = false;
     try {
         {
-            Database empty = Database::write(draft.path(), file_.string());
+            Database empty = Database::write(draft.path(), name_.string());
             Tables::create(empty, Tables::Growth::WholeMatch);
             empty.execute("PRAGMA journal_mode = WAL");
         }
+        // The game may change its working folder.
+        guard_.emplace(draft.path(), std::filesystem::absolute(name_));
         draft.publish();
         published = true;
-        database_ = Database::write(file_, file_.string());
-        // This is how long a checkpoint waits for readers, whose reads are short.
-        database_->waitForLocks(100);
-        database_->execute("PRAGMA synchronous = NORMAL; PRAGMA wal_autocheckpoint = 0");
-        tables_.emplace(*database_);
+        connect();
     } catch (const Error&) {
         close();
         if (std::error_code ignored; published) {
-            std::filesystem::remove(file_, ignored);
-            removeCompanions(file_);
+            std::filesystem::remove(name_, ignored);
+            removeCompanions(name_);
         }
         throw;
     }
 }
 
 LiveFile::~LiveFile() {
+    const FileSizeSignalBlock onTheGamesThread;
     close();
 }
 
-void LiveFile::close() {
+void LiveFile::connect() {
+    try {
+        database_ = Database::write(guard_->path(), name_.string());
+        // This is how long a checkpoint waits for readers, whose reads are short.
+        database_->waitForLocks(100);
+        database_->execute("PRAGMA synchronous = NORMAL; PRAGMA wal_autocheckpoint = 0");
+        tables_.emplace(*database_);
+        guard_->guardLog();
+    } catch (const Error&) {
+        disconnect();
+        throw;
+    }
+    // New Tables learn the game's description from the pieces.
+    written_.pieces = committed_.pieces = 0;
+}
+
+void LiveFile::disconnect() {
     tables_.reset();
     database_.reset();
+}
+
+void LiveFile::close() {
+    if (guard_) {
+        guard_->releaseToSqlite();
+    }
+    disconnect();
+    guard_.reset();
     if (quota_) {
-        std::exchange(quota_, nullptr)->release(file_);
+        std::exchange(quota_, nullptr)->release(name_);
     }
 }
 
+void LiveFile::checkFile() {
+    using Change = FileGuard::Change;
+    if (!guard_) {
+        throw Error(lost_);
+    }
+    nextCheck_ = std::chrono::steady_clock::now() + kCheckPeriod;
+    Change change = guard_->check();
+    if (change == Change::Written) {
+        checkContents(true);
+        change = guard_->check();
+    }
+    if (change == Change::Deleted || change == Change::Replaced) {
+        giveUp(change == Change::Deleted ? "deleted" : "replaced by another file");
+    }
+    // The old log serves until a reader lets it be emptied.
+    if ((change == Change::Moved || change == Change::LogDeleted) && emptyLog()) {
+        disconnect();
+        guard_->removeLog();
+        removeCompanions(guard_->path());
+        status_.report(change == Change::Moved
+                           ? fmt::format("{}: it was moved, and the recording goes on in {}",
+                                         name_.string(), guard_->path().string())
+                           : name_.string() + ": its -wal or -shm file was deleted, and the "
+                                              "recording goes on with a new one");
+        connect();
+    }
+}
+
+void LiveFile::checkContents(bool everyPage) {
+    if (!database_) {
+        return; // The next write opens it, and fails if it is no recording.
+    }
+    bool intact = false;
+    try {
+        database_->execute("PRAGMA shrink_memory");
+        intact = database_->integer("SELECT max(id) FROM slices") == committed_.slices &&
+                 (committed_.pieces == 0 ||
+                  database_->integer("SELECT side_uid FROM pieces WHERE id = 0") ==
+                      static_cast<std::int64_t>(pieces_[0].sideUid)) &&
+                 (!everyPage ||
+                  database_->integer("SELECT quick_check = 'ok' FROM pragma_quick_check(1)") == 1);
+    } catch (const Error&) {
+        intact = false;
+    }
+    if (!intact) {
+        giveUp("overwritten or truncated");
+    }
+}
+
+void LiveFile::giveUp(std::string_view whatHappened) {
+    lost_ = fmt::format("{}: it was {} while it was being written, so the recording is lost",
+                        name_.string(), whatHappened);
+    // The guard's lock keeps SQLite from moving our log into what is now another's file.
+    disconnect();
+    guard_->removeLog();
+    close();
+    throw Error(lost_);
+}
+
 void LiveFile::addPiece(Piece piece) {
+    piece.sideUid = randomId();
     pieces_.push_back(std::move(piece));
     nextCheckpoint_ = {};
 }
 
 std::uint64_t LiveFile::bytes() const {
-    return sizeOnDisk(file_) + sizeOnDisk(companionOf(file_, "-wal"));
+    return guard_ ? sizeOnDisk(guard_->path()) + logBytes() : finishedBytes_;
+}
+
+std::uint64_t LiveFile::logBytes() const {
+    return sizeOnDisk(companionOf(guard_->path(), "-wal"));
 }
 
 void LiveFile::transact(const std::function<void()>& action) {
+    if (!commitDue_) {
+        checkFile();
+    }
     try {
+        if (!database_) {
+            connect();
+        }
         if (!commitDue_) {
             database_->execute("BEGIN IMMEDIATE");
             // A quota is measured on the disk, so nothing may wait in memory.
             commitDue_ = std::chrono::steady_clock::now() + (quota_ ? 0ms : kCommitDelay);
         }
-        for (; written_.pieces < pieces_.size(); ++written_.pieces) {
-            tables_->putPiece(written_.pieces, pieces_[written_.pieces]);
-        }
-        action();
+        // SQLite may write to the log at any step of a large transaction.
+        guard_->ownWrite(FileGuard::Writes::LogIfAny, [&] {
+            for (; written_.pieces < pieces_.size(); ++written_.pieces) {
+                tables_->putPiece(written_.pieces, pieces_[written_.pieces]);
+            }
+            action();
+        });
     } catch (const std::exception&) {
         rollBack();
         checkpoint(); // An empty log may be the room that the next write needs.
@@ -91,8 +192,10 @@ void LiveFile::transact(const std::function<void()>& action) {
 }
 
 void LiveFile::rollBack() {
-    database_->tryExecute("ROLLBACK");
-    tables_->afterRollback();
+    if (database_) {
+        database_->tryExecute("ROLLBACK");
+        tables_->afterRollback();
+    }
     commitDue_.reset();
     written_ = committed_;
 }
@@ -100,11 +203,10 @@ void LiveFile::rollBack() {
 void LiveFile::claimRoom(std::uint64_t growth) {
     // Whatever is in the log will for a moment be in the file too.
     const auto claim = [&] {
-        quota_->claim(file_, bytes() + sizeOnDisk(companionOf(file_, "-wal")) + 2 * growth +
-                                 kTransactionBytes);
+        quota_->claim(name_, bytes() + logBytes() + 2 * growth + kTransactionBytes);
     };
     // A long log would claim room, and have recordings deleted, for nothing.
-    if (bytes() > 2 * sizeOnDisk(file_)) {
+    if (2 * logBytes() > bytes()) {
         checkpoint();
     }
     try {
@@ -117,6 +219,9 @@ void LiveFile::claimRoom(std::uint64_t growth) {
 
 void LiveFile::write(std::size_t piece, const Slicer& slicer) {
     constexpr std::uint64_t kRowBytes = 64;
+    if (!guard_) {
+        throw Error(lost_);
+    }
     try {
         const EncodedSlice slice = slicer.encode();
         if (quota_) {
@@ -132,7 +237,7 @@ void LiveFile::write(std::size_t piece, const Slicer& slicer) {
 bool LiveFile::isCommitDue() const {
     const auto now = std::chrono::steady_clock::now();
     return commitDue_ ? now >= *commitDue_
-                      : committed_.pieces < pieces_.size() && now >= nextCheckpoint_;
+                      : guard_ && committed_.pieces < pieces_.size() && now >= nextCheckpoint_;
 }
 
 void LiveFile::commit() {
@@ -140,28 +245,45 @@ void LiveFile::commit() {
     commitDue_.reset();
     committed_ = written_;
     logged_ = true;
-    if (sizeOnDisk(companionOf(file_, "-wal")) >= kLongLogBytes * (1 + blockedCheckpoints_)) {
+    if (logBytes() >= kLongLogBytes * (1 + blockedCheckpoints_)) {
         checkpoint();
     }
     maintain();
 }
 
 void LiveFile::maintain() {
-    if (!commitDue_ && std::chrono::steady_clock::now() >= nextCheckpoint_) {
+    const auto now = std::chrono::steady_clock::now();
+    if (commitDue_ || !guard_) {
+        return;
+    }
+    if (now >= nextCheckpoint_) {
         checkpoint();
+    } else if (now >= nextCheck_) {
+        checkFile();
     }
 }
 
 void LiveFile::checkpoint() {
     nextCheckpoint_ = std::chrono::steady_clock::now() + kCheckpointPeriod;
+    checkFile();
+    emptyLog();
+}
+
+bool LiveFile::emptyLog() {
     if (!logged_) {
-        return;
+        return true;
     }
     // A passive checkpoint stops half way for a reader, and a copy of the file is then damaged.
     // One that fails changes nothing that a reader of file and log sees.
-    database_->tryExecute("PRAGMA wal_checkpoint(TRUNCATE)");
-    logged_ = sizeOnDisk(companionOf(file_, "-wal")) > 0;
+    try {
+        guard_->ownWrite(FileGuard::Writes::FileAndLog, [&] {
+            logged_ = database_->integer("PRAGMA wal_checkpoint(TRUNCATE)") != 0;
+        });
+    } catch (const Error&) {
+        logged_ = true;
+    }
     blockedCheckpoints_ = logged_ ? blockedCheckpoints_ + 1 : 0;
+    return !logged_;
 }
 
 bool LiveFile::leaveLogMode() {
@@ -177,10 +299,10 @@ bool LiveFile::leaveLogMode() {
 }
 
 void LiveFile::replaceWithCopy() {
-    DraftFile copy(file_, true);
-    database_->prepare("VACUUM INTO ?").run(std::filesystem::absolute(copy.path()).string());
-    tables_.reset();
-    database_.reset();
+    guard_->endRecording();
+    DraftFile copy(guard_->path(), true);
+    database_->prepare("VACUUM INTO ?").run(copy.path().string());
+    disconnect();
     copy.publish();
 }
 
@@ -188,7 +310,16 @@ void LiveFile::finish(const std::vector<bool>& ended) {
     // The marker goes in when all else is in the file itself, so that no copy of the file without
     // its log can have the marker and lack slices.
     checkpoint();
-    const bool alone = leaveLogMode();
+    if (!database_) {
+        connect();
+    }
+    checkContents(false); // The guard misses a stranger's write that falls within a checkpoint.
+    guard_->releaseToSqlite();
+    bool alone = false;
+    guard_->ownWrite(FileGuard::Writes::FileAndLog, [&] { alone = leaveLogMode(); });
+    if (alone) {
+        guard_->removeLog();
+    }
     transact([&] {
         for (std::size_t piece = 0; piece < ended.size(); ++piece) {
             if (ended[piece]) {
@@ -198,10 +329,12 @@ void LiveFile::finish(const std::vector<bool>& ended) {
         tables_->endFile(written_.slices);
     });
     commit();
+    checkFile();
     if (!alone) {
         // Another program, such as an SQLite shell, keeps the file open. It keeps the old one.
         replaceWithCopy();
     }
+    finishedBytes_ = bytes();
     close();
 }
 

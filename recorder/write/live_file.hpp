@@ -2,15 +2,21 @@
 
 #include "store/tables.hpp"
 #include "write/disk_quota.hpp"
+#include "write/file_guard.hpp"
+#include "write/shared_status.hpp"
 
 namespace syncscope::recorder {
 
 /// A recording that grows while others read it, and that a crash at any moment leaves readable.
 /// Whole slices go into transactions in SQLite's write-ahead log. One thread uses it at a time.
+///
+/// It follows a file that is moved, and makes a new log for one that is deleted. Once the file
+/// itself is deleted or overwritten, every write throws an Error that says so.
 class LiveFile {
 public:
     /// Throws an Error, and leaves no file, if it cannot create it. `quota` may be null.
-    LiveFile(std::filesystem::path file, bool overwrite, std::shared_ptr<DiskQuota> quota);
+    LiveFile(std::filesystem::path file, bool overwrite, std::shared_ptr<DiskQuota> quota,
+             SharedStatus& status);
     LiveFile(const LiveFile&) = delete;
     LiveFile& operator=(const LiveFile&) = delete;
     ~LiveFile();
@@ -25,7 +31,8 @@ public:
     /// Slices wait a moment for others, as a commit writes a page of every table.
     [[nodiscard]] bool isCommitDue() const;
 
-    /// Moves the log into the file when that is due, so that a copy of the file alone is recent.
+    /// Moves the log into the file when that is due, so that a copy of the file alone is recent,
+    /// and looks for what others have done to the file.
     void maintain();
 
     /// Writes the end marker, with `ended` for the pieces, and leaves one file with no log.
@@ -34,17 +41,30 @@ public:
     [[nodiscard]] std::uint64_t bytes() const;
 
 private:
+    void connect();
+    void disconnect();
+    /// These two throw an Error if the recording is lost. Not during a transaction.
+    void checkFile();
+    void checkContents(bool everyPage);
+    [[noreturn]] void giveUp(std::string_view whatHappened);
+    [[nodiscard]] std::uint64_t logBytes() const;
     void claimRoom(std::uint64_t growth);
     /// Runs `action` in the open transaction or a new one, and rolls that back if it throws.
     void transact(const std::function<void()>& action);
     void rollBack();
     void checkpoint();
+    /// Returns whether all that is committed is now in the file itself.
+    bool emptyLog();
     bool leaveLogMode();
     void replaceWithCopy();
     void close();
 
-    std::filesystem::path file_;
+    const std::filesystem::path name_; ///< As the game gave it, for messages and the quota.
     std::shared_ptr<DiskQuota> quota_;
+    SharedStatus& status_;
+    std::optional<FileGuard> guard_; ///< Nothing once the file is finished or lost.
+    std::string lost_;               ///< Why, if it is lost.
+    std::uint64_t finishedBytes_ = 0;
     std::optional<Database> database_;
     std::optional<Tables> tables_;
     std::vector<Piece> pieces_;
@@ -56,6 +76,7 @@ private:
     bool logged_ = false;                  ///< The log holds something that the file does not.
     std::uint64_t blockedCheckpoints_ = 0; ///< In a row. Each puts the next off further.
     std::chrono::steady_clock::time_point nextCheckpoint_;
+    std::chrono::steady_clock::time_point nextCheck_;
 };
 
 } // namespace syncscope::recorder

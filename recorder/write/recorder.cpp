@@ -19,7 +19,8 @@ struct Recorder::Impl {
 
     Impl(const std::filesystem::path& filePath, const RecorderOptions& recorderOptions,
          std::shared_ptr<DiskQuota> quota)
-        : path(filePath), options(recorderOptions), file(path, options.overwrite, std::move(quota)),
+        : path(filePath), options(recorderOptions),
+          file(path, options.overwrite, std::move(quota), status),
           thread(options.queue, status, [this] { return work(); }, [this] { end(); }) {}
 
     /// Takes over the sides that were added since the last call.
@@ -108,10 +109,18 @@ Recorder::Recorder(const std::filesystem::path& file, const RecorderOptions& opt
                    std::shared_ptr<DiskQuota> quota)
     : impl_(std::make_unique<Impl>(file, options, std::move(quota))) {}
 
-Recorder::~Recorder() = default;
+Recorder::~Recorder() {
+    if (!impl_->status.owner.isThisOne()) {
+        // Its thread is not in this process, and its file is the parent's to close.
+        (void)impl_.release();
+    }
+}
 
 Tap& Recorder::addSide(const SideInfo& info) {
     Impl& impl = *impl_;
+    if (!impl.status.owner.isThisOne()) {
+        throw Error(kForkedProblem);
+    }
     const std::scoped_lock lock(impl.mutex);
     if (impl.finished) {
         throw UsageError(impl.path.string() + ": the recording is finished");
@@ -140,11 +149,13 @@ const std::filesystem::path& Recorder::path() const {
 }
 
 RecorderStatus Recorder::finish() {
-    {
-        const std::scoped_lock lock(impl_->mutex);
-        impl_->finished = true;
+    if (impl_->status.owner.isThisOne()) {
+        {
+            const std::scoped_lock lock(impl_->mutex);
+            impl_->finished = true;
+        }
+        impl_->thread.stop();
     }
-    impl_->thread.stop();
     return status();
 }
 

@@ -40,7 +40,8 @@ auto withFreeName(const std::filesystem::path& folder, const std::string& stem, 
     static std::mutex naming;
     const std::scoped_lock lock(naming);
     std::filesystem::path file = folder / (stem + std::string(kExtension));
-    for (int number = 2; std::filesystem::exists(file); ++number) {
+    std::error_code unknown;
+    for (int number = 2; std::filesystem::exists(file, unknown); ++number) {
         file = folder / fmt::format("{}-{}{}", stem, number, kExtension);
     }
     return create(file);
@@ -111,6 +112,7 @@ RecordingFolder::Started RecordingFolder::record(const SideInfo& info) {
 
 std::filesystem::path RecordingFolder::store(std::span<const std::byte> clip,
                                              const std::optional<ClipSender>& sender) {
+    const FileSizeSignalBlock onTheGamesThread;
     // These two are never published, so they remove themselves.
     const DraftFile received(folder_ / "clip", true);
     const DraftFile rewritten(folder_ / "clip", true);

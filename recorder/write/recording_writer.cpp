@@ -38,11 +38,13 @@ struct RecordingWriter::Impl {
     void flush(std::size_t piece) {
         Slicer& slicer = pieces[piece].slicer;
         if (!slicer.empty()) {
+            const FileSizeSignalBlock block;
             openTables().putSlice(++slices, piece, slicer.encode(), slicer.records());
             slicer.clear();
         }
     }
 
+    OwningProcess owner;
     DraftFile draft;
     std::optional<Database> database;
     std::optional<Tables> tables;
@@ -54,7 +56,11 @@ struct RecordingWriter::Impl {
 RecordingWriter::RecordingWriter(const std::filesystem::path& file, bool overwrite)
     : impl_(std::make_unique<Impl>(file, overwrite)) {}
 
-RecordingWriter::~RecordingWriter() = default;
+RecordingWriter::~RecordingWriter() {
+    if (!impl_->owner.isThisOne()) {
+        (void)impl_.release(); // The draft is the parent's to finish or remove.
+    }
+}
 
 std::size_t RecordingWriter::addPiece(const Piece& piece) {
     const std::size_t number = impl_->pieces.size();
@@ -67,6 +73,7 @@ std::size_t RecordingWriter::addPiece(const Piece& piece) {
         impl_->firstSide = piece.info;
     }
     checkSameMatch(*impl_->firstSide, piece.info);
+    const FileSizeSignalBlock block;
     impl_->openTables().putPiece(number, piece);
     impl_->pieces.push_back({Slicer(piece.info)});
     return number;
@@ -91,6 +98,7 @@ void RecordingWriter::leaveUnended(std::size_t piece) {
 }
 
 void RecordingWriter::finish() {
+    const FileSizeSignalBlock block;
     for (std::size_t piece = 0; piece < impl_->pieces.size(); ++piece) {
         impl_->flush(piece);
         if (impl_->pieces[piece].ended) {

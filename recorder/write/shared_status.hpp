@@ -1,5 +1,7 @@
 #pragma once
 
+#include "store/system.hpp"
+
 #include <syncscope/recorder/recorder.hpp>
 
 #include <atomic>
@@ -7,9 +9,14 @@
 
 namespace syncscope::recorder {
 
+inline constexpr const char* kForkedProblem =
+    "this recorder was opened before fork(), and records only in the parent process; open one "
+    "after the fork";
+
 /// What the writer's thread tells the game. Its lock is never held during I/O.
 class SharedStatus {
 public:
+    const OwningProcess owner;
     std::atomic<std::uint64_t> droppedRecords = 0;
     std::atomic<std::uint64_t> bytesWritten = 0;
     std::atomic<bool> failing = false;
@@ -20,6 +27,9 @@ public:
     }
 
     [[nodiscard]] RecorderStatus read() const {
+        if (!owner.isThisOne()) {
+            return {droppedRecords, bytesWritten, true, kForkedProblem};
+        }
         const std::scoped_lock lock(mutex_);
         return {droppedRecords, bytesWritten, failing, problem_};
     }

@@ -69,6 +69,10 @@ void SideQueue::record(const Record& record) noexcept {
     if (closed_.load(std::memory_order_relaxed)) {
         return;
     }
+    if (!status_.owner.isThisOne()) {
+        status_.droppedRecords.fetch_add(1, std::memory_order_relaxed);
+        return;
+    }
     const std::uint64_t order = nextOrder_++;
     const std::size_t bytes = sizeOf(record);
     const bool couldHold = queue_.couldHold(bytes);

@@ -14,6 +14,7 @@ WriterThread::WriterThread(const QueueOptions& options, SharedStatus& status,
     thread_ = std::thread([=, this, &status] {
         becomeBackgroundThread();
         const auto guarded = [&](const auto& action) {
+            const ForkBarrier barrier;
             try {
                 action();
             } catch (const std::exception& error) {

@@ -1,3 +1,4 @@
+#include "faults.hpp"
 #include "fixtures.hpp"
 #include "support/errors.hpp"
 #include "support/files.hpp"
@@ -10,9 +11,7 @@
 #include <QRandomGenerator>
 #include <csignal>
 #include <numeric>
-#include <sqlite3.h>
 #include <sys/prctl.h>
-#include <sys/resource.h>
 #include <sys/wait.h>
 #include <thread>
 #include <unistd.h>
@@ -22,11 +21,6 @@ using namespace syncscope::recorder;
 using namespace syncscope::test;
 
 namespace {
-
-bool countsFromZero(const std::vector<std::int64_t>& ticks) {
-    return ticks.empty() || (std::ranges::is_sorted(ticks) && ticks.front() == 0 &&
-                             ticks.back() == std::ssize(ticks) - 1);
-}
 
 /// Starts a process that records at 500 times real time, until it is killed or the test ends.
 pid_t startRecordingProcess(const std::filesystem::path& file) {
@@ -43,38 +37,6 @@ pid_t startRecordingProcess(const std::filesystem::path& file) {
     }
     return child;
 }
-
-std::size_t slicesSoFar(const std::filesystem::path& file) {
-    return std::filesystem::exists(file) ? RecordingFile::open(file).slices().size() : 0;
-}
-
-/// While it lives no file can grow past a size, which is how a full disk looks to a writer.
-class FullDisk {
-public:
-    explicit FullDisk(rlim_t bytes) {
-        getrlimit(RLIMIT_FSIZE, &before_);
-        const rlimit limit{bytes, before_.rlim_max};
-        setrlimit(RLIMIT_FSIZE, &limit);
-    }
-    ~FullDisk() { setrlimit(RLIMIT_FSIZE, &before_); }
-
-private:
-    rlimit before_{};
-};
-
-/// Another program's connection, which stays open.
-struct Stranger {
-    sqlite3* handle = nullptr;
-
-    Stranger(const std::filesystem::path& file, const char* sql) {
-        sqlite3_open(file.c_str(), &handle);
-        sqlite3_busy_timeout(handle, kPatienceMs);
-        result = sqlite3_exec(handle, sql, nullptr, nullptr, nullptr);
-    }
-    ~Stranger() { sqlite3_close(handle); }
-
-    int result = 0;
-};
 
 } // namespace
 
@@ -126,7 +88,8 @@ private slots:
                                    kPatienceMs);
         }
         QVERIFY(told);
-        QVERIFY(recorder.status().problem.find("a.syncdb") != std::string::npos);
+        QVERIFY(recorder.status().problem.ends_with(
+            "a.syncdb: it has reached the file size limit (ulimit -f)"));
         QCOMPARE(serverTicks(Match::open(folder / "a.syncdb")).size(), 20U);
 
         playKites(&tap, nullptr, 40, 49);

@@ -8,6 +8,8 @@
  * Threads  A tap serves one thread at a time, and different taps may serve different threads. All
  *          else may be called from any thread, but nothing may use a handle or its taps while it
  *          is being finished or closed. The library never calls back into the game.
+ * Fork     A recorder records only in the process that opened it. In the child of a fork its calls
+ *          fail, and closing it leaves the parent's file alone. The child may open its own.
  * Options  Zero an options struct, and set `size` to its sizeof. Zero chooses each default, so a
  *          program built with this header runs with any later library. NULL means all defaults. */
 
@@ -237,7 +239,7 @@ typedef struct syncscope_queue_options {
 /* The caller sets `size`, and the library fills in the rest. */
 typedef struct syncscope_health {
     uint32_t size;
-    uint32_t failing; /* Not 0: the last write failed. The recorder keeps trying. */
+    uint32_t failing; /* Not 0: the last write failed, or the recording is lost. */
     uint64_t dropped_records, bytes_written;
     char problem[512]; /* The latest thing that went wrong, NUL-terminated; empty if nothing has. */
 } syncscope_health;
@@ -248,7 +250,7 @@ typedef struct syncscope_recorder syncscope_recorder;
 
 typedef struct syncscope_recorder_options {
     uint32_t size;
-    uint32_t overwrite; /* Not 0: replace a file that exists. */
+    uint32_t overwrite; /* Not 0: replace a file, unless it is being recorded. */
     syncscope_queue_options queue;
 } syncscope_recorder_options;
 

@@ -22,15 +22,17 @@ struct QueueOptions {
 };
 
 struct RecorderOptions {
-    bool overwrite = false;
+    bool overwrite = false; ///< A file that a running recorder is writing is never overwritten.
     QueueOptions queue;
 };
 
 struct RecorderStatus {
     std::uint64_t droppedRecords = 0;
     std::uint64_t bytesWritten = 0;
-    bool failing = false; ///< The last write failed. The recorder keeps trying.
-    std::string problem;  ///< The latest thing that went wrong, for a log; empty if nothing has.
+    /// The last write failed, and the recorder keeps trying; or its file was deleted or
+    /// overwritten, or this process is the child of a fork, and it has stopped.
+    bool failing = false;
+    std::string problem; ///< The latest thing that went wrong, for a log; empty if nothing has.
 };
 
 /// Records sides of one match into one file, through a thread of its own.
@@ -40,7 +42,9 @@ struct RecorderStatus {
 ///     ...
 ///     recorder.finish();
 ///
-/// Its functions may be called from any thread, and each Tap from one thread at a time.
+/// Its functions may be called from any thread, and each Tap from one thread at a time. It records
+/// only in the process that made it: in the child of a fork it is `failing`, and destroying it
+/// there leaves the parent's file alone.
 class Recorder {
 public:
     /// Creates the file. Throws an Error if it cannot, or if it exists and is not to be
