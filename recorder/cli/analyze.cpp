@@ -137,7 +137,7 @@ Outcome runAnalyze(const Arguments& arguments) {
             "--class leaves out what --fail-on looks for, so that check could never fail");
     }
 
-    const Match match = Match::open(arguments.files());
+    const Match match = openMatch(arguments.files());
     DiagnosisOptions options = scopeAsked(arguments, match);
     if (chain || verdicts) {
         print(chain ? chainText(chainAsked(arguments, match, options), format)

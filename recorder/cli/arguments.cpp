@@ -210,6 +210,10 @@ std::filesystem::path Arguments::recordingOutput() const {
     return output();
 }
 
+Match openMatch(std::span<const std::filesystem::path> inputs) {
+    return Match::open(inputs, {.skipBadFiles = true});
+}
+
 std::string formExtension(const std::filesystem::path& file) {
     return lowerCase((file.extension() == ".zst" ? file.stem() : file).extension().string());
 }

@@ -23,6 +23,9 @@ inline constexpr Option kSecondsOption{"--seconds", "A..B", "Only these seconds 
 /// The extension that tells a file's form, in lower case: ".csv" for "A.CSV.zst".
 std::string formExtension(const std::filesystem::path& file);
 
+/// Opens what is usable of a match's files. outcomeOf() tells the user what was left out.
+recorder::Match openMatch(std::span<const std::filesystem::path> inputs);
+
 /// What a command was given. Each function throws a UsageError for a value that makes no sense.
 class Arguments {
 public:

@@ -45,7 +45,7 @@ TimeRange rangeToClip(const Arguments& arguments, const Match& match) {
 
 Outcome runClip(const Arguments& arguments) {
     const std::filesystem::path output = arguments.recordingOutput();
-    const Match match = Match::open(arguments.files());
+    const Match match = openMatch(arguments.files());
     clip(match, output,
          {.range = rangeToClip(arguments, match),
           .clients = arguments.clients(match),
@@ -57,7 +57,8 @@ Outcome runClip(const Arguments& arguments) {
                      toSeconds(written.range().last - written.range().first),
                      counted(written.sides().size(), "side"), output.string(),
                      withThousands(std::filesystem::file_size(output) / 1000)));
-    return outcomeOf(written);
+    // An unfinished source does not matter to a clip that ends before it does.
+    return outcomeOf(match.problems().empty() ? written : match);
 }
 
 } // namespace

@@ -1,35 +1,27 @@
 #include "cli/console.hpp"
 
+#include "store/system.hpp"
+
 #include <syncscope/recorder/text/output_file.hpp>
 #include <syncscope/recorder/text/strings.hpp>
 #include <syncscope/recorder/text/table.hpp>
 
 #include <fmt/format.h>
 
-#include <csignal>
-#include <unistd.h>
+#include <atomic>
 #include <utility>
 
 namespace syncscope::cli {
 namespace {
 
-volatile std::sig_atomic_t caughtSignal = 0;
-bool progressIsShown = false;
-
-void catchInterruptions() {
-    // A second signal ends the program at once, and a read that waits on a pipe is not resumed.
-    struct sigaction action{};
-    action.sa_handler = [](int signal) { caughtSignal = signal; };
-    action.sa_flags = static_cast<int>(SA_RESETHAND);
-    sigaction(SIGINT, &action, nullptr);
-    sigaction(SIGTERM, &action, nullptr);
-}
+std::atomic<bool> progressIsShown = false;
 
 } // namespace
 
+// A signal handler calls it too.
 void eraseProgress() {
-    if (std::exchange(progressIsShown, false)) {
-        std::fputs("\r\x1b[K", stderr);
+    if (progressIsShown.exchange(false)) {
+        recorder::writeToStandardError("\r\x1b[K");
     }
 }
 
@@ -47,8 +39,7 @@ void tell(std::string_view message) {
 
 recorder::Progress showProgress(std::string label) {
     using Clock = std::chrono::steady_clock;
-    catchInterruptions();
-    return [label = std::move(label), onTerminal = isatty(STDERR_FILENO) != 0,
+    return [label = std::move(label), onTerminal = recorder::standardErrorIsTerminal(),
             due = Clock::now() + std::chrono::milliseconds(500)](double share) mutable {
         if (onTerminal && Clock::now() >= due) {
             due = Clock::now() + std::chrono::milliseconds(100);
@@ -56,25 +47,37 @@ recorder::Progress showProgress(std::string label) {
             const std::string done = share > 0 ? fmt::format(" {:.0f}%", 100 * share) : "";
             std::fputs(fmt::format("\r{}...{}\x1b[K", label, done).c_str(), stderr);
         }
-        return caughtSignal == 0;
+        return true;
     };
 }
 
-int interruptingSignal() {
-    return caughtSignal;
+std::vector<std::filesystem::path> incompleteFiles(const recorder::Match& match) {
+    std::vector<std::filesystem::path> paths;
+    for (const recorder::RecordingFile& file : match.files()) {
+        if (!std::ranges::all_of(file.pieces(), &recorder::Piece::ended)) {
+            paths.push_back(file.path());
+        }
+    }
+    return paths;
 }
 
 Outcome outcomeOf(const recorder::Match& match) {
-    for (const std::string& problem : match.problems()) {
-        tell(problem);
+    constexpr std::size_t kMostLines = 20;
+    std::vector<std::string> lines = match.problems();
+    for (const std::filesystem::path& file : incompleteFiles(match)) {
+        lines.push_back(file.string() + ": the recording is incomplete: it is still being written, "
+                                        "was cut off, or was copied without its -wal file");
     }
+    if (const std::size_t all = lines.size(); all > kMostLines + 1) {
+        lines.resize(kMostLines);
+        lines.push_back(fmt::format("{} more files or parts are incomplete or damaged; 'syncscope "
+                                    "verify' lists them",
+                                    all - kMostLines));
+    }
+    std::ranges::for_each(lines, tell);
     if (match.droppedRecords() > 0) {
         tell(fmt::format("the recorder dropped {}; 'syncscope info' lists the gaps",
                          recorder::counted(match.droppedRecords(), "record")));
-    }
-    if (!match.complete()) {
-        tell("the recording is incomplete: it is still being written, was cut off, or was copied "
-             "without its -wal file");
     }
     return match.complete() ? Outcome::Done : Outcome::Incomplete;
 }

@@ -15,13 +15,12 @@ void print(std::string_view result);
 /// Writes "syncscope: MESSAGE" as one line that is safe for a terminal.
 void tell(std::string_view message);
 
-/// Shows a share done, on a terminal, once the work has taken a moment. While work reports to it,
-/// Ctrl+C cancels that work, so that nothing is left half written.
+/// Shows a share done, on a terminal, once the work has taken a moment.
 recorder::Progress showProgress(std::string label);
-
-/// The signal that cancelled the work, or 0.
-int interruptingSignal();
 void eraseProgress();
+
+/// The match's files that lack the end of a side.
+std::vector<std::filesystem::path> incompleteFiles(const recorder::Match& match);
 
 /// Done for a complete match; for any other, it tells why the match is not.
 Outcome outcomeOf(const recorder::Match& match);

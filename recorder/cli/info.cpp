@@ -198,7 +198,7 @@ std::string infoAsCsv(const Match& match) {
 
 Outcome runInfo(const Arguments& arguments) {
     const Format format = arguments.format();
-    const Match match = Match::open(arguments.files());
+    const Match match = openMatch(arguments.files());
     print(format == Format::Json  ? infoAsJson(match)
           : format == Format::Csv ? infoAsCsv(match)
                                   : infoAsText(match));

@@ -1,7 +1,6 @@
 #include "cli/arguments.hpp"
 #include "cli/console.hpp"
-
-#include <csignal>
+#include "store/system.hpp"
 
 namespace {
 
@@ -24,6 +23,8 @@ ExitCode runProgram(int argc, char** argv) {
 
 int main(int argc, char** argv) {
     using namespace syncscope;
+    recorder::endAtOnceOnInterrupt(cli::eraseProgress);
+    const recorder::FileSizeSignalBlock limitIsAnError;
     ExitCode code = kFailed;
     try {
         code = runProgram(argc, argv);
@@ -33,13 +34,8 @@ int main(int argc, char** argv) {
     } catch (const std::bad_alloc&) {
         cli::tell("out of memory");
     } catch (const std::exception& error) {
-        cli::tell(cli::interruptingSignal() != 0 ? "interrupted" : error.what());
+        cli::tell(error.what());
     }
     cli::eraseProgress();
-    if (cli::interruptingSignal() != 0) {
-        // A shell stops its script only if the program dies of the signal.
-        std::signal(cli::interruptingSignal(), SIG_DFL);
-        std::raise(cli::interruptingSignal());
-    }
     return code;
 }

@@ -14,7 +14,7 @@ using namespace recorder;
 
 Outcome runMerge(const Arguments& arguments) {
     const std::filesystem::path output = arguments.recordingOutput();
-    const Match match = Match::open(arguments.files());
+    const Match match = openMatch(arguments.files());
     clip(match, output,
          {.overwrite = arguments.has("--force"), .progress = showProgress("Merging")});
 

@@ -8,7 +8,7 @@ Outcome runOpen(const Arguments& arguments) {
     // Mistakes are told here, where no display is needed to tell them.
     (void)arguments.integer("--tick");
     (void)arguments.integer("--client");
-    const recorder::Match match = recorder::Match::open(arguments.files());
+    const recorder::Match match = openMatch(arguments.files());
     (void)arguments.clients(match);
 
     std::vector<std::string> words;

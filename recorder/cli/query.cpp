@@ -1,5 +1,6 @@
 #include "cli/arguments.hpp"
 #include "cli/console.hpp"
+#include "query/state_cursor.hpp"
 
 #include <syncscope/recorder/convert/query.hpp>
 #include <syncscope/recorder/text/json_writer.hpp>
@@ -21,15 +22,7 @@ void printRowsAsJson(Query& query) {
             json.object([&] {
                 for (std::size_t column = 0; column < row->size(); ++column) {
                     json.key(query.columns()[column]);
-                    std::visit(
-                        [&]<class T>(const T& value) {
-                            if constexpr (std::is_same_v<T, std::monostate>) {
-                                json.value(std::nullopt);
-                            } else {
-                                json.value(value);
-                            }
-                        },
-                        (*row)[column]);
+                    writeJson(json, (*row)[column]);
                 }
             });
             if (json.text().size() > kPartBytes) {
@@ -91,7 +84,7 @@ Outcome runQuery(const Arguments& arguments) {
     if (files.empty()) {
         throw UsageError("give a recording, and then the SQL in quotes");
     }
-    const Match match = Match::open(files);
+    const Match match = openMatch(files);
     Query query(match, arguments.operands().back(), showProgress("Running the query"));
     (format == Format::Json  ? printRowsAsJson
      : format == Format::Csv ? printRowsAsCsv

@@ -149,7 +149,7 @@ Outcome runTune(const Arguments& arguments) {
     options.step = millisAsked(arguments, "--step", options.step);
     options.goal = arguments.number("--goal").value_or(100 * options.goal) / 100;
 
-    const Match match = Match::open(arguments.files());
+    const Match match = openMatch(arguments.files());
     options.clients = arguments.clients(match);
     if (const auto range = arguments.range(match)) {
         options.ticks = arguments.ticks(match).value_or(

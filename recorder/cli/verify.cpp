@@ -19,13 +19,25 @@ std::string severityName(Severity severity) {
                                            : "warning";
 }
 
-void printFlaws(const std::vector<Flaw>& flaws, Format format, bool sound, bool complete) {
+struct Verification {
+    std::vector<Flaw> flaws;
+    std::vector<std::string> incompleteFiles;
+    std::vector<std::string> failures; ///< Why a file or a match could not be checked to the end.
+
+    [[nodiscard]] bool sound() const {
+        return std::ranges::count(flaws, Severity::Warning, &Flaw::severity) == std::ssize(flaws);
+    }
+    [[nodiscard]] bool complete() const { return failures.empty() && incompleteFiles.empty(); }
+};
+
+void printVerification(const Verification& result, Format format) {
     if (format == Format::Json) {
         JsonWriter json;
         json.object([&] {
-            json.member("sound", sound);
-            json.member("complete", complete);
-            json.key("problems").objects(flaws, [&](const Flaw& flaw) {
+            json.member("sound", result.sound());
+            json.member("complete", result.complete());
+            json.key("incomplete_files").values(result.incompleteFiles);
+            json.key("problems").objects(result.flaws, [&](const Flaw& flaw) {
                 json.member("severity", severityName(flaw.severity));
                 json.member("check", flaw.check);
                 json.member("where", flaw.where);
@@ -37,41 +49,96 @@ void printFlaws(const std::vector<Flaw>& flaws, Format format, bool sound, bool 
     }
     Table table{{{"severity"}, {"check"}, {"where"}, {"message"}}};
     std::string text;
-    for (const Flaw& flaw : flaws) {
+    for (const Flaw& flaw : result.flaws) {
         table.rows.push_back({severityName(flaw.severity), flaw.check, flaw.where, flaw.message});
         text += printable(fmt::format("{} ({}) in {}: {}", severityName(flaw.severity), flaw.check,
                                       flaw.where, flaw.message)) +
                 "\n";
     }
-    if (sound) {
-        text += complete
+    for (const std::string& file : result.incompleteFiles) {
+        text += printable("incomplete: " + file) + "\n";
+    }
+    if (result.sound()) {
+        text += result.complete()
                     ? "No damage, and no integration mistake.\n"
                     : "No damage, and no integration mistake, but the recording is incomplete.\n";
     }
     print(format == Format::Csv ? toCsv(table) : text);
 }
 
+/// Returns the files that are undamaged and hold a side.
+std::vector<std::filesystem::path> checkFiles(std::span<const std::filesystem::path> files,
+                                              Verification& result) {
+    const Progress progress = showProgress("Verifying");
+    const auto count = static_cast<double>(files.size());
+    std::vector<std::filesystem::path> usable;
+    double done = 0;
+    for (const std::filesystem::path& file : files) {
+        const std::string name = file.string();
+        try {
+            const std::vector<Flaw> damage = verifyFiles(
+                {&file, 1}, [&](double share) { return progress((done + share) / count); });
+            if (!damage.empty()) {
+                std::ranges::copy(damage, std::back_inserter(result.flaws));
+                result.failures.push_back(
+                    name + " is damaged; 'syncscope recover' saves what is readable");
+            } else if (RecordingFile::open(file).pieces().empty()) {
+                tell(name + ": nothing was recorded in it");
+                result.incompleteFiles.push_back(name);
+            } else {
+                usable.push_back(file);
+            }
+        } catch (const Error& error) {
+            if (files.size() == 1) {
+                throw;
+            }
+            const std::string message = error.what();
+            result.flaws.push_back(
+                {Severity::Damage, "integrity", name,
+                 message.substr(message.starts_with(name + ": ") ? name.size() + 2 : 0)});
+            result.failures.push_back(message);
+        }
+        ++done;
+    }
+    return usable;
+}
+
+void checkMatch(const MatchFiles& files, bool isOneOfSeveral, Verification& result) {
+    try {
+        const Match match = Match::open(files.files);
+        outcomeOf(match);
+        for (const std::filesystem::path& file : incompleteFiles(match)) {
+            result.incompleteFiles.push_back(file.string());
+        }
+        for (Flaw& flaw : verifyIntegration(match)) {
+            flaw.where += isOneOfSeveral ? " of match " + match.id() : "";
+            result.flaws.push_back(std::move(flaw));
+        }
+    } catch (const Error& error) {
+        result.flaws.push_back(
+            {Severity::Mistake, "match-files", "match " + files.matchId, error.what()});
+        result.failures.emplace_back(error.what());
+    }
+}
+
 Outcome runVerify(const Arguments& arguments) {
     const Format format = arguments.format();
-    const std::vector<std::filesystem::path> files = findRecordings(arguments.files());
-    std::vector<Flaw> flaws = verifyFiles(files, showProgress("Verifying"));
-    if (!flaws.empty()) {
-        printFlaws(flaws, format, false, false);
-        throw Error(flaws[0].where + " is damaged; 'syncscope recover' saves what is readable");
+    Verification result;
+    const Grouping grouping = groupByMatch(checkFiles(findRecordings(arguments.files()), result));
+    for (const std::string& error : grouping.unreadable) {
+        result.flaws.push_back({Severity::Damage, "integrity", "a file", error});
+        result.failures.push_back(error);
     }
-    bool complete = true;
-    const std::vector<MatchFiles> matches = groupByMatch(files).matches;
-    for (const MatchFiles& each : matches) {
-        const Match match = Match::open(each.files);
-        complete = outcomeOf(match) == Outcome::Done && complete;
-        for (Flaw& flaw : verifyIntegration(match)) {
-            flaw.where += matches.size() > 1 ? " of match " + match.id() : "";
-            flaws.push_back(std::move(flaw));
-        }
+    for (const MatchFiles& files : grouping.matches) {
+        checkMatch(files, grouping.matches.size() > 1, result);
     }
-    const bool sound = std::ranges::count(flaws, Severity::Mistake, &Flaw::severity) == 0;
-    printFlaws(flaws, format, sound, complete);
-    return !sound ? Outcome::CheckFailed : complete ? Outcome::Done : Outcome::Incomplete;
+    printVerification(result, format);
+    if (!result.failures.empty()) {
+        throw Error(result.failures.front());
+    }
+    return !result.sound()     ? Outcome::CheckFailed
+           : result.complete() ? Outcome::Done
+                               : Outcome::Incomplete;
 }
 
 } // namespace

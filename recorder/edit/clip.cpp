@@ -3,6 +3,7 @@
 #include "analysis/progress_steps.hpp"
 #include "edit/overlapping_pieces.hpp"
 #include "edit/redactor.hpp"
+#include "edit/salvage_slice.hpp"
 
 #include <syncscope/recorder/analysis/marks.hpp>
 #include <syncscope/recorder/lead_in.hpp>
@@ -92,7 +93,7 @@ private:
             writer_.leaveUnended(*piece_);
         }
         std::map<std::uint64_t, std::pair<Mark, std::string>> bookmarks;
-        copyRecords(run, range, range.first > run.time.first, bookmarks);
+        copyRecords(side, run, range, range.first > run.time.first, bookmarks);
         for (const MatchMark& mark : bookmarks_) {
             if (mark.side == side.id && range.contains(mark.sideTime) &&
                 run.time.contains(mark.sideTime)) {
@@ -117,7 +118,8 @@ private:
     }
 
     /// Bookmarks that a source carries are set aside, as they come after all other records.
-    void copyRecords(const OverlappingPieces& run, Range<Time> range, bool needsLeadIn,
+    void copyRecords(const Side& side, const OverlappingPieces& run, Range<Time> range,
+                     bool needsLeadIn,
                      std::map<std::uint64_t, std::pair<Mark, std::string>>& bookmarks) {
         LeadIn leadIn;
         RecordLog openGaps;
@@ -128,7 +130,7 @@ private:
                 continue;
             }
             const RecordLog log =
-                file->read(*slice, kindsToRead(slice->summary, range.first, needsLeadIn));
+                read(side, *file, *slice, kindsToRead(slice->summary, range.first, needsLeadIn));
             for (const Record& record : log.records()) {
                 const Mark* mark = std::get_if<Mark>(&record);
                 if (mark != nullptr && mark->order >= kFirstBookmarkOrder) {
@@ -158,6 +160,27 @@ private:
         if (needsLeadIn) {
             appendLeadIn(leadIn, openGaps);
         }
+    }
+
+    /// Where the match skips damage, that becomes a gap.
+    [[nodiscard]] RecordLog read(const Side& side, const RecordingFile& file,
+                                 const StoredSlice& slice, RecordSet kinds) const {
+        try {
+            return file.read(slice, kinds);
+        } catch (const Error&) {
+            if (match_.onDamage() == OnDamage::Refuse) {
+                throw;
+            }
+        }
+        // Read through the match, the damage is listed among its problems.
+        const auto [from, to] =
+            match_.slicesIn(side.id, TimeRange{side.clock.toMatch(slice.summary.start),
+                                               side.clock.toMatch(slice.summary.end)});
+        for (std::size_t index = from; index < to; ++index) {
+            (void)match_.read(side.id, index);
+        }
+        std::vector<std::string> listedAlready;
+        return salvageSlice(file, slice, listedAlready);
     }
 
     static RecordSet kindsToRead(const SliceSummary& slice, Time from, bool needsLeadIn) {

@@ -1,6 +1,7 @@
 #include <syncscope/recorder/convert/recover.hpp>
 
 #include "analysis/progress_steps.hpp"
+#include "edit/salvage_slice.hpp"
 
 #include <syncscope/recorder/recording_file.hpp>
 #include <syncscope/recorder/recording_writer.hpp>
@@ -8,50 +9,6 @@
 #include <utility>
 
 namespace syncscope::recorder {
-namespace {
-
-constexpr std::string_view kDamageReason = "the file was damaged";
-
-/// The slice's readable records, with a gap in the place of the others.
-RecordLog salvageSlice(const RecordingFile& file, const StoredSlice& slice, Recovered& recovered) {
-    const SliceSummary& summary = slice.summary;
-    Gap gap{.time = summary.start,
-            .until = summary.end,
-            .reason = kDamageReason,
-            .order = summary.firstOrder};
-    RecordLog log;
-    for (std::size_t index = 0; index < kRecordKinds; ++index) {
-        const auto kind = static_cast<RecordKind>(index);
-        if (summary.count(kind) == 0) {
-            continue;
-        }
-        try {
-            const RecordLog part = file.read(slice, RecordSet::of({kind}));
-            for (const Record& record : part.records()) {
-                log.add(record);
-            }
-        } catch (const Error& error) {
-            recovered.problems.emplace_back(error.what());
-            // Where a gap's own record is lost, any kind may have been dropped.
-            gap.kinds |=
-                kind == RecordKind::Gap ? RecordSet::all().bits : RecordSet::of({kind}).bits;
-            gap.dropped += summary.count(kind);
-        }
-    }
-    log.sortByOrder();
-    recovered.records += log.records().size();
-    if (gap.dropped > 0) {
-        // It takes the order of a lost record, so that all others keep theirs.
-        for (const Record& record : log.records()) {
-            gap.order += orderOf(record) == gap.order ? 1 : 0;
-        }
-        log.add(gap);
-        log.sortByOrder();
-    }
-    return log;
-}
-
-} // namespace
 
 Recovered recover(const std::filesystem::path& damaged, const std::filesystem::path& output,
                   bool overwrite, const Progress& progress) {
@@ -80,7 +37,10 @@ Recovered recover(const std::filesystem::path& damaged, const std::filesystem::p
                               .dropped = slice.summary.firstOrder - before->lastOrder - 1,
                               .reason = kDamageReason});
         }
-        const RecordLog log = salvageSlice(file, slice, recovered);
+        const std::size_t problemsBefore = recovered.problems.size();
+        const RecordLog log = salvageSlice(file, slice, recovered.problems);
+        const std::size_t gaps = recovered.problems.size() > problemsBefore ? 1 : 0;
+        recovered.records += log.records().size() - gaps;
         for (const TickMark& mark :
              log.empty() ? std::span<const TickMark>() : slice.summary.ticks) {
             const TickRange known = recovered.ticks.value_or(TickRange{mark.tick, mark.tick});

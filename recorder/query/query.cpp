@@ -1,5 +1,6 @@
 #include <syncscope/recorder/convert/query.hpp>
 
+#include "query/state_cursor.hpp"
 #include "query/state_tables.hpp"
 #include "store/system.hpp"
 
@@ -18,19 +19,13 @@ Database openAsOneFile(const Match& match, const Progress& progress) {
     if (match.files().size() == 1 && match.files()[0].finished()) {
         return openWithViews(match.files()[0].path());
     }
-    struct Folder {
-        std::filesystem::path path;
-        ~Folder() {
-            std::error_code ignored;
-            std::filesystem::remove_all(path, ignored);
-        }
-    };
-    const Folder folder{std::filesystem::temp_directory_path() /
-                        fmt::format("syncscope-{:x}", randomId())};
-    std::filesystem::create_directory(folder.path);
-    std::filesystem::permissions(folder.path, std::filesystem::perms::owner_all);
-    clip(match, folder.path / "match.syncdb", {.progress = progress});
-    return openWithViews(folder.path / "match.syncdb");
+    const TemporaryPath folder(std::filesystem::temp_directory_path() /
+                               fmt::format("syncscope-{:x}", randomId()));
+    const TemporaryPath copy(folder.get() / "match.syncdb");
+    std::filesystem::create_directory(folder.get());
+    std::filesystem::permissions(folder.get(), std::filesystem::perms::owner_all);
+    clip(match, copy.get(), {.progress = progress});
+    return openWithViews(copy.get());
 }
 
 int allowOnlyReading(void*, int action, const char* name, const char*, const char*, const char*) {
@@ -117,7 +112,7 @@ struct Query::Impl {
 Query::Query(const Match& match, std::string_view sql, Progress progress)
     : impl_(std::make_unique<Impl>(Impl{progress, openAsOneFile(match, progress)})) {
     Impl& self = *impl_;
-    addStateTables(self.database, match);
+    addStateTables(self.database, match, sql);
     self.database.execute("PRAGMA query_only = ON");
     sqlite3_set_authorizer(self.database.handle(), allowOnlyReading, nullptr);
     sqlite3_progress_handler(
@@ -160,6 +155,18 @@ const std::vector<SqlValue>* Query::next() {
         impl_->row[column] = impl_->valueAt(static_cast<int>(column));
     }
     return &impl_->row;
+}
+
+void writeJson(JsonWriter& json, const SqlValue& value) {
+    std::visit(
+        [&]<class T>(const T& held) {
+            if constexpr (std::is_same_v<T, std::monostate>) {
+                json.value(std::nullopt);
+            } else {
+                json.value(held);
+            }
+        },
+        value);
 }
 
 std::string textOf(const SqlValue& value) {

@@ -27,23 +27,6 @@ constexpr std::array<std::string_view, 8> kFlagWords{"",
                                                      "removed teleported",
                                                      "spawned removed teleported"};
 
-std::vector<StateColumns::Column> ownColumnsOf(StateLayer layer) {
-    std::vector<StateColumns::Column> columns{{"row_flags", Source::Flags},
-                                              {"time_us", Source::Time}};
-    if (layer != StateLayer::Server) {
-        columns.insert(columns.end(), {{"client", Source::Client}, {"epoch", Source::Epoch}});
-    }
-    if (layer == StateLayer::Received) {
-        columns.push_back({"age", Source::Age});
-    } else if (layer == StateLayer::Predicted) {
-        columns.insert(columns.end(), {{"intent", Source::Intent}, {"replay", Source::Replay}});
-    } else if (layer == StateLayer::Displayed) {
-        columns.insert(columns.end(),
-                       {{"render_tick", Source::RenderTick}, {"display_mode", Source::Mode}});
-    }
-    return columns;
-}
-
 SqlValue sqlValueOfField(const Field& field, Value value) {
     if (field.isReal()) {
         return std::isnan(value.asReal()) ? SqlValue() : SqlValue(value.asReal());
@@ -58,38 +41,6 @@ SqlValue sqlValueOfField(const Field& field, Value value) {
 }
 
 } // namespace
-
-StateColumns::StateColumns(const RowReader& rows, StateLayer layer)
-    : columns_{{"tick", Source::Tick}, {"entity", Source::Entity}, {"kind", Source::Kind}} {
-    const std::vector<Column> own = ownColumnsOf(layer);
-    // SQL tells names apart without regard to case. A name that is taken gets a suffix.
-    std::map<std::string, std::size_t> columnOfName;
-    for (const std::vector<Column>* fixed : {&std::as_const(columns_), &own}) {
-        for (const Column& column : *fixed) {
-            columnOfName[column.name] = 0;
-        }
-    }
-    const auto kinds = static_cast<std::uint16_t>(rows.kindCount());
-    for (std::uint16_t kind = 0; kind < kinds; ++kind) {
-        const auto width = static_cast<std::uint16_t>(rows.width(kind));
-        for (std::uint16_t slot = 0; slot < width; ++slot) {
-            for (std::string name = rows.slotsOfKind(kind)[slot].name;; name += "_field") {
-                const auto [place, isNew] =
-                    columnOfName.try_emplace(lowerCase(name), columns_.size());
-                if (isNew) {
-                    columns_.push_back({name});
-                }
-                Column& column = columns_[place->second];
-                if (column.source == Source::Field && column.slotOfKind.size() <= kind) {
-                    column.slotOfKind.resize(kind + 1U);
-                    column.slotOfKind[kind] = slot;
-                    break;
-                }
-            }
-        }
-    }
-    columns_.insert(columns_.end(), own.begin(), own.end());
-}
 
 StateCursor::StateCursor(Match match, StateLayer layer, StateFilter filter)
     : match_(std::move(match)), layer_(layer), filter_(std::move(filter)) {
@@ -203,6 +154,18 @@ std::pair<const Field*, Value> StateCursor::fieldAt(const StateColumns::Column& 
     return {&match_.rows().slotsOfKind(kind)[slot].field, row_.values[slot]};
 }
 
+std::string StateCursor::fieldsAsJson() const {
+    JsonWriter json(JsonWriter::Style::OneLine);
+    json.object([&] {
+        const auto& slots = match_.rows().slotsOfKind(row_.row->kind);
+        for (std::size_t slot = 0; slot < slots.size(); ++slot) {
+            json.key(slots[slot].name);
+            writeJson(json, sqlValueOfField(slots[slot].field, row_.values[slot]));
+        }
+    });
+    return json.text().substr(0, json.text().size() - 1); // Without its line end.
+}
+
 SqlValue StateCursor::valueAt(const StateColumns::Column& column) const {
     const Batch& batch = batches_[batch_];
     switch (column.source) {
@@ -230,6 +193,9 @@ SqlValue StateCursor::valueAt(const StateColumns::Column& column) const {
         return batch.renderTick ? SqlValue(*batch.renderTick) : SqlValue();
     case Source::Mode:
         return nameOf(row_.row->mode);
+    case Source::AllFields:
+        json_ = fieldsAsJson();
+        return std::string_view(json_);
     case Source::Field:
         break;
     }

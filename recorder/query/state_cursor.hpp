@@ -4,8 +4,11 @@
 
 #include <syncscope/recorder/convert/query.hpp>
 #include <syncscope/recorder/convert/state_filter.hpp>
+#include <syncscope/recorder/text/json_writer.hpp>
 
 namespace syncscope::recorder {
+
+void writeJson(JsonWriter& json, const SqlValue& value);
 
 /// The columns of a layer: tick, entity and kind, the fields of all kinds, and then its own.
 class StateColumns {
@@ -15,6 +18,7 @@ public:
         Entity,
         Kind,
         Field,
+        AllFields, ///< As a JSON object.
         Flags,
         Time,
         Client,
@@ -34,6 +38,10 @@ public:
 
     StateColumns(const RowReader& rows, StateLayer layer);
 
+    /// Where there are more than `most` columns, drops the fields that `sql` does not name, and
+    /// adds one column with all of a row's fields.
+    void narrowTo(std::size_t most, std::string_view sql);
+
     [[nodiscard]] const std::vector<Column>& all() const { return columns_; }
 
 private:
@@ -50,7 +58,8 @@ public:
 
     /// A column's field and its value in the current row; a null field if the kind lacks it.
     [[nodiscard]] std::pair<const Field*, Value> fieldAt(const StateColumns::Column& column) const;
-    /// An id past 2^63 comes as the negative integer with the same bits, as in the SQL views.
+    /// An id past 2^63 comes as the negative integer with the same bits, as in the SQL views. Text
+    /// is valid until the next call.
     [[nodiscard]] SqlValue valueAt(const StateColumns::Column& column) const;
     /// The same for a row under any filter: SQLite joins the scans of an OR by it.
     [[nodiscard]] std::int64_t rowId() const {
@@ -82,6 +91,7 @@ private:
     template <class R>
     void load(SideId side, std::size_t slice);
     bool loadNextSlice();
+    [[nodiscard]] std::string fieldsAsJson() const;
     [[nodiscard]] Tick tickOfFrame(SideId side, const Frame& frame) const;
 
     Match match_;
@@ -98,6 +108,7 @@ private:
     std::size_t nextRow_ = 0;
     std::size_t nextValue_ = 0;
     EntityView row_;
+    mutable std::string json_;
 };
 
 } // namespace syncscope::recorder

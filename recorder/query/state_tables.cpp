@@ -15,6 +15,7 @@ namespace {
 struct LayerSource {
     Match match;
     StateLayer layer;
+    std::string statement;
 };
 
 struct LayerTable : sqlite3_vtab {
@@ -59,6 +60,9 @@ int connectLayer(sqlite3* database, void* data, int, const char* const*, sqlite3
         const auto& source = *static_cast<const LayerSource*>(data);
         auto made = std::make_unique<LayerTable>(
             LayerTable{{}, source, {source.match.rows(), source.layer}});
+        made->columns.narrowTo(
+            static_cast<std::size_t>(sqlite3_limit(database, SQLITE_LIMIT_COLUMN, -1)),
+            source.statement);
         std::string sql;
         for (const StateColumns::Column& column : made->columns.all()) {
             sql += sql.empty() ? "CREATE TABLE layer(\"" : ", \"";
@@ -173,16 +177,20 @@ int startLayerScan(sqlite3_vtab_cursor* cursor, int, const char* plan, int,
 }
 
 int readLayerColumn(sqlite3_vtab_cursor* cursor, sqlite3_context* result, int column) noexcept {
-    const SqlValue value =
-        layerScanOf(cursor).rows->valueAt(layerTableOf(cursor->pVtab).columns.all()[column]);
+    const StateColumns::Column& wanted = layerTableOf(cursor->pVtab).columns.all()[column];
+    SqlValue value;
+    const int status =
+        shielded(cursor->pVtab, [&] { value = layerScanOf(cursor).rows->valueAt(wanted); });
     if (const auto* integer = std::get_if<std::int64_t>(&value)) {
         sqlite3_result_int64(result, *integer);
     } else if (const auto* real = std::get_if<double>(&value)) {
         sqlite3_result_double(result, *real);
     } else if (const auto* text = std::get_if<std::string_view>(&value)) {
-        sqlite3_result_text64(result, text->data(), text->size(), SQLITE_STATIC, SQLITE_UTF8);
+        const bool lasts = wanted.source != StateColumns::Source::AllFields;
+        sqlite3_result_text64(result, text->data(), text->size(),
+                              lasts ? SQLITE_STATIC : SQLITE_TRANSIENT, SQLITE_UTF8);
     }
-    return SQLITE_OK;
+    return status;
 }
 
 int dropLayerTable(sqlite3_vtab* table) noexcept {
@@ -229,13 +237,14 @@ Database openWithViews(const std::filesystem::path& file) {
     return database;
 }
 
-void addStateTables(Database& database, const Match& match) {
+void addStateTables(Database& database, const Match& match, std::string_view statement) {
     for (std::size_t layer = 0; layer < kStateLayerNames.size(); ++layer) {
         const std::string name = fmt::format("{}_state", kStateLayerNames[layer]);
-        sqlite3_create_module_v2(database.handle(), name.c_str(), &kLayerModule,
-                                 new LayerSource{match, static_cast<StateLayer>(layer)},
-                                 [](void* source) { delete static_cast<LayerSource*>(source); });
-        // Where this fails, as for too many fields, a query that names the table says why.
+        sqlite3_create_module_v2(
+            database.handle(), name.c_str(), &kLayerModule,
+            new LayerSource{match, static_cast<StateLayer>(layer), std::string(statement)},
+            [](void* source) { delete static_cast<LayerSource*>(source); });
+        // Where this fails, a query that names the table says why.
         database.tryExecute(fmt::format("CREATE VIRTUAL TABLE temp.{0} USING {0}", name));
     }
 }

@@ -6,13 +6,16 @@
 
 #include <fmt/format.h>
 
+#include <set>
+
 namespace syncscope::recorder {
 
 struct Match::Impl : MatchParts {
     using MatchParts::MatchParts;
+    using LeftOut = std::map<std::filesystem::path, std::string>; ///< Each file with the reason.
 
     std::vector<std::filesystem::path> inputs;
-    std::vector<std::string> unreadable; ///< Why files were left out.
+    LeftOut leftOut;
 };
 
 namespace {
@@ -62,49 +65,70 @@ Match Match::open(const std::filesystem::path& input, const OpenOptions& options
 }
 
 Match Match::open(std::span<const std::filesystem::path> inputs, const OpenOptions& options) {
+    const std::vector<std::filesystem::path> found = findRecordings(inputs);
+    const bool skips =
+        options.onDamage == OnDamage::Skip || (options.skipBadFiles && found.size() > 1);
     std::vector<RecordingFile> files;
-    std::vector<std::string> unreadable;
-    for (const std::filesystem::path& file : findRecordings(inputs)) {
+    Impl::LeftOut leftOut;
+    for (const std::filesystem::path& path : found) {
         try {
-            files.push_back(RecordingFile::open(file, options.onDamage));
+            RecordingFile file = RecordingFile::open(path, options.onDamage);
+            if (file.pieces().empty()) {
+                leftOut[path] = path.string() + ": nothing was recorded in it";
+            } else {
+                files.push_back(std::move(file));
+            }
         } catch (const Error& error) {
-            if (options.onDamage == OnDamage::Refuse) {
+            if (!skips) {
                 throw;
             }
-            unreadable.emplace_back(error.what());
+            leftOut[path] = error.what();
         }
     }
     if (files.empty()) {
-        throw Error(unreadable.empty() ? "no recording was named" : unreadable.front());
+        // A `._` file sorts first, and is the least of the user's troubles.
+        throw Error(leftOut.empty() ? "no recording was named" : leftOut.rbegin()->second);
     }
     refuseSeveralMatches(files);
-    auto impl = std::make_shared<Impl>(std::move(files), options,
+    OpenOptions reading = options;
+    reading.onDamage = skips ? OnDamage::Skip : OnDamage::Refuse;
+    auto impl = std::make_shared<Impl>(std::move(files), reading,
                                        std::make_shared<BlockCache>(options.cacheBytes));
     impl->inputs.assign(inputs.begin(), inputs.end());
-    impl->unreadable = std::move(unreadable);
+    impl->leftOut = std::move(leftOut);
     return Match(impl);
 }
 
 std::optional<Match> Match::refreshed() const {
     std::vector<RecordingFile> now;
+    std::set<std::filesystem::path> known;
     bool changed = false;
     for (const RecordingFile& before : files()) {
         const RecordingFile& file = now.emplace_back(before.reopened());
+        known.insert(file.path());
         changed = changed || file.finished() != before.finished() ||
                   file.slices().size() != before.slices().size() ||
                   file.pieces().size() != before.pieces().size();
     }
     std::vector<std::filesystem::path> added = findRecordings(impl_->inputs);
-    std::erase_if(added, [&](const std::filesystem::path& file) {
-        return std::ranges::count(files(), file, &RecordingFile::path) > 0;
-    });
+    std::erase_if(added, [&](const std::filesystem::path& file) { return known.contains(file); });
+    // A file that was left out may have been arriving, or its recorder starting.
+    Impl::LeftOut leftOut = impl_->leftOut;
     for (const MatchFiles& group : groupByMatch(added).matches) {
         if (group.matchId != id()) {
             continue;
         }
         for (const std::filesystem::path& file : group.files) {
-            now.push_back(RecordingFile::open(file, impl_->options.onDamage));
-            changed = true;
+            try {
+                now.push_back(RecordingFile::open(file, onDamage()));
+                leftOut.erase(file);
+                changed = true;
+            } catch (const Error& error) {
+                if (onDamage() == OnDamage::Refuse) {
+                    throw;
+                }
+                changed = leftOut.insert_or_assign(file, error.what()).second || changed;
+            }
         }
     }
     if (!changed) {
@@ -112,7 +136,7 @@ std::optional<Match> Match::refreshed() const {
     }
     auto impl = std::make_shared<Impl>(std::move(now), impl_->options, impl_->cache);
     impl->inputs = impl_->inputs;
-    impl->unreadable = impl_->unreadable;
+    impl->leftOut = std::move(leftOut);
     return Match(impl);
 }
 
@@ -160,7 +184,7 @@ std::optional<SideId> Match::sideOf(ClientId client, MatchTime when) const {
 }
 
 bool Match::complete() const {
-    return std::ranges::all_of(sides(), &Side::complete) && impl_->unreadable.empty() &&
+    return std::ranges::all_of(sides(), &Side::complete) && impl_->leftOut.empty() &&
            !impl_->cache->anyDamage();
 }
 
@@ -175,12 +199,19 @@ std::uint64_t Match::droppedRecords() const {
 }
 
 std::vector<std::string> Match::problems() const {
-    std::vector<std::string> all = impl_->unreadable;
+    std::vector<std::string> all;
+    for (const auto& [file, reason] : impl_->leftOut) {
+        all.push_back("left out: " + reason);
+    }
     for (const RecordingFile& file : files()) {
         all.insert(all.end(), file.problems().begin(), file.problems().end());
     }
     std::ranges::move(impl_->cache->damageMessages(), std::back_inserter(all));
     return all;
+}
+
+OnDamage Match::onDamage() const {
+    return impl_->options.onDamage;
 }
 
 TimeRange Match::range() const {

@@ -114,9 +114,6 @@ void MatchParts::addSides() {
                          .slices = std::move(joined.slices)});
         indices.push_back({.joined = std::move(joined)});
     }
-    if (sides.empty()) {
-        throw Error(files.front().path().string() + ": nothing was recorded in it");
-    }
     rows.emplace(sides[0].info.description);
 }
 

@@ -18,7 +18,8 @@ struct MatchParts {
         IntervalIndex<Tick> byTick;
     };
 
-    /// Joins the files. Throws an Error unless they are of one match.
+    /// Joins the files, which have a side each at least. Throws an Error unless they are of one
+    /// match.
     MatchParts(std::vector<RecordingFile> recordings, const OpenOptions& openOptions,
                std::shared_ptr<BlockCache> blockCache);
     MatchParts(const MatchParts&) = delete;

@@ -51,7 +51,7 @@ constexpr std::array kParts{
     RecorderPart{"import", "convert/import", "store write text analysis jsonl"},
     RecorderPart{"export", "convert/export", "text read analysis query jsonl"},
     RecorderPart{"verify", "convert/verify", "text read analysis query"},
-    RecorderPart{"cli", "", "text read analysis report edit query import export verify"},
+    RecorderPart{"cli", "", "store text read analysis report edit query import export verify"},
 };
 
 /// Matches the inclusion of any of the recorder's headers that a part may not use.

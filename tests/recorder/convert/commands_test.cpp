@@ -2,6 +2,7 @@
 #include "support/suite.hpp"
 
 #include <syncscope/recorder/analysis/marks.hpp>
+#include <syncscope/recorder/recording_writer.hpp>
 
 #include <QJsonArray>
 #include <QJsonDocument>
@@ -92,6 +93,31 @@ private slots:
                       "entity) WHERE r.x = s.x"),
                  QStringList("400"));
         QCOMPARE(rows("SELECT '=1+1', -2"), QStringList("'=1+1,-2"));
+    }
+
+    void queryReadsAGameWithMoreFieldsThanATableHasColumns() {
+        SideInfo side{.matchId = "wide", .description = {.name = "wide", .tickRate = 10}};
+        std::vector<EntityRow> rows;
+        std::vector<Value> values;
+        for (std::uint16_t kind = 0; kind < 200; ++kind) {
+            Layout& layout = side.description.kinds.emplace_back();
+            layout.name = "kind" + std::to_string(kind);
+            rows.push_back({.id = {kind + 1U}, .kind = kind});
+            for (int field = 0; field < 12; ++field) {
+                layout.fields.push_back({.name = layout.name + "_f" + std::to_string(field)});
+                values.push_back(Value::real(kind * 100 + field));
+            }
+        }
+        RecordingWriter writer(outputs_ / "wide.syncdb");
+        writer.append(writer.addPiece({.info = side}), ServerState{.rows = rows, .values = values});
+        writer.finish();
+        const auto query = [&](const char* sql) { return rowsOf(outputs_ / "wide.syncdb", sql); };
+        QCOMPARE(
+            query("SELECT count(*), sum(KIND199_F11), max(s.\"kind3_f1\") FROM server_state s"),
+            QStringList("200,19911,301"));
+        QCOMPARE(query("SELECT count(*), sum(value) FROM server_state, json_each(fields)"),
+                 QStringList("2400,23893200"));
+        QVERIFY(query("SELECT * FROM server_state WHERE entity = 8").at(0).contains(":711}"));
     }
 
     void queryOnlyReads() {

@@ -38,6 +38,9 @@ struct ClientInfo {
 struct OpenOptions {
     OnDamage onDamage = OnDamage::Refuse;
     std::size_t cacheBytes = 96'000'000; ///< For decoded records.
+    /// Among several files, leave out those that do not open, and skip damage in the rest. Both are
+    /// listed in Match::problems(). A single file is treated as `onDamage` says.
+    bool skipBadFiles = false;
 };
 
 /// One or several files seen as one match, as they were when opened. Copies are cheap and share a
@@ -72,8 +75,10 @@ public:
     /// Every side has its end marker, and nothing read so far was damaged.
     [[nodiscard]] bool complete() const;
     [[nodiscard]] std::uint64_t droppedRecords() const;
-    /// What OnDamage::Skip has left out so far, a line each.
+    /// The files and the damage that have been left out so far, a line each.
     [[nodiscard]] std::vector<std::string> problems() const;
+    /// What reading does at a damaged slice.
+    [[nodiscard]] OnDamage onDamage() const;
 
     /// From the earliest to the latest coverage of any side.
     [[nodiscard]] TimeRange range() const;
