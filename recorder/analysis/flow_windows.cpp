@@ -154,7 +154,8 @@ void addToTotal(Flow& total, const Flow& flow) {
         sum.uploadBytes += window.uploadBytes;
         sum.uploadPackets += window.uploadPackets;
         if (window.state != WindowState::Whole) {
-            sum.partialBytes += window.rateBytes();
+            (flow.client == kNoClient ? sum.nonClientBytes : sum.partialBytes) +=
+                window.rateBytes();
             sum.partialPackets += window.ratePackets();
         }
         for (std::size_t group = 0; group < kPartGroups; ++group) {

@@ -1,6 +1,7 @@
 #include <syncscope/recorder/report/budget.hpp>
 
 #include "report/breach_causes.hpp"
+#include "report/client_standing.hpp"
 #include "report/figures.hpp"
 #include "report/wording.hpp"
 
@@ -33,47 +34,6 @@ double inBytes(const Limit& limit, double value) {
     return limit.subject == "mb_per_hour" ? value / megabytesPerHour(1) : value;
 }
 
-/// What a limit on each client is on, for one of them.
-std::optional<double> limitedFigure(const Limit& limit, const ClientReport& client) {
-    if (limit.on == Limit::On::Corrections) {
-        const std::string name =
-            limit.subject == "per_minute"
-                ? "corrections_per_minute"
-                : limit.subject.substr(0, limit.subject.find('_')) + "_correction_magnitude";
-        const Figures figures = figuresOf(client.quality);
-        return client.quality.correctionsPerMinute
-                   ? std::optional(findFigure(figures, name)->value.value_or(0))
-                   : std::nullopt;
-    }
-    Traffic play = client.traffic[limit.direction];
-    play.bytes -= play.uploadBytes;
-    play.packets -= play.uploadPackets;
-    const Figures figures = figuresOf(play);
-    return play.packets == 0 ? std::nullopt : findFigure(figures, limit.subject)->value;
-}
-
-/// How clients stand against a limit on each of them.
-struct ClientStanding {
-    ClientStanding(const Limit& limit, std::span<const ClientReport> clients) {
-        for (const ClientReport& client : clients) {
-            const std::optional<double> own = limitedFigure(limit, client);
-            checked += own ? 1 : 0;
-            if (own > limit.most) {
-                over.push_back(&client);
-            }
-            if (own > value) {
-                value = own;
-                worst = &client;
-            }
-        }
-    }
-
-    std::optional<double> value; ///< The worst client's.
-    const ClientReport* worst = nullptr;
-    std::vector<const ClientReport*> over;
-    std::size_t checked = 0;
-};
-
 /// Holds a report against one limit.
 class LimitChecker {
 public:
@@ -96,7 +56,11 @@ public:
                                    ? "the baseline was over the limit already, at " + value
                                    : "the baseline was within the limit, at " + value);
         }
-        clauses_.insert(clauses_.begin(), check_.whose);
+        const bool isOfParts = limit_.on == Limit::On::Part || limit_.on == Limit::On::PartGrowth;
+        const std::string_view lead = !isOfParts || check_.passed()  ? ""
+                                      : limit_.on == Limit::On::Part ? "its largest part is "
+                                                                     : "what grew most is ";
+        clauses_.insert(clauses_.begin(), std::string(lead) + check_.whose);
         check_.by = joined(clauses_, "; ");
         return std::move(check_);
     }
@@ -304,10 +268,7 @@ std::vector<LimitCheck> checkBudgetWithCauses(const Budget& budget, const Report
 }
 
 std::string describeBreach(const LimitCheck& check) {
-    return fmt::format("{} is {}, over its limit of {}: {}",
-                       check.description.empty() ? check.name : check.description,
-                       withUnit(check.value, check.unit), withUnit(check.limit, check.unit),
-                       check.by);
+    return asBreach(check) + ": " + check.by;
 }
 
 } // namespace syncscope::recorder

@@ -29,10 +29,18 @@ std::string ratePhrase(const Traffic& traffic) {
                        asKilobytes(traffic.rate->mean), asKilobytes(traffic.rate->p99));
 }
 
+std::string asSentence(std::string clauses) {
+    if (!clauses.empty()) {
+        clauses[0] = static_cast<char>(std::toupper(static_cast<unsigned char>(clauses[0])));
+    }
+    return clauses + ".";
+}
+
 void addBudgetVerdict(Document& document, const Report& report) {
     for (const LimitCheck& check : report.budget) {
         if (!check.passed()) {
-            document.addParagraph("Over budget: " + describeBreach(check) + ".", Tone::Bad);
+            document.addParagraph("Over budget: " + asBreach(check) + ".", Tone::Bad);
+            document.addParagraph(asSentence(check.by));
         }
     }
     if (!report.budget.empty() && report.withinBudget()) {
@@ -78,7 +86,7 @@ std::string largestPartsSentence(const Report& report) {
                                           asPercent(report.partShare(group), 0)));
         }
     }
-    return largest.empty() ? "" : fmt::format(" Most of the bytes down are {}.", joined(largest));
+    return largest.empty() ? "" : fmt::format(" By part, down is mostly {}.", joined(largest));
 }
 
 void addOpening(Document& document, const Report& report) {

@@ -25,7 +25,7 @@ void addChangeRow(DocumentTable& table, const std::string& name, std::optional<d
                   std::optional<double> after, int decimals) {
     std::vector row{name, withDecimals(before, decimals), withDecimals(after, decimals)};
     if (before && after) {
-        const Trend trend = trendOf(*before, *after, 0.5 * std::pow(10, -decimals));
+        const Trend trend = row[1] == row[2] ? Trend::Flat : trendOf(*before, *after, 0);
         row.push_back(withArrow(trend == Trend::Flat ? "" : asGrowth(*before, *after), trend));
         table.addRow(std::move(row), {.trend = trend});
     } else if (before || after) {

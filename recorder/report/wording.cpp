@@ -125,6 +125,12 @@ std::pair<std::string, std::string> limitInWords(const Limit& limit,
     return {"Data " + way, subject == "mb_per_hour" ? "MB an hour" : "B"};
 }
 
+std::string asBreach(const LimitCheck& check) {
+    return fmt::format("{} is {}, over its limit of {}",
+                       check.description.empty() ? check.name : check.description,
+                       withUnit(check.value, check.unit), withUnit(check.limit, check.unit));
+}
+
 std::string labelOf(const ClientReport& client) {
     return std::to_string(client.id.value) + (client.name.empty() ? "" : " (" + client.name + ")") +
            (client.matchId.empty() ? "" : " of match " + client.matchId);

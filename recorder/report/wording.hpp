@@ -35,6 +35,9 @@ std::string asOccasion(const Occasion& occasion);
 std::pair<std::string, std::string> limitInWords(const Limit& limit,
                                                  const std::string& positionUnit);
 
+/// "Mean rate down is 2,104 B/s, over its limit of 2,000 B/s"
+std::string asBreach(const LimitCheck& check);
+
 /// "3 (Ada)"
 std::string labelOf(const ClientReport& client);
 /// Its name, spelled out where that is a key.

@@ -104,6 +104,7 @@ private slots:
         const auto [report, notes] = capture.imported();
         QCOMPARE(report.clients.size(), 1U);
         QCOMPARE(report.perClient.down.rate->mean, 2000);
+        QCOMPARE(report.server.down.rate->peak, 2000);
         QCOMPARE(report.server.down.packets, 600U + 60);
         QCOMPARE(report.server.up.packets, 600U + 60);
         QVERIFY2(notes.contains("set apart 20 peers"), qPrintable(notes));

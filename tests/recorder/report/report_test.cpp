@@ -178,7 +178,7 @@ private slots:
             text.contains("Build v3: recorded 2023-11-14 22:13 UTC, 0:10 long. Baseline v2, from " +
                           noisy_),
             qPrintable(text));
-        QVERIFY(text.contains("are state (60%), IP and UDP headers (40%)."));
+        QVERIFY(text.contains("mostly state (60%), IP and UDP headers (40%)."));
         QVERIFY(text.contains("down mean 800 700 -12.5% ▼"));
         QVERIFY(report({wider, "--baseline", quiet_})
                     .out.simplified()

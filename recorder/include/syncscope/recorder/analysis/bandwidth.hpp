@@ -49,8 +49,9 @@ struct Window {
     /// In a total, the play of those whose own second is not whole.
     std::uint32_t partialPackets = 0;
     std::uint64_t partialBytes = 0;
+    std::uint64_t nonClientBytes = 0; ///< In a total, those of peers that never became clients.
 
-    [[nodiscard]] std::uint64_t playBytes() const { return bytes - uploadBytes; }
+    [[nodiscard]] std::uint64_t playBytes() const { return bytes - uploadBytes - nonClientBytes; }
     /// What a whole window gives to a rate.
     [[nodiscard]] std::uint64_t rateBytes() const { return playBytes() - partialBytes; }
     [[nodiscard]] std::uint32_t ratePackets() const {
