@@ -1,4 +1,5 @@
 #include "models/lanes.hpp"
+#include "models/notices.hpp"
 
 #include <syncscope/recorder/analysis/client_side.hpp>
 #include <syncscope/recorder/analysis/measures.hpp>
@@ -20,7 +21,18 @@ constexpr double kFullBufferMs = 250;
 /// A frame stays on screen until the next, but is not drawn longer than this.
 constexpr double kLongestFrameSeconds = 0.1;
 
-enum DetailChannel : std::uint8_t { kDown, kUp, kBuffer, kCorrections, kEvents, kDetailChannels };
+enum DetailChannel : std::uint8_t {
+    kDown,
+    kUp,
+    kBuffer,
+    kCorrections,
+    kEvents,
+    kNotices,
+    kDetailChannels
+};
+
+/// What is read from records. Each level includes those before it.
+enum class LaneDetail : std::uint8_t { Notices, LateAndLostPackets, All };
 
 constexpr LaneCell kEventCell{Tone::Fine, 0.6F};
 
@@ -56,17 +68,21 @@ TimeRange spanOfGlance(const Glance& glance) {
     return {glance.when.first, glance.when.last + std::chrono::milliseconds(50)};
 }
 
-Channels readDetail(const Match& match, ClientId client, TimeRange range, bool packetsOnly) {
+Channels readDetail(const Match& match, ClientId client, TimeRange range, LaneDetail level) {
     Channels channels(kDetailChannels);
+    channels[kNotices] = noticePoints(match, client, range);
+    if (level == LaneDetail::Notices) {
+        return channels;
+    }
     for (const Direction direction : {Direction::Down, Direction::Up}) {
         for (const recorder::Passage& each : passagesOf(match, client, direction, range)) {
-            if (!packetsOnly || each.delivery > Delivery::Arrived) {
+            if (level == LaneDetail::All || each.delivery > Delivery::Arrived) {
                 channels[direction == Direction::Down ? kDown : kUp].push_back(
                     {secondsOf(each.time), static_cast<double>(each.delivery)});
             }
         }
     }
-    if (packetsOnly) {
+    if (level != LaneDetail::All) {
         return channels;
     }
     for (const auto& each : measured(match, client, Measure::BufferDepth, range)) {
@@ -100,6 +116,10 @@ void raiseDetail(ClientLanes& lanes, const Channels& channels, double largest) {
     }
     for (const ChartPoint& event : channels[kEvents]) {
         lanes.events.raise(timeAt(event.x), event.y > 0 ? LaneCell{Tone::Warning, 1} : kEventCell);
+    }
+    for (const ChartPoint& notice : channels[kNotices]) {
+        lanes.notices.raise(timeAt(notice.x),
+                            notice.y > 0 ? LaneCell{Tone::Warning, 1} : kEventCell);
     }
 }
 
@@ -156,6 +176,7 @@ void raiseMissing(ClientLanes& lanes, const Match& match, ClientId client) {
     raiseUnrecorded(lanes.buffer, match, own, RecordKind::Frame);
     raiseUnrecorded(lanes.corrections, match, own, RecordKind::Reconcile);
     raiseUnrecorded(lanes.events, match, own, RecordKind::Event);
+    raiseUnrecorded(lanes.notices, match, both, RecordKind::Notice);
     for (const recorder::SideId id : both) {
         const recorder::Side& side = match.side(id);
         for (const Gap& gap : side.gaps) {
@@ -204,7 +225,7 @@ ClientLanes clientLanes(Session& session, int columns, const void* asker) {
     const ClientId client = session.client();
     const TimeRange view = session.view();
     const Lane empty(view, columns);
-    ClientLanes lanes{empty, empty, empty, empty, empty, empty};
+    ClientLanes lanes{empty, empty, empty, empty, empty, empty, empty};
     raiseMissing(lanes, match, client);
     const auto& overviews = session.loaded().overview;
     const auto overview = std::ranges::find(overviews, client, &recorder::ClientOverview::client);
@@ -219,18 +240,18 @@ ClientLanes clientLanes(Session& session, int columns, const void* asker) {
 
     // Summaries know of loss only at the receiver. Without its file, the acks have to be read.
     const bool close = view.last - view.first <= kDetailedSpan;
-    SeriesStore::Fetched detail{.complete = false};
-    if (close || !match.server() || !ownSideSpans(match, client, view)) {
-        detail = session.series().fetch(asker,
-                                        {QString("lanes %1/%2").arg(client.value).arg(close),
-                                         [client, close](const Match& from, TimeRange range) {
-                                             return readDetail(from, client, range, !close);
-                                         }},
-                                        recorder::widened(view, fromSeconds(kLongestFrameSeconds),
-                                                          fromSeconds(kLongestFrameSeconds)));
-    } else {
-        session.series().forget(asker);
-    }
+    const LaneDetail level = close ? LaneDetail::All
+                             : match.server() && ownSideSpans(match, client, view)
+                                 ? LaneDetail::Notices
+                                 : LaneDetail::LateAndLostPackets;
+    const Micros margin = fromSeconds(kLongestFrameSeconds);
+    SeriesStore::Fetched detail = session.series().fetch(
+        asker,
+        {QString("lanes %1/%2").arg(client.value).arg(static_cast<int>(level)),
+         [client, level](const Match& from, TimeRange range) {
+             return readDetail(from, client, range, level);
+         }},
+        recorder::widened(view, margin, margin));
     if (!close || !detail.complete) {
         raiseGlances(lanes, glances, largest);
     }

@@ -39,6 +39,7 @@ struct ClientLanes {
     Lane buffer;
     Lane corrections;
     Lane events;
+    Lane notices;
     Lane gaps;
 };
 

@@ -1,5 +1,6 @@
 #include "models/match_charts.hpp"
 #include "models/bandwidth_charts.hpp"
+#include "models/notices.hpp"
 
 #include <syncscope/recorder/analysis/client_side.hpp>
 #include <syncscope/recorder/analysis/entity_layers.hpp>
@@ -147,6 +148,8 @@ ChartSource chartSourceFor(const Session& session, ChartKind kind) {
     case ChartKind::InterpolationError:
         return measureSource(match, client, "Interpolation error",
                              {{Measure::InterpolationError, "worst entity"}});
+    case ChartKind::RateLimit:
+        return rateLimitSource(match, client);
     case ChartKind::Field:
         break;
     }
@@ -213,7 +216,8 @@ QString chartName(ChartKind kind) {
                                                                  "Loss",
                                                                  "Buffer depth and view delay",
                                                                  "Interpolation error",
-                                                                 "Field of the selected entity"};
+                                                                 "Field of the selected entity",
+                                                                 "Send rate limit"};
     return kNames[static_cast<std::size_t>(kind)];
 }
 

@@ -19,9 +19,10 @@ enum class ChartKind : std::uint8_t {
     Buffer,
     InterpolationError,
     Field,
+    RateLimit,
 };
 
-inline constexpr std::size_t kChartKinds = static_cast<std::size_t>(ChartKind::Field) + 1;
+inline constexpr std::size_t kChartKinds = static_cast<std::size_t>(ChartKind::RateLimit) + 1;
 
 /// The note of a chart that lacks points as yet.
 inline constexpr QStringView kStillReading = u"Reading…";

@@ -12,8 +12,8 @@ namespace {
 using recorder::CauseClass;
 
 constexpr std::array<const char*, TimelineView::kFirstClientRow> kRowTitles{
-    "Packets down", "Packets up", "Buffer", "Corrections",
-    "Events",       "Findings",   "Marks",  "Recorder gaps"};
+    "Packets down", "Packets up", "Buffer", "Corrections",  "Events",
+    "Notices",      "Findings",   "Marks",  "Recorder gaps"};
 
 /// Stacks the clients with a starved buffer and those with a correction. The worst of all alone
 /// would fill every column of a long match.
@@ -86,6 +86,7 @@ void TimelineView::drawRows(QPainter& painter) {
     drawLane(painter, laneBox(kBufferRow), lanes.buffer);
     drawLane(painter, laneBox(kCorrectionRow), lanes.corrections);
     drawLane(painter, laneBox(kEventRow), lanes.events);
+    drawLane(painter, laneBox(kNoticeRow), lanes.notices);
     drawLane(painter, laneBox(kGapRow), lanes.gaps);
 
     int row = kFirstClientRow;

@@ -1,5 +1,6 @@
 #include "views/timeline_view.hpp"
 #include "models/lanes.hpp"
+#include "models/notices.hpp"
 #include "state/navigation.hpp"
 #include "views/widgets.hpp"
 
@@ -23,6 +24,8 @@ constexpr std::array<const char*, TimelineView::kFirstClientRow + 1> kRowKeys{
     "A taller bar means less in the jitter buffer. Full height: it ran empty.",
     "A taller bar means a larger correction.",
     "Events as the client presented them. Full height: late.",
+    "Decisions that the netcode recorded. Full height: it cut its send rate, or its socket lost "
+    "datagrams.",
     "Each bar is one occurrence of a finding. Click a shape to open its finding.",
     "Players' marks and bookmarks. Click one to go there.",
     "Records that the recorder dropped. This is not network loss.",
@@ -193,10 +196,12 @@ QString TimelineView::describe(QPoint point) const {
         return clientText(session().match(), mark.client) + ": " + plainText(mark.text);
     }
     QStringList lines;
-    if (point.x() >= timeArea().left() && *row <= kEventRow) {
+    if (point.x() >= timeArea().left() && *row <= kNoticeRow) {
         const MatchTime time = timeOfX(point.x());
         const Micros reach = std::min(timeOfX(point.x() + 3) - time, kLongestDescribed / 2);
-        lines = describeSpan(session(), {time - reach, time + reach});
+        const TimeRange span{time - reach, time + reach};
+        lines = row == kNoticeRow ? describeNotices(session().match(), session().client(), span)
+                                  : describeSpan(session(), span);
     }
     return lines.isEmpty() ? QString(kRowKeys[*row]) + " Hatched time was not recorded."
                            : lines.join('\n');

@@ -17,6 +17,7 @@ public:
         kBufferRow,
         kCorrectionRow,
         kEventRow,
+        kNoticeRow,
         kFindingRow,
         kMarkRow,
         kGapRow,
