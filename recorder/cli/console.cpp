@@ -63,7 +63,10 @@ std::vector<std::filesystem::path> incompleteFiles(const recorder::Match& match)
 
 Outcome outcomeOf(const recorder::Match& match) {
     constexpr std::size_t kMostLines = 20;
-    std::vector<std::string> lines = match.problems();
+    std::vector<std::string> lines;
+    for (const std::string& problem : match.problems()) {
+        lines.push_back("left out: " + problem);
+    }
     for (const std::filesystem::path& file : incompleteFiles(match)) {
         lines.push_back(file.string() + ": the recording is incomplete: it is still being written, "
                                         "was cut off, or was copied without its -wal file");

@@ -41,10 +41,11 @@ Survey surveyOfInputs(const Arguments& arguments, const Grouping& grouping, Repo
         }
         return surveyMatches(grouping, progress);
     }
-    const Match match = Match::open(grouping.matches[0].files);
+    const Match match = openMatch(grouping.matches[0].files);
     Survey survey{{buildReport(match, {arguments.range(match).value_or(kAllTime),
                                        arguments.clients(match), depth, progress})},
                   grouping.unreadable};
+    std::ranges::copy(match.problems(), std::back_inserter(survey.unreadable));
     for (const std::string& error : survey.unreadable) {
         survey.builds[0].limits.push_back("Left out: " + error);
     }
@@ -123,7 +124,7 @@ Outcome runReport(const Arguments& arguments) {
         arguments.has("--baseline") ? std::optional(baselineOf(arguments)) : std::nullopt;
     const Grouping grouping = groupByMatch(arguments.files());
     const MatchOpener open = [&](const std::string& id) {
-        return Match::open(std::ranges::find(grouping.matches, id, &MatchFiles::matchId)->files);
+        return openMatch(std::ranges::find(grouping.matches, id, &MatchFiles::matchId)->files);
     };
     Survey survey = surveyOfInputs(arguments, grouping,
                                    arguments.has("--no-findings") ? ReportDepth::Details

@@ -201,7 +201,7 @@ std::uint64_t Match::droppedRecords() const {
 std::vector<std::string> Match::problems() const {
     std::vector<std::string> all;
     for (const auto& [file, reason] : impl_->leftOut) {
-        all.push_back("left out: " + reason);
+        all.push_back(reason);
     }
     for (const RecordingFile& file : files()) {
         all.insert(all.end(), file.problems().begin(), file.problems().end());

@@ -51,7 +51,7 @@ private:
     };
 
     /// With a log each takes three descriptors, so they leave half of them to the program.
-    const std::size_t most_ = std::clamp<std::size_t>(openFileLimit() / 6, 1, 256);
+    const std::size_t most_ = std::clamp<std::size_t>(openFileLimit() / 6, 1, 4096);
     std::mutex mutex_;
     std::list<Entry> entries_; ///< The latest used is first.
 };

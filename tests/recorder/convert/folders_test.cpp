@@ -98,6 +98,11 @@ private slots:
         QVERIFY2(merged.exitCode == 3 && merged.err.contains("server.syncdb: the server_state"),
                  qPrintable(merged.err));
         QCOMPARE(Match::open(outputs / "m.syncdb").droppedRecords(), 20U);
+
+        folder.alter("clients.syncdb", "DELETE FROM slices WHERE id = 2");
+        const Outcome reported = run("syncscope", {"report", folder.argument()});
+        QVERIFY2(reported.exitCode == 3 && reported.err.contains("clients.syncdb"),
+                 qPrintable(reported.err));
     }
 
     void aFileThatWasStillArrivingJoinsLater() {
