@@ -2,6 +2,7 @@
 
 #include <syncscope/recorder/text/strings.hpp>
 
+#include <algorithm>
 #include <cctype>
 #include <utility>
 
