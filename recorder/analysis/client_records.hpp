@@ -7,6 +7,7 @@
 #include <syncscope/recorder/analysis/passages.hpp>
 
 #include <map>
+#include <set>
 #include <tuple>
 
 namespace syncscope::recorder {
@@ -17,13 +18,14 @@ inline std::span<const FlowSummary> flowsOf(const SliceSummary& slice, ClientId 
     return {found.begin(), found.end()};
 }
 
-/// Reads packets and acks by client. For many clients it sorts each of the server's slices once,
-/// so that the cost does not grow with the square of their number. It is for one thread.
+/// Reads packets and acks by client. It sorts each of the server's slices once, so that the cost
+/// does not grow with the square of the clients. Its packets lack their costs and events. It is for
+/// one thread.
 class ClientRecords {
 public:
-    enum class For : std::uint8_t { OneClient, ManyClients };
-
-    ClientRecords(const Match& match, For use) : match_(match), use_(use) {}
+    /// Only these clients may be asked for. None means all.
+    ClientRecords(const Match& match, std::set<ClientId> clients)
+        : match_(match), clients_(std::move(clients)) {}
 
     [[nodiscard]] const Match& match() const { return match_; }
 
@@ -39,11 +41,10 @@ public:
     /// Calls `visit(record)` with a client's records of one slice, in order.
     template <class R, class Visit>
     void forEachIn(SideId side, std::size_t slice, ClientId client, Visit visit) {
-        if (use_ == For::ManyClients && side == match_.server()) {
-            const auto& records = sortedSlice<R>(side, slice).records;
-            for (const auto& [ignored, record] :
-                 std::ranges::equal_range(records, client, {}, &Entry<R>::first)) {
-                visit(*record);
+        if (side == match_.server()) {
+            for (const R& record :
+                 std::ranges::equal_range(sortedSlice<R>(side, slice), client, {}, &R::client)) {
+                visit(record);
             }
             return;
         }
@@ -75,12 +76,8 @@ public:
 
 private:
     template <class R>
-    using Entry = std::pair<ClientId, const R*>;
-
-    template <class R>
     struct SortedSlice {
-        std::shared_ptr<const Block<R>> block;
-        std::vector<Entry<R>> records;
+        std::vector<R> records;
         MatchTime end;
     };
 
@@ -88,22 +85,35 @@ private:
     using SortedSlices = std::map<std::size_t, SortedSlice<R>>;
 
     template <class R>
-    const SortedSlice<R>& sortedSlice(SideId id, std::size_t slice) {
-        SortedSlice<R>& sorted = std::get<SortedSlices<R>>(sorted_)[slice];
-        if (!sorted.block) {
-            const Side& side = match_.side(id);
-            sorted.block = match_.block<R>(id, slice);
-            sorted.end = side.clock.toMatch(side.slices[slice].end);
-            for (const R& record : sorted.block->records) {
-                sorted.records.emplace_back(record.client, &record);
-            }
-            std::ranges::sort(sorted.records);
+    const std::vector<R>& sortedSlice(SideId id, std::size_t slice) {
+        auto& slices = std::get<SortedSlices<R>>(sorted_);
+        if (const auto found = slices.find(slice); found != slices.end()) {
+            return found->second.records;
         }
-        return sorted;
+        const auto block = match_.block<R>(id, slice);
+        std::vector<std::pair<ClientId, const R*>> wanted;
+        for (const R& record : block->records) {
+            if (clients_.empty() || clients_.contains(record.client)) {
+                wanted.emplace_back(record.client, &record);
+            }
+        }
+        std::ranges::sort(wanted);
+        SortedSlice<R>& sorted = slices[slice];
+        sorted.end = match_.side(id).clock.toMatch(match_.side(id).slices[slice].end);
+        sorted.records.reserve(wanted.size());
+        for (const auto& [client, record] : wanted) {
+            [[maybe_unused]] R& copy = sorted.records.emplace_back(*record);
+            if constexpr (std::is_same_v<R, Packet>) {
+                // These point into the block.
+                copy.costs = {};
+                copy.events = {};
+            }
+        }
+        return sorted.records;
     }
 
     const Match& match_;
-    For use_;
+    std::set<ClientId> clients_;
     MatchTime kept_ = kAllTime.first;
     std::tuple<SortedSlices<Packet>, SortedSlices<Ack>> sorted_;
 };

@@ -23,7 +23,7 @@ constexpr Micros kLongestReadWhole = 5min;
 constexpr std::int64_t kLinkSamples = 12;
 constexpr Micros kLinkSample = 10s;
 /// The server's records of about this long are held at a time.
-constexpr Micros kLinkStep = 20s;
+constexpr Micros kLinkStep = 10s;
 /// How far before its span a measure usually reads.
 constexpr Micros kLookBack = 12s;
 constexpr std::int64_t kFrameSamples = 20;
@@ -105,7 +105,7 @@ public:
     /// In the order of time, so that each slice is decoded once.
     void run() {
         std::ranges::sort(work_);
-        ClientRecords records(match_, ClientRecords::For::ManyClients);
+        ClientRecords records(match_, {});
         for (const auto& [first, last, client, measure] : work_) {
             advance(progress_, 0.0);
             records.moveOnTo(first - kLookBack);

@@ -246,7 +246,7 @@ MeasureBasis basisOf(const Match& match, ClientId client, Measure measure) {
 
 std::vector<TimedValue> measured(const Match& match, ClientId client, Measure measure,
                                  TimeRange range) {
-    ClientRecords records(match, ClientRecords::For::OneClient);
+    ClientRecords records(match, {client});
     return measured(records, client, measure, range);
 }
 

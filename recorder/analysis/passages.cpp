@@ -346,7 +346,7 @@ std::vector<Passage> passagesOf(ClientRecords& records, ClientId client, Directi
 
 std::vector<Passage> passagesOf(const Match& match, ClientId client, Direction direction,
                                 TimeRange range) {
-    ClientRecords records(match, ClientRecords::For::OneClient);
+    ClientRecords records(match, {client});
     return passagesOf(records, client, direction, range);
 }
 

@@ -22,9 +22,10 @@ constexpr Micros kCatchingUp = std::chrono::seconds(2);
 /// How far around a second deliveries are read. Games time out after longer outages.
 constexpr Micros kOutageSearch = std::chrono::seconds(15);
 
-std::optional<Micros> outageAround(const Match& match, FlowKey flow, TimeRange second) {
+std::optional<Micros> outageAround(ClientRecords& records, FlowKey flow, TimeRange second) {
+    const Match& match = records.match();
     const auto passages =
-        passagesOf(match, flow.first, flow.second, widened(second, kOutageSearch, kOutageSearch));
+        passagesOf(records, flow.first, flow.second, widened(second, kOutageSearch, kOutageSearch));
     std::vector<MatchTime> delivered;
     for (const Passage& each : passages) {
         if (each.delivery == Delivery::Arrived || each.delivery == Delivery::Late) {
@@ -105,8 +106,10 @@ PartBytes fullSnapshotsOf(const Bandwidth& bandwidth) {
 
 } // namespace
 
-Occasion occasionOf(const Match& match, ClientId client, std::int64_t second) {
+Occasion occasionOf(ClientRecords& records, ClientId client, std::int64_t second) {
+    const Match& match = records.match();
     const TimeRange range = Window{second}.range();
+
     Occasion occasion;
     for (const Side& side : match.sides()) {
         const auto connects = [&](const Connection& each) {
@@ -120,7 +123,7 @@ Occasion occasionOf(const Match& match, ClientId client, std::int64_t second) {
     }
     for (const Direction direction : kDirections) {
         occasion.outage =
-            std::max(occasion.outage, outageAround(match, {client, direction}, range));
+            std::max(occasion.outage, outageAround(records, {client, direction}, range));
     }
     return occasion;
 }
@@ -182,7 +185,8 @@ Excess measureExcess(const Match& match, const ExcessQuery& query) {
         }
     }
     if (most > 0) {
-        excess.worstOccasion = occasionOf(match, excess.worstClient, excess.worstSecond);
+        ClientRecords records(match, {excess.worstClient});
+        excess.worstOccasion = occasionOf(records, excess.worstClient, excess.worstSecond);
     }
     return excess;
 }

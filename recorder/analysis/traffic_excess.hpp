@@ -2,6 +2,8 @@
 
 // What sets the heavy seconds or packets of some clients apart from their others.
 
+#include "analysis/client_records.hpp"
+
 #include <syncscope/recorder/analysis/traffic.hpp>
 
 namespace syncscope::recorder {
@@ -46,6 +48,6 @@ struct ExcessQuery {
 
 Excess measureExcess(const Match& match, const ExcessQuery& query);
 
-Occasion occasionOf(const Match& match, ClientId client, std::int64_t second);
+Occasion occasionOf(ClientRecords& records, ClientId client, std::int64_t second);
 
 } // namespace syncscope::recorder

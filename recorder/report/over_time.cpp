@@ -75,7 +75,7 @@ WorstSecond measureWorstSecond(const Match& match, const ConnectedTimes& connect
     worst.parts.resize(std::min(own.parts.size(), kPartsOfWorstSecond));
     worst.groups = groupsOf(own.parts, flow.direction);
     worst.fullSnapshotBytes = own.snapshots.value_or(SnapshotBytes()).full;
-    worst.occasion = occasionOf(match, flow.client, window.second);
+
     Finding place{.client = flow.client};
     if (const auto ticks = match.ticks()) {
         worst.tick =
@@ -153,6 +153,14 @@ std::vector<WorstSecond> worstSecondsOf(const Match& match, const ConnectedTimes
             busiest.erase(top);
             list.push_back(measureWorstSecond(match, connected, bandwidth.range, *flow, *window));
         }
+    }
+    std::set<ClientId> clients;
+    for (const WorstSecond& worst : list) {
+        clients.insert(worst.client);
+    }
+    ClientRecords records(match, clients);
+    for (WorstSecond& worst : list) {
+        worst.occasion = occasionOf(records, worst.client, worst.second);
     }
     return list;
 }
