@@ -1,5 +1,8 @@
 #include "cli/arguments.hpp"
+#include "cli/console.hpp"
 #include "cli/inspector.hpp"
+
+#include <algorithm>
 
 namespace syncscope::cli {
 namespace {
@@ -10,6 +13,7 @@ Outcome runOpen(const Arguments& arguments) {
     (void)arguments.integer("--client");
     const recorder::Match match = openMatch(arguments.files());
     (void)arguments.clients(match);
+    std::ranges::for_each(match.problems(), tell);
 
     std::vector<std::string> words;
     for (const char* const option : {"--tick", "--client", "--entity", "--screenshot"}) {
