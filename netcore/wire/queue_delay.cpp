@@ -59,7 +59,7 @@ bool QueueDelay::isStep() const {
 }
 
 Micros QueueDelay::threshold() const {
-    return kLeastThreshold + 6 * jitter_;
+    return (kLeastThreshold + 6 * jitter_) / (expected_ ? 2 : 1);
 }
 
 void QueueDelay::forgetStandingQueue() {

@@ -25,6 +25,8 @@ struct ArrivalSample {
 /// packet that was *left behind* counts, which is zero whenever a burst empties the queue.
 class QueueDelay {
 public:
+    /// While a queue is expected, less evidence is needed for one.
+    void expectQueue(bool expected) { expected_ = expected; }
     void add(const ArrivalSample& sample);
     /// Takes the latest delay as that of an empty queue, as after a change of route.
     void rebase();
@@ -53,6 +55,7 @@ private:
     Time periodStart_;
     std::optional<Micros> latest_;
     Micros value_{};
+    bool expected_ = false;
     Micros jitter_{15'000};
     std::optional<ArrivalSample> firstAbove_;
     std::optional<ArrivalSample> step_; ///< The delay jumped at this sample, and is level since.

@@ -9,7 +9,7 @@ using namespace std::chrono_literals;
 
 // Shares of the measured capacity. A cut goes deeper, down to the least, to drain a long queue.
 constexpr double kCutShare = 0.85;
-constexpr double kLeastCutShare = 0.5;
+constexpr double kLeastCutShare = 0.3;
 constexpr double kShareAfterDrain = 0.9;
 constexpr Micros kDrainTime = 1500ms;
 /// Packets sent over this long show which way the delay is going.
@@ -22,6 +22,8 @@ constexpr double kFirstStep = 0.01;
 /// A queue takes about three rounds to show, so faster growth overshoots by more.
 constexpr double kStepGrowth = 1.4;
 constexpr double kLargestStep = 0.5;
+constexpr double kSameCapacity = 0.15;
+constexpr double kNearCapacity = 1.5;
 constexpr Micros kLiftAfter = 3s;
 /// Smaller rises add up before they are recorded.
 constexpr double kRecordedRise = 1.1;
@@ -76,18 +78,23 @@ void RateController::update(Time now) {
     }
 
     if (oldestUnacked_ && now >= (noAckLimit_ ? nextHalving_ : waitingSince() + ackTimeout())) {
-        noAckLimit_ = std::max(std::min(limit().value_or(sendRate_), sendRate_) / 2, kLeastRate);
+        // What was sent before a pause for the window was already too much to go by.
+        const double recent = windowFull_ ? 0 : std::min(limit().value_or(sendRate_), sendRate_);
+        noAckLimit_ = std::max(recent / 2, kLeastRate);
         nextHalving_ = now + ackTimeout();
         if (noAckLimit_ != recordedLimit_) {
-            record(now, "rate-no-acks", "Acks are missing, so the send rate was halved.", limit());
+            record(now, "rate-no-acks", "Acks are missing, so the send rate was cut.", limit());
         }
     }
 }
 
+double RateController::window() const {
+    return std::max(kInitialWindowBytes, kInitialWindowBytes / 2 + 2 * flightBytes_);
+}
+
 bool RateController::waitsForWindow(Time now) {
     // Once acks count as missing, packets have to probe for the link's return.
-    const bool full =
-        !noAckLimit_ && sentBytes_ - ackedThroughBytes_ >= kInitialWindowBytes + 2 * flightBytes_;
+    const bool full = !noAckLimit_ && sentBytes_ - ackedThroughBytes_ >= window();
     if (full && !windowFull_) {
         record(now, "rate-window-full",
                "Too many bytes are unacknowledged, so snapshots wait for an ack.", 0);
@@ -122,7 +129,10 @@ void RateController::onAck(Time now, const AckProgress& ack) {
     roundTrip_ = ack.roundTrip;
     oldestUnacked_ = ack.oldestUnacked;
     ackedThroughBytes_ = ack.sentBytes;
-    flightBytes_ = std::max(flightBytes_ * 0.98, deliveredBytes_ - ack.deliveredBytes);
+    // A queue holds more bytes in flight too, and must not open the window further.
+    if (queue_.value() <= queue_.threshold()) {
+        flightBytes_ = std::max(flightBytes_ * 0.98, deliveredBytes_ - ack.deliveredBytes);
+    }
     if (noAckLimit_) {
         // An outage says nothing of the capacity, and any queue that it left shows as delay.
         noAckLimit_.reset();
@@ -150,6 +160,9 @@ void RateController::noteLoss(Time now, const AckProgress& ack) {
 }
 
 void RateController::onArrival(Time now, const ArrivalSample& sample) {
+    // Just above a capacity that two drains have agreed on, a queue is what to expect.
+    queue_.expectQueue(std::abs(capacity_ - earlierCapacity_) < kSameCapacity * capacity_ &&
+                       delayLimit_ > capacity_ && delayLimit_ < kNearCapacity * capacity_);
     queue_.add(sample);
     if (drain_) {
         drain(now, sample);
@@ -158,6 +171,7 @@ void RateController::onArrival(Time now, const ArrivalSample& sample) {
         queue_.rebase();
     } else if (const auto& since = queue_.standingSince()) {
         drain_ = Drain{};
+        earlierCapacity_ = capacity_;
         cut(now, deliveredRate(*since, sample));
     } else if (delayLimit_) {
         increase(now, sample);
@@ -170,7 +184,7 @@ double RateController::drainShare() const {
 }
 
 void RateController::cut(Time now, double capacity) {
-    drain_->capacity = capacity;
+    capacity_ = capacity;
     drain_->reference.reset();
     setDelayLimit(now, std::min(capacity, delayLimit_.value_or(capacity)) * drainShare());
     if (limit() != recordedLimit_) {
@@ -195,10 +209,10 @@ void RateController::drain(Time now, const ArrivalSample& sample) {
     const bool flat = std::chrono::abs(rise) <= kLeastTrend + queue_.jitter();
     const bool queued = queue_.value() > queue_.threshold();
     if (!flat && rise < Micros{}) {
-        drain_->capacity = std::max(drain_->capacity, deliveredRate(*reference, sample));
+        capacity_ = std::max(capacity_, deliveredRate(*reference, sample));
         drain_->wasFlat = false;
         reference = sample;
-        setDelayLimit(now, drain_->capacity * drainShare());
+        setDelayLimit(now, capacity_ * drainShare());
         recordChange(now);
     } else if (queued && !(flat && drain_->wasFlat)) {
         drain_->wasFlat = flat;
@@ -213,7 +227,7 @@ void RateController::drain(Time now, const ArrivalSample& sample) {
 }
 
 void RateController::endDrain(Time now) {
-    setDelayLimit(now, std::max(*delayLimit_, drain_->capacity * kShareAfterDrain));
+    setDelayLimit(now, std::max(*delayLimit_, capacity_ * kShareAfterDrain));
     drain_.reset();
     queue_.forgetStandingQueue();
     step_ = kFirstStep;

@@ -66,7 +66,6 @@ private:
     /// From a cut until the queue is gone.
     struct Drain {
         std::optional<ArrivalSample> reference; ///< Of a packet sent after the latest cut.
-        double capacity = 0;
         bool wasFlat = false; ///< The cut before the latest did not change the delay.
     };
 
@@ -80,6 +79,7 @@ private:
     void noteLoss(Time now, const AckProgress& ack);
     void noteAckWait(Time now);
 
+    [[nodiscard]] double window() const;
     [[nodiscard]] Time waitingSince() const;
     [[nodiscard]] Micros ackTimeout() const;
     void record(Time now, std::string_view topic, std::string_view text,
@@ -100,6 +100,8 @@ private:
     QueueDelay queue_;
     std::optional<double> delayLimit_;
     std::optional<Drain> drain_;
+    double capacity_ = 0;        ///< As measured in the latest drain,
+    double earlierCapacity_ = 0; ///< and in the one before.
     Time roundStart_;            ///< When the limit was last decided,
     double roundStartBytes_ = 0; ///< and `sentBytes_` then.
     Time lastNeeded_;            ///< When half of the limit was last in use.

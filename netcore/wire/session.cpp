@@ -7,15 +7,9 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr int kSequenceBits = 15;
-constexpr int kAckMaskBits = 32;
 /// A sequence may lie this far behind the newest; the rest of its range is for outages.
 constexpr std::int64_t kSequenceLookBack = 2048;
 constexpr int kDisconnectCopies = 3;
-constexpr Micros kMaxHeld = 1h;
-// An arrival stamp wraps after 65 s, which is more than the delay can change between two.
-constexpr Micros kStampUnit = 4ms;
-constexpr int kStampBits = 14;
 constexpr Micros kStampInterval = 120ms;
 /// Packets are a burst if the silence before them was this many times their spacing.
 constexpr int kBurstContrast = 3;
@@ -29,35 +23,6 @@ void serialisePurpose(Stream& stream, Purpose& purpose) {
         stream.flag(upload);
     }
     purpose = play ? Purpose::Play : upload ? Purpose::Upload : Purpose::Disconnect;
-}
-
-/// `unsent` is the reader's own next sequence: an ack is of a packet before it.
-template <class Stream>
-void serialiseAcks(Stream& stream, std::optional<AckHeader>& acks, PacketSeq unsent) {
-    if (!present(stream, acks)) {
-        return;
-    }
-    wrapping(stream, acks->newest.value, unsent.value - (1 << (kSequenceBits - 1)), kSequenceBits);
-    stream.require(acks->newest.value >= 0);
-    const std::int64_t earlier = std::clamp<std::int64_t>(acks->newest.value, 0, kAckMaskBits);
-    const auto all = static_cast<std::uint32_t>((std::uint64_t{1} << earlier) - 1);
-    bool holes = acks->before != all;
-    stream.flag(holes);
-    if (holes) {
-        stream.fixed(acks->before, kAckMaskBits);
-    }
-    acks->before = holes ? acks->before & all : all;
-    stream.varying(acks->heldUnits, 7);
-    stream.require(acks->heldUnits <= kMaxHeld / kTimeUnit);
-    if (present(stream, acks->arrivalStamp)) {
-        stream.fixed(*acks->arrivalStamp, kStampBits);
-    }
-    if (present(stream, acks->burst)) {
-        stream.varying(acks->burst->packetsBefore, 0);
-        stream.varying(acks->burst->unitsEarlier, 5);
-        stream.require(acks->burst->packetsBefore < earlier &&
-                       acks->burst->unitsEarlier <= kMaxHeld / kTimeUnit);
-    }
 }
 
 template <class Carrier>

@@ -5,11 +5,8 @@
 //   in the clear  1 | sequence (15 bits)
 //   sealed        purpose | acks | body, padded to a byte
 //                 tag (16 bytes)
-//
-//   acks          0, or 1 | newest (15 bits) | 0 if the 32 before came too, or 1 and their mask
-//                 | how long the newest was held | its arrival time, now and then
-//                 | the start of a burst, if packets came in one
 
+#include "wire/ack_header.hpp"
 #include "wire/handshake.hpp"
 #include "wire/rate_controller.hpp"
 #include "wire/reliable_channel.hpp"
@@ -21,8 +18,6 @@ namespace syncscope::netcore {
 inline constexpr std::size_t kSessionHeaderBytes = 2;
 inline constexpr std::size_t kMaxBodyBits =
     (kMaxDatagramBytes - kSessionHeaderBytes - kTagBytes) * 8;
-/// The resolution of the short times in headers.
-inline constexpr Micros kTimeUnit{250};
 
 /// What a packet carried, remembered until its ack.
 struct PacketContents {
@@ -33,21 +28,6 @@ struct PacketContents {
     std::uint16_t intentCount = 0;
     MessageSet messages;
     std::uint32_t announcement = 0; ///< Numbers a header field that is repeated until acked.
-};
-
-struct AckHeader {
-    PacketSeq newest;
-    std::uint32_t before = 0; ///< Bit n stands for `newest - 1 - n`.
-    std::int64_t heldUnits = 0;
-    /// The low bits of the time at which the newest arrived, for the peer's rate control.
-    std::optional<std::uint16_t> arrivalStamp;
-
-    /// A burst's first packet waited longest on the link, so the input lead has to cover that one.
-    struct Burst {
-        std::int64_t packetsBefore = 0; ///< The newest, less 1.
-        std::int64_t unitsEarlier = 0;
-    };
-    std::optional<Burst> burst; ///< Only from the server.
 };
 
 /// An authentic packet, valid until the next is opened.
