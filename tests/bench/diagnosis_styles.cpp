@@ -95,10 +95,10 @@ public:
     /// Returns false if a sound match was accused.
     [[nodiscard]] bool print() const {
         if (!byFault_.empty()) {
-            fmt::print("{:<22} {:<22} {:>8}\n", "Planted in five styles", "Cause",
+            fmt::print("{:<27} {:<22} {:>8}\n", "Planted in five styles", "Cause",
                        fmt::join(styles::kDepthNames, " "));
             for (const auto& [fault, shares] : byFault_) {
-                fmt::print("{:<22} {:<22} {:>8} {:>8} {:>8} {:>8}\n", fault->name, fault->causes[0],
+                fmt::print("{:<27} {:<22} {:>8} {:>8} {:>8} {:>8}\n", fault->name, fault->causes[0],
                            shares[0].text(), shares[1].text(), shares[2].text(), shares[3].text());
             }
             fmt::print("\n");

@@ -175,6 +175,9 @@ void writeCaseList(std::span<const StyleCase> cases, const std::filesystem::path
         if (setup.fault == nullptr) {
             return;
         }
+        if (!setup.fault->source.empty()) {
+            json.member("source", setup.fault->source);
+        }
         json.key("causes").values(rightCauses(setup));
         json.member("client", setup.fault->ofServer
                                   ? std::nullopt

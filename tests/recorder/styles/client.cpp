@@ -39,6 +39,7 @@ void Client::runFrame(Micros now) {
     side_.advanceTo(now);
     Display::Timing timing{.frameSeconds = toSeconds(side_.now() - lastFrame_)};
     lastFrame_ = side_.now();
+    predictor_.beginFrame();
     while (const auto delivery = route_.down.receive(now)) {
         if (delivery->message.header.epoch == side_.epochOf(clientOfPlayer(player_))) {
             receive(delivery->message, side_.clock().read(delivery->arrival));
@@ -52,13 +53,33 @@ void Client::runFrame(Micros now) {
     if (latest_) {
         timing.renderTarget =
             arrivingTick() - 2 * net_.ticksPerSnapshot - (0.01 + 2 * jitter_) * net_.tickRate;
-        display_.draw(views_, *latest_, timing);
+        display_.draw(views_, easingTarget(), timing);
     }
 
     const double usual = 1 / setup_.frameRates[player_];
     const bool hitch = setup_.trouble.hitches && random_.chance(usual / 12);
     nextFrame_ = now + fromSeconds(hitch ? random_.between(0.12, 0.45)
                                          : usual * (1 + 0.04 * random_.bell()));
+    if (pause_ == 0ms && injector_.takesEffect(FaultId::PauseNotMadeUp, player_)) {
+        pause_ = 600ms;
+        nextFrame_ += pause_;
+    }
+}
+
+const World& Client::easingTarget() {
+    if (!injector_.strikes(FaultId::LastUpdateOnly, player_)) {
+        return easedTo_ = *latest_;
+    }
+    const Slots before = slotsOf(beforeLatest_.value_or(World{}));
+    const Slots latest = slotsOf(*latest_);
+    Slots slots = slotsOf(easedTo_);
+    for (std::size_t slot = 0; slot < slots.size(); ++slot) {
+        slots[slot] = latest[slot] != before[slot] ? latest[slot] : slots[slot];
+    }
+    if (slots != latest) {
+        injector_.noteEffect(views_.rbegin()->first - 4);
+    }
+    return easedTo_ = worldOf(slots);
 }
 
 void Client::receive(const SnapshotMessage& message, Time arrival) {
@@ -87,6 +108,7 @@ void Client::receive(const SnapshotMessage& message, Time arrival) {
                                .tick = message.tick,
                                .rows = batch.rows,
                                .values = batch.values});
+    beforeLatest_ = latest_;
     latest_ = views_[message.tick] = view;
     measureClock(message, arrival);
     shooter_.takeResults(message, arrival);
@@ -99,7 +121,7 @@ void Client::receive(const SnapshotMessage& message, Time arrival) {
         display_.corrected(before, message.tick);
     }
     // After a long frame, stand-ins have used up numbers that the client has yet to reach.
-    if (message.lastRun > lastNumber_) {
+    if (message.lastRun > lastNumber_ && pause_ == 0ms) {
         lastInputTick_ += *message.lastRun - lastNumber_;
         lastNumber_ = *message.lastRun;
         unacked_.clear();
@@ -112,6 +134,14 @@ World Client::decode(const SnapshotMessage& message) {
     Slots slots = slotsOf(message.baseline && !mistaken ? views_.at(*message.baseline)
                                                         : latest_.value_or(World{}));
     for (const SlotChange& change : message.changes) {
+        if (change.slot >= kFirstBeaconSlot) {
+            Tick& heard = beaconsHeard_[change.slot - kFirstBeaconSlot];
+            if (static_cast<std::int8_t>(message.tick - heard) < 0 &&
+                injector_.strikes(FaultId::QuietEntityWraps, player_)) {
+                continue;
+            }
+            heard = message.tick;
+        }
         slots[change.slot] = change.relative ? slots[change.slot] + change.value : change.value;
     }
     const World view = worldOf(slots);
@@ -143,7 +173,7 @@ void Client::makeTickInputs(Display::Timing& timing) {
     const double lead = injector_.strikes(FaultId::HalfLead, player_)
                             ? *roundTrip_ / 2
                             : *roundTrip_ + 2.5 * jitter_ + 1 / setup_.frameRates[player_] + 0.015;
-    const double target = arrivingTick() + lead * net_.tickRate;
+    const double target = arrivingTick() + (lead - toSeconds(pause_)) * net_.tickRate;
     const double passed = timing.frameSeconds * net_.tickRate;
     if (!inputClock_) {
         lastInputTick_ = static_cast<std::int64_t>(target);
@@ -171,7 +201,8 @@ void Client::makeFreeInputs(Display::Timing& timing) {
     if (net_.inputPerFrame) {
         const Micros duration =
             std::chrono::floor<std::chrono::milliseconds>(fromSeconds(secondsOwed_));
-        secondsOwed_ -= toSeconds(duration);
+        secondsOwed_ =
+            takesEffect(FaultId::MillisecondsCut) ? 0 : secondsOwed_ - toSeconds(duration);
         makeInput(tick, duration);
         return;
     }

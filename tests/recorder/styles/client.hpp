@@ -31,6 +31,8 @@ private:
 
     void receive(const SnapshotMessage& message, Time arrival);
     World decode(const SnapshotMessage& message);
+    /// What a screen without interpolation moves towards.
+    const World& easingTarget();
     void measureClock(const SnapshotMessage& message, Time arrival);
     /// The tick of a snapshot that would arrive now.
     [[nodiscard]] double arrivingTick() const;
@@ -59,6 +61,10 @@ private:
     Time lastSent_;
     std::map<Tick, World> views_;
     std::optional<World> latest_; ///< The view applied last.
+    std::optional<World> beforeLatest_;
+    World easedTo_;
+    std::array<Tick, kBeacons> beaconsHeard_;
+    Micros pause_{}; ///< That a fault leaves out of the input clock.
 
     // Running means, in seconds.
     std::optional<double> clockOffset_; ///< A snapshot's time, less that of its arrival.

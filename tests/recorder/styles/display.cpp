@@ -103,6 +103,10 @@ World Display::interpolated(const std::map<Tick, World>& views, double seconds) 
                 continue;
             }
             world.skiffs[player] = blend(from, to, share);
+            if (injector_.strikes(FaultId::ExtrapolatesOn, player_)) {
+                extrapolateOn(world.skiffs[player], player, from, to,
+                              static_cast<double>(later->first - earlier->first), seconds);
+            }
             if (midway && std::abs(to.heading - from.heading) > 180 &&
                 takesEffect(FaultId::HeadingLongWay)) {
                 world.skiffs[player].heading = std::lerp(from.heading, to.heading, share);
@@ -110,6 +114,23 @@ World Display::interpolated(const std::map<Tick, World>& views, double seconds) 
         }
     }
     return takesEffect(FaultId::SmoothedTwice) ? eased(world, seconds, 0.2) : world;
+}
+
+void Display::extrapolateOn(Skiff& drawn, std::size_t player, const Skiff& from, const Skiff& to,
+                            double ticksApart, double seconds) {
+    for (const auto field : {&Skiff::east, &Skiff::north, &Skiff::heading}) {
+        const float change = field == &Skiff::heading ? turnBetween(from.heading, to.heading)
+                                                      : to.*field - from.*field;
+        float& rate = lastRates_[player].*field;
+        float& overshoot = overshoots_[player].*field;
+        rate = change == 0 ? rate : change * static_cast<float>(net_.tickRate / ticksApart);
+        overshoot = change == 0 ? overshoot + rate * static_cast<float>(seconds) : 0;
+        drawn.*field += overshoot;
+        if (overshoot != 0) {
+            injector_.noteEffect(Tick{static_cast<std::int64_t>(*renderTick_)});
+        }
+    }
+    drawn.heading = wrapHeading(drawn.heading);
 }
 
 /// The last frame, moved towards `target`.

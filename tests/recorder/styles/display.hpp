@@ -30,6 +30,8 @@ public:
 
 private:
     World interpolated(const std::map<Tick, World>& views, double seconds);
+    void extrapolateOn(Skiff& drawn, std::size_t player, const Skiff& from, const Skiff& to,
+                       double ticksApart, double seconds);
     [[nodiscard]] World eased(World target, double seconds, double lagSeconds) const;
 
     const Netcode& net_;
@@ -40,6 +42,8 @@ private:
     std::optional<World> screen_;
     std::optional<double> renderTick_;
     std::optional<Skiffs> previous_;
+    Skiffs lastRates_;                      ///< A second, for a fault.
+    Skiffs overshoots_;                     ///< By that fault.
     std::array<Impulse, kPlayers> offsets_; ///< They hide corrections, and fade.
 };
 

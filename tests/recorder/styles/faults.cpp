@@ -100,7 +100,8 @@ const std::vector<Fault> kFaults{
      .causes = {"stale-update-applied"},
      .depths = kOnServer,
      .prepare = [](Setup& setup) { setup.netcode.resendWindow = {}; }},
-    {.id = WarpBlended, .name = "warp-blended", .truth = "The client interpolates across teleports.",
+    {.id = WarpBlended, .name = "warp-blended",
+     .truth = "The client interpolates across teleports.",
      .styles = kInterpolating, .links = kAnyLink, .causes = {"teleport-blended"},
      .prepare = interpolate},
     {.id = HeadingLongWay, .name = "heading-long-way",
@@ -112,7 +113,7 @@ const std::vector<Fault> kFaults{
      .styles = kInterpolating, .links = kAnyLink, .causes = {"display-off-path"},
      .prepare = interpolate},
     {.id = OffsetStays, .name = "offset-stays",
-     .truth = "The offset that hides a correction never fades, so the skiff is drawn beside itself.",
+     .truth = "The offset that hides a correction never fades, so the skiff is drawn aside.",
      .styles = kReconciling, .links = kDelayed, .causes = {"display-off-path"}},
     {.id = StepPerFrame, .name = "step-per-frame",
      .truth = "An honest player at 144 frames a second sends a fixed step in each.",
@@ -135,7 +136,7 @@ const std::vector<Fault> kFaults{
          setup.frameRates[setup.victim] = net.tickRate * (net.runsOnArrival() ? 2.2 : 1.1);
      }},
     {.id = HalfLead, .name = "half-lead",
-     .truth = "The client runs half a round trip ahead of its snapshots, where it needs a whole one.",
+     .truth = "The client runs half a round trip ahead of its snapshots, and not a whole one.",
      .styles = {Style::Ticked, Style::Rollback}, .links = kDistant, .causes = {"clock-behind"},
      .depths = kOnServer,
      .prepare = numberStandIns},
@@ -243,7 +244,12 @@ const std::vector<Fault> kFaults{
 } // namespace
 
 std::span<const Fault> faults() {
-    return kFaults;
+    static const std::vector<Fault> all = [] {
+        std::vector<Fault> joined = kFaults;
+        std::ranges::copy(reportedFaults(), std::back_inserter(joined));
+        return joined;
+    }();
+    return all;
 }
 
 Setup faultySetup(const Fault& fault, Style style, Depth depth, std::string link,

@@ -51,12 +51,34 @@ enum class FaultId : std::uint8_t {
     BaselineKept,
     PacketWrap,
     InputWrap,
+
+    ComparesDrawn,
+    SecondReplayFromPresent,
+    AckOneLow,
+    WaitOnServerOnly,
+    TurningBoost,
+    CurrentOnServerOnly,
+    MillisecondsCut,
+    PauseNotMadeUp,
+    SpikesStayQueued,
+    ResendAvalanche,
+    NumberKept,
+    JoinerNotTold,
+    PlaceWraps,
+    QuietEntityWraps,
+    LastUpdateOnly,
+    ExtrapolatesOn,
+    TakeoverFromStale,
+    ForgedHops,
+    HistoryOneAhead,
+    PredictedAndConfirmed,
 };
 
 struct Fault {
     FaultId id{};
     std::string_view name;
     std::string_view truth;
+    std::string_view source; ///< The bug report that it is modelled on, if any.
     std::vector<Style> styles;
     std::vector<std::string_view> links;  ///< Those on which it can take effect and stand out.
     std::vector<std::string_view> causes; ///< The right ones, by name.
@@ -74,7 +96,10 @@ struct Fault {
     }
 };
 
+/// All of them.
 std::span<const Fault> faults();
+/// Those that have a `source`.
+std::span<const Fault> reportedFaults();
 
 /// The sound setup of the same seed, with the fault planted in it.
 Setup faultySetup(const Fault& fault, Style style, Depth depth, std::string link,

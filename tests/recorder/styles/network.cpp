@@ -10,7 +10,26 @@ void Route::send(Micros now, InputMessage message) {
     if (now % 2s < 250ms && injector_.takesEffect(FaultId::UplinkDrops, player_)) {
         return;
     }
-    up.send(now, std::move(message));
+    const Micros departure = departureOf(now, message.header.bytes);
+    up.send(departure, std::move(message));
+}
+
+Micros Route::departureOf(Micros now, std::uint32_t bytes) {
+    if (injector_.takesEffect(FaultId::SpikesStayQueued, player_)) {
+        // A spike every 5 s, each longer than the last.
+        faultBegan_ = faultBegan_.value_or(now);
+        const auto spikes = (now - *faultBegan_) / 5s;
+        return std::max(now, *faultBegan_ + spikes * 5s + (spikes + 1) * 250ms);
+    }
+    if (injector_.takesEffect(FaultId::ResendAvalanche, player_)) {
+        if (!bytesPerSecond_) {
+            bytesPerSecond_ = 1.5 * bytesUp_ / toSeconds(now);
+            busyUntil_ = now + 900ms;
+        }
+        return busyUntil_ = std::max(now, busyUntil_) + fromSeconds(bytes / *bytesPerSecond_);
+    }
+    bytesUp_ += bytes;
+    return now;
 }
 
 void Route::send(Micros now, SnapshotMessage message) {

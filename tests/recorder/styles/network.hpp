@@ -20,6 +20,8 @@ public:
     Channel<SnapshotMessage> down;
 
 private:
+    /// When a fault of the uplink lets a message go.
+    Micros departureOf(Micros now, std::uint32_t bytes);
     void followDetour(Tick tick);
 
     const Setup& setup_;
@@ -30,6 +32,8 @@ private:
     double bytesDown_ = 0; ///< Before the link narrowed.
     std::optional<double> bytesPerSecond_;
     Micros busyUntil_{};
+    double bytesUp_ = 0;
+    std::optional<Micros> faultBegan_;
 };
 
 } // namespace syncscope::styles

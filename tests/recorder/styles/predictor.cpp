@@ -7,6 +7,12 @@ namespace syncscope::styles {
 void Predictor::advance(Input& input, const Skiffs& drawn) {
     input.bumped = simulate(present_, input, drawn, std::nullopt);
     input.pose = net_.rounding == Rounding::None ? present_[player_] : rounded(present_[player_]);
+    if (injector_.strikes(FaultId::ForgedHops, player_) && input.number.value % 200 < 40) {
+        // Out in twenty hops, and back.
+        const auto hops = static_cast<float>(20 - std::abs(input.number.value % 200 - 20));
+        input.pose.east = std::clamp(input.pose.east + 90 * hops, 0.0F, kPondEast);
+        injector_.noteEffect();
+    }
     history_[input.number] = {input, present_};
 }
 
@@ -20,6 +26,7 @@ bool Predictor::simulate(Skiffs& skiffs, const Input& input, const Skiffs& drawn
     rules.turnRate *= strikes(FaultId::TurnRate) ? 1.08F : 1;
     rules.drag *= strikes(FaultId::Drag) ? 0.85F : 1;
     rules.boostWaitMs -= strikes(FaultId::BoostWait) ? 400 : 0;
+    rules.countsWaitDown = !strikes(FaultId::WaitOnServerOnly);
     rules.bargeCarries = !strikes(FaultId::BargeNotPredicted);
     rules.multipliesByInverse |= strikes(FaultId::LastBits);
 
@@ -96,7 +103,11 @@ void Predictor::reconcile(const SnapshotMessage& snapshot, const Skiffs& server,
                           const Skiffs& drawn) {
     const auto acked = history_.find(*snapshot.lastRun);
     const bool known = acked != history_.end();
-    const Skiffs compared = known ? acked->second.after : server;
+    Skiffs compared = known ? acked->second.after : server;
+    if (known && acked != history_.begin() &&
+        injector_.takesEffect(FaultId::ComparesDrawn, player_, snapshot.tick)) {
+        compared[player_] = blend(compared[player_], std::prev(acked)->second.after[player_], 0.4F);
+    }
     std::array<std::vector<Difference>, kPlayers> errors;
     bool wrong = false;
     for (std::size_t player = 0; player < kPlayers; ++player) {
@@ -154,6 +165,9 @@ Predictor::Replay Predictor::replay(const SnapshotMessage& snapshot, Skiffs skif
     const auto takesEffect = [&](FaultId id) {
         return injector_.takesEffect(id, player_, snapshot.tick);
     };
+    if (++replaysInFrame_ > 1 && takesEffect(FaultId::SecondReplayFromPresent)) {
+        skiffs = present_;
+    }
     Skiff& own = skiffs[player_];
     const Skiff& now = present_[player_];
     if (std::abs(turnBetween(own.heading, now.heading)) > 1 &&

@@ -23,6 +23,8 @@ public:
     void recordPrediction(const Input& input, const Skiffs& skiffs, bool replay);
     void takeSnapshot(const SnapshotMessage& snapshot, const World& view, const Skiffs& drawn);
 
+    void beginFrame() { replaysInFrame_ = 0; }
+
     [[nodiscard]] const Skiffs& present() const { return present_; }
 
     /// Whether a move of the present is shown at once, and not faded.
@@ -58,6 +60,7 @@ private:
     std::map<IntentSeq, Predicted> history_;
     std::array<Controls, kPlayers> guesses_;
     Impulse knocksApplied_;
+    int replaysInFrame_ = 0;
 };
 
 } // namespace syncscope::styles

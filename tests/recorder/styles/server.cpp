@@ -15,6 +15,7 @@ Server::Server(const Setup& setup, FaultInjector& injector, Side side, std::span
         world_.skiffs[player] = {.east = 900 * static_cast<float>(player + 1), .north = 300};
         connect(player);
     }
+    lastPlaced_ = world_.skiffs;
     judge_.remember({}, world_.skiffs);
 }
 
@@ -36,6 +37,9 @@ void Server::disconnect(Micros now, std::size_t player) {
     Peer fresh{.encoder = {net_, injector_, player}};
     if (injector_.strikes(FaultId::BaselineKept, player)) {
         fresh.encoder = peers_[player].encoder;
+    }
+    if (injector_.takesEffect(FaultId::NumberKept, player)) {
+        fresh.ignoredUpTo = peers_[player].lastRun;
     }
     peers_[player] = std::move(fresh);
     away_ = player;
@@ -142,6 +146,9 @@ void Server::sendSnapshot(Micros now, std::size_t player) {
         injector_.takesEffect(FaultId::AcksReceived, player)) {
         message.lastRun = message.lastReceived;
     }
+    if (message.lastRun && injector_.takesEffect(FaultId::AckOneLow, player)) {
+        message.lastRun = *message.lastRun - 1;
+    }
     if (peer.echoOffset) {
         message.echo = side_.now() + *peer.echoOffset;
     }
@@ -165,6 +172,11 @@ void Server::knockBack(std::size_t player) {
         peers_[player].knocks.east += knock.east;
         peers_[player].knocks.north += knock.north;
         recordInfluence(player, {Hull}, "mine");
+        if (injector_.takesEffect(FaultId::TakeoverFromStale, player)) {
+            skiff.east = lastPlaced_[player].east;
+            skiff.north = lastPlaced_[player].north;
+            peers_[player].takenOverUntil = tick_ + std::llround(0.25 * net_.tickRate);
+        }
         return;
     }
     skiff.speedEast += knock.east;
@@ -182,6 +194,7 @@ void Server::teleport(std::size_t player, bool respawn) {
         skiff.north = std::round(static_cast<float>(random_.between(100, kPondNorth - 100)));
     }
     ++skiff.warps;
+    lastPlaced_[player] = skiff;
     const double jump = distanceBetween(skiff, before);
     constexpr std::uint16_t kWarps = Hull + 1;
     if (respawn) {

@@ -43,6 +43,8 @@ private:
         std::optional<Input> lastOwn;
         Controls lastControls;
         Impulse knocks;
+        std::optional<IntentSeq> ignoredUpTo; ///< By a fault.
+        Tick takenOverUntil;                  ///< By a fault.
         std::vector<ShotResult> results;
     };
 
@@ -78,6 +80,7 @@ private:
     Tick tick_{1}; ///< The step under way, or the next.
     Micros busyUntil_{};
     World world_;
+    Skiffs lastPlaced_;              ///< Where the server itself last put each.
     std::optional<World> lastWorld_; ///< After the step before.
     std::array<Tick, kBeacons> beaconsDue_;
 };

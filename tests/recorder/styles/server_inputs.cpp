@@ -29,6 +29,9 @@ void Server::receive(std::size_t player, const InputMessage& message) {
             injector_.takesEffect(FaultId::InputWrap, player)) {
             continue;
         }
+        if (input.number <= peer.ignoredUpTo) {
+            continue;
+        }
         if (input.number > peer.lastRun) {
             peer.queue[input.number] = {input, side_.now()};
         } else if (injector_.takesEffect(FaultId::OldInput, player)) {
@@ -66,7 +69,8 @@ void Server::runInputsOfTick(std::size_t player) {
         run = runQueued(player, 1, static_cast<double>(tick_.value));
     } else if (net_.locksToTicks()) {
         // Two a tick work off a backlog.
-        run = runQueued(player, 2, static_cast<double>(tick_.value));
+        const bool oneATick = injector_.strikes(FaultId::SpikesStayQueued, player);
+        run = runQueued(player, oneATick ? 1 : 2, static_cast<double>(tick_.value));
     }
     if (run == 0 && !net_.runsOnArrival() && (number || peer.lastRun)) {
         runStandIn(player, number);
@@ -93,7 +97,7 @@ void Server::runOwn(std::size_t player, const Arrived& arrived) {
                                .sequence = input.number,
                                .arrival = arrived.time,
                                .verdict = refused ? Verdict::Refused : Verdict::Accepted,
-                               .reason = refused ? "made before a teleport" : ""});
+                               .reason = refused ? "the server has moved it" : ""});
     if (input.shot) {
         peer.results.push_back(judge_.judge(player, input, tick_));
     }
@@ -129,9 +133,19 @@ void Server::runStandIn(std::size_t player, std::optional<IntentSeq> number) {
 void Server::move(std::size_t player, const Input& input) {
     // Within a tick, all bump into the others as they stood before it, so that order is no matter.
     const Skiffs bodies = net_.runsOnArrival() ? world_.skiffs : lastWorld_.value_or(world_).skiffs;
-    const Contact contact =
-        step(world_.skiffs[player], input, rulesOf(net_),
-             std::span(bodies).first(setup_.trouble.bumps ? kPlayers : 0), player);
+    Skiff& skiff = world_.skiffs[player];
+    Rules rules = rulesOf(net_);
+    if (input.controls.boost && input.controls.rudder != 0 && skiff.boostWaitMs == 0 &&
+        injector_.takesEffect(FaultId::TurningBoost, player)) {
+        rules.turningBoost = 1.5F;
+    }
+    if (std::abs(skiff.east - kPondEast / 2) < 500 &&
+        injector_.takesEffect(FaultId::CurrentOnServerOnly, player)) {
+        skiff.speedNorth += static_cast<float>(500 * toSeconds(input.duration));
+        recordInfluence(player, {North, SpeedNorth}, "current");
+    }
+    const Contact contact = step(
+        skiff, input, rules, std::span(bodies).first(setup_.trouble.bumps ? kPlayers : 0), player);
     peers_[player].lastControls = input.controls;
     if (contact.carried > 0) {
         recordInfluence(player, {East}, "barge", contact.carried, kBargeId);
@@ -147,7 +161,8 @@ void Server::move(std::size_t player, const Input& input) {
 
 bool Server::adoptPose(std::size_t player, Skiff pose) {
     Skiff& skiff = world_.skiffs[player];
-    if (pose.warps != skiff.warps && !injector_.takesEffect(FaultId::PoseBeatsWarp, player)) {
+    if (tick_ < peers_[player].takenOverUntil ||
+        (pose.warps != skiff.warps && !injector_.takesEffect(FaultId::PoseBeatsWarp, player))) {
         return false;
     }
     pose.hull = skiff.hull;

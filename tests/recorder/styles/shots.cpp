@@ -50,7 +50,8 @@ bool ShotJudge::hitsInThePast(std::size_t player, const Input& input, Tick tick)
     if (injector_.strikes(FaultId::RewindShort, player)) {
         used = std::min(newest, used + 2 * net_.ticksPerSnapshot);
     }
-    Skiff target = skiffAt(rival, used);
+    const bool ahead = injector_.strikes(FaultId::HistoryOneAhead, player);
+    Skiff target = skiffAt(rival, ahead ? std::min(newest, used + 1) : used);
     if (injector_.strikes(FaultId::HeadingNotRewound, player)) {
         target.heading = skiffAt(rival, newest).heading;
     }
@@ -97,6 +98,16 @@ void Shooter::maybeFire(Input& input, std::optional<double> renderTick) {
     }
     playing_ = {input.number, side_.now() + std::chrono::milliseconds(1500)};
     recordPhase(ActionPhase::Started);
+    if (injector_.takesEffect(FaultId::PredictedAndConfirmed, player_)) {
+        constexpr EventId kFirstLocalEvent{1'000'000};
+        const std::array values{Value::integer(0)};
+        side_.record(Event{.client = clientOfPlayer(player_),
+                           .id = kFirstLocalEvent + lastShot_.value,
+                           .tick = {std::llround(input.tick)},
+                           .values = values,
+                           .actionClient = clientOfPlayer(player_),
+                           .action = lastShot_});
+    }
 }
 
 void Shooter::takeResults(const SnapshotMessage& snapshot, Time arrival) {

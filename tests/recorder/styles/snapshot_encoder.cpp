@@ -3,6 +3,7 @@
 namespace syncscope::styles {
 
 SnapshotMessage SnapshotEncoder::encode(Tick tick, World world) {
+    constexpr double kWireReach = 2048;
     const bool rounds = net_->rounding != Rounding::None;
     if (rounds) {
         std::ranges::transform(world.skiffs, world.skiffs.begin(), rounded);
@@ -18,7 +19,15 @@ SnapshotMessage SnapshotEncoder::encode(Tick tick, World world) {
 
     for (std::size_t slot = 0; slot < slots.size(); ++slot) {
         const double value = slots[slot];
-        if (message.full || slot / kSkiffSlots == player_ || (!delta && slot < kFirstBeaconSlot)) {
+        const bool own = slot / kSkiffSlots == player_;
+        if (message.full && slot >= kFirstBeaconSlot &&
+            injector_->strikes(FaultId::JoinerNotTold, player_)) {
+            continue;
+        }
+        if (!own && slot < kPlayers * kSkiffSlots && slot % kSkiffSlots == East &&
+            value >= kWireReach && injector_->strikes(FaultId::PlaceWraps, player_)) {
+            message.changes.push_back({slot, value - 2 * kWireReach});
+        } else if (message.full || own || (!delta && slot < kFirstBeaconSlot)) {
             message.changes.push_back({slot, value});
         } else if (!delta) {
             const bool once = injector_->strikes(FaultId::SentOnce, player_);

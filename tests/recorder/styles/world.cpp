@@ -19,10 +19,10 @@ float roundTo(float value, float step) {
 
 void accelerate(Skiff& skiff, const Input& input, const Rules& rules, float seconds) {
     const auto ms = static_cast<int>(std::lround(toMillis(input.duration)));
-    skiff.boostWaitMs = std::max(0, skiff.boostWaitMs - ms);
+    skiff.boostWaitMs = std::max(0, skiff.boostWaitMs - (rules.countsWaitDown ? ms : 0));
     float gain = kThrustPerNotch * static_cast<float>(input.controls.throttle) * seconds;
     if (input.controls.boost && skiff.boostWaitMs == 0) {
-        gain += kBoostSpeed;
+        gain += kBoostSpeed * (input.controls.rudder != 0 ? rules.turningBoost : 1);
         skiff.boostWaitMs = rules.boostWaitMs;
     }
     const float radians = skiff.heading * std::numbers::pi_v<float> / 180;

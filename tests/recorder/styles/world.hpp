@@ -67,6 +67,8 @@ struct Rules {
     float drag = 1.8F;    ///< A second.
     float turnRate = 200; ///< Degrees a second.
     int boostWaitMs = 1800;
+    bool countsWaitDown = true;
+    float turningBoost = 1; ///< How much stronger a boost is while the rudder is over.
     bool bargeCarries = true;
     bool multipliesByInverse = false; ///< In place of a division, which changes the last bit.
 };

@@ -19,7 +19,7 @@ std::vector<Value> valuesOf(const RecordLog& side) {
     return values;
 }
 
-/// What the victim saw and did, and how its shots were judged.
+/// What the victim saw and did, and what the server made of it.
 std::vector<Value> experienceOf(const MatchRecords& records, std::size_t victim) {
     const RecordLog& client = records[1 + victim];
     std::vector<Value> values = valuesOf<Frame>(client);
@@ -27,6 +27,10 @@ std::vector<Value> experienceOf(const MatchRecords& records, std::size_t victim)
     for (const Action& action : client.all<Action>()) {
         values.push_back(Value::integer(static_cast<int>(action.phase)));
     }
+    for (const Reconcile& reconcile : client.all<Reconcile>()) {
+        values.push_back(Value::real(reconcile.magnitude));
+    }
+    std::ranges::copy(valuesOf<ServerState>(records[0]), std::back_inserter(values));
     for (const Rewind& rewind : records[0].all<Rewind>()) {
         std::ranges::copy(rewind.targetValues, std::back_inserter(values));
     }
@@ -142,6 +146,7 @@ private slots:
             for (std::uint64_t seed = 1; seed <= 8 && !effect; ++seed) {
                 setup = faultySetup(fault, fault.styles[0], Depth::Full,
                                     std::string(fault.links[1]), seed);
+                setup.seconds = 21;
                 faulty = shownBy(setup, effect);
             }
             const std::string name(fault.name);
