@@ -42,17 +42,22 @@ int Workshop::ticksOf(const QString& recording) const {
     return QJsonDocument::fromJson(info.toUtf8())["ticks"].toInt();
 }
 
-void Workshop::buildAndPlayGame(const QStringList& settings) const {
-    run("cp", {"-r", sourcePath("tests/packaging/game"), "game"});
+void Workshop::configureGame(const QStringList& settings) const {
+    run("cp", {"-ruT", sourcePath("tests/packaging/game"), "game"});
     run("cp", {sourcePath("samples/minimal/main.cpp"), sourcePath("samples/recording/record.cpp"),
-               "game"});
+               sourcePath("samples/recording/record.c"), "game"});
     run("cmake", QStringList{"-S", "game", "-B", "built", "-G", "Ninja",
                              "-DCMAKE_DISABLE_FIND_PACKAGE_Qt6=ON",
                              "-DCMAKE_DISABLE_FIND_PACKAGE_CLI11=ON"} +
                      settings);
+}
+
+void Workshop::buildAndPlayGame(const QStringList& settings) const {
+    configureGame(settings);
     run("cmake", {"--build", "built", "--parallel", "2", "--target", "play", "record"});
 
     QCOMPARE(run(path("built/play")), run(programPath("syncscope-minimal")));
+    QFile::remove(path("ships.syncdb"));
     run(path("built/record"));
     QCOMPARE(ticksOf("ships.syncdb"), 500);
     QVERIFY(!run("ldd", {"built/play", "built/record"}).contains("Qt"));

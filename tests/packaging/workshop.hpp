@@ -14,8 +14,11 @@ public:
     /// Runs a program in the folder, and returns what it printed. If it fails, so does the test.
     QString run(const QString& program, const QStringList& arguments = {}) const;
 
-    /// Builds game/ with these CMake settings and without Qt, runs its programs, and checks what
-    /// they made and how they were compiled.
+    /// Configures game/ into built/, with these CMake settings and without Qt.
+    void configureGame(const QStringList& settings) const;
+
+    /// Configures and builds game/, runs its programs, and checks what they made and how they were
+    /// compiled.
     void buildAndPlayGame(const QStringList& settings) const;
 
     /// The ticks of a recording in the folder.

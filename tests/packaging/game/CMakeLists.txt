@@ -11,6 +11,15 @@ else()
   find_package(Syncscope 0.1 REQUIRED)
 endif()
 
+if(ONLY_RECORD)
+  enable_language(C)
+  add_executable(write record.cpp)
+  target_link_libraries(write PRIVATE Syncscope::writer)
+  add_executable(write-c record.c)
+  target_link_libraries(write-c PRIVATE Syncscope::c)
+  return()
+endif()
+
 add_executable(play main.cpp)
 target_link_libraries(play PRIVATE Syncscope::netcore)
 
