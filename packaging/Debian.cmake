@@ -21,7 +21,7 @@ set(CPACK_DEBIAN_DEVELOPMENT_DESCRIPTION
   "Headers and libraries of netcore and the recorder, for CMake and pkg-config.")
 set(CPACK_DEBIAN_DEVELOPMENT_PACKAGE_DEPENDS "${same_tools}, capnproto, libarchive-dev, libcapnp-dev, \
 libfmt-dev, libpcap-dev, libsimdjson-dev, libsodium-dev, libsqlite3-dev, libtomlplusplus-dev, \
-libzstd-dev, zlib1g-dev")
+libzstd-dev, pkg-config, zlib1g-dev")
 
 set(CPACK_DEBIAN_INSPECTOR_PACKAGE_NAME syncscope-inspector)
 set(CPACK_DEBIAN_INSPECTOR_DESCRIPTION
