@@ -6,6 +6,10 @@ find_package(fmt REQUIRED)
 find_package(SQLite3 REQUIRED)
 find_package(Threads REQUIRED)
 find_package(zstd REQUIRED)
+# Newer versions of CMake use this name, and warn of the other.
+if(NOT TARGET SQLite3::SQLite3)
+  add_library(SQLite3::SQLite3 ALIAS SQLite::SQLite3)
+endif()
 
 # Declares the target Syncscope::external::<name>, if the library is installed. These libraries
 # have no CMake package, or one whose definitions would reach every source that links it.

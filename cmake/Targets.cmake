@@ -51,6 +51,8 @@ set(SYNCSCOPE_STANDARD_HEADERS <algorithm> <array> <chrono> <cmath> <deque> <fil
 file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/empty.cpp CONTENT "")
 add_library(syncscope_standard_headers OBJECT ${PROJECT_BINARY_DIR}/empty.cpp)
 syncscope_configure(syncscope_standard_headers)
+# Some builds of Cap'n Proto give -pthread to all that uses it.
+target_link_libraries(syncscope_standard_headers PRIVATE CapnProto::capnp)
 list(TRANSFORM SYNCSCOPE_STANDARD_HEADERS REPLACE "<(.*)>"
      "$<$<COMPILE_LANGUAGE:CXX>:<\\1$<ANGLE-R>>" OUTPUT_VARIABLE cxx_only)
 target_precompile_headers(syncscope_standard_headers PRIVATE ${cxx_only})

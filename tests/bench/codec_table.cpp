@@ -4,6 +4,7 @@
 #include <syncscope/recorder/text/table_reader.hpp>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -5,6 +5,7 @@
 #include <syncscope/recorder/analysis/findings.hpp>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace syncscope::bench {
 namespace {

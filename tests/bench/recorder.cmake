@@ -1,1 +1,1 @@
-target_link_libraries(syncscope-bench PRIVATE Syncscope::moba SQLite::SQLite3)
+target_link_libraries(syncscope-bench PRIVATE Syncscope::moba SQLite3::SQLite3)

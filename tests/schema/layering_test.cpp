@@ -1,3 +1,4 @@
+#include "support/files.hpp"
 #include "support/paths.hpp"
 #include "support/suite.hpp"
 
@@ -17,11 +18,11 @@ QStringList linesMatching(const QString& folder, const QString& pattern, int& fi
     QDirIterator files(sourceRoot().filePath(folder), {"*.cpp", "*.hpp", "*.c", "*.h"}, QDir::Files,
                        QDirIterator::Subdirectories);
     for (; files.hasNext(); ++filesRead) {
-        QFile file(files.next());
-        file.open(QIODevice::ReadOnly);
-        for (const QString& line : QString::fromUtf8(file.readAll()).split('\n')) {
+        const QString file = files.next();
+        const auto text = QString::fromStdString(syncscope::test::readFile(file.toStdString()));
+        for (const QString& line : text.split('\n')) {
             if (line.contains(expression)) {
-                found << file.fileName() + ": " + line;
+                found << file + ": " + line;
             }
         }
     }

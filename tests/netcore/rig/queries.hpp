@@ -46,8 +46,7 @@ inline bool contains(std::string_view text, std::string_view part) {
 }
 
 /// Joins on a steady link, and plays until the clocks have settled.
-inline Player& joinSettled(Rig& rig, Micros roundTrip = 100ms,
-                           const ClientSettings& settings = {}) {
+inline Player& joinSettled(Rig& rig, Micros roundTrip = 100ms, ClientSettings settings = {}) {
     Player& player = rig.join({.link = steadyLink(roundTrip), .settings = settings});
     rig.run(3s + 4 * roundTrip);
     return player;

@@ -1,1 +1,1 @@
-syncscope_tests(recording LINK Syncscope::recorder SQLite::SQLite3 zstd::libzstd_shared)
+syncscope_tests(recording LINK Syncscope::recorder SQLite3::SQLite3 zstd::libzstd_shared)
