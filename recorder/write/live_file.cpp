@@ -131,7 +131,7 @@ void LiveFile::checkContents(bool everyPage) {
                   database_->integer("SELECT side_uid FROM pieces WHERE id = 0") ==
                       static_cast<std::int64_t>(pieces_[0].sideUid)) &&
                  (!everyPage ||
-                  database_->integer("SELECT quick_check = 'ok' FROM pragma_quick_check(1)") == 1);
+                  database_->integer("SELECT quick_check = 'ok' FROM pragma_quick_check") == 1);
     } catch (const Error&) {
         intact = false;
     }
