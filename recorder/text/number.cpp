@@ -1,8 +1,7 @@
-#include <syncscope/recorder/text/number.hpp>
+#include "text/short_number.hpp"
 
 #include <charconv>
 #include <cmath>
-#include <limits>
 #include <string>
 
 namespace syncscope::recorder {
@@ -43,26 +42,11 @@ std::optional<std::string> takeWholePart(std::string_view& text, char decimalMar
     return digits;
 }
 
-/// A number as C++ spells it, with so few digits that a double holds them all.
-std::optional<Number> parseShortNumber(std::string_view text) {
-    double real = 0;
-    const char* const end = text.data() + text.size();
-    const auto [stop, error] = std::from_chars(text.data(), end, real, std::chars_format::fixed);
-    if (error != std::errc() || stop != end || !std::isfinite(real) ||
-        text.size() > std::numeric_limits<double>::digits10) {
-        return std::nullopt;
-    }
-    const auto magnitude = static_cast<std::uint64_t>(std::abs(real));
-    return Number{real, static_cast<double>(magnitude) == std::abs(real), magnitude};
-}
-
 } // namespace
 
 std::optional<Number> parseNumber(std::string_view text, char decimalMark) {
-    if (decimalMark == '.' || text.find('.') == std::string_view::npos) {
-        if (const auto number = parseShortNumber(text)) {
-            return number;
-        }
+    if (const auto number = parseShortNumber(text, decimalMark == '.')) {
+        return number;
     }
     const bool negative = removePrefix(text, "-") || removePrefix(text, "\u2212");
     if (!negative) {

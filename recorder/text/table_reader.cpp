@@ -1,6 +1,7 @@
 #include <syncscope/recorder/text/table_reader.hpp>
 
 #include "text/cells.hpp"
+#include "text/short_number.hpp"
 
 #include <syncscope/recorder/text/strings.hpp>
 #include <syncscope/recorder/text/table.hpp>
@@ -265,10 +266,7 @@ std::optional<Number> TableReader::tryNumber(std::size_t column) {
     // Three decimals could be a group of thousands instead, which takes a closer look.
     const bool mayBeGrouped = cell.size() > 4 && cell[cell.size() - 4] == decimalMark_ &&
                               (reliedOnMark_ == 0 || marksAreMixed_);
-    const bool plain = !mayBeGrouped && std::ranges::all_of(cell, [&](char letter) {
-        return (letter >= '0' && letter <= '9') || letter == '-' || letter == decimalMark_;
-    });
-    const auto number = plain ? parseNumber(cell, decimalMark_.value_or('.')) : std::nullopt;
+    const auto number = mayBeGrouped ? std::nullopt : parseShortNumber(cell, decimalMark_ == '.');
     return number ? number : unusualNumber(column);
 }
 

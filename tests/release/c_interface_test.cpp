@@ -83,10 +83,9 @@ private slots:
             run(QString::fromUtf8(buildFolder()) + "/tests/bin/released-c-sample", {});
         QCOMPARE(sample.err, "");
         QCOMPARE(sample.exitCode, 0);
-        const Outcome read =
-            run("syncscope", {"query", "ships.syncdb", "--format", "csv",
-                              "SELECT count(*) AS n FROM server_state WHERE entity = 1 AND y = 5 "
-                              "AND abs(x - 0.1 * tick) < 1e-9 AND time_us = 20000 * tick"});
+        const QString sql = "SELECT count(*) AS n FROM server_state WHERE entity = 1 AND y = 5 "
+                            "AND abs(x - 0.1 * tick) < 1e-9 AND time_us = 20000 * tick";
+        const Outcome read = run("syncscope", {"query", "ships.syncdb", "--format", "csv", sql});
         QDir::setCurrent(buildFolder());
         QCOMPARE(read.out.simplified(), "n 500");
         QCOMPARE(read.exitCode, 0);
