@@ -185,6 +185,9 @@ int runProgram(int argc, char** argv) {
     if (parser.isSet("light")) {
         window.setTheme(lightTheme());
     }
+    if (screenshot) {
+        window.loader().diagnoseOnlyNearby();
+    }
     if (loaded) {
         window.adopt(std::move(*loaded), place);
     }

@@ -80,7 +80,7 @@ void applyTheme(const Theme& chosen) {
 }
 
 QColor Theme::of(recorder::CauseClass causeClass) const {
-    const std::array colours{palette[0], palette[2], bad, palette[3], muted};
+    const std::array colours{palette[0], palette[2], bad, palette[3], muted, warning};
     return colours[static_cast<std::size_t>(causeClass)];
 }
 
@@ -102,6 +102,10 @@ QColor Theme::of(recorder::Cause cause) const {
     }
 }
 
+QColor Theme::of(const recorder::Finding& finding) const {
+    return finding.suspect ? of(recorder::CauseClass::Suspect) : of(finding.cause);
+}
+
 QColor withAlpha(QColor colour, double alpha) {
     colour.setAlphaF(static_cast<float>(alpha));
     return colour;
@@ -112,7 +116,9 @@ Shape shapeOf(recorder::Layer layer) {
 }
 
 Shape shapeOf(recorder::CauseClass causeClass) {
-    return static_cast<Shape>(causeClass);
+    // A suspect differs from a bug by its colour alone.
+    return static_cast<Shape>(
+        causeClass == recorder::CauseClass::Suspect ? recorder::CauseClass::Bug : causeClass);
 }
 
 void drawShape(QPainter& painter, Shape shape, QPointF centre, double radius) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <syncscope/recorder/analysis/cause.hpp>
+#include <syncscope/recorder/analysis/findings.hpp>
 #include <syncscope/recorder/analysis/scene.hpp>
 
 #include <QColor>
@@ -29,6 +29,7 @@ struct Theme {
 
     [[nodiscard]] QColor series(std::size_t index) const { return palette[index % palette.size()]; }
     [[nodiscard]] QColor of(recorder::CauseClass causeClass) const;
+    [[nodiscard]] QColor of(const recorder::Finding& finding) const;
     [[nodiscard]] QColor of(recorder::Cause cause) const;
 };
 

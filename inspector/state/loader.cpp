@@ -1,13 +1,17 @@
 #include "state/loader.hpp"
 #include "state/navigation.hpp"
 
+#include <syncscope/recorder/analysis/facts.hpp>
+
 namespace syncscope::inspector {
 namespace {
 
 constexpr int kPollMs = 250;
 constexpr qint64 kLiveForMs = 5000;
-/// A live match is diagnosed anew at most this often, and for at most a fifth of the time.
-constexpr qint64 kLeastDiagnosisPauseMs = 5000;
+constexpr qint64 kDiagnosisPauseMs = 1000; ///< While a match is live.
+/// A match that is longer than this is first diagnosed only this far around the playhead.
+constexpr std::chrono::minutes kLongMatch(3);
+constexpr std::chrono::seconds kNearby(10);
 
 } // namespace
 
@@ -69,10 +73,9 @@ bool Loader::live() const {
 }
 
 void Loader::poll() {
-    if (diagnosisBehind_ && !diagnosing_.running() &&
-        (!live() ||
-         sinceDiagnosed_.hasExpired(std::max(kLeastDiagnosisPauseMs, 5 * diagnosisMs_)))) {
-        diagnose();
+    if (diagnosisBehind_ && !diagnosing_.running() && progress_ &&
+        (!live() || sinceDiagnosed_.hasExpired(kDiagnosisPauseMs))) {
+        advanceDiagnosis({});
     }
     if (refreshing_.running() || !session_.loaded().mayGrow()) {
         return;
@@ -93,28 +96,60 @@ void Loader::poll() {
         session_.failureReporter());
 }
 
+Jobs::Failure Loader::diagnosisFailure() {
+    return [this](const QString& message) {
+        progress_.reset();
+        session_.setDiagnosis(nullptr,
+                              "The diagnosis stopped: " + plainText(message.toStdString()) +
+                                  ". F5 starts it again.");
+    };
+}
+
 void Loader::diagnose() {
-    const bool first = session_.diagnosis() == nullptr;
-    if (first) {
-        session_.setDiagnosis(nullptr, "Looking for causes…");
+    const QString title = "Looking for causes";
+    const Match& match = session_.match();
+    progress_ = onlyNearby_ ? nullptr : std::make_shared<recorder::LiveDiagnosis>();
+    session_.setDiagnosis(nullptr, title + "…");
+    if (match.range().last - match.range().first < kLongMatch || !match.ticks()) {
+        advanceDiagnosis(title);
+        return;
     }
+    const MatchTime now = match.timeOfTick(session_.tick());
+    const TickRange ticks{recorder::wholeTickAt(match, now - kNearby),
+                          recorder::wholeTickAt(match, now + kNearby)};
+    diagnosing_ = session_.jobs().start(
+        title,
+        [this, match, ticks, title](const recorder::Progress& progress) -> Jobs::Finish {
+            return [this, ticks, title,
+                    diagnosis = std::make_shared<const recorder::Diagnosis>(
+                        recorder::diagnose(match, {.ticks = ticks, .progress = progress}))] {
+                session_.setDiagnosis(
+                    diagnosis,
+                    QString("in ticks %1 to %2").arg(ticks.first.value).arg(ticks.last.value));
+                linkSubject();
+                if (!onlyNearby_) {
+                    advanceDiagnosis(title);
+                }
+            };
+        },
+        diagnosisFailure());
+}
+
+void Loader::advanceDiagnosis(const QString& title) {
     diagnosisBehind_ = false;
     sinceDiagnosed_.start();
     diagnosing_ = session_.jobs().start(
-        first ? "Looking for causes" : "",
-        [this, match = session_.match()](const recorder::Progress& progress) -> Jobs::Finish {
+        title,
+        [this, match = session_.match(),
+         sofar = progress_](const recorder::Progress& progress) -> Jobs::Finish {
             return [this, diagnosis = std::make_shared<const recorder::Diagnosis>(
-                              recorder::diagnose(match, {.progress = progress}))] {
-                diagnosisMs_ = sinceDiagnosed_.elapsed();
+                              sofar ? sofar->update(match, progress)
+                                    : recorder::diagnose(match, {.progress = progress}))] {
                 session_.setDiagnosis(diagnosis, {});
                 linkSubject();
             };
         },
-        [this](const QString& message) {
-            session_.setDiagnosis(nullptr,
-                                  "The diagnosis stopped: " + plainText(message.toStdString()) +
-                                      ". F5 starts it again.");
-        });
+        diagnosisFailure());
 }
 
 /// Gives a correction that was chosen before the diagnosis its cause. With nothing chosen, the

@@ -21,7 +21,10 @@ public:
     /// Takes a match that is open already.
     void adopt(LoadedMatch loaded, const StartPosition& place);
 
+    /// Starts over. In a long match, the findings near the playhead come first.
     void diagnose();
+    /// For a picture, which need not wait for the rest.
+    void diagnoseOnlyNearby() { onlyNearby_ = true; }
 
     /// Whether a writer has added to the match in the last few seconds.
     [[nodiscard]] bool live() const;
@@ -30,13 +33,16 @@ private:
     void start(std::function<LoadedMatch()> read, std::function<void()> opened,
                Jobs::Failure failed);
     void poll();
+    void advanceDiagnosis(const QString& title);
+    Jobs::Failure diagnosisFailure();
     void linkSubject();
 
     Session& session_;
     QTimer pollTimer_;
     QElapsedTimer sinceGrown_;
     QElapsedTimer sinceDiagnosed_;
-    qint64 diagnosisMs_ = 0; ///< How long the last one took.
+    std::shared_ptr<recorder::LiveDiagnosis> progress_; ///< One job at a time uses it.
+    bool onlyNearby_ = false;
     bool diagnosisBehind_ = false;
     Job opening_;
     Job refreshing_;

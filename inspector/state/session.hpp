@@ -99,7 +99,7 @@ public:
     [[nodiscard]] double tolerance() const { return tolerance_; }
     void setTolerance(double scale) { set(tolerance_, scale, Change::Display); }
 
-    /// Null until there is one; diagnosisNote() then says why.
+    /// Null until there is one; diagnosisNote() then says why, or else how far it reaches.
     [[nodiscard]] const recorder::Diagnosis* diagnosis() const { return diagnosis_.get(); }
     [[nodiscard]] const QString& diagnosisNote() const { return diagnosisNote_; }
     void setDiagnosis(std::shared_ptr<const recorder::Diagnosis> diagnosis, const QString& note);

@@ -76,7 +76,7 @@ QStringList sentencesOfMark(const Session& session, const recorder::MatchMark& m
             std::ranges::any_of(each.episodes,
                                 [&](TickRange ticks) { return ticks.overlaps(before); })) {
             causes << plainText(causeName(each.cause)) + " (" +
-                          plainText(className(classOf(each.cause))) + ')';
+                          plainText(className(classOf(each))) + ')';
         }
     }
     causes.removeDuplicates();
@@ -149,7 +149,7 @@ void EvidencePanel::refresh(Changes /*changes*/) {
                                  : elsewhere
                                      ? "Evidence, from tick " + QString::number(finding->tick.value)
                                      : "Evidence");
-    setTextOrHide(fix_, finding ? plainText(usualFix(finding->cause)) : "");
+    setTextOrHide(fix_, finding ? plainText(finding->fix) : "");
     setTextOrHide(fixTitle_, fix_->text().isEmpty() ? "" : "What usually fixes it");
 }
 
@@ -157,10 +157,10 @@ void EvidencePanel::showWords(const Subject& subject) {
     const auto& finding = subject.finding;
     const auto& correction = subject.correction;
     QPalette colours = QApplication::palette();
-    colours.setColor(QPalette::Text, finding ? theme().of(finding->cause) : theme().text);
+    colours.setColor(QPalette::Text, finding ? theme().of(*finding) : theme().text);
     title_->setPalette(colours);
     setTextOrHide(title_, finding ? plainText(causeName(finding->cause)) + " · " +
-                                        plainText(className(classOf(finding->cause)))
+                                        plainText(className(classOf(*finding)))
                           : correction ? "Correction"
                           : subject.mark
                               ? (subject.mark->source == MarkSource::Bookmark ? "Bookmark" : "Mark")

@@ -54,9 +54,9 @@ public:
         painter->setPen(theme().text);
         painter->drawText(inner, Qt::AlignLeft | Qt::AlignTop, plainText(causeName(finding.cause)));
         painter->setRenderHint(QPainter::Antialiasing);
-        painter->setPen(QPen(theme().of(finding.cause), 1.5));
-        painter->setBrush(theme().of(finding.cause));
-        drawShape(*painter, shapeOf(classOf(finding.cause)),
+        painter->setPen(QPen(theme().of(finding), 1.5));
+        painter->setBrush(theme().of(finding));
+        drawShape(*painter, shapeOf(classOf(finding)),
                   {option.rect.left() + 11.0, inner.top() + metrics.height() / 2.0}, 3.8);
         painter->restore();
     }
@@ -123,7 +123,7 @@ bool FindingsPanel::passes(const Finding& finding) const {
     const bool inScope =
         scope == kAllFindings || (scope == kThisClient && finding.client == session().client()) ||
         (scope == kInRange && session().range().value_or(session().view()).overlaps(lasted)) ||
-        scope == kFirstClassScope + static_cast<int>(classOf(finding.cause));
+        scope == kFirstClassScope + static_cast<int>(classOf(finding));
     return inScope && (plainText(causeName(finding.cause)) + ' ' + plainText(finding.summary))
                           .contains(search_->text().trimmed(), Qt::CaseInsensitive);
 }
@@ -165,6 +165,9 @@ void FindingsPanel::fill() {
                                                  : countText(diagnosis->findings.size(), "finding");
     if (listed_.size() != diagnosis->findings.size()) {
         status = QString::number(listed_.size()) + " of " + status;
+    }
+    if (!session().diagnosisNote().isEmpty()) {
+        status += ' ' + session().diagnosisNote();
     }
     if (!diagnosis->corrections.empty()) {
         status += QString("; %1 of %2 explained")

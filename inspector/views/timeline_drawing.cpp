@@ -131,8 +131,8 @@ void TimelineView::drawFindingsAndMarks(QPainter& painter) {
         if (!concernsSelected(each.client)) {
             continue;
         }
-        const CauseClass kind = classOf(each.cause);
-        const bool grave = kind == CauseClass::Bug || kind == CauseClass::Cheat;
+        const CauseClass kind = classOf(each);
+        const bool grave = kind == CauseClass::Bug || kind == CauseClass::Cheat || each.suspect;
         for (const TickRange ticks : each.episodes) {
             if (ticks.overlaps(inView)) {
                 episodes.raise({match.timeOfTick(ticks.first), match.timeOfTick(ticks.last + 1)},
@@ -146,9 +146,9 @@ void TimelineView::drawFindingsAndMarks(QPainter& painter) {
     for (std::size_t rank = findings.size(); rank > 0; --rank) {
         const recorder::Finding& each = findings[rank - 1];
         if (concernsSelected(each.client) && session().view().contains(each.time)) {
-            painter.setPen(QPen(theme().of(each.cause), 1.5));
-            painter.setBrush(theme().of(each.cause));
-            drawShape(painter, shapeOf(classOf(each.cause)),
+            painter.setPen(QPen(theme().of(each), 1.5));
+            painter.setBrush(theme().of(each));
+            drawShape(painter, shapeOf(classOf(each)),
                       {xOf(each.time), QRectF(rowBox(kFindingRow)).center().y()}, 3.2);
         }
     }

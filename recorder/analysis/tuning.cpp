@@ -1,8 +1,11 @@
 #include <syncscope/recorder/analysis/tuning.hpp>
 
-#include "analysis/causes/detectors.hpp"
+#include "analysis/server_state_index.hpp"
 
+#include <syncscope/recorder/analysis/client_side.hpp>
 #include <syncscope/recorder/analysis/server_path.hpp>
+
+#include <fmt/format.h>
 
 #include <charconv>
 #include <cmath>
@@ -10,8 +13,10 @@
 namespace syncscope::recorder {
 namespace {
 
-using namespace causes;
+using namespace std::chrono_literals;
 
+/// Longer than the silence that a connection survives.
+constexpr Micros kLongestSilence = 20s;
 constexpr std::int64_t kMostDelays = 1000;
 /// The interpolation error costs far more than the rest, so it is taken from a sample.
 constexpr std::size_t kSampledFrames = 600;
@@ -62,7 +67,7 @@ std::vector<TickArrival> tickArrivals(const Match& match, const ClientInfo& clie
     };
     forEachCovered<Snapshot>(match, client.sides, range,
                              [&](const Snapshot& snapshot, MatchTime time) {
-                                 if (isApplied(snapshot)) {
+                                 if (snapshot.outcome == SnapshotOutcome::Applied) {
                                      add(snapshot, time);
                                  }
                              });
@@ -91,14 +96,14 @@ std::optional<Micros> bufferSettingOf(const Side& side) {
     double millis = 0;
     const auto parsed = std::from_chars(setting->second.data(), end, millis);
     return parsed.ec == std::errc() && parsed.ptr == end && millis >= 0 &&
-                   millis <= toMillis(kHorizon)
+                   millis <= toMillis(kLongestSilence)
                ? std::optional(fromSeconds(millis / 1000))
                : std::nullopt;
 }
 
 /// How far a linear blend of the snapshots at hand would be from the server's path.
-std::optional<double> blendError(Worlds& worlds, std::span<const TickArrival> held, EntityId entity,
-                                 double render) {
+std::optional<double> blendError(ServerStateIndex& states, std::span<const TickArrival> held,
+                                 EntityId entity, double render) {
     const auto next = std::ranges::upper_bound(held, render, {}, [](const TickArrival& each) {
         return static_cast<double>(each.tick.value);
     });
@@ -109,15 +114,15 @@ std::optional<double> blendError(Worlds& worlds, std::span<const TickArrival> he
     const Tick to = next == held.end() ? from : next->tick;
     const Tick whole = wholeTick(render);
     for (Tick tick = from + 1; tick <= std::max(to, whole + 1); ++tick) {
-        const EntityView* row = worlds.find(entity, tick);
+        const EntityView* row = states.find(entity, tick);
         if (row == nullptr || (row->row->flags & kJumpFlags) != 0) {
             return std::nullopt;
         }
     }
-    const auto start = worlds.position(entity, from);
-    const auto end = worlds.position(entity, to);
-    const auto before = worlds.position(entity, whole);
-    const auto after = worlds.position(entity, whole + 1);
+    const auto start = states.position(entity, from);
+    const auto end = states.position(entity, to);
+    const auto before = states.position(entity, whole);
+    const auto after = states.position(entity, whole + 1);
     if (!start || !end || !before || !after) {
         return std::nullopt;
     }
@@ -131,7 +136,7 @@ std::optional<double> blendError(Worlds& worlds, std::span<const TickArrival> he
 class BufferTuner {
 public:
     BufferTuner(const Match& match, const TuningOptions& options)
-        : match_(match), options_(options), worlds_(match) {
+        : match_(match), options_(options), states_(match) {
         for (Micros delay{}; delay <= options.longest; delay += options.step) {
             delays_.push_back(delay);
         }
@@ -233,7 +238,7 @@ private:
             replay.sums[index].starved += age > behind ? 1 : 0;
             replay.sums[index].viewDelayMs += toMillis(std::max(age, behind));
         }
-        if (sampled && match_.server() && age < kHorizon) {
+        if (sampled && match_.server() && age < kLongestSilence) {
             addErrors(replay, frame, time, held);
         }
     }
@@ -252,7 +257,7 @@ private:
 
     void addErrors(BufferReplay& replay, const Frame& frame, MatchTime time,
                    std::span<const TickArrival> held) {
-        worlds_.trim(held.back().tick - static_cast<std::int64_t>(match_.description().tickRate));
+        states_.trim(held.back().tick - static_cast<std::int64_t>(match_.description().tickRate));
         const std::vector<EntityId> own = controlledBy(match_, replay.client, time);
         const std::size_t stride = frame.rows.size() / kSampledEntities + 1;
         for (std::size_t index = 0; index < delays_.size(); ++index) {
@@ -260,7 +265,7 @@ private:
             for (std::size_t row = replay.frames % stride; row < frame.rows.size(); row += stride) {
                 const EntityId entity = frame.rows[row].id;
                 const auto error = std::ranges::count(own, entity) == 0
-                                       ? blendError(worlds_, held, entity, render)
+                                       ? blendError(states_, held, entity, render)
                                        : std::nullopt;
                 replay.sums[index].error += error.value_or(0);
                 replay.sums[index].errors += error ? 1 : 0;
@@ -274,8 +279,8 @@ private:
         for (auto each = replay.arrivals.begin(); each + 1 != replay.arrivals.end(); ++each) {
             constexpr Micros kFrame = 16'667us;
             const MatchTime first((each->time.time_since_epoch() + kFrame - 1us) / kFrame * kFrame);
-            for (MatchTime time = first; time < std::min((each + 1)->time, each->time + kHorizon);
-                 time += kFrame) {
+            for (MatchTime time = first;
+                 time < std::min((each + 1)->time, each->time + kLongestSilence); time += kFrame) {
                 if (range_.contains(time)) {
                     addFrame(replay, Frame{.epoch = each->epoch}, time, false);
                 }
@@ -321,7 +326,7 @@ private:
                 const auto held = replay.by(time);
                 if (!held.empty() && held.size() < replay.arrivals.size() &&
                     replay.arrivals[held.size()].epoch == held.back().epoch &&
-                    time - held.back().time < kHorizon) {
+                    time - held.back().time < kLongestSilence) {
                     views.emplace_back(held.back().base, time - held.back().tickTime);
                 }
             }
@@ -341,7 +346,7 @@ private:
 
     const Match& match_;
     const TuningOptions& options_;
-    Worlds worlds_;
+    ServerStateIndex states_;
     TimeRange range_;
     std::vector<Micros> delays_;
     std::vector<std::optional<Micros>> buffers_; ///< By side.

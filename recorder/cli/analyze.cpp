@@ -22,33 +22,43 @@ std::vector<CauseClass> classesAsked(const Arguments& arguments) {
     for (const std::string& word : arguments.list("--class")) {
         const auto named = parseClass(lowerCase(word));
         if (!named) {
-            throw UsageError(
-                fmt::format("--class {}: the classes are network, expected, bug, cheat and unknown",
-                            excerpt(word)));
+            throw UsageError(fmt::format(
+                "--class {}: the classes are network, expected, bug, suspect, cheat and unknown",
+                excerpt(word)));
         }
         classes.push_back(*named);
     }
     return classes;
 }
 
-std::vector<Cause> causesToFailOn(const Arguments& arguments) {
+/// The classes and causes of --fail-on. A cause counts as a suspect only if that class is named
+/// too.
+struct FailOn {
+    std::vector<CauseClass> classes;
     std::vector<Cause> causes;
+
+    [[nodiscard]] bool empty() const { return classes.empty() && causes.empty(); }
+    [[nodiscard]] bool holds(const Finding& finding) const {
+        return std::ranges::count(classes, classOf(finding)) > 0 ||
+               (!finding.suspect && std::ranges::count(causes, finding.cause) > 0);
+    }
+};
+
+FailOn failOnAsked(const Arguments& arguments) {
+    FailOn failOn;
     for (const std::string& word : arguments.list("--fail-on")) {
-        const std::size_t before = causes.size();
-        for (std::size_t index = 0; index < kCauses; ++index) {
-            const auto cause = static_cast<Cause>(index);
-            if (parseCause(lowerCase(word)) == cause ||
-                parseClass(lowerCase(word)) == classOf(cause)) {
-                causes.push_back(cause);
-            }
-        }
-        if (causes.size() == before) {
-            throw UsageError(fmt::format("--fail-on {}: name a class (network, expected, bug, "
-                                         "cheat, unknown) or a cause, such as rules-diverge",
-                                         excerpt(word)));
+        if (const auto named = parseClass(lowerCase(word))) {
+            failOn.classes.push_back(*named);
+        } else if (const auto cause = parseCause(lowerCase(word))) {
+            failOn.causes.push_back(*cause);
+        } else {
+            throw UsageError(
+                fmt::format("--fail-on {}: name a class (network, expected, bug, "
+                            "suspect, cheat, unknown) or a cause, such as rules-diverge",
+                            excerpt(word)));
         }
     }
-    return causes;
+    return failOn;
 }
 
 /// The clients and ticks that were asked for.
@@ -117,7 +127,7 @@ std::vector<JudgedAction> verdictsAsked(const Match& match, const DiagnosisOptio
 
 Outcome runAnalyze(const Arguments& arguments) {
     const Format format = arguments.format();
-    const std::vector<Cause> failing = causesToFailOn(arguments);
+    const FailOn failing = failOnAsked(arguments);
     const std::vector<CauseClass> classes = classesAsked(arguments);
     const std::int64_t inFull = arguments.integer("--top").value_or(kFindingsInFull);
     const bool chain = arguments.has("--intent");
@@ -129,10 +139,11 @@ Outcome runAnalyze(const Arguments& arguments) {
         throw UsageError(
             "--intent and --verdicts go with neither each other, --class nor --fail-on");
     }
-    const auto hidden = [&](Cause cause) {
-        return !classes.empty() && std::ranges::count(classes, classOf(cause)) == 0;
+    const auto hidden = [&](CauseClass each) {
+        return !classes.empty() && std::ranges::count(classes, each) == 0;
     };
-    if (std::ranges::any_of(failing, hidden)) {
+    if (std::ranges::any_of(failing.classes, hidden) ||
+        std::ranges::any_of(failing.causes, [&](Cause each) { return hidden(classOf(each)); })) {
         throw UsageError(
             "--class leaves out what --fail-on looks for, so that check could never fail");
     }
@@ -150,14 +161,13 @@ Outcome runAnalyze(const Arguments& arguments) {
     print(diagnosisText(match, diagnosis, format, static_cast<std::size_t>(inFull)));
 
     const Outcome outcome = outcomeOf(match);
-    const auto failed = std::ranges::find_if(diagnosis.findings, [&](const Finding& each) {
-        return std::ranges::count(failing, each.cause) > 0;
-    });
+    const auto failed = std::ranges::find_if(
+        diagnosis.findings, [&](const Finding& each) { return failing.holds(each); });
     if (failed == diagnosis.findings.end()) {
         return outcome;
     }
     tell(fmt::format("--fail-on: found {} ({})", causeName(failed->cause),
-                     className(classOf(failed->cause))));
+                     className(classOf(*failed))));
     return Outcome::CheckFailed;
 }
 
@@ -171,8 +181,8 @@ SYNCSCOPE_COMMAND(
                  kTicksOption,
                  kSecondsOption,
                  {"--mark", "N", "Only the seconds around this mark, as 'info' numbers them"},
-                 {"--class", "CLASS", "Only network, expected, bug, cheat or unknown findings",
-                  true},
+                 {"--class", "CLASS",
+                  "Only network, expected, bug, suspect, cheat or unknown findings", true},
                  {"--top", "N", "How many findings a table tells in full (5)"},
                  {"--fail-on", "CLASS", "Exit with 4 on a finding of this class or cause", true},
                  {"--intent", "N",

@@ -1,4 +1,5 @@
 #include "cli/analyze_output.hpp"
+#include "cli/netcode_output.hpp"
 
 #include <syncscope/recorder/analysis/client_side.hpp>
 #include <syncscope/recorder/analysis/facts.hpp>
@@ -32,7 +33,7 @@ std::optional<double> millisOrNull(std::optional<Micros> span) {
 
 void writeFinding(JsonWriter& json, const Match& match, const Finding& finding) {
     json.member("cause", causeName(finding.cause));
-    json.member("class", className(classOf(finding.cause)));
+    json.member("class", className(classOf(finding)));
     json.member("client", clientOrNull(finding.client));
     json.member("entity", entityOrNull(finding.entity));
     json.member("first_tick", finding.ticks.first.value);
@@ -46,7 +47,9 @@ void writeFinding(JsonWriter& json, const Match& match, const Finding& finding) 
     json.member("impact", finding.impact);
     json.member("intent",
                 finding.intent ? std::optional(finding.intent->sequence.value) : std::nullopt);
-    json.member("fix", usualFix(finding.cause));
+    json.member("field", finding.field.empty() ? std::nullopt : std::optional(finding.field));
+    json.member("fingerprint", finding.fingerprint);
+    json.member("fix", finding.fix);
     json.member("command", openCommand(match, finding));
     json.key("evidence").objects(finding.evidence, [&](const Evidence& evidence) {
         json.member("side", sideName(match.side(evidence.side)));
@@ -72,6 +75,7 @@ std::string diagnosisAsJson(const Match& match, const Diagnosis& diagnosis) {
             writeFinding(json, match, finding);
         });
         json.key("corrections").object([&] {
+            json.member("recorded", diagnosis.correctionsRecorded);
             json.member("total", diagnosis.corrections.size());
             json.member("explained", diagnosis.explained());
             json.key("by_cause").object([&] {
@@ -80,6 +84,8 @@ std::string diagnosisAsJson(const Match& match, const Diagnosis& diagnosis) {
                 }
             });
         });
+        json.member("mispredictions", diagnosis.mispredictions);
+        writeNetcode(json.key("netcode"), diagnosis.netcode);
         json.key("limits").values(diagnosis.limits);
     });
     return json.text();
@@ -98,15 +104,18 @@ std::string diagnosisAsCsv(const Match& match, const Diagnosis& diagnosis) {
                  {"unit"},
                  {"summary"},
                  {"fix"},
-                 {"command"}}};
+                 {"command"},
+                 {"field"},
+                 {"fingerprint"}}};
     for (const Finding& finding : diagnosis.findings) {
         table.rows.push_back(
-            {std::string(causeName(finding.cause)), std::string(className(classOf(finding.cause))),
+            {std::string(causeName(finding.cause)), std::string(className(classOf(finding))),
              finding.client == kNoClient ? "" : std::to_string(finding.client.value),
              entityOrNull(finding.entity).value_or(""), std::to_string(finding.ticks.first.value),
              std::to_string(finding.ticks.last.value), std::to_string(finding.occurrences),
              std::to_string(finding.corrections), fmt::format("{}", finding.size), finding.unit,
-             finding.summary, std::string(usualFix(finding.cause)), openCommand(match, finding)});
+             finding.summary, finding.fix, openCommand(match, finding), finding.field,
+             finding.fingerprint});
     }
     return toCsv(table);
 }
@@ -131,30 +140,29 @@ std::string paragraph(std::string_view text) {
 }
 
 std::string findingInFull(const Match& match, const Finding& finding, std::size_t rank) {
-    std::string text =
-        fmt::format("{}. {} ({}): {}, ticks {}\n", rank, causeName(finding.cause),
-                    className(classOf(finding.cause)), counted(finding.occurrences, "time"),
-                    tickSpanText(finding.ticks));
+    std::string text = fmt::format(
+        "{}. {} ({}): {}, ticks {}\n", rank, causeName(finding.cause), className(classOf(finding)),
+        counted(finding.occurrences, "time"), tickSpanText(finding.ticks));
     text += paragraph(finding.summary);
     for (const Evidence& evidence : finding.evidence) {
         text += fmt::format("   - {:.3f} s, {} {}: {}\n", secondsOf(evidence.time),
                             sideName(match.side(evidence.side)), nameOf(evidence.kind),
                             printable(evidence.text));
     }
-    return text + paragraph(fmt::format("Fix: {}", usualFix(finding.cause))) +
+    return text + paragraph(fmt::format("Fix: {}", finding.fix)) +
            fmt::format("   {}\n\n", printable(openCommand(match, finding)));
 }
 
-/// The places of the findings to tell in full: every bug and cheat, then the worst of each other
-/// cause, and only then the same cause again for another client.
+/// The places of the findings to tell in full: every bug, cheat and suspect, then the worst of each
+/// other cause, and only then the same cause again for another client.
 std::set<std::size_t> toTellInFull(const std::vector<Finding>& findings, std::size_t count) {
     std::set<std::size_t> chosen;
     std::set<Cause> told;
     for (const bool repeats : {false, true}) {
         for (std::size_t index = 0; index < findings.size() && chosen.size() < count; ++index) {
-            const CauseClass kind = classOf(findings[index].cause);
-            if (told.insert(findings[index].cause).second || repeats || kind == CauseClass::Bug ||
-                kind == CauseClass::Cheat) {
+            const CauseClass kind = classOf(findings[index]);
+            if (told.insert(findings[index].cause).second || repeats || findings[index].suspect ||
+                kind == CauseClass::Bug || kind == CauseClass::Cheat) {
                 chosen.insert(index);
             }
         }
@@ -162,13 +170,24 @@ std::set<std::size_t> toTellInFull(const std::vector<Finding>& findings, std::si
     return chosen;
 }
 
-std::string diagnosisAsText(const Match& match, const Diagnosis& diagnosis, std::size_t inFull) {
+std::string headline(const Diagnosis& diagnosis) {
     const std::size_t total = diagnosis.corrections.size();
-    std::string text = fmt::format(
-        "{}; {}{}.\n\n", counted(diagnosis.findings.size(), "finding"),
-        counted(total, "correction"),
-        total == 0 ? ""
-                   : fmt::format(", of which {} explained", withThousands(diagnosis.explained())));
+    std::string text = counted(diagnosis.findings.size(), "finding") + "; ";
+    text += !diagnosis.correctionsRecorded ? "corrections are not recorded"
+                                           : counted(total, "correction");
+    text += total == 0
+                ? ""
+                : fmt::format(", of which {} explained", withThousands(diagnosis.explained()));
+    if (diagnosis.mispredictions > 0) {
+        text += fmt::format("; the values show {}{}",
+                            counted(diagnosis.mispredictions, "misprediction"),
+                            diagnosis.correctionsRecorded ? " more" : "");
+    }
+    return text + ".\n\n";
+}
+
+std::string diagnosisAsText(const Match& match, const Diagnosis& diagnosis, std::size_t inFull) {
+    std::string text = headline(diagnosis);
     Table rest{{{"", Align::Right},
                 {"Cause"},
                 {"Class"},
@@ -186,15 +205,20 @@ std::string diagnosisAsText(const Match& match, const Diagnosis& diagnosis, std:
         }
         rest.rows.push_back(
             {fmt::format("{}.", index + 1), std::string(causeName(finding.cause)),
-             std::string(className(classOf(finding.cause))),
+             std::string(className(classOf(finding))),
              finding.client == kNoClient ? "server" : std::to_string(finding.client.value),
              withThousands(finding.occurrences), tickSpanText(finding.ticks),
              std::to_string(finding.tick.value),
-             finding.size == 0 ? ""
-                               : fmt::format("{:.{}f} {}", finding.size,
-                                             std::abs(finding.size) < 10 ? 2 : 0, finding.unit)});
+             finding.size == 0
+                 ? ""
+                 : fmt::format(
+                       "{:.{}f} {}", finding.size,
+                       std::abs(finding.size) < 10 && finding.size != std::round(finding.size) ? 2
+                                                                                               : 0,
+                       finding.unit)});
     }
     text += rest.rows.empty() ? "" : toText(rest) + "\n";
+    text += netcodeText(diagnosis.netcode);
     for (const std::string& limit : diagnosis.limits) {
         text += fmt::format("Note: {}\n", printable(limit));
     }

@@ -1,5 +1,6 @@
 #include "cli/arguments.hpp"
 #include "cli/console.hpp"
+#include "cli/netcode_output.hpp"
 
 #include <syncscope/recorder/convert/verify.hpp>
 #include <syncscope/recorder/text/json_writer.hpp>
@@ -23,6 +24,7 @@ struct Verification {
     std::vector<Flaw> flaws;
     std::vector<std::string> incompleteFiles;
     std::vector<std::string> failures; ///< Why a file or a match could not be checked to the end.
+    std::vector<NetcodeTrait> netcode; ///< If the files are of one match.
 
     [[nodiscard]] bool sound() const {
         return std::ranges::count(flaws, Severity::Warning, &Flaw::severity) == std::ssize(flaws);
@@ -37,6 +39,7 @@ void printVerification(const Verification& result, Format format) {
             json.member("sound", result.sound());
             json.member("complete", result.complete());
             json.key("incomplete_files").values(result.incompleteFiles);
+            writeNetcode(json.key("netcode"), result.netcode);
             json.key("problems").objects(result.flaws, [&](const Flaw& flaw) {
                 json.member("severity", severityName(flaw.severity));
                 json.member("check", flaw.check);
@@ -48,7 +51,7 @@ void printVerification(const Verification& result, Format format) {
         return;
     }
     Table table{{{"severity"}, {"check"}, {"where"}, {"message"}}};
-    std::string text;
+    std::string text = netcodeText(result.netcode);
     for (const Flaw& flaw : result.flaws) {
         table.rows.push_back({severityName(flaw.severity), flaw.check, flaw.where, flaw.message});
         text += printable(fmt::format("{} ({}) in {}: {}", severityName(flaw.severity), flaw.check,
@@ -110,7 +113,13 @@ void checkMatch(const MatchFiles& files, bool isOneOfSeveral, Verification& resu
         for (const std::filesystem::path& file : incompleteFiles(match)) {
             result.incompleteFiles.push_back(file.string());
         }
-        for (Flaw& flaw : verifyIntegration(match)) {
+        std::vector<Flaw> flaws = verifyIntegration(match);
+        const Diagnosis model = describeNetcode(match, showProgress("Verifying"));
+        for (const std::string& misfit : model.misfits) {
+            flaws.push_back({Severity::Warning, "side-fit", "the time line", misfit});
+        }
+        result.netcode = isOneOfSeveral ? result.netcode : model.netcode;
+        for (Flaw& flaw : flaws) {
             flaw.where += isOneOfSeveral ? " of match " + match.id() : "";
             result.flaws.push_back(std::move(flaw));
         }

@@ -25,9 +25,9 @@ void addFindings(Report& report, const Match& match, const std::vector<ClientId>
                                &ReportedFinding::cause) > 0) {
             continue;
         }
-        report.findings->push_back(
-            {std::string(causeName(finding.cause)), std::string(className(classOf(finding.cause))),
-             finding.occurrences, finding.summary, openCommand(match, finding)});
+        report.findings->push_back({std::string(causeName(finding.cause)),
+                                    std::string(className(classOf(finding))), finding.occurrences,
+                                    finding.summary, openCommand(match, finding)});
     }
     if (!diagnosis.limits.empty()) {
         report.qualityNotes.emplace_back(

@@ -13,7 +13,7 @@ namespace {
 using recorder::Finding;
 
 std::string_view classNameOf(const Finding& finding) {
-    return recorder::className(recorder::classOf(finding.cause));
+    return recorder::className(recorder::classOf(finding));
 }
 
 bool isAccusation(const Finding& finding) {

@@ -44,15 +44,19 @@ constexpr std::array kParts{
     RecorderPart{"capi", "", "store write"},
     RecorderPart{"text", "text/\\w+", "store"},
     RecorderPart{"read", "match|selection|timeline", "store"},
-    RecorderPart{"analysis", "analysis/\\w+", "store text read"},
-    RecorderPart{"report", "report/\\w+", "text read analysis"},
+    RecorderPart{"analysis", "analysis/(?!(cause|chain|findings|judged_action)\\.)\\w+",
+                 "store text read"},
+    RecorderPart{"diagnosis", "analysis/(cause|chain|findings|judged_action)",
+                 "text read analysis"},
+    RecorderPart{"report", "report/\\w+", "text read analysis diagnosis"},
     RecorderPart{"edit", "convert/(clip|recover)", "store write text read analysis"},
     RecorderPart{"query", "convert/(query|state_filter)", "store text read analysis edit"},
     RecorderPart{"jsonl", "", "store text"},
     RecorderPart{"import", "convert/import", "store write text analysis jsonl"},
     RecorderPart{"export", "convert/export", "text read analysis query jsonl"},
     RecorderPart{"verify", "convert/verify", "text read analysis query"},
-    RecorderPart{"cli", "", "store text read analysis report edit query import export verify"},
+    RecorderPart{"cli", "",
+                 "store text read analysis diagnosis report edit query import export verify"},
 };
 
 /// Matches the inclusion of any of the recorder's headers that a part may not use.
@@ -93,6 +97,13 @@ private slots:
         for (const RecorderPart& part : kParts) {
             QTest::addRow("recorder/%s", part.name)
                 << QString("recorder/") + part.name << forbiddenIn(part);
+        }
+        QStringList later{"model", "facts", "rules", "findings"};
+        for (const char* stage : {"reading", "model", "facts", "rules"}) {
+            later.removeAll(stage);
+            QTest::addRow("recorder/diagnosis/%s", stage)
+                << QString("recorder/diagnosis/") + stage
+                << "#include *\"diagnosis/(" + later.join('|') + ")/";
         }
         QTest::newRow("the inspector uses the recorder's public headers")
             << "inspector" << "#include *\"(store|write|read|analysis|diagnosis|text)/";

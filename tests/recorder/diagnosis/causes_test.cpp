@@ -49,7 +49,7 @@ private slots:
 
     void saysHowLateAnIntentWas() {
         QCOMPARE(told({.intentDelayMs = {{42, 66}}}),
-                 "intent-late: Client 3, tick 42: corrected by 0.50 m. Intent 42 arrived 31 ms "
+                 "intent-late: Client 3, tick 42: corrected by 0.50 m. Input 42 arrived 31 ms "
                  "late, so the server repeated 41.");
     }
 
@@ -73,7 +73,7 @@ private slots:
 
     void tellsALostIntentFromALateOne() {
         QCOMPARE(told({.intentDelayMs = {{42, -1}}}),
-                 "intent-lost: Client 3, tick 42: corrected by 0.50 m. Intent 42 never arrived, so "
+                 "intent-lost: Client 3, tick 42: corrected by 0.50 m. Input 42 never arrived, so "
                  "the server repeated 41.");
     }
 
@@ -101,7 +101,7 @@ private slots:
                  "m (bump), which the client could not know of yet.");
         QCOMPARE(told({.refused = {40}}),
                  "intent-refused: Client 3, tick 40: corrected by 0.50 m. The server refused "
-                 "intent 40 (no fuel), which the client had predicted.");
+                 "input 40 (no fuel), which the client had predicted.");
     }
 
     void takesNoCauseThatIsTooSmall() {
@@ -117,16 +117,67 @@ private slots:
         QVERIFY(diagnosis.corrections.at(0).cause == Cause::ServerEffect);
     }
 
-    void callsAnErrorWithinTheStepRounding() {
-        QVERIFY(told({.moves = {{40, 0.004}}}).startsWith("quantisation"));
+    void blamesRoundingOnlyOnAWireThatRounds() {
+        QVERIFY(told({.moves = {{40, 0.008}}, .wireRounds = true}).startsWith("quantisation"));
+        QVERIFY(!told({.moves = {{1, 0.004}, {90, 0.008}}}).contains("quantisation"));
+    }
+
+    void neverShowsTwoEqualNumbersAsADifference() {
+        QVERIFY(told({.moves = {{1, 0.004}, {90, 0.002}}, .statedMoves = {{1, 0.004}}})
+                    .contains("x = 45.0040 m on the client but 45.0060 m on the server"));
+    }
+
+    void tellsOfTheLargestCorrection() {
+        const std::map<int, double> moves{{20, 6}, {40, 9}, {60, 7}};
+        QCOMPARE(diagnose(played({.moves = moves, .statedMoves = moves})).findings.at(0).size, 9.0);
+    }
+
+    void takesOneDivergenceForASuspectAndThreeForABug() {
+        const auto classFor = [&](std::map<int, double> moves) {
+            return QString(
+                className(classOf(diagnose(played({.moves = std::move(moves)})).findings.at(0)))
+                    .data());
+        };
+        QCOMPARE(classFor({{40, 0.1}}), "suspect");
+        QCOMPARE(classFor({{20, 0.1}, {50, 0.1}, {80, 0.1}}), "bug");
+    }
+
+    void takesAnErrorBesideAnotherBodyForABump() {
+        QVERIFY(told({.moves = {{40, 0.1}}, .trackGap = 0.5}).startsWith("remote-mispredicted"));
+        QVERIFY(!told({.moves = {{40, 30}}, .trackGap = 0.5}).contains("remote-mispredicted"));
+    }
+
+    void accusesNobodyOnceTheTicksStartAgain() {
+        RailGame game{.moves = {{20, 0.1}, {50, 0.1}, {80, 0.1}}};
+        for (int n = 1; n <= 40; ++n) {
+            game.alsoOnServer.emplace_back(
+                TickTiming{.time = Time(5001ms + n * 50ms), .tick = {n}});
+        }
+        const Diagnosis diagnosis = diagnose(played(game));
+        QCOMPARE(diagnosis.corrections.size(), 3U);
+        QCOMPARE(diagnosis.explained(), 0U);
+        QVERIFY2(diagnosis.misfits.at(0).find("ticks go back from") != std::string::npos,
+                 diagnosis.misfits.at(0).c_str());
+    }
+
+    void namesOnlyAFewOfManyClientsWithoutAFile() {
+        RailGame game;
+        for (std::uint32_t client = 10; client < 3010; ++client) {
+            game.alsoOnServer.emplace_back(Connection{.time = Time(1ms), .client = {client}});
+        }
+        QVERIFY(diagnose(played(game))
+                    .limits.at(0)
+                    .starts_with(
+                        "No file holds the own side of clients 10, 11, 12 and 2,997 more, so"));
     }
 
     void namesTheFirstTickAndFieldOfADivergence() {
         // The snapshot that would have shown it is lost, so the correction comes a tick later.
         QCOMPARE(told({.snapshotDelayMs = {{40, -1}}, .moves = {{40, 0.1}}}),
                  "rules-diverge: Client 3, tick 40: corrected by 0.10 m. From the same start, and "
-                 "with nothing else acting on it, intent 40 gave x = 20.00 m on the client but "
-                 "20.10 m on the server.");
+                 "with nothing else acting on it, input 40 gave x = 20.00 m on the client but "
+                 "20.10 m on the server. It was seen too seldom to rule out something that went "
+                 "unrecorded. A longer recording would settle it.");
     }
 
     void findsWrongReconcilingThatNoRecordAdmits() {
@@ -139,10 +190,9 @@ private slots:
                      finding.summary.c_str());
             QCOMPARE(finding.ticks.first.value, tick);
         };
-        verifyOnlyFault({.comparesAhead = 1}, Cause::AckMismatch, 1,
-                        "compares at the wrong intent");
+        verifyOnlyFault({.comparesAhead = 1}, Cause::AckMismatch, 1, "compares at the wrong input");
         verifyOnlyFault({.moves = {{40, 2}}, .statedMoves = {{40, 2}}, .replayDropsFirst = true},
-                        Cause::AckMismatch, 40, "leaves an intent out");
+                        Cause::AckMismatch, 40, "leaves an input out");
         verifyOnlyFault({.moves = {{40, 5}}, .statedMoves = {{40, 5}}, .correctsInVain = true},
                         Cause::CorrectionSkipped, 40, "kept its old predictions");
     }
@@ -198,7 +248,8 @@ private slots:
             return game;
         };
         QVERIFY(told(withStandIns({10, 95}, 100))
-                    .startsWith("intent-lost: Client 9, tick 10: 86 stand-ins in a row."));
+                    .startsWith(
+                        "intent-lost: Client 9, tick 10: 86 inputs in a row missed their turn."));
         QCOMPARE(diagnose(played(withStandIns({10, 95}, 100))).findings.at(0).occurrences, 1U);
         QCOMPARE(told(withStandIns({1, 30}, 100)), "");
         QCOMPARE(told(withStandIns({40, 42}, 42)), "");
@@ -281,7 +332,7 @@ private slots:
         }
         QCOMPARE(steps.join(", "), "input 0, predicted 5, sent 0, arrived 91, applied 60, snapshot "
                                    "60, acked 85, correction 85, displayed 95");
-        QCOMPARE(chain.steps.at(5).text, "the snapshot of tick 42 includes its stand-in");
+        QCOMPARE(chain.steps.at(5).text, "the snapshot of tick 42 includes what ran in its place");
         QVERIFY(!chainOf(match, {RailGame::kClient, RailGame::kEpoch, {999}}));
     }
 
@@ -292,7 +343,7 @@ private slots:
         QCOMPARE(action.casterView.value().distance, 1.0);
         QCOMPARE(action.casterView->ahead.value().count(), -100'000);
         QCOMPARE(action.present.value().distance, 0.9);
-        QVERIFY(action.why.find("kept 100 ms from the caster's view time by its rewind cap") !=
+        QVERIFY(action.why.find("kept 100 ms from the shooter's view time by its rewind cap") !=
                 std::string::npos);
     }
 

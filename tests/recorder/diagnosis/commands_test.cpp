@@ -98,6 +98,23 @@ private slots:
                  2);
     }
 
+    void failsOnASuspectOnlyIfAsked() {
+        const QString file = recorded({.moves = {{40, 0.1}}}, "suspect.syncdb");
+        const auto exitCode = [&](const char* failOn) {
+            return test::run("syncscope", {"analyze", file, "--fail-on", failOn}).exitCode;
+        };
+        QCOMPARE(exitCode("bug,cheat,rules-diverge"), 0);
+        QCOMPARE(exitCode("suspect"), 4);
+        const QJsonDocument json = QJsonDocument::fromJson(
+            test::run("syncscope", {"analyze", file, "--class", "suspect", "--format", "json"})
+                .out.toUtf8());
+        QCOMPARE(json["findings"][0]["field"].toString(), "x");
+        QCOMPARE(json["findings"][0]["fingerprint"].toString(), "rules-diverge/cart/x,y");
+        QCOMPARE(json["netcode"]["inputs"].toString(), "tick-locked");
+        QVERIFY(test::run("syncscope", {"verify", file})
+                    .out.contains("Netcode: one input runs in each tick"));
+    }
+
     void narrowsToAMarkAndQuotesTheCommand() {
         const Mark mark{.time = Time(std::chrono::seconds(1)), .client = test::RailGame::kClient};
         const QString file = recorded(
@@ -116,7 +133,7 @@ private slots:
             test::run("syncscope", {"analyze", file, "--client", "3", "--intent", "4200"}).exitCode,
             1);
         QVERIFY(test::run("syncscope", {"analyze", formatOne_, "--verdicts"})
-                    .out.contains("That is where the caster saw the target"));
+                    .out.contains("That is where the shooter saw the target"));
     }
 
     void recommendsABuffer() {

@@ -35,10 +35,6 @@ SideInfo railSide(SideRole role) {
             .supplies = RecordSet::all()};
 }
 
-std::array<Value, 4> cartValues(double x, double tick) {
-    return {Value::real(x), Value::real(0), Value::real(0.5 * tick), Value::real(2)};
-}
-
 class RailRun {
 public:
     RailRun(const RailGame& game, const std::filesystem::path& file) : game_(game), writer_(file) {
@@ -75,6 +71,11 @@ private:
     [[nodiscard]] Time serverTime() const { return Time(std::chrono::milliseconds(nowMs_)); }
     [[nodiscard]] Time clientTime() const { return serverTime() + std::chrono::hours(5); }
     void onClient(const Record& record) { writer_.append(client_, record); }
+
+    [[nodiscard]] std::array<Value, 4> cartValues(double x, double tick) const {
+        return {Value::real(x), Value::real(0), Value::real(0.5 * tick),
+                Value::real(game_.trackGap)};
+    }
 
     void onServer(const Record& record) {
         const bool dropped = game_.dropped && game_.dropped->contains(nowMs_);
@@ -175,7 +176,9 @@ private:
                           .entities = std::span(fog).first(hidden ? 1 : 0)});
         if (const int delay = entryOf(game_.snapshotDelayMs, n); delay >= 0) {
             at(nowMs_ + 25 + delay,
-               [this, n, hidden, x = x_] { applySnapshot(n, x, hidden ? 1 : 2); });
+               [this, n, hidden, x = game_.wireRounds ? std::round(100 * x_) / 100 : x_] {
+                   applySnapshot(n, x, hidden ? 1 : 2);
+               });
         }
     }
 

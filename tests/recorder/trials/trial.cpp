@@ -104,7 +104,7 @@ std::string Trial::command() const {
 }
 
 bool isFault(const Finding& finding) {
-    return classOf(finding.cause) == CauseClass::Bug || classOf(finding.cause) == CauseClass::Cheat;
+    return classOf(finding) == CauseClass::Bug || classOf(finding) == CauseClass::Cheat;
 }
 
 bool findsFault(const Diagnosis& diagnosis, const Trial& trial, Effect effect) {

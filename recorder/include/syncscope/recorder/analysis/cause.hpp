@@ -7,8 +7,9 @@
 
 namespace syncscope::recorder {
 
-/// Whose doing a cause is.
-enum class CauseClass : std::uint8_t { Network, Expected, Bug, Cheat, Unknown };
+/// Whose doing a cause is. No cause is of the last class, but a finding may be: its records fit a
+/// bug, and do not prove it.
+enum class CauseClass : std::uint8_t { Network, Expected, Bug, Cheat, Unknown, Suspect };
 
 /// docs/diagnosis.md has a section on each.
 enum class Cause : std::uint8_t {
@@ -36,10 +37,21 @@ enum class Cause : std::uint8_t {
     ImplausibleClient,
     Unexplained,
     NotEnoughEvidence,
+    RemoteMispredicted,
+    FloatNoise,
+    Congestion,
+    StateNotRestored,
+    EffectNotPredicted,
+    FrameRateDependent,
+    DisplayOffPath,
+    IntentBacklog,
+    ClockBehind,
+    OversizePackets,
+    AuthorityConflict,
 };
 
-inline constexpr std::size_t kCauseClasses = static_cast<std::size_t>(CauseClass::Unknown) + 1;
-inline constexpr std::size_t kCauses = static_cast<std::size_t>(Cause::NotEnoughEvidence) + 1;
+inline constexpr std::size_t kCauseClasses = static_cast<std::size_t>(CauseClass::Suspect) + 1;
+inline constexpr std::size_t kCauses = static_cast<std::size_t>(Cause::AuthorityConflict) + 1;
 
 /// Such as "intent-late".
 std::string_view causeName(Cause cause);

@@ -6,6 +6,7 @@
 #include <syncscope/recorder/analysis/progress.hpp>
 #include <syncscope/recorder/match.hpp>
 
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -41,8 +42,8 @@ struct Finding {
     double impact = 0;           ///< How much a player would have noticed. It has no unit.
     std::string summary;
 
-    // The rest describes the occurrence that the summary tells of: for a bug the first, since
-    // later ones may follow from it, and otherwise the worst.
+    // The rest describes the occurrence that the summary tells of: for a bug the first that
+    // shows it clearly, since later ones may follow from it, and otherwise the worst.
     Tick tick;
     MatchTime time;
     EntityId entity = kNoEntity;
@@ -51,6 +52,25 @@ struct Finding {
     std::vector<Evidence> evidence;
     std::optional<IntentRef> intent; ///< For chainOf().
     std::optional<Tick> judgedAt;    ///< For judgedActions(), if it is about a verdict.
+
+    bool suspect = false; ///< The records fit the cause, and do not prove it.
+    std::string field;    ///< The one that went wrong first; empty if none stands out.
+    /// The same for one bug in every match, client and build, such as "rules-diverge/player/vz".
+    std::string fingerprint;
+    std::string fix; ///< Advice that fits the evidence.
+};
+
+/// Suspect, or else the class of its cause.
+inline CauseClass classOf(const Finding& finding) {
+    return finding.suspect ? CauseClass::Suspect : classOf(finding.cause);
+}
+
+/// One thing about the game's netcode, which decides how its records are read.
+struct NetcodeTrait {
+    std::string name;      ///< Such as "inputs".
+    std::string value;     ///< A fixed word, such as "tick-locked"; "unknown" if no record tells.
+    std::string text;      ///< The same for people.
+    bool declared = false; ///< By the game's settings. Otherwise it is inferred.
 };
 
 struct Correction {
@@ -67,10 +87,17 @@ struct Correction {
 };
 
 struct Diagnosis {
-    std::vector<Finding> findings;       ///< Bugs and cheats first, and then by impact.
+    std::vector<Finding> findings; ///< Bugs and cheats, suspects, and the rest; each by impact.
     std::vector<Correction> corrections; ///< By time.
     /// What could not be checked, and which record or side's file it would take: a sentence each.
     std::vector<std::string> limits;
+    std::vector<NetcodeTrait> netcode;
+    /// Sides whose ticks or clocks cannot be joined to the others', a sentence each.
+    std::vector<std::string> misfits;
+    /// Whether some client records its corrections. If none does, an empty list means nothing.
+    bool correctionsRecorded = false;
+    /// New prediction errors that the values show, of clients without reconcile records.
+    std::size_t mispredictions = 0;
 
     /// The corrections whose cause is not of the unknown class.
     [[nodiscard]] std::size_t explained() const;
@@ -85,6 +112,25 @@ struct DiagnosisOptions {
 
 /// Reads the match once, a few seconds at a time. Throws Cancelled, or an Error at damage.
 Diagnosis diagnose(const Match& match, const DiagnosisOptions& options = {});
+
+/// Only the `netcode` and the `misfits`, which cost far less than the findings.
+Diagnosis describeNetcode(const Match& match, const Progress& progress = {});
+
+/// The diagnosis of a match that is still being recorded. An update costs only what is new.
+class LiveDiagnosis {
+public:
+    LiveDiagnosis();
+    ~LiveDiagnosis();
+    LiveDiagnosis(const LiveDiagnosis&) = delete;
+    LiveDiagnosis& operator=(const LiveDiagnosis&) = delete;
+
+    /// Takes the same match, refreshed. If it throws Cancelled, the next update goes on from there.
+    Diagnosis update(const Match& match, const Progress& progress = {});
+
+private:
+    struct Impl;
+    std::unique_ptr<Impl> impl_;
+};
 
 /// The shell command that opens the inspector at a finding.
 std::string openCommand(const Match& match, const Finding& finding);

@@ -1,0 +1,141 @@
+#include "analysis/server_state_index.hpp"
+
+#include <syncscope/recorder/analysis/server_path.hpp>
+
+#include <algorithm>
+#include <cmath>
+
+namespace syncscope::recorder {
+namespace {
+
+constexpr std::size_t kMostRowsAtHand = 1'000'000;
+/// A claimed time can be anything, so a path is followed for this many ticks at most.
+constexpr std::int64_t kLongestPath = 2000;
+
+EntityId idOfView(const EntityView& entity) {
+    return entity.row->id;
+}
+
+} // namespace
+
+Position between(Position from, Position to, double share) {
+    return {std::lerp(from.x, to.x, share), std::lerp(from.y, to.y, share),
+            std::lerp(from.z, to.z, share)};
+}
+
+double shareAlong(Position from, Position to, Position point) {
+    const Position way{to.x - from.x, to.y - from.y, to.z - from.z};
+    const double squared = way.x * way.x + way.y * way.y + way.z * way.z;
+    const double along =
+        (point.x - from.x) * way.x + (point.y - from.y) * way.y + (point.z - from.z) * way.z;
+    return squared > 0 ? along / squared : 0;
+}
+
+const EntityView* ServerStateIndex::World::find(EntityId entity) const {
+    const auto after = std::ranges::upper_bound(sorted, entity, {}, idOfView);
+    return after != sorted.begin() && idOfView(*(after - 1)) == entity ? &*(after - 1) : nullptr;
+}
+
+const ServerStateIndex::World& ServerStateIndex::at(Tick tick) {
+    const auto [place, fresh] = states_.try_emplace(tick);
+    World& world = place->second;
+    if (fresh && match_.server()) {
+        world.state = match_.last<ServerState>(
+            *match_.server(), TickRange{tick, tick}, [&](const ServerState& state) {
+                return match_.side(*match_.server()).clock.toMatch(state.time) <= until_;
+            });
+        if (world.state) {
+            world.sorted.reserve(world.state->rows.size());
+            match_.rows().forEach(*world.state,
+                                  [&](EntityView entity) { world.sorted.push_back(entity); });
+            if (!std::ranges::is_sorted(world.sorted, {}, idOfView)) {
+                std::ranges::stable_sort(world.sorted, {}, idOfView);
+            }
+        }
+    }
+    return world;
+}
+
+std::optional<Position> ServerStateIndex::position(EntityId entity, Tick tick) {
+    const EntityView* found = find(entity, tick);
+    return found == nullptr ? std::nullopt : match_.rows().position(*found);
+}
+
+std::optional<Position> ServerStateIndex::position(EntityId entity, double tick) {
+    const Tick whole = wholeTick(tick);
+    const auto from = position(entity, whole);
+    const auto to = position(entity, whole + 1);
+    if (!from || !to || (find(entity, whole + 1)->row->flags & kJumpFlags) != 0) {
+        return from;
+    }
+    return between(*from, *to, std::max(tick - static_cast<double>(whole.value), 0.0));
+}
+
+const std::vector<Jump>& ServerStateIndex::jumpsAt(Tick tick) {
+    if (const auto& known = at(tick).jumps) {
+        return *known;
+    }
+    const std::int64_t halfSecond =
+        std::max<std::int64_t>(1, std::llround(match_.description().tickRate / 2));
+    std::vector<Jump> jumps;
+    for (const EntityView& entity : at(tick).sorted) {
+        const EntityRow& row = *entity.row;
+        const bool newLife = (row.flags & EntityRow::kSpawned) != 0;
+        const auto to = (row.flags & kJumpFlags) != 0 ? position(row.id, tick) : std::nullopt;
+        for (std::int64_t back = 1; to && back <= (newLife ? halfSecond : 1); ++back) {
+            if (const auto from = position(row.id, tick - back)) {
+                jumps.push_back({row.id, row.kind, tick, *from, *to, newLife});
+                break;
+            }
+        }
+    }
+    return states_[tick].jumps.emplace(std::move(jumps));
+}
+
+std::optional<double> ServerStateIndex::distanceToPath(EntityId entity, double first, double last,
+                                                       Position point) {
+    std::optional<double> nearest;
+    const Tick end = std::min(wholeTick(last), wholeTick(first) + kLongestPath);
+    for (Tick tick = wholeTick(first); tick <= end; ++tick) {
+        const auto from = position(entity, tick);
+        if (!from) {
+            continue;
+        }
+        const Position to = position(entity, tick + 1).value_or(*from);
+        const EntityView* next = find(entity, tick + 1);
+        const auto whole = static_cast<double>(tick.value);
+        const double least = std::clamp(first - whole, 0.0, 1.0);
+        const double share =
+            std::clamp(shareAlong(*from, to, point), least, std::clamp(last - whole, least, 1.0));
+        const double gap = next != nullptr && (next->row->flags & kJumpFlags) != 0
+                               ? std::min(distance(*from, point), distance(to, point))
+                               : distance(between(*from, to, share), point);
+        nearest = std::min(nearest.value_or(gap), gap);
+    }
+    return nearest;
+}
+
+double ServerStateIndex::longestStep(EntityId entity, TickRange ticks) {
+    double longest = 0;
+    for (Tick tick = ticks.first; tick <= ticks.last; ++tick) {
+        const auto from = position(entity, tick - 1);
+        const auto to = position(entity, tick);
+        if (from && to && (find(entity, tick)->row->flags & kJumpFlags) == 0) {
+            longest = std::max(longest, distance(*from, *to));
+        }
+    }
+    return longest;
+}
+
+void ServerStateIndex::trim(Tick oldest) {
+    std::erase_if(states_, [&](const auto& each) { return each.first < oldest; });
+    std::size_t rows = 0;
+    for (const auto& [tick, world] : states_) {
+        rows += 1 + world.sorted.size();
+    }
+    if (rows > kMostRowsAtHand) {
+        states_.clear();
+    }
+}
+
+} // namespace syncscope::recorder

@@ -1,0 +1,217 @@
+#include "diagnosis/findings/notes.hpp"
+
+#include "diagnosis/findings/wording.hpp"
+#include "diagnosis/rules/rule.hpp"
+
+#include <syncscope/recorder/text/table.hpp>
+#include <syncscope/schema/names.hpp>
+
+#include <fmt/format.h>
+
+#include <set>
+
+namespace syncscope::recorder::diagnosis {
+namespace {
+
+/// Such as "a, b and c", or "a, b, c and 5 more".
+std::string shortList(const std::vector<std::string>& items, std::size_t most) {
+    std::string text;
+    const std::size_t shown = items.size() > most + 1 ? most : items.size();
+    for (std::size_t index = 0; index < shown; ++index) {
+        text += (index == 0 ? "" : index + 1 == items.size() ? " and " : ", ") + items[index];
+    }
+    return shown == items.size()
+               ? text
+               : fmt::format("{} and {} more", text, withThousands(items.size() - shown));
+}
+
+std::string clientsText(const std::set<ClientId>& clients) {
+    std::vector<std::string> names;
+    for (const ClientId client : clients) {
+        names.push_back(std::to_string(client.value));
+    }
+    return (clients.size() == 1 ? "client " : "clients ") + shortList(names, 3);
+}
+
+NetcodeTrait predictionTrait(const Match& match, const NetcodeModel& model) {
+    bool known = false;
+    bool own = false;
+    bool others = false;
+    for (const auto& [id, client] : model.clients()) {
+        known = known || anySupplies(match, ownSides(match, id), RecordKind::ReceivedState) ||
+                anySupplies(match, ownSides(match, id), RecordKind::PredictedState);
+        own = own || client.predicts;
+        others = others || (client.predicts && client.listed.size() > client.driven.size());
+    }
+    return others  ? NetcodeTrait{"prediction", "everyone", "clients predict other players too"}
+           : own   ? NetcodeTrait{"prediction", "own", "clients predict their own entities"}
+           : known ? NetcodeTrait{"prediction", "none", "no prediction is recorded"}
+                   : NetcodeTrait{"prediction", "unknown", ""};
+}
+
+bool isRounded(const Match& match, const NetcodeModel& model, Viewer viewer) {
+    for (std::uint16_t kind = 0; kind < match.rows().kindCount(); ++kind) {
+        for (std::size_t slot = 0; slot < match.rows().width(kind); ++slot) {
+            if (model.precision.stepOf({kind, slot}, viewer) > 0 &&
+                (viewer == Viewer::Other ||
+                 (model.usualSpeed(kind) > 0 && model.isPredicted({kind, slot})))) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+/// The records that some rule needs and no side supplies, each with those rules' causes.
+std::vector<std::pair<Need, std::vector<std::string>>> unmetNeeds(const Match& match,
+                                                                  std::span<const SideId> own) {
+    std::vector<std::pair<Need, std::vector<std::string>>> unmet;
+    const std::vector<SideId> server = serverSides(match);
+    for (const Rule& rule : rules()) {
+        for (const Need& need : rule.needs) {
+            const std::span<const SideId> sides = need.side == SideRole::Server ? server : own;
+            if (sides.empty() || anySupplies(match, sides, need.kind)) {
+                continue;
+            }
+            auto known = std::ranges::find_if(unmet, [&](const auto& each) {
+                return each.first.side == need.side && each.first.kind == need.kind;
+            });
+            known = known != unmet.end() ? known : unmet.insert(known, {need, {}});
+            known->second.emplace_back(rule.name);
+        }
+    }
+    std::ranges::stable_sort(unmet, std::greater(),
+                             [](const auto& each) { return each.second.size(); });
+    return unmet;
+}
+
+} // namespace
+
+std::vector<NetcodeTrait> traitsOf(const Match& match, const NetcodeModel& model) {
+    const InputModel& inputs = model.inputs;
+    const auto either = [&](const char* name, bool known, bool holds,
+                            std::array<const char*, 4> words) {
+        const bool declared = std::ranges::count(model.declared, name) > 0;
+        return known || declared
+                   ? NetcodeTrait{name, words[holds ? 0 : 2], words[holds ? 1 : 3], declared}
+                   : NetcodeTrait{name, "unknown", ""};
+    };
+    const IntentSource standIn = inputs.standIn();
+    const bool ran = inputs.seenRunning();
+    bool compared = false;
+    bool ownTicks = false;
+    for (const auto& [id, client] : model.clients()) {
+        compared = compared || client.usesServerTicks;
+        ownTicks = ownTicks || client.usesServerTicks == false;
+    }
+    const bool ownerRounded = isRounded(match, model, Viewer::Owner);
+    return {either("inputs", ran || inputs.addressed(), inputs.tickLocked(),
+                   {"tick-locked", "one input runs in each tick", "on-arrival",
+                    "inputs run as they arrive"}),
+            either("input_numbers", inputs.seen(), inputs.consecutive(),
+                   {"consecutive", "", "rising", "their numbers rise, but not by one"}),
+            either("input_duration", inputs.seenMade(), inputs.haveDuration(),
+                   {"stated", "each has a duration", "none", ""}),
+            standIn != IntentSource::None
+                ? either("missing_input", true, standIn == IntentSource::Repeated,
+                         {"repeated", "the server repeats the last for a missing one", "empty",
+                          "the server runs an empty input for a missing one"})
+                : either("missing_input", ran && !inputs.tickLocked(), true,
+                         {"awaited", "the server waits for a missing one", "", ""}),
+            either("movement", ran, inputs.carryPosition(),
+                   {"client", "clients own their movement", "server", ""}),
+            predictionTrait(match, model),
+            either("owner_precision", true, ownerRounded,
+                   {"rounded", "the wire rounds the players' own state", "exact", ""}),
+            either("others_precision", true, isRounded(match, model, Viewer::Other),
+                   {"rounded",
+                    ownerRounded ? "" : "the wire rounds other entities, but not the players' own",
+                    "exact", ""}),
+            either("client_ticks", compared, ownTicks,
+                   {"own", "clients count ticks of their own", "server", ""})};
+}
+
+std::vector<std::string> misfitsOf(const Match& match, const NetcodeModel& model,
+                                   const std::map<SideId, Misfit>& misfits) {
+    std::vector<std::string> sentences;
+    std::map<Misfit::Kind, std::pair<std::set<ClientId>, Sentence>> byKind;
+    for (const auto& [id, misfit] : misfits) {
+        if (id == match.server()) {
+            sentences.push_back(fmt::format(
+                "The server does not keep one time line: {}. Nothing from {:.1f} s on is judged.",
+                textOf(match, misfit.text),
+                std::max(0.0, toSeconds(misfit.from.time_since_epoch()))));
+        } else {
+            byKind.try_emplace(misfit.kind, std::set<ClientId>(), misfit.text)
+                .first->second.first.insert(match.side(id).info.client);
+        }
+    }
+    for (const auto& [id, client] : model.clients()) {
+        if (client.usesServerTicks == false) {
+            byKind
+                .try_emplace(Misfit::Kind::OwnTicks, std::set<ClientId>(),
+                             "its records carry ticks of its own, and not the server's")
+                .first->second.first.insert(id);
+        }
+    }
+    for (const auto& [kind, each] : byKind) {
+        const auto& [clients, text] = each;
+        sentences.push_back(fmt::format(
+            "What {} recorded cannot be held against the server{}: {}{}.", clientsText(clients),
+            kind == Misfit::Kind::TicksRestart ? " to the end" : "",
+            clients.size() > 1 ? "for the first of them, " : "", textOf(match, text)));
+    }
+    return sentences;
+}
+
+std::vector<std::string> limitsOf(const Match& match, const NetcodeModel& model,
+                                  const std::vector<const ClientInfo*>& clients) {
+    std::vector<std::string> limits;
+    std::vector<SideId> own;
+    std::set<ClientId> absent;
+    std::set<ClientId> unsure;
+    for (const ClientInfo* client : clients) {
+        own.insert(own.end(), client->sides.begin(), client->sides.end());
+        if (client->sides.empty()) {
+            absent.insert(client->id);
+        } else if (!model.of(client->id).drivenIsSure) {
+            unsure.insert(client->id);
+        }
+    }
+    if (!match.server()) {
+        limits.emplace_back(
+            "The server's file is missing, so most corrections cannot be given a cause.");
+    }
+    if (!absent.empty()) {
+        limits.push_back(fmt::format("No file holds the own side of {}, so what was predicted and "
+                                     "shown there is not checked.",
+                                     clientsText(absent)));
+    }
+    if (!unsure.empty()) {
+        limits.push_back(
+            fmt::format("It is not clear which entity is the own of {}, so its rules are "
+                        "not checked. A control record that lists only that one would tell.",
+                        clientsText(unsure)));
+    }
+    if (const auto unmet = unmetNeeds(match, own); !unmet.empty()) {
+        std::vector<std::string> kinds;
+        for (const auto& [need, causes] : unmet) {
+            if (std::ranges::count(kinds, nameOf(need.kind)) == 0) {
+                kinds.emplace_back(nameOf(need.kind));
+            }
+        }
+        const auto& [best, causes] = unmet.front();
+        limits.push_back(fmt::format(
+            "Not recorded: {}. The {} {} records would add most: they show {}.",
+            shortList(kinds, 8), best.side == SideRole::Server ? "server's" : "clients'",
+            nameOf(best.kind), shortList(causes, 3)));
+    }
+    if (match.droppedRecords() > 0) {
+        limits.push_back(
+            fmt::format("The recorder dropped {} records. Nothing is concluded from their absence.",
+                        match.droppedRecords()));
+    }
+    return limits;
+}
+
+} // namespace syncscope::recorder::diagnosis

@@ -1,0 +1,254 @@
+#include "diagnosis/model/netcode_model.hpp"
+
+namespace syncscope::recorder::diagnosis {
+namespace {
+
+void addMissing(std::vector<EntityId>& list, EntityId entity) {
+    if (std::ranges::count(list, entity) == 0) {
+        list.push_back(entity);
+    }
+}
+
+/// Whether the server's entity changed its course abruptly in a tick, and a predicted step did too.
+bool foreseesTurn(const AnalysisWindow& window, EntityView from, EntityView to, Tick tick) {
+    std::array<std::span<const Value>, 4> server; // Newest first.
+    for (std::size_t back = 0; back < server.size(); ++back) {
+        const EntityView* then =
+            window.states.find(to.row->id, tick - static_cast<std::int64_t>(back));
+        if (then == nullptr || then->row->kind != to.row->kind) {
+            return false;
+        }
+        server[back] = then->values;
+    }
+    // Platforms and bumps move a position, for everybody to see. So do walls stop a speed.
+    const std::vector<Slot>& slots = window.slotsOf(to.row->kind);
+    const auto isMotion = [](const Slot& slot) {
+        return slot.field.predicted && slot.field.isReal() && !isPosition(slot.field);
+    };
+    const bool hasMotion = std::ranges::any_of(slots, isMotion);
+    for (std::size_t slot = 0; slot < slots.size(); ++slot) {
+        const Field& field = slots[slot].field;
+        const auto changeAt = [&](std::size_t back) {
+            return field.difference(server[back + 1][slot], server[back][slot]);
+        };
+        const double turn = std::abs(changeAt(0) - changeAt(1));
+        if ((hasMotion ? isMotion(slots[slot]) : isPosition(field)) && server[0][slot] != Value() &&
+            server[1][slot] != Value() &&
+            turn > 5 * std::abs(changeAt(1) - changeAt(2)) + 6 * field.step +
+                       100 * floatNoise(field, server[0][slot]) &&
+            4 * std::abs(field.difference(from.values[slot], to.values[slot]) - changeAt(0)) <
+                turn) {
+            return true;
+        }
+    }
+    return false;
+}
+
+} // namespace
+
+NetcodeModel::NetcodeModel(const Match& match)
+    : precision(match), predicted_(match.rows().kindCount()), travel_(match.rows().kindCount()) {
+    for (std::size_t kind = 0; kind < predicted_.size(); ++kind) {
+        const std::vector<Slot>& slots = match.rows().slotsOfKind(static_cast<std::uint16_t>(kind));
+        // A game that marks no field as predicted still means its positions.
+        const bool marked =
+            std::ranges::any_of(slots, [](const Slot& slot) { return slot.field.predicted; });
+        for (const Slot& slot : slots) {
+            predicted_[kind].push_back(marked ? slot.field.predicted : isPosition(slot.field));
+        }
+    }
+    const auto& settings = match.side(match.server().value_or(SideId())).info.settings;
+    const auto declaration = [&](const char* trait, const char* yes, const char* no) {
+        const auto found = settings.find(std::string("netcode.") + trait);
+        if (found == settings.end() || (found->second != yes && found->second != no)) {
+            return std::optional<bool>();
+        }
+        declared.emplace_back(trait);
+        return std::optional(found->second == yes);
+    };
+    inputs.declaredTickLocked = declaration("inputs", "tick-locked", "on-arrival");
+    inputs.declaredConsecutive = declaration("input_numbers", "consecutive", "rising");
+    inputs.declaredClientOwned = declaration("movement", "client", "server");
+}
+
+const ClientModel& NetcodeModel::of(ClientId client) const {
+    static const ClientModel none;
+    const auto found = clients_.find(client);
+    return found == clients_.end() ? none : found->second;
+}
+
+double NetcodeModel::usualSpeed(std::uint16_t kind) const {
+    return kind < travel_.size() && travel_[kind].second > 0
+               ? travel_[kind].first / travel_[kind].second
+               : 0;
+}
+
+double NetcodeModel::usualSpeed() const {
+    double fastest = 0;
+    for (std::size_t kind = 0; kind < travel_.size(); ++kind) {
+        fastest = std::max(fastest, usualSpeed(static_cast<std::uint16_t>(kind)));
+    }
+    return fastest;
+}
+
+ClientId NetcodeModel::ownerOf(EntityId entity) const {
+    const auto found = listedBy_.find(entity);
+    return found != listedBy_.end() && found->second.size() == 1 ? found->second.front()
+                                                                 : kNoClient;
+}
+
+void NetcodeModel::learnControl(const AnalysisWindow& window) {
+    if (!learnedUntil_ || window.window.first > *learnedUntil_ + kWindow) {
+        unbrokenSince_ = window.window.first;
+    }
+    learnedUntil_ = window.window.last;
+    ClientModel& client = clients_[window.client];
+    // What was in force before is looked up only where earlier windows have not shown it.
+    const bool missedSome = !client.learnedUntil_ || *client.learnedUntil_ < unbrokenSince_;
+    const bool newSide = std::exchange(client.side_, window.own) != window.own;
+    client.learnedUntil_ = window.window.last;
+    const TimeRange before{kAllTime.first, window.window.first};
+    auto inForce = newSide || missedSome ? window.last<Control>(window.own, before) : nullptr;
+    if (!inForce && missedSome && window.window.first < unbrokenSince_ + kWindow) {
+        inForce = window.last<Control>(window.server, before);
+    }
+    if (inForce) {
+        client.inForce_.assign(inForce->entities.begin(), inForce->entities.end());
+    }
+    client.listed = client.inForce_;
+    for (const auto side : {window.server, window.own}) {
+        for (const Control& each : window.read<Control>(side, window.window)) {
+            client.inForce_.assign(each.entities.begin(), each.entities.end());
+            for (const EntityId entity : each.entities) {
+                addMissing(client.listed, entity);
+            }
+        }
+    }
+    for (const EntityId entity : client.listed) {
+        std::vector<ClientId>& listers = listedBy_[entity];
+        if (listers.size() < 2 && std::ranges::count(listers, window.client) == 0) {
+            listers.push_back(window.client);
+        }
+    }
+}
+
+void NetcodeModel::learn(const AnalysisWindow& window) {
+    ClientModel& client = clients_[window.client];
+    if (window.own && window.server && !client.usesServerTicks) {
+        client.usesServerTicks = usesServerTicks(window);
+    }
+    learnPrediction(window, client);
+    chooseDriven(window.client, client);
+    inputs.learn(window, client.driven);
+    learnSpeed(window, client);
+    if (window.own && client.usesServerTicks != false) {
+        // Views are bulky. Those of the start teach most, and a few later ones the later kinds.
+        if (client.windows_ < 2 || client.windows_ % kPrecisionEvery == 0) {
+            precision.learn(window, client.driven);
+        }
+        ++client.windows_;
+    }
+}
+
+void NetcodeModel::learnPrediction(const AnalysisWindow& window, ClientModel& client) {
+    const auto predictions = window.read<PredictedState>(window.own, window.window);
+    for (const PredictedState& each : predictions) {
+        client.predicts = client.predicts || !each.rows.empty();
+        client.replays = client.replays || each.replay;
+        for (const EntityRow& row : each.rows) {
+            addMissing(client.listed, row.id);
+        }
+    }
+    for (const Reconcile& each : window.read<Reconcile>(window.own, window.window)) {
+        client.predicts = true;
+        client.corrects = client.corrects || each.isCorrection();
+        addMissing(client.listed, each.entity);
+    }
+    client.corrects = client.corrects || client.replays;
+    if (client.listed.size() > 1) {
+        countForeseen(window, predictions, client);
+    }
+}
+
+/// A client knows its own inputs and only guesses the others'. So it foresees each turn of the
+/// entity that it drives, and learns of the others' turns only afterwards.
+void NetcodeModel::countForeseen(const AnalysisWindow& window,
+                                 const Selection<PredictedState>& predictions,
+                                 ClientModel& client) const {
+    const RowReader& rows = window.match.rows();
+    std::map<IntentSeq, Tick> ranAt;
+    for (const IntentApplied& each :
+         window.read<IntentApplied>(window.server, window.around(1s, 1s))) {
+        if (each.source == IntentSource::Own && each.sequence) {
+            ranAt[*each.sequence] = each.tick;
+        }
+    }
+    const PredictedState* previous = nullptr;
+    for (const PredictedState& each : predictions) {
+        const PredictedState* before = std::exchange(previous, &each);
+        if (each.replay || before == nullptr) {
+            continue;
+        }
+        const auto ran = each.intent ? ranAt.find(*each.intent) : ranAt.end();
+        const Tick tick = ran != ranAt.end() ? ran->second : each.tick;
+        rows.forEach(each, [&](EntityView predicted) {
+            const auto from = rows.find(*before, predicted.row->id);
+            if (from && from->row->kind == predicted.row->kind) {
+                client.foreseen_[predicted.row->id] +=
+                    foreseesTurn(window, *from, predicted, tick) ? 1 : 0;
+            }
+        });
+    }
+}
+
+void NetcodeModel::chooseDriven(ClientId id, ClientModel& client) const {
+    std::vector<EntityId> alone;
+    for (const EntityId entity : client.listed) {
+        const auto listers = listedBy_.find(entity);
+        if (listers != listedBy_.end() && listers->second == std::vector{id}) {
+            alone.push_back(entity);
+        }
+    }
+    const bool othersKnown = listedBy_.size() > alone.size();
+    if (client.listed.size() <= 1 || (othersKnown && !alone.empty())) {
+        client.driven = client.listed.size() <= 1 ? client.listed : alone;
+        client.drivenIsSure = true;
+        client.foreseen_.clear();
+        return;
+    }
+    std::vector<std::tuple<std::size_t, bool, EntityId>> ranks;
+    for (const EntityId entity : client.listed) {
+        // Where nothing else tells, many games give a player's entity the client's id.
+        ranks.emplace_back(client.foreseen_[entity], entity.value == id.value, entity);
+    }
+    std::ranges::sort(ranks, std::greater());
+    client.driven = {std::get<EntityId>(ranks[0])};
+    client.drivenIsSure = 2 * std::get<0>(ranks[0]) >= 3 * std::get<0>(ranks[1]) + kLeastSamples;
+}
+
+void NetcodeModel::learnSpeed(const AnalysisWindow& window, const ClientModel& client) {
+    const std::int64_t stride = window.ticksIn(kSpeedSample);
+    for (const EntityId entity : client.driven) {
+        for (Tick tick = window.tickAt(window.window.first);
+             tick + stride <= window.tickAt(window.window.last); tick = tick + stride) {
+            const auto from = window.states.position(entity, tick);
+            const auto to = window.states.position(entity, tick + stride);
+            if (!from || !to || *from == *to) {
+                continue;
+            }
+            auto& [covered, seconds] = travel_[window.states.find(entity, tick)->row->kind];
+            const double span = toSeconds(window.spanOf({tick, tick + stride}));
+            bool jumps = false;
+            for (Tick each = tick + 1; each <= tick + stride; ++each) {
+                const EntityView* then = window.states.find(entity, each);
+                jumps = jumps || (then != nullptr && (then->row->flags & kJumpFlags) != 0);
+            }
+            if (!jumps && std::isfinite(distance(*from, *to))) {
+                covered += distance(*from, *to);
+                seconds += span;
+            }
+        }
+    }
+}
+
+} // namespace syncscope::recorder::diagnosis

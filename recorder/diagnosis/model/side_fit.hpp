@@ -1,0 +1,28 @@
+#pragma once
+
+// Whether the sides' ticks and clocks can be joined at all. Where they cannot, any comparison of
+// the two would find faults that are not there.
+
+#include "diagnosis/reading/analysis_window.hpp"
+
+namespace syncscope::recorder::diagnosis {
+
+struct Misfit {
+    enum class Kind : std::uint8_t { TicksRestart, ClockStep, OwnTicks };
+
+    Kind kind = Kind::TicksRestart;
+    MatchTime from; ///< Nothing from here on can be joined.
+    Sentence text;
+};
+
+/// Ticks or times that go back on one side. It reads only summaries.
+std::optional<Misfit> findRestart(const Match& match, const Side& side);
+
+/// A step in a client's clock, seen against the server's ticks up to a moment. It reads only
+/// summaries.
+std::optional<Misfit> findClockStep(const Match& match, const Side& client, MatchTime until);
+
+/// Whether a client stamps its records with the server's ticks; nothing if the window cannot tell.
+std::optional<bool> usesServerTicks(const AnalysisWindow& window);
+
+} // namespace syncscope::recorder::diagnosis

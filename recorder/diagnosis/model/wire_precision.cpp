@@ -1,0 +1,82 @@
+#include "diagnosis/model/wire_precision.hpp"
+
+#include <cmath>
+
+namespace syncscope::recorder::diagnosis {
+
+WirePrecision::WirePrecision(const Match& match) : kinds_(match.rows().kindCount()) {
+    for (std::size_t kind = 0; kind < kinds_.size(); ++kind) {
+        for (const Slot& slot : match.rows().slotsOfKind(static_cast<std::uint16_t>(kind))) {
+            const Samples declared{.step = slot.field.isReal() ? slot.field.step : 0,
+                                   .positionThreshold = isPosition(slot.field)
+                                                            ? std::optional(slot.field.threshold)
+                                                            : std::nullopt};
+            kinds_[kind].push_back({declared, declared});
+        }
+    }
+}
+
+double WirePrecision::positionSlack(std::uint16_t kind, Viewer viewer) const {
+    double slack = kUnquantisedSlack;
+    for (std::size_t slot = 0; kind < kinds_.size() && slot < kinds_[kind].size(); ++slot) {
+        const Samples& samples = kinds_[kind][slot][static_cast<std::size_t>(viewer)];
+        if (samples.positionThreshold) {
+            slack = std::max(slack, 2 * samples.step + *samples.positionThreshold);
+        }
+    }
+    return slack;
+}
+
+void WirePrecision::learn(const AnalysisWindow& window, std::span<const EntityId> owned) {
+    for (const ReceivedState& view : window.read<ReceivedState>(window.own, window.window)) {
+        window.match.rows().forEach(view, [&](EntityView held) {
+            const EntityRow& row = *held.row;
+            const EntityView* actual = window.states.find(row.id, view.tick);
+            const EntityView* before = window.states.find(row.id, view.tick - 1);
+            if (row.age != 0 || actual == nullptr || before == nullptr ||
+                actual->row->kind != row.kind || before->row->kind != row.kind) {
+                return;
+            }
+            const bool isOwner = std::ranges::count(owned, row.id) > 0;
+            const std::vector<Slot>& slots = window.slotsOf(row.kind);
+            for (std::size_t slot = 0; slot < slots.size(); ++slot) {
+                add(kinds_[row.kind][slot][isOwner ? 0 : 1], slots[slot].field, held.values[slot],
+                    actual->values[slot], before->values[slot]);
+            }
+        });
+    }
+}
+
+/// Only a value that has just changed is a new sample. One that is 0 may be hidden from the viewer.
+void WirePrecision::add(Samples& samples, const Field& field, Value held, Value actual,
+                        Value before) {
+    if (!field.isReal() || actual == before || held.asReal() == 0 ||
+        samples.gaps.size() >= kPrecisionSamples) {
+        return;
+    }
+    const double gap = gapOf(field, held, actual);
+    samples.gaps.push_back(gap > floatNoise(field, actual) ? gap : 0);
+    samples.changes.push_back(gapOf(field, before, actual));
+    const auto onGrid = [&](double origin) {
+        return std::abs(std::remainder(held.asReal() - origin, field.step)) <=
+               field.step / 50 + floatNoise(field, held);
+    };
+    samples.offGrid += field.step > 0 && !onGrid(0) && !onGrid(field.min) ? 1 : 0;
+    if (samples.gaps.size() % kLeastSamples == 0) {
+        conclude(samples, field);
+    }
+}
+
+void WirePrecision::conclude(Samples& samples, const Field& field) {
+    const double usualGap = medianOf(samples.gaps);
+    if (field.step > 0) {
+        const bool exact = usualGap == 0 && 2 * samples.offGrid > samples.gaps.size();
+        samples.step = exact ? 0 : field.step;
+        return;
+    }
+    // Rounding to the nearest leaves a median gap of a quarter step. A gap that is as large as the
+    // field's usual change is an old or a wrong value.
+    samples.step = usualGap < medianOf(samples.changes) / 2 ? 4 * usualGap : 0;
+}
+
+} // namespace syncscope::recorder::diagnosis

@@ -1,0 +1,66 @@
+#include "diagnosis/reading/analysis_window.hpp"
+
+#include <syncscope/recorder/analysis/server_path.hpp>
+
+#include <cmath>
+
+namespace syncscope::recorder::diagnosis {
+
+std::span<const SliceSummary> AnalysisWindow::summaries(std::optional<SideId> side,
+                                                        TimeRange range) const {
+    const auto [from, to] = slicesIn(side, range);
+    return from < to ? std::span(match.side(*side).slices).subspan(from, to - from)
+                     : std::span<const SliceSummary>();
+}
+
+bool AnalysisWindow::judgesOnServer(Time time) const {
+    return window.contains(onServer(time)) && covers(match.side(*server), onServer(time));
+}
+
+bool AnalysisWindow::recorded(std::optional<SideId> side, RecordKind kind, TimeRange range) const {
+    return side && match.recorded(*side, kind, range, client);
+}
+
+bool AnalysisWindow::serverRecorded(RecordKind kind, TickRange ticks) const {
+    if (!server || match.side(*server).coverage.empty()) {
+        return false;
+    }
+    // A tick's records reach up to the next tick's start, or else to the side's end.
+    const MatchTime end =
+        std::max(match.side(*server).coverage.back().last, match.timeOfTick(ticks.last));
+    return recorded(
+        server, kind,
+        {match.timeOfTick(ticks.first), std::min(match.timeOfTick(ticks.last + 1) - 1us, end)});
+}
+
+std::int64_t AnalysisWindow::ticksIn(Micros span) const {
+    return std::max<std::int64_t>(1, std::llround(toSeconds(span) * match.description().tickRate));
+}
+
+Micros AnalysisWindow::spanOf(double ticks) const {
+    constexpr double kYear = 3e7;
+    const double seconds = ticks / match.description().tickRate;
+    return std::isnan(seconds) ? Micros() : fromSeconds(std::clamp(seconds, -kYear, kYear));
+}
+
+Tick AnalysisWindow::tickAt(MatchTime time) const {
+    return wholeTick(match.tickAt(time));
+}
+
+Micros AnalysisWindow::roundTrip() const {
+    const auto half = own ? match.side(*own).clock.uncertainty : std::nullopt;
+    return std::min(half ? 2 * *half : kGuessedRoundTrip, kHorizon);
+}
+
+double gapOf(const Field& field, Value a, Value b) {
+    const double gap = a == b ? 0 : std::abs(field.difference(a, b));
+    return std::isnan(gap) ? HUGE_VAL : gap;
+}
+
+double floatNoise(const Field& field, Value value) {
+    const double size =
+        field.isReal() && std::isfinite(value.asReal()) ? std::abs(value.asReal()) : 0;
+    return field.isReal() ? kFloatPrecision * std::max(1.0, size) : 0;
+}
+
+} // namespace syncscope::recorder::diagnosis

@@ -1,0 +1,212 @@
+#pragma once
+
+#include "diagnosis/reading/record_index.hpp"
+#include "diagnosis/reading/sentence.hpp"
+#include "diagnosis/thresholds.hpp"
+
+#include <syncscope/recorder/analysis/client_side.hpp>
+
+#include <utility>
+
+namespace syncscope::recorder::diagnosis {
+
+/// One record that supports an occurrence.
+struct Citation {
+    SideId side;
+    RecordKind kind = RecordKind::Connection;
+    std::uint64_t order = 0;
+    MatchTime time;
+    Sentence text;
+};
+
+/// One client over a few seconds. A rule judges the records of the window, and may read any others
+/// around it. The server's own window has kNoClient.
+struct AnalysisWindow {
+    AnalysisWindow(RecordIndex& records, ClientId of, std::optional<SideId> ownSide,
+                   TimeRange range)
+        : index(records), match(records.match), states(records.states), client(of),
+          server(match.server()), own(ownSide), window(range) {}
+
+    RecordIndex& index;
+    const Match& match;
+    ServerStateIndex& states;
+    ClientId client;
+    std::optional<SideId> server;
+    std::optional<SideId> own; ///< The client's side, if it covers the window.
+    TimeRange window;
+
+    /// A side's records about this client in a range of time or ticks; none without that side.
+    template <class R, class Point>
+    [[nodiscard]] Selection<R> read(std::optional<SideId> side, Range<Point> range) const {
+        static_assert(!std::is_same_v<R, Influence>, "use influencesOn()");
+        return select<R>(side, range, client.value);
+    }
+
+    template <class Point>
+    [[nodiscard]] Selection<Influence> influencesOn(EntityId entity, Range<Point> range) const {
+        return select<Influence>(server, range, entity.value);
+    }
+
+    /// The first of those records that `accept` takes, or null. It reads no further.
+    template <class R, class Point, class Accept = AcceptAll>
+    [[nodiscard]] Held<R> first(std::optional<SideId> side, Range<Point> range,
+                                Accept accept = {}) const {
+        const auto [from, to] = slicesIn(side, range);
+        for (std::size_t slice = from; slice < to; ++slice) {
+            const auto block = index.block<R>(*side, slice, client.value);
+            for (std::size_t each = 0; block && each < block->records.size(); ++each) {
+                if (within(*side, block->records[each], range) && accept(block->records[each])) {
+                    return Held<R>(block, &block->records[each]);
+                }
+            }
+        }
+        return nullptr;
+    }
+
+    template <class R, class Point, class Accept = AcceptAll>
+    [[nodiscard]] Held<R> last(std::optional<SideId> side, Range<Point> range,
+                               Accept accept = {}) const {
+        const auto [from, to] = slicesIn(side, range);
+        for (std::size_t slice = to; slice > from; --slice) {
+            const auto block = index.block<R>(*side, slice - 1, client.value);
+            for (std::size_t each = block ? block->records.size() : 0; each > 0; --each) {
+                const R& record = block->records[each - 1];
+                if (within(*side, record, range) && accept(record)) {
+                    return Held<R>(block, &record);
+                }
+            }
+        }
+        return nullptr;
+    }
+
+    /// The summaries of a side's slices in a range. They cost nothing to read.
+    [[nodiscard]] std::span<const SliceSummary> summaries(std::optional<SideId> side,
+                                                          TimeRange range) const;
+
+    [[nodiscard]] TimeRange around(Micros before, Micros after = {}) const {
+        return widened(window, before, after);
+    }
+
+    [[nodiscard]] MatchTime onServer(Time time) const {
+        return match.side(*server).clock.toMatch(time);
+    }
+    [[nodiscard]] MatchTime onClient(Time time) const {
+        return match.side(*own).clock.toMatch(time);
+    }
+
+    /// Whether a record of that time is one to judge: in the window, and no part of a lead-in.
+    [[nodiscard]] bool judgesOnServer(Time time) const;
+    [[nodiscard]] bool judgesOnClient(Time time) const { return window.contains(onClient(time)); }
+
+    [[nodiscard]] bool supplies(std::optional<SideId> side, RecordKind kind) const {
+        return side && match.side(*side).info.supplies.has(kind);
+    }
+    /// Whether the lack of a record is evidence.
+    [[nodiscard]] bool recorded(std::optional<SideId> side, RecordKind kind, TimeRange range) const;
+    [[nodiscard]] bool serverRecorded(RecordKind kind, TickRange ticks) const;
+
+    template <class R>
+    [[nodiscard]] Citation cite(std::optional<SideId> side, const R& record, Sentence text) const {
+        return {*side, kKindOf<R>, record.order, match.side(*side).clock.toMatch(record.time),
+                std::move(text)};
+    }
+
+    /// The whole ticks in a span of time, and one at least.
+    [[nodiscard]] std::int64_t ticksIn(Micros span) const;
+    [[nodiscard]] Micros spanOf(double ticks) const;
+    [[nodiscard]] Micros spanOf(TickRange ticks) const {
+        return spanOf(static_cast<double>(ticks.last - ticks.first));
+    }
+    [[nodiscard]] Tick tickAt(MatchTime time) const;
+    /// The client's least round trip, or a cautious guess.
+    [[nodiscard]] Micros roundTrip() const;
+
+    [[nodiscard]] const std::vector<Slot>& slotsOf(std::uint16_t kind) const {
+        return match.rows().slotsOfKind(kind);
+    }
+
+private:
+    template <class Point>
+    [[nodiscard]] std::pair<std::size_t, std::size_t> slicesIn(std::optional<SideId> side,
+                                                               Range<Point> range) const {
+        return side ? match.slicesIn(*side, range) : std::pair<std::size_t, std::size_t>();
+    }
+
+    template <class R, class Point>
+    [[nodiscard]] Selection<R> select(std::optional<SideId> side, Range<Point> range,
+                                      std::uint64_t id) const {
+        Selection<R> selection;
+        const auto [from, to] = slicesIn(side, range);
+        for (std::size_t slice = from; slice < to; ++slice) {
+            if (const auto block = index.block<R>(*side, slice, id)) {
+                selection.add(block, [&](const R& record) { return within(*side, record, range); });
+            }
+        }
+        return selection;
+    }
+
+    template <class R>
+    [[nodiscard]] bool within(SideId side, const R& record, TimeRange range) const {
+        return range.contains(match.side(side).clock.toMatch(record.time));
+    }
+
+    template <class R>
+    [[nodiscard]] bool within(SideId side, const R& record, TickRange range) const {
+        const std::optional<Tick> tick = record.tick;
+        return tick && range.contains(*tick) &&
+               match.side(side).clock.toMatch(record.time) <= index.ticksUntil;
+    }
+};
+
+/// The first or last record that `accept` takes, or null.
+template <class Records, class Accept>
+auto firstOf(const Records& records, Accept accept) -> decltype(&records[0]) {
+    const auto found = std::find_if(records.begin(), records.end(), accept);
+    return found == records.end() ? nullptr : &*found;
+}
+
+template <class Records, class Accept>
+auto lastOf(const Records& records, Accept accept) -> decltype(&records[0]) {
+    for (std::size_t index = records.size(); index > 0; --index) {
+        if (accept(records[index - 1])) {
+            return &records[index - 1];
+        }
+    }
+    return nullptr;
+}
+
+/// Whether an input, or a stand-in, used up its number in that step.
+constexpr bool usesNumber(const IntentApplied& applied) {
+    return applied.sequence && applied.source != IntentSource::Late;
+}
+
+constexpr bool isStandIn(const IntentApplied& applied) {
+    return applied.source == IntentSource::Repeated || applied.source == IntentSource::Idle;
+}
+
+constexpr bool isApplied(const Snapshot& snapshot) {
+    return snapshot.outcome == SnapshotOutcome::Applied;
+}
+
+constexpr bool sameSnapshot(const Snapshot& a, const Snapshot& b) {
+    return a.tick == b.tick && a.part == b.part && a.epoch == b.epoch;
+}
+
+constexpr bool isPosition(const Field& field) {
+    return field.role >= Role::PositionX && field.role <= Role::PositionZ;
+}
+
+/// How far two values of a field are apart; never NaN.
+double gapOf(const Field& field, Value a, Value b);
+/// What storing a real as a 32-bit float can change it by; 0 for other fields.
+double floatNoise(const Field& field, Value value);
+
+constexpr Position operator-(Position a, Position b) {
+    return {a.x - b.x, a.y - b.y, a.z - b.z};
+}
+
+inline double lengthOf(Position way) {
+    return distance(way, {});
+}
+
+} // namespace syncscope::recorder::diagnosis

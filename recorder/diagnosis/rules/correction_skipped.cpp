@@ -1,0 +1,196 @@
+// correction-skipped: the client held a differing server state, and did not reconcile.
+
+#include "diagnosis/rules/rule.hpp"
+
+namespace syncscope::recorder::diagnosis {
+namespace {
+
+/// An error that has outlasted some snapshots.
+struct StandingError {
+    Occurrence told;
+    std::size_t snapshots = 0;
+    bool gross = false; ///< Beyond any doubt about how the game measures its tolerance.
+    bool reported = false;
+};
+
+struct StandingErrors {
+    std::map<std::pair<Epoch, EntityId>, StandingError> byEntity;
+};
+
+/// The slot in which the row that the client received differs most clearly from its prediction,
+/// and whether it does so grossly.
+std::optional<std::pair<Difference, bool>> disagreementOf(const PredictionLog& log,
+                                                          const Comparison& each) {
+    const bool views = log.facts.supplies(log.facts.own, RecordKind::ReceivedState);
+    const EntityView* received = each.beyondTolerance.empty() ? nullptr
+                                 : views                      ? log.received(each.entity, each.tick)
+                                                              : each.actual;
+    std::optional<std::pair<Difference, bool>> found;
+    for (Difference difference : each.beyondTolerance) {
+        if (received == nullptr || received->row->kind != each.kind) {
+            break;
+        }
+        difference.server = received->values[difference.slot];
+        const Field& field = log.facts.fieldOf({each.kind, difference.slot});
+        const double gap = gapOf(field, difference.predicted, difference.server);
+        const double doubt =
+            field.isReal() ? std::max({field.tolerance, 2 * field.step, kUnstatedTolerance}) : 0;
+        if (gap > field.tolerance + floatNoise(field, difference.server) &&
+            !(found && found->second)) {
+            found = {difference, gap > field.tolerance + doubt};
+        }
+    }
+    return found;
+}
+
+Occurrence standingOccurrence(const PredictionLog& log, const Comparison& each, Difference wrong) {
+    const Facts& facts = log.facts;
+    const FieldRef field{each.kind, wrong.slot};
+    const FieldValue ours{field, wrong.predicted, wrong.server};
+    const FieldValue theirs{field, wrong.server, wrong.predicted};
+    const std::int64_t input = each.ackedIntent->value;
+    Occurrence told{
+        .cause = Cause::CorrectionSkipped,
+        .ticks = {each.tick, each.tick},
+        .time = facts.onClient(each.time),
+        .entity = each.entity,
+        .size = gapOf(facts.fieldOf(field), wrong.predicted, wrong.server),
+        .unit = facts.fieldOf(field).unit,
+        .text =
+            say("the client predicted {} = {} for input {} and received {}, but did not correct "
+                "it, then or at the next snapshots.",
+                field, ours, input, theirs),
+        .evidence = {log.citeTruth(each.tick,
+                                   say("tick {} has {} = {}", each.tick.value, field, theirs))},
+        .intent = IntentRef{facts.client, each.epoch, {input}},
+        .field = field};
+    if (each.prediction != nullptr) {
+        told.evidence.push_back(facts.cite(facts.own, *each.prediction,
+                                           say("input {} predicts {} = {}", input, field, ours)));
+    }
+    if (!each.replayExpected && !facts.supplies(facts.own, RecordKind::Reconcile)) {
+        told.doubt =
+            facts.self.corrects
+                ? "No input was pending, so it may have taken the state and erred anew. Its "
+                  "reconcile records would settle it."
+                : "This client shows no correction at all, which its game may intend. Its "
+                  "reconcile records would settle it.";
+    }
+    return told;
+}
+
+void followStandingError(const PredictionLog& log, const Comparison& each, Occurrences& found) {
+    const Facts& facts = log.facts;
+    auto& errors = facts.memory<StandingErrors>().byEntity;
+    const bool sameAck = each.previous != nullptr && each.previous->ackedIntent == each.ackedIntent;
+    const bool actedOn = each.rebases || (each.recorded && each.decision == Decision::Skipped) ||
+                         (each.comparedIntent && each.comparedIntent != each.ackedIntent);
+    const auto wrong = actedOn ? std::nullopt : disagreementOf(log, each);
+    if (!wrong) {
+        if (actedOn || !each.predicted.empty()) {
+            errors.erase({each.epoch, each.entity});
+        }
+        return;
+    }
+    const auto [place, fresh] = errors.try_emplace({each.epoch, each.entity});
+    StandingError& error = place->second;
+    if (fresh) {
+        error.told = standingOccurrence(log, each, wrong->first);
+    }
+    error.told.doubt = each.replayExpected ? Sentence() : error.told.doubt;
+    // With no new ack, a game may not compare. But if it turns out to skip, it began here.
+    error.snapshots += sameAck ? 0 : 1;
+    error.gross = error.gross || wrong->second;
+    const bool told = facts.supplies(facts.own, RecordKind::Reconcile);
+    const TimeRange span{error.told.time, facts.onClient(each.time)};
+    const bool stands =
+        !sameAck && error.gross && error.snapshots >= kStandingSnapshots &&
+        span.last - span.first >= (told ? kStandingTime : kStandingTimeUnrecorded) &&
+        (!told || facts.recorded(facts.own, RecordKind::Reconcile, span)) &&
+        facts.recorded(facts.own, RecordKind::PredictedState, span);
+    error.told.ticks.last = each.tick;
+    error.told.certainty = stands ? Certainty::Firm : Certainty::Hint;
+    error.told.continues = error.reported || !stands;
+    error.reported = error.reported || stands;
+    found.push_back(error.told);
+}
+
+/// Whether a reconcile's own figures show an error beyond the tolerance.
+bool admitsError(const Facts& facts, const Reconcile& reconcile) {
+    if (reconcile.kind >= facts.match.description().kinds.size()) {
+        return reconcile.magnitude > 0;
+    }
+    const std::vector<Slot>& slots = facts.slotsOf(reconcile.kind);
+    const auto x = facts.match.description().kinds[reconcile.kind].findSlot(Role::PositionX);
+    return (x && reconcile.magnitude >
+                     2 * slots[*x].field.tolerance + facts.positionSlack(reconcile.kind)) ||
+           std::ranges::any_of(reconcile.differences, [&](const Difference& each) {
+               const Field& field = slots[each.slot].field;
+               return gapOf(field, each.predicted, each.server) >
+                      std::max(field.tolerance, field.step) + floatNoise(field, each.server);
+           });
+}
+
+void findSkippedCorrections(const Facts& facts, Occurrences& found) {
+    const auto& log = facts.once<PredictionLog>();
+    for (const Comparison& each : log.comparisons) {
+        if (!facts.judgesOnClient(each.time) || !facts.self.drives(each.entity)) {
+            continue;
+        }
+        followStandingError(log, each, found);
+        if (each.recorded && each.decision == Decision::Skipped && admitsError(facts, each)) {
+            found.push_back(
+                {.cause = Cause::CorrectionSkipped,
+                 .ticks = {each.tick, each.tick},
+                 .time = facts.onClient(each.time),
+                 .entity = each.entity,
+                 .size = each.magnitude,
+                 .unit = facts.lengthUnit(),
+                 .impact = 0.2,
+                 .text = say("the client found an error beyond the tolerance, {} in position, and "
+                             "left it standing.",
+                             Length{each.magnitude}),
+                 .evidence = {facts.cite<Reconcile>(facts.own, each, "the decision is to skip")}});
+        }
+    }
+}
+
+/// The error is the one that the client had said it corrected.
+std::optional<Occurrence> asEmptyCorrection(const ErrorTrace& trace) {
+    const Comparison* basis = trace.basis;
+    const Step& step = trace.steps[trace.onset.first];
+    if (!trace.onset.traced || trace.onset.first != 1 || !trace.startsAtBasis() ||
+        !basis->recorded || !basis->isCorrection() || step.prediction == nullptr ||
+        step.prediction->order >= basis->cut || basis->magnitude <= trace.slack() ||
+        trace.positionError(1) < basis->magnitude / 2) {
+        return std::nullopt;
+    }
+    return Occurrence{
+        .cause = Cause::CorrectionSkipped,
+        .certainty = Certainty::Likely,
+        .ticks = {basis->tick, trace.correction.tick},
+        .text = say("That error was there at tick {} already. The client recorded a correction "
+                    "then, but kept its old predictions.",
+                    basis->tick.value),
+        .evidence = {trace.facts.cite<Reconcile>(
+            trace.facts.own, *basis,
+            say("an error of {} is to be corrected", Length{basis->magnitude}))}};
+}
+
+} // namespace
+
+Rule correctionSkippedRule() {
+    using enum Cause;
+    return {.cause = CorrectionSkipped,
+            .name = "correction-skipped",
+            .causeClass = CauseClass::Bug,
+            .fix = "Compare every predicted field of each new snapshot, and replay whenever one is "
+                   "beyond its tolerance.",
+            .needs = {{SideRole::Client, RecordKind::PredictedState}},
+            .leadsTo = {RulesDiverge, Unexplained},
+            .pause = kLongPause,
+            .scan = findSkippedCorrections,
+            .explain = asEmptyCorrection};
+}
+
+} // namespace syncscope::recorder::diagnosis

@@ -1,0 +1,41 @@
+// float-noise: the client corrects errors in the last bits of its numbers.
+
+#include "diagnosis/rules/rule.hpp"
+
+namespace syncscope::recorder::diagnosis {
+namespace {
+
+std::optional<Occurrence> asFloatNoise(const ErrorTrace& trace) {
+    const Comparison& correction = trace.correction;
+    const auto place =
+        correction.actual != nullptr ? trace.positionIn(correction.actual->values) : std::nullopt;
+    const bool tiny = std::ranges::all_of(correction.differences, [&](const Difference& each) {
+        const Field& field = trace.slots[each.slot].field;
+        return gapOf(field, each.predicted, each.server) <=
+               floatNoise(field, each.server) * (kFloatDrift / kFloatPrecision);
+    });
+    // With no differences listed, a magnitude of 0 means that some other field was wrong.
+    if (!tiny || (correction.differences.empty() &&
+                  (correction.magnitude == 0 || !correction.beyondTolerance.empty() ||
+                   correction.magnitude >
+                       kFloatDrift * std::max(1.0, lengthOf(place.value_or(Position())))))) {
+        return std::nullopt;
+    }
+    return Occurrence{.cause = Cause::FloatNoise,
+                      .ticks = {correction.tick, correction.tick},
+                      .text = "The two sides differ only in the last bits of a 32-bit float."};
+}
+
+} // namespace
+
+Rule floatNoiseRule() {
+    return {.cause = Cause::FloatNoise,
+            .name = "float-noise",
+            .causeClass = CauseClass::Expected,
+            .fix = "Raise the tolerance above float precision, so that such errors cost no replay.",
+            .needs = {{SideRole::Client, RecordKind::Reconcile}},
+            .prove = asFloatNoise,
+            .coversGuessed = true};
+}
+
+} // namespace syncscope::recorder::diagnosis

@@ -1,0 +1,166 @@
+// state-not-restored: a replay starts from something other than the server's state.
+
+#include "diagnosis/facts/error_shape.hpp"
+#include "diagnosis/rules/rule.hpp"
+
+#include <cmath>
+
+namespace syncscope::recorder::diagnosis {
+namespace {
+
+Occurrence notRestored(const ErrorTrace& trace, std::size_t slot, Certainty certainty,
+                       Sentence text) {
+    return {.cause = Cause::StateNotRestored,
+            .certainty = certainty,
+            .ticks = {trace.basis->tick, trace.correction.tick},
+            .text = std::move(text),
+            .field = trace.fieldOf(slot)};
+}
+
+bool followsReplay(const ErrorTrace& trace) {
+    return trace.onset.traced && trace.startsAtBasis() && trace.onset.start == 1;
+}
+
+/// The replay changed a field by as much as the server did, but from the value that the client had
+/// before it, while it restored the other fields.
+std::optional<Occurrence> asStaleStart(const ErrorTrace& trace) {
+    if (!followsReplay(trace) || !trace.facts.self.replays || !ranOwnInputs(trace)) {
+        return std::nullopt;
+    }
+    // Ticks in which no input ran change nothing.
+    std::size_t step = 1;
+    while (step + 1 < trace.steps.size() && trace.steps[step].prediction == nullptr) {
+        ++step;
+    }
+    const Step& from = trace.steps.front();
+    const Step& to = trace.steps[step];
+    const Comparison& basis = *trace.basis;
+    const PredictedState* present = trace.log.presentAt(basis.entity, basis.cut);
+    const std::size_t slot = trace.leadingSlot(step);
+    const Field& field = trace.slots[slot].field;
+    const double tolerance = trace.log.toleranceOf(trace.fieldOf(slot), to.server->values[slot]);
+    // A wall brings a speed to 0 from any start.
+    if (to.prediction == nullptr || (field.isReal() && to.predicted[slot].asReal() == 0) ||
+        std::abs(trace.error(step, slot)) <= 4 * tolerance || !to.influences.empty() ||
+        std::ranges::any_of(to.applied, [](const IntentApplied* each) {
+            return isStandIn(*each) || each->verdict != Verdict::Accepted;
+        })) {
+        return std::nullopt;
+    }
+    // A wrong rule may err by the same amount twice, but then the replay changes the prediction.
+    const std::span<const Value> before =
+        trace.rowIn(trace.log.newest(basis.epoch, *to.intent, basis.entity, basis.cut));
+    const bool unchanged = !before.empty() && before[slot] == to.predicted[slot] &&
+                           !isPosition(field) &&
+                           (basis.recorded || to.prediction->order >= basis.cut);
+    const bool replayed = to.prediction->replay && to.prediction->order >= basis.cut;
+    for (const PredictedState* kept :
+         {replayed ? present : nullptr, unchanged ? basis.prediction : nullptr}) {
+        const std::span<const Value> stale = trace.rowIn(kept);
+        const auto wentOnFromIt = [&](std::size_t each) {
+            const double miss =
+                trace.slots[each].field.difference(stale[each], from.server->values[each]) -
+                trace.error(step, each);
+            return std::abs(miss) <= std::max(tolerance, 0.02 * std::abs(trace.error(step, each)));
+        };
+        bool fits =
+            !stale.empty() && !(field.isReal() && stale[slot].asReal() == 0) && wentOnFromIt(slot);
+        // One coordinate can agree by chance.
+        for (std::size_t each = 0; isPosition(field) && each < trace.slots.size(); ++each) {
+            fits = fits && (!isPosition(trace.slots[each].field) || wentOnFromIt(each));
+        }
+        if (!fits) {
+            continue;
+        }
+        const bool clear =
+            kept == present && replayed && trace.serverRecorded(RecordKind::IntentApplied) &&
+            !isPosition(field) &&
+            gapOf(field, from.server->values[slot], to.server->values[slot]) > tolerance &&
+            gapOf(field, stale[slot], to.predicted[slot]) > 0;
+        const FieldRef named = trace.fieldOf(slot);
+        Occurrence told = notRestored(
+            trace, slot, clear ? Certainty::Clear : Certainty::Likely,
+            say("The replay from tick {} went on from {} = {}, which the client had {}, and not "
+                "from the server's {}.",
+                basis.tick.value, named, FieldValue{named, stale[slot], from.server->values[slot]},
+                kept == present ? "reached by then" : "predicted for that tick",
+                FieldValue{named, from.server->values[slot], stale[slot]}));
+        told.evidence = {
+            trace.facts.cite(
+                trace.facts.own, *kept,
+                say("before the replay, {} = {}", named, FieldValue{named, stale[slot]})),
+            trace.facts.cite(trace.facts.own, *to.prediction,
+                             say("input {} predicts {} = {}", to.intent->value, named,
+                                 FieldValue{named, to.predicted[slot], to.server->values[slot]})),
+            trace.log.citeTruth(
+                to.tick, say("tick {} has {} = {}", to.tick.value, named,
+                             FieldValue{named, to.server->values[slot], to.predicted[slot]}))};
+        if (!clear && !trace.serverRecorded(RecordKind::Influence)) {
+            told.doubt = "Equal pushes in a row could look the same. The server's influence "
+                         "records would settle it.";
+            told.fallback = Cause::NotEnoughEvidence;
+        }
+        return told;
+    }
+    return std::nullopt;
+}
+
+/// The first prediction of a step was right, so the rules agree, and only its replay went wrong.
+std::optional<Occurrence> asReplayOnlyError(const ErrorTrace& trace) {
+    if (!trace.onset.traced || trace.basis == nullptr ||
+        !trace.serverRecorded(RecordKind::Influence) || !ranOwnInputs(trace)) {
+        return std::nullopt;
+    }
+    const std::size_t onset = trace.onset.first;
+    const Step& from = trace.steps[onset - 1];
+    const Step& to = trace.steps[onset];
+    const std::size_t slot = trace.leadingSlot(onset);
+    const Field& field = trace.slots[slot].field;
+    if (to.prediction == nullptr || !to.prediction->replay || !from.intent) {
+        return std::nullopt;
+    }
+    const PredictedState* first =
+        trace.log.firstRun(trace.correction.epoch, *to.intent, trace.correction.entity);
+    const std::span<const Value> end = trace.rowIn(first);
+    const std::span<const Value> start =
+        end.empty() ? end
+                    : trace.rowIn(trace.log.newest(trace.correction.epoch, *from.intent,
+                                                   trace.correction.entity, first->order));
+    const double tolerance = trace.log.toleranceOf(trace.fieldOf(slot), to.server->values[slot]);
+    if (start.empty() || std::abs(trace.growth(onset, slot)) <= 4 * tolerance ||
+        gapOf(field, start[slot], from.server->values[slot]) > tolerance ||
+        gapOf(field, end[slot], to.server->values[slot]) > tolerance) {
+        return std::nullopt;
+    }
+    const FieldRef named = trace.fieldOf(slot);
+    const FieldValue right{named, to.server->values[slot], to.predicted[slot]};
+    const FieldValue wrong{named, to.predicted[slot], to.server->values[slot]};
+    Occurrence told = notRestored(
+        trace, slot, Certainty::Likely,
+        say("Input {} first gave {} = {}, as it did on the server, but its replay gave {}. So the "
+            "step reads something that the replay did not restore.",
+            to.intent->value, named, right, wrong));
+    told.evidence = {
+        trace.facts.cite(trace.facts.own, *first, say("the first run gives {} = {}", named, right)),
+        trace.facts.cite(trace.facts.own, *to.prediction,
+                         say("the replay gives {} = {}", named, wrong))};
+    return told;
+}
+
+} // namespace
+
+Rule stateNotRestoredRule() {
+    using enum Cause;
+    return {.cause = StateNotRestored,
+            .name = "state-not-restored",
+            .causeClass = CauseClass::Bug,
+            .fix =
+                "Put everything that a step reads into the snapshot, and restore all of it before "
+                "a replay.",
+            .needs = {{SideRole::Client, RecordKind::PredictedState}},
+            .leadsTo = {CorrectionSkipped, RulesDiverge, Unexplained},
+            .prove = asStaleStart,
+            .explain = asReplayOnlyError};
+}
+
+} // namespace syncscope::recorder::diagnosis
