@@ -119,6 +119,9 @@ inline constexpr std::size_t kRisingSteps = 4;
 inline constexpr Micros kLeastRise = 15ms;
 /// A client that takes a longer lead after an outage has done so sooner.
 inline constexpr Micros kBacklogTime = 4s;
+/// A queue that is this much longer than it was, for this long, is not being worked off.
+inline constexpr Micros kStandingBacklog = 200ms;
+inline constexpr Micros kStandingBacklogTime = 3s;
 /// A client that adapts its clock has done so in this time, even to a route that got much longer.
 inline constexpr Micros kTimeToAdapt = 6s;
 inline constexpr double kMostlyLate = 0.6;

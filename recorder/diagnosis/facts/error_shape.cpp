@@ -144,6 +144,27 @@ std::size_t errorsInARow(const Comparison& comparison, std::size_t most) {
     return count;
 }
 
+bool replaysFromPresent(const ErrorTrace& trace) {
+    const PredictedState* replayed = trace.steps.back().prediction != nullptr
+                                         ? trace.steps[trace.onset.first].prediction
+                                         : nullptr;
+    if (!trace.onset.traced || !trace.startsAtBasis() || trace.onset.first != 1 ||
+        replayed == nullptr || !replayed->replay || replayed->order < trace.basis->cut) {
+        return false;
+    }
+    const auto present = trace.positionIn(
+        trace.rowIn(trace.log.presentAt(trace.correction.entity, trace.basis->cut)));
+    if (!present) {
+        return false;
+    }
+    const double lead = distance(*present, *trace.positionIn(trace.steps[0].predicted));
+    const double stride = trace.serverMove(1);
+    const double moved = distance(*present, *trace.positionIn(trace.steps[1].predicted));
+    return stride > 4 * trace.slack() && lead > 1.5 * stride &&
+           std::abs(moved - stride) < stride / 2 &&
+           std::abs(trace.positionError(1) - lead) < stride / 2;
+}
+
 bool ranOwnInputs(const ErrorTrace& trace) {
     return trace.serverRecorded(RecordKind::IntentApplied) ||
            trace.facts.once<InputFates>().knowsArrivals();

@@ -25,6 +25,10 @@ Swerved whoSwerved(const ErrorTrace& trace);
 /// It counts no further than `most`.
 std::size_t errorsInARow(const Comparison& comparison, std::size_t most);
 
+/// Whether the replay before the error set out from where the client was by then, some steps on
+/// from the server's state.
+bool replaysFromPresent(const ErrorTrace& trace);
+
 /// Whether the server is known to have run the client's own inputs since the error's start.
 bool ranOwnInputs(const ErrorTrace& trace);
 

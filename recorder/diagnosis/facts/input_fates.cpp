@@ -89,6 +89,13 @@ std::optional<MatchTime> InputFates::arrivalOf(Epoch epoch, IntentSeq input) con
                : std::nullopt;
 }
 
+std::optional<Tick> InputFates::meantFor(Epoch epoch, IntentSeq input, MatchTime arrived) const {
+    const auto found = facts_.first<Intent>(
+        facts_.server, TimeRange{arrived - 100ms, arrived + 100ms},
+        [&](const Intent& each) { return each.epoch == epoch && each.sequence == input; });
+    return found ? found->tick : std::nullopt;
+}
+
 std::optional<IntentSeq> InputFates::after(Epoch epoch, IntentSeq input) const {
     if (facts_.model.inputs.consecutive()) {
         return input + 1;

@@ -47,6 +47,9 @@ public:
     /// When an input first reached the server, if that was in or near the window.
     [[nodiscard]] std::optional<MatchTime> arrivalOf(Epoch epoch, IntentSeq input) const;
     [[nodiscard]] InputFate fateOf(Epoch epoch, IntentSeq input, MatchTime due) const;
+    /// The tick that an input names, if it does.
+    [[nodiscard]] std::optional<Tick> meantFor(Epoch epoch, IntentSeq input,
+                                               MatchTime arrived) const;
     /// The input that the client made after another, if that can be known.
     [[nodiscard]] std::optional<IntentSeq> after(Epoch epoch, IntentSeq input) const;
 

@@ -24,7 +24,8 @@ std::string amountText(double amount) {
 std::string valueText(const Field& field, const FieldValue& term) {
     constexpr int kMostDecimals = 12;
     std::string text = field.text(term.value);
-    if (field.isReal() && std::abs(term.value.asReal()) < 1e9) {
+    const bool blurred = term.against && gapOf(field, term.value, *term.against) < field.step;
+    if (field.isReal() && (field.step == 0 || blurred) && std::abs(term.value.asReal()) < 1e9) {
         const double other = term.against.value_or(term.value).asReal();
         const auto decimalsFor = [&](double unit) {
             return static_cast<int>(

@@ -108,7 +108,21 @@ std::optional<Occurrence> comparedOtherPrediction(const ErrorTrace& trace) {
                                                    last.tick.value, acked.value)));
         }
     }
-    return std::nullopt;
+    if (unsure || !trace.facts.self.replays || correction.differences.empty() ||
+        !holdsListed(trace, last.server->values, &Difference::server)) {
+        return std::nullopt;
+    }
+    const Difference& listed = correction.differences.front();
+    const FieldRef field = trace.fieldOf(listed.slot);
+    return likelyMismatch(
+        trace, correction.tick,
+        say("Its prediction for the acked input {} was right, with {} = {}. But it compared {}, "
+            "which "
+            "is no input's prediction: perhaps the drawn or the smoothed state.",
+            acked.value, field, FieldValue{field, held[listed.slot], listed.predicted},
+            FieldValue{field, listed.predicted, held[listed.slot]}),
+        trace.log.citeTruth(last.tick, say("tick {} has what was predicted for input {}",
+                                           last.tick.value, acked.value)));
 }
 
 /// What the client took for the state after the acked input is the server's state of another tick.
@@ -238,7 +252,7 @@ std::optional<Occurrence> asShortReplay(const ErrorTrace& trace) {
 
 std::optional<Occurrence> asReplaySlip(const ErrorTrace& trace) {
     constexpr std::int64_t kMostInputs = 64;
-    if (!trace.onset.traced || trace.basis == nullptr) {
+    if (!trace.onset.traced || trace.basis == nullptr || replaysFromPresent(trace)) {
         return std::nullopt;
     }
     const Step& step = trace.steps[trace.onset.first];

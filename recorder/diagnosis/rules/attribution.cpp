@@ -109,19 +109,18 @@ const Suspect* culpritOf(const ErrorTrace& trace, const std::vector<Suspect>& su
 /// other than the position where they only moved the entity.
 bool leavesOnsetOpen(const ErrorTrace& trace, const std::vector<Suspect>& suspects) {
     const std::size_t onset = trace.onset.first;
-    return trace.onset.traced && trace.leaps(onset) &&
-           std::ranges::all_of(suspects, [&](const Suspect& each) {
-               return each.step != onset ||
-                      (each.reach > 0 && !each.ownPace &&
-                       !isPosition(trace.slots[trace.leadingSlot(onset)].field));
-           });
+    return std::ranges::all_of(suspects, [&](const Suspect& each) {
+        return each.step != onset || (each.reach > 0 && !each.ownPace &&
+                                      !isPosition(trace.slots[trace.leadingSlot(onset)].field));
+    });
 }
 
-/// A fault that began while something else went on is dated by this.
-void addFaultBehind(ErrorTrace& trace, Occurrences& found) {
+/// A fault that began while something else went on is dated by this. It counts for more only if
+/// that cannot have done the same.
+void addFaultBehind(ErrorTrace& trace, Occurrences& found, bool mayCount = true) {
     trace.excused = true;
     if (auto fault = firstAnswer(trace, &Rule::explain)) {
-        fault->continues = fault->certainty != Certainty::Firm;
+        fault->continues = !mayCount || fault->certainty != Certainty::Firm;
         fault->certainty = fault->continues ? Certainty::Hint : Certainty::Firm;
         fault->time = trace.facts.onClient(trace.correction.time);
         fault->entity = trace.correction.entity;
@@ -210,8 +209,11 @@ Occurrence explanationOf(ErrorTrace& trace, Occurrences& found) {
                 culprit->missing ? *std::ranges::find(suspects, culprit->missing, &Suspect::missing)
                                  : *culprit;
             told.ticks = {trace.steps[first.step].firstTick(), trace.correction.tick};
-            if (recorded && leavesOnsetOpen(trace, suspects)) {
-                addFaultBehind(trace, found);
+            if (recorded && trace.onset.traced && trace.leaps(trace.onset.first)) {
+                const bool open = leavesOnsetOpen(trace, suspects);
+                if (open || culprit->step != trace.onset.first) {
+                    addFaultBehind(trace, found, open);
+                }
             }
             return told;
         }

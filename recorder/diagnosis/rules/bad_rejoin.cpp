@@ -141,6 +141,35 @@ void checkResentIntents(const Join& join, Occurrences& found) {
     }
 }
 
+/// The server passes over the new connection's inputs, as their numbers are below the old one's.
+void checkIgnoredInputs(const Join& join, Occurrences& found) {
+    const Facts& facts = join.facts;
+    const Epoch epoch = join.connection.epoch;
+    const auto old = facts.last<IntentApplied>(
+        join.side, TimeRange{join.time - kHorizon, join.time},
+        [&](const IntentApplied& each) { return each.epoch != epoch && usesNumber(each); });
+    const auto first =
+        old ? facts.first<Intent>(join.side, join.after(),
+                                  [&](const Intent& each) { return each.epoch == epoch; })
+            : nullptr;
+    if (!first || first->sequence > old->sequence) {
+        return;
+    }
+    const TimeRange wait{facts.onServer(first->time), facts.onServer(first->time) + kLatestByClock};
+    const auto ran = facts.first<IntentApplied>(join.side, wait, [&](const IntentApplied& each) {
+        return each.epoch == epoch &&
+               (each.source == IntentSource::Own || each.source == IntentSource::Late);
+    });
+    if (!ran && facts.read<Intent>(join.side, wait).size() >= kLeastSamples &&
+        facts.recorded(join.side, RecordKind::IntentApplied, wait)) {
+        join.report(
+            found, *first, facts.tickAt(wait.first),
+            say("the new connection's inputs arrive from number {} on, and for {} or more the "
+                "server runs none. On the connection before, it had got to {}",
+                first->sequence.value, kLatestByClock, old->sequence->value));
+    }
+}
+
 /// An entity that the screen kept from the connection before, though the server has it no more.
 void checkOldDisplay(const Join& join, Occurrences& found) {
     const Facts& facts = join.facts;
@@ -185,6 +214,7 @@ void findBadRejoins(const Facts& facts, Occurrences& found) {
             const Join join{facts, facts.server, each, facts.onServer(each.time)};
             checkFirstSnapshot(join, found);
             checkResentIntents(join, found);
+            checkIgnoredInputs(join, found);
         }
     }
     for (const Connection& each : facts.read<Connection>(facts.own, facts.window)) {

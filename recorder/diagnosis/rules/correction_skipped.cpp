@@ -186,7 +186,8 @@ Rule correctionSkippedRule() {
             .causeClass = CauseClass::Bug,
             .fix = "Compare every predicted field of each new snapshot, and replay whenever one is "
                    "beyond its tolerance.",
-            .needs = {{SideRole::Client, RecordKind::PredictedState}},
+            .needs = {{SideRole::Client, RecordKind::PredictedState},
+                      {SideRole::Client, RecordKind::Reconcile}},
             .leadsTo = {RulesDiverge, Unexplained},
             .pause = kLongPause,
             .scan = findSkippedCorrections,

@@ -169,50 +169,89 @@ void checkPaths(const Facts& facts, const std::vector<Showing>& showings, Occurr
     }
 }
 
-/// An entity that has come to rest, in the client's data and on the screen, but in two places.
+/// The fields that the screen has been seen to follow to a new value. It may animate or leave out
+/// the others.
+struct FollowedOnScreen {
+    std::set<FieldRef> fields;
+};
+
+/// A field that has come to rest in the client's data, and on the screen is not getting there.
 void checkRests(const Facts& facts, const std::vector<Showing>& showings, Occurrences& found) {
     const RowReader& rows = facts.match.rows();
-    std::map<EntityId, std::pair<Position, MatchTime>> stillSince;
+    std::set<FieldRef>& followed = facts.matchMemory<FollowedOnScreen>().fields;
+    std::map<std::pair<EntityId, std::size_t>, const Showing*> offSince;
     std::set<EntityId> reported;
     for (const Showing& each : showings) {
         const EntityRow& row = *each.shown.row;
-        const auto shown = rows.position(each.shown);
-        if (!shown) {
-            continue;
+        const std::span<const Value> newest = each.samples.back().row.values;
+        std::span<const Sample> resting;
+        for (std::size_t slot = 0; slot < newest.size(); ++slot) {
+            const FieldRef named{row.kind, slot};
+            const Field& field = facts.fieldOf(named);
+            const double off = gapOf(field, each.shown.values[slot], newest[slot]);
+            const double slack =
+                !field.isReal() ? 0
+                : isPosition(field)
+                    ? facts.positionSlack(row.kind) +
+                          facts.model.usualSpeed() * toSeconds(kNoticedOffset)
+                    : 2 * field.step +
+                          0.05 * std::max(std::abs(newest[slot].asReal()), field.max - field.min) +
+                          kUnstatedTolerance;
+            const auto rests = [&](const Sample& sample) {
+                return sample.row.row->kind == row.kind && sample.row.values[slot] == newest[slot];
+            };
+            if (off <= slack) {
+                if (newest[slot] != Value() && !rests(each.samples.front())) {
+                    followed.insert(named);
+                }
+                offSince.erase({row.id, slot});
+                continue;
+            }
+            resting =
+                resting.empty()
+                    ? lately(each, kTimeToRest / 2 + each.frame->bufferDepth.value_or(Micros()))
+                    : resting;
+            if (!rests(resting.front()) || !followed.contains(named) ||
+                !std::ranges::all_of(resting, rests) ||
+                each.time - resting.front().time < kTimeToRest / 2 ||
+                each.time - resting.back().time > 500ms || (each.predicted && !isPosition(field)) ||
+                jumpsIn(resting, row.kind)) {
+                offSince.erase({row.id, slot});
+                continue;
+            }
+            const Showing& first = *offSince.try_emplace({row.id, slot}, &each).first->second;
+            const double before = gapOf(field, first.shown.values[slot], newest[slot]);
+            // What is not a player may fly on by itself from its last state, and the dead may fall
+            // as they like.
+            const bool still = first.shown.values[slot] == each.shown.values[slot];
+            if (each.time - first.time < 300ms || off < before ||
+                (!still && !facts.model.isPlayer(row.id)) ||
+                (!isPosition(field) && each.shown.values[slot] == Value()) ||
+                reported.contains(row.id)) {
+                continue;
+            }
+            const EntityView* actual = facts.states.find(row.id, facts.tickAt(each.time));
+            if ((isPosition(field) && std::ranges::all_of(each.samples, rests) &&
+                 !facts.model.isPlayer(row.id)) ||
+                (actual != nullptr &&
+                 rows.number(actual->row->kind, actual->values, Role::Health).value_or(1) <= 0)) {
+                continue;
+            }
+            reported.insert(row.id);
+            Occurrence told =
+                offPath(facts, each, off, field.unit,
+                        say("{} {} = {}, though the client itself has had {} for {} or more",
+                            still ? "at rest with" : "going on to", named,
+                            FieldValue{named, each.shown.values[slot], newest[slot]},
+                            FieldValue{named, newest[slot], each.shown.values[slot]},
+                            each.time - resting.front().time));
+            told.certainty = Certainty::Clear;
+            told.field = named;
+            told.advice =
+                "Let smoothing or extrapolation end on the newest state, also when no further "
+                "update comes.";
+            found.push_back(std::move(told));
         }
-        auto& [place, since] = stillSince.try_emplace(row.id, *shown, each.time).first->second;
-        if (place != *shown) {
-            place = *shown;
-            since = each.time;
-        }
-        const Position rest = *rows.position(each.samples.back().row);
-        const double off = distance(*shown, rest);
-        if (each.time - since < 300ms || reported.contains(row.id) ||
-            off <= facts.positionSlack(row.kind) +
-                       facts.model.usualSpeed() * toSeconds(kNoticedOffset) ||
-            each.time - each.samples.back().time > 500ms || jumpsIn(each.samples, row.kind)) {
-            continue;
-        }
-        // What never moved may be drawn beside its origin, and the dead may fall as they like.
-        const auto rests = [&](const Sample& sample) { return rows.position(sample.row) == rest; };
-        const EntityView* actual = facts.states.find(row.id, facts.tickAt(each.time));
-        if (!std::ranges::all_of(
-                lately(each, kTimeToRest / 2 + each.frame->bufferDepth.value_or(Micros())),
-                rests) ||
-            std::ranges::all_of(each.samples, rests) ||
-            (actual != nullptr &&
-             rows.number(actual->row->kind, actual->values, Role::Health).value_or(1) <= 0)) {
-            continue;
-        }
-        reported.insert(row.id);
-        Occurrence told =
-            offPath(facts, each, off, facts.lengthUnit(),
-                    say("at rest {} from where the client itself has it at rest", Length{off}));
-        told.certainty = Certainty::Clear;
-        told.advice =
-            "Let smoothing or extrapolation end on the newest state, also when no further "
-            "update comes.";
-        found.push_back(std::move(told));
     }
 }
 

@@ -33,7 +33,7 @@ Rule floatNoiseRule() {
             .name = "float-noise",
             .causeClass = CauseClass::Expected,
             .fix = "Raise the tolerance above float precision, so that such errors cost no replay.",
-            .needs = {{SideRole::Client, RecordKind::Reconcile}},
+
             .prove = asFloatNoise,
             .coversGuessed = true};
 }

@@ -161,6 +161,36 @@ void checkClaimedHealth(const Facts& facts, const Intent& intent, Tick tick, Occ
     }
 }
 
+/// The server took a claimed position as it came, and the client had that input somewhere else.
+std::optional<Occurrence> asForgedPosition(const ErrorTrace& trace) {
+    const Facts& facts = trace.facts;
+    const Comparison& wrong = trace.correction;
+    const Step& last = trace.steps.back();
+    if (!trace.onset.traced || last.prediction == nullptr || last.prediction->replay ||
+        wrong.magnitude <= 4 * facts.positionSlack(wrong.kind) || facts.model.inputs.addressed()) {
+        return std::nullopt;
+    }
+    const MatchTime time = facts.match.timeOfTick(wrong.tick);
+    const auto input =
+        facts.last<Intent>(facts.server, TimeRange{time - 2s, time + 1s}, [&](const Intent& each) {
+            return each.epoch == wrong.epoch && each.sequence == last.intent;
+        });
+    const auto claimed =
+        input && input->claimedEntity == wrong.entity && input->claimedKind == wrong.kind
+            ? trace.positionIn(input->claimed)
+            : std::nullopt;
+    if (!claimed || distance(*claimed, *trace.positionIn(last.server->values)) >
+                        facts.positionSlack(wrong.kind)) {
+        return std::nullopt;
+    }
+    Occurrence told = implausible(
+        facts, *input, wrong.tick,
+        say("Input {} claims a position {} from the client's own, and the server took it",
+            input->sequence.value, Length{wrong.magnitude}));
+    told.certainty = Certainty::Likely;
+    return told;
+}
+
 void checkPace(const Facts& facts, Occurrences& found) {
     const std::optional<WrongPace>& pace = facts.once<TimeClaims>().wrong;
     if (pace && pace->reading == WrongPace::Reading::Cheat) {
@@ -230,8 +260,10 @@ Rule implausibleClientRule() {
             .causeClass = CauseClass::Cheat,
             .fix = "Trust nothing that this client claims, and review the player.",
             .needs = {{SideRole::Server, RecordKind::Intent}},
-            .leadsTo = {IntentBacklog, RulesDiverge, RewindMismatch, RewindClamped, Unexplained},
-            .scan = findImplausibleClaims};
+            .leadsTo = {IntentBacklog, CorrectionSkipped, RulesDiverge, RewindMismatch,
+                        RewindClamped, Unexplained},
+            .scan = findImplausibleClaims,
+            .prove = asForgedPosition};
 }
 
 } // namespace syncscope::recorder::diagnosis

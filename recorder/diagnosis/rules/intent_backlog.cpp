@@ -9,9 +9,65 @@ namespace {
 
 struct QueueWait : RisingDelay {};
 
+/// Inputs that have all waited far longer than they used to.
+struct StandingWait {
+    std::optional<Micros> usual; ///< The least wait of all.
+    std::optional<InputTurn> since;
+    Micros least{};
+    bool told = false;
+};
+
+/// A backlog that came at once, as after a burst, and is not worked off.
+void checkStandingWait(const Facts& facts, const InputTurn& turn, Occurrences& found) {
+    auto& standing = facts.memory<StandingWait>();
+    const Micros wait = std::max(*turn.wait(), Micros());
+    standing.usual = std::min(standing.usual.value_or(wait), wait);
+    // A queue that is being worked off gets shorter.
+    if (wait < *standing.usual + kStandingBacklog ||
+        (standing.since && !standing.told && wait < *standing.since->wait() * 2 / 3)) {
+        standing.since.reset();
+        return;
+    }
+    if (!standing.since) {
+        standing = {standing.usual, turn, wait};
+    }
+    standing.least = std::min(standing.least, wait);
+    if (standing.told || turn.time - standing.since->time < kStandingBacklogTime) {
+        return;
+    }
+    standing.told = true;
+    // An input that runs in the tick that it names waits because the client chose to send it early.
+    const auto meant = facts.once<InputFates>().meantFor(turn.epoch, turn.input, *turn.arrived);
+    if (facts.model.inputs.addressed() &&
+        (!meant || facts.spanOf({*meant, turn.tick}) < kStandingBacklog / 2)) {
+        return;
+    }
+    Citation evidence = turn.record;
+    evidence.text =
+        say("input {} has waited {} by tick {}", turn.input.value, wait, turn.tick.value);
+    found.push_back(
+        {.cause = Cause::IntentBacklog,
+         .certainty = Certainty::Clear,
+         .ticks = {standing.since->tick, turn.tick},
+         .time = turn.time,
+         .size = toMillis(standing.least),
+         .unit = "ms",
+         .impact = 5,
+         .text = say("for {} each of its inputs waited {} or more in the server's queue, where "
+                     "they used to wait {}: the server does not work off the backlog.",
+                     turn.time - standing.since->time, standing.least, *standing.usual),
+         .evidence = {std::move(evidence)},
+         .intent = IntentRef{facts.client, turn.epoch, turn.input},
+         .at = turn.tick,
+         .worsens = true});
+}
+
 void findBacklog(const Facts& facts, Occurrences& found) {
     auto& wait = facts.memory<QueueWait>();
     for (const InputTurn& turn : facts.once<InputFates>().turns) {
+        if (turn.wait()) {
+            checkStandingWait(facts, turn, found);
+        }
         // An input that came late did not wait at all.
         if (!turn.wait() || !wait.add(turn.time, std::max(*turn.wait(), Micros())) ||
             !wait.roseBy(kBacklogRise) || wait.lastRise - wait.since < kBacklogTime) {

@@ -195,11 +195,36 @@ Sentence contrastOf(const ErrorTrace& trace, std::size_t slot) {
     return {};
 }
 
+/// Both sides made the same sudden change of speed or the like, such as a jump, but not by as much.
+/// A start that is a little off can shift the tick of such a change, and not its size.
+bool differsInDegree(const ErrorTrace& trace) {
+    const std::size_t slot = trace.leadingSlot(trace.onset.first);
+    const Field& field = trace.slots[slot].field;
+    const Step& from = trace.steps[trace.onset.first - 1];
+    const Step& to = trace.steps[trace.onset.first];
+    const EntityView* earlier = trace.log.truth(trace.correction.entity, from.tick - 1);
+    if (isPosition(field) || earlier == nullptr || earlier->row->kind != trace.correction.kind ||
+        to.ticks > 1 || to.predicted[slot] == Value() || to.server->values[slot] == Value()) {
+        return false;
+    }
+    const double course = field.difference(earlier->values[slot], from.server->values[slot]);
+    const double server = field.difference(from.server->values[slot], to.server->values[slot]);
+    const double client = field.difference(from.predicted[slot], to.predicted[slot]);
+    const double tolerance = trace.log.toleranceOf(trace.fieldOf(slot), to.server->values[slot]);
+    return server * client > 0 &&
+           std::min(std::abs(server), std::abs(client)) > 4 * std::abs(course) &&
+           std::abs(server - client) > 10 * tolerance + std::abs(server) / 10 &&
+           !trace.beyondTolerance(trace.onset.first - 1) && !hiddenStateChanged(trace, to);
+}
+
 Certainty certaintyOfDivergence(const ErrorTrace& trace) {
     const std::size_t onset = trace.onset.first;
     const bool afterReplay = trace.steps[onset - 1].prediction == nullptr;
     if (trace.beyondTolerance(onset - 1) && startsAtOtherSpeed(trace)) {
         return Certainty::Hint;
+    }
+    if (differsInDegree(trace)) {
+        return Certainty::Clear;
     }
     if (afterReplay && trace.basis != nullptr && trace.basis->isCorrection()) {
         // No record shows the start itself. A game that eases its state towards the server's

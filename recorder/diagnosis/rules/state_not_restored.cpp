@@ -27,6 +27,19 @@ std::optional<Occurrence> asStaleStart(const ErrorTrace& trace) {
     if (!followsReplay(trace) || !trace.facts.self.replays || !ranOwnInputs(trace)) {
         return std::nullopt;
     }
+    if (replaysFromPresent(trace)) {
+        return Occurrence{
+            .cause = Cause::StateNotRestored,
+            .certainty = Certainty::Likely,
+            .ticks = {trace.basis->tick, trace.correction.tick},
+            .text =
+                say("The replay from tick {} went on from where the client was by then, and not "
+                    "from the server's state.",
+                    trace.basis->tick.value),
+            .evidence = {
+                trace.facts.cite(trace.facts.own, *trace.steps[1].prediction,
+                                 say("the replay starts {} off", Length{trace.positionError(1)}))}};
+    }
     // Ticks in which no input ran change nothing.
     std::size_t step = 1;
     while (step + 1 < trace.steps.size() && trace.steps[step].prediction == nullptr) {
