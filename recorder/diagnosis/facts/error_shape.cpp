@@ -154,8 +154,21 @@ bool replaysFromPresent(const ErrorTrace& trace) {
     }
     const auto present = trace.positionIn(
         trace.rowIn(trace.log.presentAt(trace.correction.entity, trace.basis->cut)));
-    if (!present) {
+    // A server that passes over inputs falls behind the replay in the same way.
+    const Step& step = trace.steps[1];
+    const auto ranItself = [](const IntentApplied* each) {
+        return each->source == IntentSource::Own;
+    };
+    if (!present || !step.intent || !trace.steps[0].intent ||
+        !std::ranges::all_of(step.applied, ranItself) ||
+        trace.log.inputsBetween(trace.correction.epoch, *trace.steps[0].intent, *step.intent) !=
+            std::ssize(step.applied)) {
         return false;
+    }
+    for (const Influence* each : step.influences) {
+        if (each->distance.value_or(HUGE_VAL) > trace.positionError(1) / 2) {
+            return false;
+        }
     }
     const double lead = distance(*present, *trace.positionIn(trace.steps[0].predicted));
     const double stride = trace.serverMove(1);
