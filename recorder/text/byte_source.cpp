@@ -34,17 +34,20 @@ struct ByteSource::Stream {
     static la_ssize_t readFile(archive* /*reader*/, void* stream, const void** block) noexcept {
         auto& self = *static_cast<Stream*>(stream);
         *block = self.bytes.data();
-        const int size =
-            gzread(self.file, self.bytes.data(), static_cast<unsigned>(self.bytes.size()));
-        if (size <= 0) {
+        int size = 0;
+        // The last bytes of a cut file come with its error, which newer zlib then forgets.
+        if (self.fileStatus == Z_OK) {
+            size = gzread(self.file, self.bytes.data(), static_cast<unsigned>(self.bytes.size()));
             self.systemError = errno;
             gzerror(self.file, &self.fileStatus);
         }
-        return self.fileStatus == Z_OK ? size : ARCHIVE_FATAL;
+        self.failed = size <= 0 && self.fileStatus != Z_OK;
+        return self.failed ? ARCHIVE_FATAL : size;
     }
 
     archive* reader = archive_read_new();
     gzFile file = nullptr;
+    bool failed = false;
     int fileStatus = Z_OK;
     int systemError = 0; ///< Valid if the status is Z_ERRNO.
     std::string bytes;   ///< The whole string, or a block of the file.
@@ -81,13 +84,13 @@ void ByteSource::start(int opened) {
 }
 
 bool ByteSource::succeeded(int status) const {
-    if (stream_->fileStatus == Z_ERRNO) {
+    if (stream_->failed && stream_->fileStatus == Z_ERRNO) {
         throw Error(
             fmt::format("{}: cannot read it: {}", name_, std::strerror(stream_->systemError)));
     }
-    if (stream_->fileStatus != Z_OK || (status != ARCHIVE_OK && status != ARCHIVE_EOF)) {
+    if (stream_->failed || (status != ARCHIVE_OK && status != ARCHIVE_EOF)) {
         const char* const cause = archive_error_string(stream_->reader);
-        const bool told = stream_->fileStatus == Z_OK && cause != nullptr;
+        const bool told = !stream_->failed && cause != nullptr;
         throw Error(fmt::format("{}: its compressed data is damaged or cut short{}; copy it again",
                                 name_, told ? fmt::format(" ({})", cause) : ""));
     }
