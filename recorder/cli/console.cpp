@@ -1,5 +1,6 @@
 #include "cli/console.hpp"
 
+#include "edit/salvage_slice.hpp"
 #include "store/system.hpp"
 
 #include <syncscope/recorder/text/output_file.hpp>
@@ -79,9 +80,19 @@ Outcome outcomeOf(const recorder::Match& match) {
                                     all - kMostLines));
     }
     std::ranges::for_each(lines, tell);
-    if (match.droppedRecords() > 0) {
+    std::uint64_t lost = 0;
+    for (const recorder::Side& side : match.sides()) {
+        for (const Gap& gap : side.gaps) {
+            lost += gap.reason == recorder::kDamageReason ? gap.dropped : 0;
+        }
+    }
+    if (lost > 0) {
+        tell(fmt::format("damage to an earlier file lost {}; 'syncscope info' lists the gaps",
+                         recorder::counted(lost, "record")));
+    }
+    if (match.droppedRecords() > lost) {
         tell(fmt::format("the recorder dropped {}; 'syncscope info' lists the gaps",
-                         recorder::counted(match.droppedRecords(), "record")));
+                         recorder::counted(match.droppedRecords() - lost, "record")));
     }
     return match.complete() ? Outcome::Done : Outcome::Incomplete;
 }

@@ -1,6 +1,7 @@
 #include "cli/arguments.hpp"
 #include "cli/console.hpp"
 #include "cli/netcode_output.hpp"
+#include "read/left_out.hpp"
 
 #include <syncscope/recorder/convert/verify.hpp>
 #include <syncscope/recorder/text/json_writer.hpp>
@@ -8,6 +9,9 @@
 #include <syncscope/recorder/text/table.hpp>
 
 #include <fmt/format.h>
+
+#include <array>
+#include <fstream>
 
 namespace syncscope::cli {
 namespace {
@@ -69,19 +73,42 @@ void printVerification(const Verification& result, Format format) {
     print(format == Format::Csv ? toCsv(table) : text);
 }
 
-/// Returns the files that are undamaged and hold a side.
+/// Whether a database is shorter than the page size and page count in its header say.
+bool isTruncated(const std::filesystem::path& file) {
+    std::array<char, 32> header{};
+    std::ifstream(file, std::ios::binary).read(header.data(), header.size());
+    const auto bigEndian = [&](std::size_t at, std::size_t bytes) {
+        std::uint64_t value = 0;
+        for (const char byte : std::span(header).subspan(at, bytes)) {
+            value = value << 8U | static_cast<unsigned char>(byte);
+        }
+        return value;
+    };
+    const std::uint64_t pageBytes = bigEndian(16, 2) == 1 ? 65'536 : bigEndian(16, 2);
+    std::error_code unknown;
+    return std::string_view(header.data(), header.size()).starts_with("SQLite format 3") &&
+           std::filesystem::file_size(file, unknown) < pageBytes * bigEndian(28, 4);
+}
+
+/// Returns the files that are undamaged and hold a side. Beside those, a file that is truncated or
+/// no recording is only left out.
 std::vector<std::filesystem::path> checkFiles(std::span<const std::filesystem::path> files,
                                               Verification& result) {
     const Progress progress = showProgress("Verifying");
     const auto count = static_cast<double>(files.size());
+    const std::string truncated =
+        "the file is truncated; 'syncscope recover' saves what is readable";
     std::vector<std::filesystem::path> usable;
+    std::vector<Flaw> unusable;
     double done = 0;
     for (const std::filesystem::path& file : files) {
         const std::string name = file.string();
         try {
             const std::vector<Flaw> damage = verifyFiles(
                 {&file, 1}, [&](double share) { return progress((done + share) / count); });
-            if (!damage.empty()) {
+            if (!damage.empty() && isTruncated(file)) {
+                unusable.push_back({Severity::Damage, "integrity", name, truncated});
+            } else if (!damage.empty()) {
                 std::ranges::copy(damage, std::back_inserter(result.flaws));
                 result.failures.push_back(
                     name + " is damaged; 'syncscope recover' saves what is readable");
@@ -96,12 +123,22 @@ std::vector<std::filesystem::path> checkFiles(std::span<const std::filesystem::p
                 throw;
             }
             const std::string message = error.what();
-            result.flaws.push_back(
+            unusable.push_back(
                 {Severity::Damage, "integrity", name,
-                 message.substr(message.starts_with(name + ": ") ? name.size() + 2 : 0)});
-            result.failures.push_back(message);
+                 isTruncated(file)
+                     ? truncated
+                     : message.substr(message.starts_with(name + ": ") ? name.size() + 2 : 0)});
         }
         ++done;
+    }
+    for (const Flaw& flaw : unusable) {
+        if (usable.empty()) {
+            result.flaws.push_back(flaw);
+            result.failures.push_back(flaw.where + " cannot be verified");
+        } else {
+            tell("left out: " + flaw.where + ": " + flaw.message);
+            result.incompleteFiles.push_back(flaw.where);
+        }
     }
     return usable;
 }
@@ -110,8 +147,11 @@ void checkMatch(const MatchFiles& files, bool isOneOfSeveral, Verification& resu
     try {
         const Match match = Match::open(files.files);
         outcomeOf(match);
-        for (const std::filesystem::path& file : incompleteFiles(match)) {
-            result.incompleteFiles.push_back(file.string());
+        const std::vector<std::filesystem::path> unfinished = incompleteFiles(match);
+        for (const RecordingFile& file : match.files()) {
+            if (leftOutOf(file) || std::ranges::count(unfinished, file.path()) > 0) {
+                result.incompleteFiles.push_back(file.path().string());
+            }
         }
         std::vector<Flaw> flaws = verifyIntegration(match);
         const Diagnosis model = describeNetcode(match, showProgress("Verifying"));

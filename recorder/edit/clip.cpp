@@ -4,12 +4,17 @@
 #include "edit/overlapping_pieces.hpp"
 #include "edit/redactor.hpp"
 #include "edit/salvage_slice.hpp"
+#include "read/left_out.hpp"
 
 #include <syncscope/recorder/analysis/marks.hpp>
 #include <syncscope/recorder/lead_in.hpp>
 #include <syncscope/recorder/recording_writer.hpp>
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <algorithm>
+#include <set>
 #include <utility>
 
 namespace syncscope::recorder {
@@ -21,11 +26,38 @@ constexpr Micros kLeadInReach = std::chrono::seconds(60);
 /// Bookmarks take orders from here up, which no record of the side itself has.
 constexpr std::uint64_t kFirstBookmarkOrder = std::uint64_t{1} << 59;
 
+/// Names the files that the match lacks, now or since an earlier merge. Empty if it lacks none.
+std::string leftOutNote(const Match& match, bool redact) {
+    constexpr std::size_t kMostBytes = 500;
+    std::set<std::string> names;
+    for (const RecordingFile& file : match.files()) {
+        if (const auto earlier = leftOutOf(file)) {
+            names.insert(*earlier);
+        }
+    }
+    for (const std::string& problem : match.problems()) {
+        const bool isOfAnOpenFile =
+            std::ranges::any_of(match.files(), [&](const RecordingFile& file) {
+                return problem.starts_with(file.path().string() + ": ");
+            });
+        const std::string name =
+            std::filesystem::path(problem.substr(0, problem.find(": "))).filename().string();
+        // The metadata that macOS adds never held records.
+        if (!isOfAnOpenFile && !name.starts_with("._")) {
+            names.insert(name);
+        }
+    }
+    const std::string note = fmt::format("{}", fmt::join(names, ", "));
+    // A file may be named after its player.
+    return !names.empty() && (redact || note.size() > kMostBytes) ? "some of its match's files"
+                                                                  : note;
+}
+
 class ClipWriter {
 public:
     ClipWriter(const Match& match, const std::filesystem::path& output, const ClipOptions& options)
         : match_(match), options_(options), writer_(output, options.overwrite),
-          bookmarks_(bookmarksOf(match)) {
+          bookmarks_(bookmarksOf(match)), leftOut_(leftOutNote(match, options.redact)) {
         if (options.redact) {
             redactor_.emplace(match);
         }
@@ -70,6 +102,9 @@ private:
         }
         if (redactor_) {
             redactor_->redact(piece.info);
+        }
+        if (!leftOut_.empty()) {
+            piece.info.settings[kLeftOutSetting] = leftOut_;
         }
         return piece;
     }
@@ -219,6 +254,7 @@ private:
     const ClipOptions& options_;
     RecordingWriter writer_;
     const std::vector<MatchMark> bookmarks_;
+    const std::string leftOut_;
     std::optional<Redactor> redactor_;
     Arena arena_;
     std::optional<std::size_t> piece_; ///< The one being written.

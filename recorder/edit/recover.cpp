@@ -3,6 +3,7 @@
 #include "analysis/progress_steps.hpp"
 #include "edit/salvage_slice.hpp"
 
+#include <syncscope/recorder/match.hpp>
 #include <syncscope/recorder/recording_file.hpp>
 #include <syncscope/recorder/recording_writer.hpp>
 
@@ -41,11 +42,6 @@ Recovered recover(const std::filesystem::path& damaged, const std::filesystem::p
         const RecordLog log = salvageSlice(file, slice, recovered.problems);
         const std::size_t gaps = recovered.problems.size() > problemsBefore ? 1 : 0;
         recovered.records += log.records().size() - gaps;
-        for (const TickMark& mark :
-             log.empty() ? std::span<const TickMark>() : slice.summary.ticks) {
-            const TickRange known = recovered.ticks.value_or(TickRange{mark.tick, mark.tick});
-            recovered.ticks = {std::min(known.first, mark.tick), std::max(known.last, mark.tick)};
-        }
         for (const Record& record : log.records()) {
             writer.append(slice.piece, record);
         }
@@ -54,6 +50,7 @@ Recovered recover(const std::filesystem::path& damaged, const std::filesystem::p
         throw Error(damaged.string() + ": no record in it can be read");
     }
     writer.finish();
+    recovered.ticks = Match::open(output, {.onDamage = OnDamage::Skip}).ticks();
     recovered.complete = recovered.complete && recovered.problems.empty();
     return recovered;
 }

@@ -1,5 +1,6 @@
 #include <syncscope/recorder/match.hpp>
 
+#include "read/left_out.hpp"
 #include "read/match_parts.hpp"
 
 #include <syncscope/schema/error.hpp>
@@ -185,7 +186,9 @@ std::optional<SideId> Match::sideOf(ClientId client, MatchTime when) const {
 
 bool Match::complete() const {
     return std::ranges::all_of(sides(), &Side::complete) && impl_->leftOut.empty() &&
-           !impl_->cache->anyDamage();
+           !impl_->cache->anyDamage() &&
+           std::ranges::none_of(
+               files(), [](const RecordingFile& file) { return leftOutOf(file).has_value(); });
 }
 
 std::uint64_t Match::droppedRecords() const {
@@ -205,6 +208,10 @@ std::vector<std::string> Match::problems() const {
     }
     for (const RecordingFile& file : files()) {
         all.insert(all.end(), file.problems().begin(), file.problems().end());
+        if (const auto names = leftOutOf(file)) {
+            all.push_back(fmt::format("{}: it was made without {}, which could not be read",
+                                      file.path().string(), *names));
+        }
     }
     std::ranges::move(impl_->cache->damageMessages(), std::back_inserter(all));
     return all;

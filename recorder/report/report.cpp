@@ -5,6 +5,7 @@
 #include "analysis/part_ledger.hpp"
 #include "analysis/progress_steps.hpp"
 #include "analysis/traffic_shares.hpp"
+#include "read/left_out.hpp"
 #include "report/details.hpp"
 
 #include <syncscope/recorder/analysis/client_side.hpp>
@@ -127,18 +128,22 @@ void noteImportLimits(Report& report) {
 
 void noteRecordingLimits(Report& report, const Match& match) {
     constexpr std::size_t kMostGapsListed = 5;
+    report.settings.erase(kLeftOutSetting);
     if (!report.complete) {
-        report.limits.emplace_back("The recording is incomplete: its end is missing.");
+        report.limits.emplace_back(
+            std::ranges::all_of(match.sides(), &Side::complete)
+                ? "The recording is incomplete: a file, or a part of one, could not be read."
+                : "The recording is incomplete: its end is missing.");
     }
     std::size_t gaps = 0;
     for (const Side& side : match.sides()) {
         for (const Gap& gap : side.gaps) {
             const TimeRange span{side.clock.toMatch(gap.time), side.clock.toMatch(gap.until)};
             if (span.overlaps(report.range) && ++gaps <= kMostGapsListed) {
-                report.limits.push_back(fmt::format(
-                    "Gap: the recorder of {} dropped {} from {:.1f} s to {:.1f} s ({}).",
-                    sideName(side), counted(gap.dropped, "record"), secondsOf(span.first),
-                    secondsOf(span.last), gap.reason));
+                report.limits.push_back(
+                    fmt::format("Gap: the recording of {} lacks {} from {:.1f} s to {:.1f} s ({}).",
+                                sideName(side), counted(gap.dropped, "record"),
+                                secondsOf(span.first), secondsOf(span.last), gap.reason));
             }
         }
     }

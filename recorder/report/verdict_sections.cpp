@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 
 namespace syncscope::recorder {
@@ -12,9 +13,10 @@ namespace {
 
 /// Less is better in every figure that is compared. A change too small to show is none.
 Trend trendOf(double before, double after, double least) {
-    return std::abs(after - before) < least ? Trend::Flat
-           : after > before                 ? Trend::Grew
-                                            : Trend::Shrank;
+    constexpr double kLeastShare = 0.0005; // Less is shown as 0.0%.
+    return std::abs(after - before) < std::max(least, kLeastShare * std::abs(before)) ? Trend::Flat
+           : after > before                                                           ? Trend::Grew
+                            : Trend::Shrank;
 }
 
 std::string withArrow(const std::string& change, Trend trend) {

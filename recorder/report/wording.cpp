@@ -126,9 +126,11 @@ std::pair<std::string, std::string> limitInWords(const Limit& limit,
 }
 
 std::string asBreach(const LimitCheck& check) {
-    return fmt::format("{} is {}, over its limit of {}",
+    return fmt::format("{} is {}{}, over its limit of {}",
                        check.description.empty() ? check.name : check.description,
-                       withUnit(check.value, check.unit), withUnit(check.limit, check.unit));
+                       withUnit(check.value, check.unit),
+                       check.clientsChecked > 1 ? " for the worst client" : "",
+                       withUnit(check.limit, check.unit));
 }
 
 std::string labelOf(const ClientReport& client) {

@@ -36,6 +36,10 @@ Exit Recording::finish() {
     }
     const recorder::RecorderStatus status = recorder_->finish();
     report(status);
+    if (status.failing && status.problem.ends_with("the recording is lost")) {
+        printMessage(file_.string() + " is lost: nothing of the match was saved");
+        return Exit::Failed;
+    }
     if (status.failing || status.droppedRecords > 0) {
         printMessage(fmt::format("{} is incomplete: {} records were dropped", file_.string(),
                                  status.droppedRecords));

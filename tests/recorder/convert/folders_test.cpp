@@ -67,6 +67,7 @@ private slots:
         for (const QStringList& words :
              {QStringList{"info", all},
               {"analyze", all},
+              {"verify", all},
               {"report", all},
               {"export", all},
               {"query", all, "SELECT 1"},
@@ -81,6 +82,61 @@ private slots:
         QCOMPARE(rowsOf(outputs / "all.syncdb", "SELECT count(*) FROM packets"),
                  QStringList("1600"));
         QCOMPARE(run("syncscope", {"info", folder.argument("cut.syncdb")}).exitCode, 1);
+    }
+
+    void aMergedFileAndItsClipsSayWhatWasLeftOut() {
+        const MatchFolder folder;
+        const Scratch outputs;
+        const auto out = [&](const char* name) { return argumentOf(outputs / name); };
+        folder.write("._server.syncdb", std::string("\0\5\26\7", 4) + std::string(4092, ' '));
+        run("syncscope", {"merge", folder.argument(), "-o", out("whole.syncdb")});
+        QCOMPARE(run("syncscope", {"info", out("whole.syncdb")}).exitCode, 0);
+
+        std::filesystem::resize_file(folder / "clients.syncdb",
+                                     file_size(folder / "clients.syncdb") / 2);
+        run("syncscope", {"merge", folder.argument(), "-o", out("m.syncdb")});
+        run("syncscope", {"clip", out("m.syncdb"), "--ticks", "5..50", "-o", out("c.syncdb")});
+        for (const char* command : {"info", "verify", "report"}) {
+            for (const char* name : {"m.syncdb", "c.syncdb"}) {
+                const Outcome outcome = run("syncscope", {command, out(name)});
+                QVERIFY2(outcome.exitCode == 3 && outcome.err.contains("without clients.syncdb,"),
+                         qPrintable(command + outcome.err));
+            }
+        }
+        run("syncscope", {"clip", out("m.syncdb"), "--redact", "-o", out("r.syncdb")});
+        const Outcome redacted = run("syncscope", {"info", out("r.syncdb"), "--format", "json"});
+        QCOMPARE(redacted.exitCode, 3);
+        QVERIFY(!(redacted.out + redacted.err).contains("clients.syncdb"));
+    }
+
+    void verifyLeavesOutATruncatedFileOnlyBesideGoodOnes() {
+        const MatchFolder folder;
+        std::filesystem::resize_file(folder / "clients.syncdb",
+                                     file_size(folder / "clients.syncdb") / 2);
+        const Outcome outcome = run("syncscope", {"verify", folder.argument()});
+        QCOMPARE(outcome.exitCode, 3);
+        const QString text = outcome.out + outcome.err;
+        QVERIFY2(text.count("truncated") == 1 && text.count("syncscope recover") == 1,
+                 qPrintable(text));
+        QCOMPARE(run("syncscope", {"verify", folder.argument("clients.syncdb")}).exitCode, 1);
+        folder.write("server.syncdb", "");
+        QCOMPARE(run("syncscope", {"verify", folder.argument()}).exitCode, 1);
+    }
+
+    void recoverCountsOnlyTheTicksThatItSaved() {
+        const MatchFolder folder;
+        // The chunks of the first three slices, of twenty ticks each, have ids below 128.
+        folder.alter("server.syncdb", "DELETE FROM chunks WHERE id >= 128");
+        const QString saved = folder.argument("saved.syncdb");
+        const Outcome recovered =
+            run("syncscope", {"recover", folder.argument("server.syncdb"), "-o", saved});
+        const QString ticks =
+            rowsOf(folder / "saved.syncdb", "SELECT min(tick), max(tick) FROM server_state")
+                .value(0);
+        QVERIFY2(recovered.err.contains("of ticks " + QString(ticks).replace(",", " to ") + ","),
+                 qPrintable(ticks + recovered.err));
+        const QString told = run("syncscope", {"info", saved}).err;
+        QVERIFY2(told.contains("damage") && !told.contains("recorder dropped"), qPrintable(told));
     }
 
     void damageInsideOneFileIsSkippedAndMergedAsAGap() {

@@ -102,9 +102,11 @@ private slots:
         const Outcome over = withBudget(budget, {noisy_, "--baseline", quiet_});
         QCOMPARE(over.exitCode, 4);
         QCOMPARE(over.err.count('\n'), 3);
-        QVERIFY2(over.err.contains(
-                     "Mean rate down is 800 B/s, over its limit of 500 B/s: client 1 (Ada); 2 of 2 "
-                     "clients are over; field boat.wake grew most, by 300.0 B/s"),
+        QVERIFY(over.out.simplified().contains(
+            "Over budget: Mean rate down is 800 B/s for the worst client"));
+        QVERIFY2(over.err.contains("Mean rate down is 800 B/s for the worst client, over its limit "
+                                   "of 500 B/s: client 1 (Ada); 2 of 2 "
+                                   "clients are over; field boat.wake grew most, by 300.0 B/s"),
                  qPrintable(over.err));
         QVERIFY(over.err.contains(
             "the baseline was within the limit, at 500 B/s [down.mean_bytes_per_s]"));
@@ -128,7 +130,8 @@ private slots:
             const Outcome over =
                 withBudget("[down]\np99_bytes_per_s = 1000", {after, "--baseline", baseline});
             QVERIFY2(over.err.contains(
-                         "p99 rate down is 9,000 B/s, over its limit of 1,000 B/s: client 1 (Ada); "
+                         "p99 rate down is 9,000 B/s for the worst client, over its limit of 1,000 "
+                         "B/s: client 1 (Ada); "
                          "1 of 2 clients is over; in the 1 second above 5,000 B/s, the largest "
                          "rise is in full snapshots: 9,000 B/s, against 0 otherwise; the worst "
                          "second is 0:12 for client 1, during or just after an outage of 2.1 s; "
@@ -184,6 +187,17 @@ private slots:
                     .out.simplified()
                     .contains("down mean 500 700 +40.0% ▲"));
         QVERIFY(text.contains("Connection quality"));
+    }
+
+    void aChangeThatRoundsToNothingHasNoArrow() {
+        const auto write = [&](const char* name, std::uint32_t wakeBytes) {
+            return QString::fromStdString(writeBoats(scratch_ / name, {.wakeBytes = wakeBytes}));
+        };
+        const QString text =
+            report({write("after.syncdb", 4953), "--baseline", write("before.syncdb", 4952)})
+                .out.simplified();
+        QVERIFY2(text.contains("down mean 50,000 50,010 =") && !text.contains("▲"),
+                 qPrintable(text));
     }
 
     void comparesCorrectionsOverTheTimeConnected() {

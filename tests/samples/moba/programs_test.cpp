@@ -139,6 +139,17 @@ private slots:
         }
     }
 
+    void aDeletedRecordingIsAFailure() {
+        const test::Scratch folder;
+        const auto file = folder / "m.syncdb";
+        Running match({"match", "--live", "--seconds", "7200", "--record", argumentOf(file)});
+        QTRY_VERIFY_WITH_TIMEOUT(exists(folder / "m.syncdb-wal"), test::kPatienceMs);
+        std::filesystem::remove(file);
+        QVERIFY(match.says("deleted"));
+        QCOMPARE(match.stop(SIGINT), 1);
+        QVERIFY(match.says("m.syncdb is lost") && !match.outcome().err.contains("incomplete"));
+    }
+
     void aLargeCorrectionLeavesBothHalvesThoughTheClientQuits() {
         const test::Scratch folder;
         const QString tickets = argumentOf(folder / "tickets");
