@@ -31,8 +31,7 @@ std::vector<CauseClass> classesAsked(const Arguments& arguments) {
     return classes;
 }
 
-/// The classes and causes of --fail-on. A cause counts as a suspect only if that class is named
-/// too.
+/// The classes and causes of --fail-on. A cause counts whether it is proven or suspected.
 struct FailOn {
     std::vector<CauseClass> classes;
     std::vector<Cause> causes;
@@ -40,7 +39,7 @@ struct FailOn {
     [[nodiscard]] bool empty() const { return classes.empty() && causes.empty(); }
     [[nodiscard]] bool holds(const Finding& finding) const {
         return std::ranges::count(classes, classOf(finding)) > 0 ||
-               (!finding.suspect && std::ranges::count(causes, finding.cause) > 0);
+               std::ranges::count(causes, finding.cause) > 0;
     }
 };
 

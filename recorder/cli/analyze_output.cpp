@@ -170,6 +170,14 @@ std::set<std::size_t> toTellInFull(const std::vector<Finding>& findings, std::si
     return chosen;
 }
 
+std::string sizeText(const Finding& finding) {
+    const double size = std::abs(finding.size);
+    const bool whole = size >= 10 || size == std::round(size);
+    return size == 0    ? ""
+           : size < 0.1 ? fmt::format("{:.2g} {}", finding.size, finding.unit)
+                        : fmt::format("{:.{}f} {}", finding.size, whole ? 0 : 2, finding.unit);
+}
+
 std::string headline(const Diagnosis& diagnosis) {
     const std::size_t total = diagnosis.corrections.size();
     std::string text = counted(diagnosis.findings.size(), "finding") + "; ";
@@ -208,14 +216,7 @@ std::string diagnosisAsText(const Match& match, const Diagnosis& diagnosis, std:
              std::string(className(classOf(finding))),
              finding.client == kNoClient ? "server" : std::to_string(finding.client.value),
              withThousands(finding.occurrences), tickSpanText(finding.ticks),
-             std::to_string(finding.tick.value),
-             finding.size == 0
-                 ? ""
-                 : fmt::format(
-                       "{:.{}f} {}", finding.size,
-                       std::abs(finding.size) < 10 && finding.size != std::round(finding.size) ? 2
-                                                                                               : 0,
-                       finding.unit)});
+             std::to_string(finding.tick.value), sizeText(finding)});
     }
     text += rest.rows.empty() ? "" : toText(rest) + "\n";
     text += netcodeText(diagnosis.netcode);

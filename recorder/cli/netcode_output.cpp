@@ -20,8 +20,9 @@ void writeNetcode(recorder::JsonWriter& json, std::span<const recorder::NetcodeT
 std::string netcodeText(std::span<const recorder::NetcodeTrait> traits) {
     std::string text;
     for (const recorder::NetcodeTrait& trait : traits) {
-        if (!trait.text.empty()) {
-            text += (text.empty() ? "Netcode: " : "; ") + trait.text +
+        if (!trait.text.empty() || trait.declared) {
+            text += (text.empty() ? "Netcode: " : "; ") +
+                    (trait.text.empty() ? trait.name + " is " + trait.value : trait.text) +
                     (trait.declared ? " (declared)" : "");
         }
     }

@@ -156,7 +156,7 @@ void checkMatch(const MatchFiles& files, bool isOneOfSeveral, Verification& resu
         std::vector<Flaw> flaws = verifyIntegration(match);
         const Diagnosis model = describeNetcode(match, showProgress("Verifying"));
         for (const std::string& misfit : model.misfits) {
-            flaws.push_back({Severity::Warning, "side-fit", "the time line", misfit});
+            flaws.push_back({Severity::Warning, "side-fit", "the match", misfit});
         }
         result.netcode = isOneOfSeveral ? result.netcode : model.netcode;
         for (Flaw& flaw : flaws) {

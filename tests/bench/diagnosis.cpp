@@ -287,6 +287,15 @@ void measureSpeed(const Arguments& arguments, std::uint64_t seed) {
     printMeasure("Its CPU time against that of its first quarter",
                  fmt::format("{:.1f} times", whole.cpu / quarter.cpu), "about 4",
                  whole.cpu <= 5 * quarter.cpu);
+    // An update at the end costs what one costs while the match is live: the unsettled seconds.
+    const Match match = Match::open(file);
+    LiveDiagnosis live;
+    live.update(match);
+    const double begun = wallSeconds();
+    live.update(match);
+    const double update = wallSeconds() - begun;
+    printMeasure("One live update at its end", fmt::format("{:.2f} s", update), "at most 1 s",
+                 update <= 1);
     printMeasure("The benchmark's peak memory", fmt::format("{:.0f} MB", peakMemoryMb()),
                  "at most 500 MB", peakMemoryMb() <= 500);
 }

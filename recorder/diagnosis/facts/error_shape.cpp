@@ -114,8 +114,11 @@ Swerved whoSwerved(const ErrorTrace& trace) {
     if (2 * std::abs(server - client) < std::max(std::abs(server), std::abs(client))) {
         return Swerved::Neither;
     }
-    return std::abs(client - course) > 3 * std::abs(server - course) ? Swerved::Client
-                                                                     : Swerved::Server;
+    // A second push in a row keeps the server on its course.
+    return std::abs(client - course) > 3 * std::abs(server - course) &&
+                   std::abs(client) > std::abs(server)
+               ? Swerved::Client
+               : Swerved::Server;
 }
 
 std::size_t errorsInARow(const Comparison& comparison, std::size_t most) {
@@ -165,10 +168,24 @@ bool replaysFromPresent(const ErrorTrace& trace) {
             std::ssize(step.applied)) {
         return false;
     }
-    for (const Influence* each : step.influences) {
-        if (each->distance.value_or(HUGE_VAL) > trace.positionError(1) / 2) {
-            return false;
+    // A shove can put the position there too, but not the speed with it.
+    const std::span<const Value> row =
+        trace.rowIn(trace.log.presentAt(trace.correction.entity, trace.basis->cut));
+    bool hasSpeed = false;
+    for (std::size_t slot = 0; slot < row.size(); ++slot) {
+        const Field& field = trace.slots[slot].field;
+        if (field.type == FieldType::Real && !isPosition(field) &&
+            trace.log.counts(trace.fieldOf(slot)) &&
+            gapOf(field, row[slot], step.server->values[slot]) >
+                2 * trace.log.toleranceOf(trace.fieldOf(slot), row[slot])) {
+            if (!trace.leaps(1, slot)) {
+                return false;
+            }
+            hasSpeed = true;
         }
+    }
+    if (!hasSpeed && (!step.influences.empty() || neighbourOf(trace))) {
+        return false;
     }
     const double lead = distance(*present, *trace.positionIn(trace.steps[0].predicted));
     const double stride = trace.serverMove(1);

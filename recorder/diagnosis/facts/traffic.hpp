@@ -28,4 +28,13 @@ inline PacketCount countPackets(const AnalysisWindow& window, std::optional<Side
     return count;
 }
 
+/// The notice of the limit under which the server was sending to the client, if it says that it
+/// was.
+inline Held<Notice> rateLimitAt(const AnalysisWindow& window, MatchTime time) {
+    const auto notice =
+        window.last<Notice>(window.server, TimeRange{time - kHorizon, time},
+                            [](const Notice& each) { return each.topic.starts_with("rate-"); });
+    return notice && notice->topic != "rate-unlimited" ? notice : nullptr;
+}
+
 } // namespace syncscope::recorder::diagnosis

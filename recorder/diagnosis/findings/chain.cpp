@@ -126,10 +126,12 @@ private:
                 return each.lastIntent >= sequence;
             })) {
             add(ChainStage::Snapshot, SideRole::Server, snapshot->time,
-                fmt::format("the snapshot of tick {} includes {}", snapshot->tick.value,
-                            applied && applied->source != IntentSource::Own
-                                ? "what ran in its place"
-                                : "it"));
+                fmt::format(
+                    "the snapshot of tick {} includes {}", snapshot->tick.value,
+                    applied
+                        ? (applied->source == IntentSource::Own ? "it" : "what ran in its place")
+                    : arrival || snapshot->lastIntent == sequence ? "it"
+                                                                  : "later inputs"));
         }
     }
 
@@ -146,8 +148,9 @@ private:
         }
         const Time time = acked ? acked->time : compared->time;
         add(ChainStage::Acked, SideRole::Client, time,
-            fmt::format("the snapshot of tick {} acks it",
-                        (acked ? acked->tick : compared->tick).value));
+            fmt::format("the snapshot of tick {} acks up to input {}",
+                        (acked ? acked->tick : compared->tick).value,
+                        (acked ? acked->lastIntent : compared->ackedIntent)->value));
         if (compared && compared->isCorrection()) {
             add(ChainStage::Correction, SideRole::Client, compared->time,
                 "an error of " + lengthText(window_.match.description(), compared->magnitude) +

@@ -178,10 +178,13 @@ void Grouping::joinTheDoubtful() {
         if (best == nullptr && (outdone || member.standing == Standing::None)) {
             member.cause = episode.told().fallback;
             member.standing = episode.mispredictions > 0 ? Standing::Established : Standing::None;
-            member.note =
-                classOf(member.cause) == CauseClass::Unknown
-                    ? " It happened too seldom, or from too unsure a start, to call it a bug."
-                    : "";
+            if (classOf(member.cause) == CauseClass::Unknown) {
+                member.note =
+                    " " +
+                    (episode.told().doubt.empty()
+                         ? "It happened too seldom, or from too unsure a start, to call it a bug."
+                         : episode.told().doubt);
+            }
         }
     }
 }

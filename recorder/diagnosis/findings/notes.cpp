@@ -3,6 +3,7 @@
 #include "diagnosis/findings/wording.hpp"
 #include "diagnosis/rules/rule.hpp"
 
+#include <syncscope/recorder/text/strings.hpp>
 #include <syncscope/recorder/text/table.hpp>
 #include <syncscope/schema/names.hpp>
 
@@ -33,13 +34,12 @@ std::string clientsText(const std::set<ClientId>& clients) {
     return (clients.size() == 1 ? "client " : "clients ") + shortList(names, 3);
 }
 
-NetcodeTrait predictionTrait(const Match& match, const NetcodeModel& model) {
+NetcodeTrait predictionTrait(const NetcodeModel& model) {
     bool known = false;
     bool own = false;
     bool others = false;
     for (const auto& [id, client] : model.clients()) {
-        known = known || anySupplies(match, ownSides(match, id), RecordKind::ReceivedState) ||
-                anySupplies(match, ownSides(match, id), RecordKind::PredictedState);
+        known = known || client.showsState;
         own = own || client.predicts;
         others = others || (client.predicts && client.listed.size() > client.driven.size());
     }
@@ -80,8 +80,11 @@ std::vector<std::pair<Need, std::vector<std::string>>> unmetNeeds(const Match& m
             known->second.emplace_back(rule.name);
         }
     }
-    std::ranges::stable_sort(unmet, std::greater(),
-                             [](const auto& each) { return each.second.size(); });
+    // Where clients predict, nothing settles as much as knowing what else acts on an entity.
+    const bool predicts = anySupplies(match, own, RecordKind::PredictedState);
+    std::ranges::stable_sort(unmet, std::greater(), [&](const auto& each) {
+        return std::pair(predicts && each.first.kind == RecordKind::Influence, each.second.size());
+    });
     return unmet;
 }
 
@@ -120,7 +123,7 @@ std::vector<NetcodeTrait> traitsOf(const Match& match, const NetcodeModel& model
                          {"awaited", "the server waits for a missing one", "", ""}),
             either("movement", ran, inputs.carryPosition(),
                    {"client", "clients own their movement", "server", ""}),
-            predictionTrait(match, model),
+            predictionTrait(model),
             either("owner_precision", true, ownerRounded,
                    {"rounded", "the wire rounds the players' own state", "exact", ""}),
             either("others_precision", true, isRounded(match, model, Viewer::Other),
@@ -134,6 +137,13 @@ std::vector<NetcodeTrait> traitsOf(const Match& match, const NetcodeModel& model
 std::vector<std::string> misfitsOf(const Match& match, const NetcodeModel& model,
                                    const std::map<SideId, Misfit>& misfits) {
     std::vector<std::string> sentences;
+    for (const auto& [name, value] : model.ignored) {
+        sentences.push_back(fmt::format("The setting {} = {} is ignored. A game can declare "
+                                        "netcode.inputs (tick-locked or on-arrival), "
+                                        "netcode.input_numbers (consecutive or rising) and "
+                                        "netcode.movement (server or client).",
+                                        excerpt(name), excerpt(value)));
+    }
     std::map<Misfit::Kind, std::pair<std::set<ClientId>, Sentence>> byKind;
     for (const auto& [id, misfit] : misfits) {
         if (id == match.server()) {

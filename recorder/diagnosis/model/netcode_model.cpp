@@ -69,6 +69,12 @@ NetcodeModel::NetcodeModel(const Match& match)
     inputs.declaredTickLocked = declaration("inputs", "tick-locked", "on-arrival");
     inputs.declaredConsecutive = declaration("input_numbers", "consecutive", "rising");
     inputs.declaredClientOwned = declaration("movement", "client", "server");
+    for (const auto& [name, value] : settings) {
+        if (name.starts_with("netcode.") &&
+            std::ranges::count(declared, name.substr(name.find('.') + 1)) == 0) {
+            ignored.emplace_back(name, value);
+        }
+    }
 }
 
 const ClientModel& NetcodeModel::of(ClientId client) const {
@@ -137,6 +143,9 @@ void NetcodeModel::learn(const AnalysisWindow& window) {
     if (window.own && window.server && !client.usesServerTicks) {
         client.usesServerTicks = usesServerTicks(window);
     }
+    client.showsState = client.showsState ||
+                        window.supplies(window.own, RecordKind::ReceivedState) ||
+                        window.supplies(window.own, RecordKind::PredictedState);
     learnPrediction(window, client);
     chooseDriven(window.client, client);
     inputs.learn(window, client.driven);

@@ -19,6 +19,7 @@ struct ClientModel {
     bool replays = false;  ///< It has recorded a replay's states.
     bool corrects = false; ///< It has recorded a replay or a correction.
     std::optional<bool> usesServerTicks;
+    bool showsState = false; ///< Its side would show any prediction.
 
     [[nodiscard]] bool lists(EntityId entity) const {
         return std::ranges::count(listed, entity) > 0;
@@ -65,6 +66,7 @@ public:
     WirePrecision precision;
     /// The settings that were taken, by the name of the trait that they declare.
     std::vector<std::string> declared;
+    std::vector<std::pair<std::string, std::string>> ignored; ///< Settings that declare nothing.
 
 private:
     void learnPrediction(const AnalysisWindow& window, ClientModel& client);

@@ -173,7 +173,8 @@ std::optional<Occurrence> asWrongComparison(const ErrorTrace& trace) {
 }
 
 std::optional<Occurrence> asMissingReplay(const ErrorTrace& trace) {
-    if (!trace.startsAtBasis()) {
+    if (!trace.startsAtBasis() ||
+        (!trace.correction.recorded && whoSwerved(trace) == Swerved::Server)) {
         return std::nullopt;
     }
     const Comparison& basis = *trace.basis;
@@ -223,7 +224,8 @@ std::optional<Occurrence> asShortReplay(const ErrorTrace& trace) {
     const Position slip =
         serverMove - (*trace.positionIn(step.predicted) - *trace.positionIn(before.predicted));
     const double strides = shareAlong({}, serverMove, slip) * static_cast<double>(inputs);
-    if (lengthOf(slip) <= 4 * trace.slack() || std::abs(strides - 1) > 0.2 ||
+    if (lengthOf(slip) <= 4 * trace.slack() ||
+        trace.positionError(onset - 1) > 2 * lengthOf(slip) || std::abs(strides - 1) > 0.2 ||
         !isAlong(slip, serverMove)) {
         return std::nullopt;
     }

@@ -1,5 +1,6 @@
 // buffer-starved: the render time passed the newest snapshot.
 
+#include "diagnosis/facts/traffic.hpp"
 #include "diagnosis/rules/rule.hpp"
 
 #include <syncscope/recorder/analysis/server_path.hpp>
@@ -54,6 +55,15 @@ Sentence blameFor(const Facts& facts, const Frame& frame, Occurrence& told) {
             {facts.onClient(held->time), after != nullptr ? facts.onClient(after->time) : dry})) {
         return "It takes both sides' snapshot records to say whether sending, transit or the "
                "render clock was at fault.";
+    }
+
+    if (const auto limit = rateLimitAt(facts, dry)) {
+        evidence.push_back(facts.cite(facts.server, *limit,
+                                      say("the server's rate control reports {}", limit->topic)));
+        told.advice = "The link is too narrow or was down. A smaller state would need less of it.";
+        return say(
+            "The link was at fault: it delivered so little that the server had limited its rate{}.",
+            limit->amount > 0 ? say(" to {:.0f} B/s", *limit->amount) : "");
     }
 
     std::vector<Micros> intervals;

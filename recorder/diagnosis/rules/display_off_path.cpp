@@ -48,6 +48,12 @@ Occurrence offPath(const Facts& facts, const Showing& showing, double size, std:
             .evidence = {facts.cite(facts.own, *showing.frame, say("this frame shows {}", name))}};
 }
 
+/// The fields that the screen has been seen to follow to a new value. It may animate or leave out
+/// the others.
+struct FollowedOnScreen {
+    std::set<FieldRef> fields;
+};
+
 /// An angle far from every arc between the samples that the frame can rest on.
 void checkAngles(const Facts& facts, const Showing& showing, Occurrences& found) {
     const std::uint16_t kind = showing.shown.row->kind;
@@ -77,16 +83,27 @@ void checkAngles(const Facts& facts, const Showing& showing, Occurrences& found)
                 (gapOf(field, from, shown) + gapOf(field, shown, to) - gapOf(field, from, to)) / 2);
             seam = std::abs(from.asReal() - to.asReal()) > turn / 2 ? &samples[index] : seam;
         }
-        if (least > kOffArc * turn && seam != nullptr) {
-            const FieldRef named{kind, slot};
-            Occurrence told = offPath(
-                facts, showing, least, field.unit,
-                say("with {} = {} on its way from {} to {}: it turns the long way round", named,
-                    FieldValue{named, shown}, FieldValue{named, (seam - 1)->row.values[slot]},
-                    FieldValue{named, seam->row.values[slot]}));
+        const FieldRef named{kind, slot};
+        const Value from = (seam != nullptr ? *(seam - 1) : samples.front()).row.values[slot];
+        const Value to = (seam != nullptr ? *seam : samples.back()).row.values[slot];
+        const bool longWay =
+            seam != nullptr &&
+            (shown.asReal() - from.asReal()) * (to.asReal() - shown.asReal()) > 0 &&
+            gapOf(field, from, to) > 0;
+        // Other than that, an angle may be animated or follow the player's mouse.
+        const bool interpolated = after > 0 &&
+                                  showing.shown.row->mode == DisplayMode::Interpolated &&
+                                  !facts.self.lists(showing.shown.row->id) &&
+                                  facts.matchMemory<FollowedOnScreen>().fields.contains(named);
+        if (least > kOffArc * turn && (longWay || interpolated)) {
+            Occurrence told =
+                offPath(facts, showing, least, field.unit,
+                        say("with {} = {}, where the client's snapshots go from {} to {}{}", named,
+                            FieldValue{named, shown}, FieldValue{named, from},
+                            FieldValue{named, to}, longWay ? ": it turns the long way round" : ""));
             told.certainty = Certainty::Clear;
             told.field = named;
-            told.advice = "Blend angles along the shorter arc.";
+            told.advice = longWay ? "Blend angles along the shorter arc." : "";
             found.push_back(std::move(told));
         }
     }
@@ -169,12 +186,6 @@ void checkPaths(const Facts& facts, const std::vector<Showing>& showings, Occurr
     }
 }
 
-/// The fields that the screen has been seen to follow to a new value. It may animate or leave out
-/// the others.
-struct FollowedOnScreen {
-    std::set<FieldRef> fields;
-};
-
 /// A field that has come to rest in the client's data, and on the screen is not getting there.
 void checkRests(const Facts& facts, const std::vector<Showing>& showings, Occurrences& found) {
     const RowReader& rows = facts.match.rows();
@@ -200,7 +211,9 @@ void checkRests(const Facts& facts, const std::vector<Showing>& showings, Occurr
             const auto rests = [&](const Sample& sample) {
                 return sample.row.row->kind == row.kind && sample.row.values[slot] == newest[slot];
             };
-            if (off <= slack) {
+            // Easing in floats stops a little short.
+            if (off <=
+                slack + 5 * floatNoise(field, newest[slot]) * (kFloatDrift / kFloatPrecision)) {
                 if (newest[slot] != Value() && !rests(each.samples.front())) {
                     followed.insert(named);
                 }

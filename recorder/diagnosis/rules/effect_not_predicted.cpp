@@ -31,6 +31,18 @@ bool comesFromABody(const ErrorTrace& trace, const Influence& effect) {
            (source != nullptr && source->row->kind == trace.correction.kind);
 }
 
+/// Whether the error arose only in the fields that an effect names. A bump would show in others
+/// too.
+bool onlyTouched(const ErrorTrace& trace, const Influence& effect) {
+    for (std::size_t slot = 0; slot < trace.slots.size(); ++slot) {
+        if (trace.leaps(trace.onset.first, slot) &&
+            std::ranges::count(effect.fields, trace.slots[slot].fieldIndex) == 0) {
+            return false;
+        }
+    }
+    return true;
+}
+
 std::optional<Occurrence> asUnpredictedEffect(const ErrorTrace& trace) {
     const Facts& facts = trace.facts;
     const Comparison& correction = trace.correction;
@@ -57,6 +69,9 @@ std::optional<Occurrence> asUnpredictedEffect(const ErrorTrace& trace) {
     if (effect.distance &&
         trace.positionGrowth(trace.onset.first) >
             2 * kReachMargin * *effect.distance * static_cast<double>(step.ticks) + trace.slack()) {
+        return std::nullopt;
+    }
+    if (!onlyTouched(trace, effect) && neighbourOf(trace)) {
         return std::nullopt;
     }
     Micros& corrected = facts.memory<CorrectedEffects>().spans[std::string(effect.reason)];

@@ -17,6 +17,13 @@ struct StandingWait {
     bool told = false;
 };
 
+/// An input that runs in the tick that it names waits because the client chose to send it early.
+bool wasSentEarly(const Facts& facts, const InputTurn& turn) {
+    const auto meant = facts.once<InputFates>().meantFor(turn.epoch, turn.input, *turn.arrived);
+    return facts.model.inputs.addressed() &&
+           (!meant || facts.spanOf({*meant, turn.tick}) < kStandingBacklog / 2);
+}
+
 /// A backlog that came at once, as after a burst, and is not worked off.
 void checkStandingWait(const Facts& facts, const InputTurn& turn, Occurrences& found) {
     auto& standing = facts.memory<StandingWait>();
@@ -36,10 +43,7 @@ void checkStandingWait(const Facts& facts, const InputTurn& turn, Occurrences& f
         return;
     }
     standing.told = true;
-    // An input that runs in the tick that it names waits because the client chose to send it early.
-    const auto meant = facts.once<InputFates>().meantFor(turn.epoch, turn.input, *turn.arrived);
-    if (facts.model.inputs.addressed() &&
-        (!meant || facts.spanOf({*meant, turn.tick}) < kStandingBacklog / 2)) {
+    if (!facts.supplies(facts.server, RecordKind::Intent) || wasSentEarly(facts, turn)) {
         return;
     }
     Citation evidence = turn.record;
@@ -73,25 +77,30 @@ void findBacklog(const Facts& facts, Occurrences& found) {
             !wait.roseBy(kBacklogRise) || wait.lastRise - wait.since < kBacklogTime) {
             continue;
         }
+        // A client lengthens its lead on a bad link, though not without end.
+        const bool early = wasSentEarly(facts, turn);
+        if (early && !wait.roseBy(kFarAhead)) {
+            continue;
+        }
         Citation evidence = turn.record;
         evidence.text = say("input {} has waited {} by tick {}", turn.input.value, *turn.wait(),
                             turn.tick.value);
-        found.push_back(
-            {.cause = Cause::IntentBacklog,
-             .ticks = {facts.tickAt(wait.since), turn.tick},
-             .time = turn.time,
-             .size = toMillis(wait.top),
-             .unit = "ms",
-             .impact = 10,
-             .continues = std::exchange(wait.told, true),
-             .text = say("the least wait of its inputs in the server's queue rose step "
-                         "by step from {} to {} in {}: they come faster than the server "
-                         "runs them.",
-                         wait.floor, wait.top, turn.time - wait.since),
-             .evidence = {std::move(evidence)},
-             .intent = IntentRef{facts.client, turn.epoch, turn.input},
-             .at = turn.tick,
-             .worsens = true});
+        found.push_back({.cause = Cause::IntentBacklog,
+                         .ticks = {facts.tickAt(wait.since), turn.tick},
+                         .time = turn.time,
+                         .size = toMillis(wait.top),
+                         .unit = "ms",
+                         .impact = 10,
+                         .continues = std::exchange(wait.told, true),
+                         .text = say("the least wait of its inputs in the server's queue rose step "
+                                     "by step from {} to {} in {}: {}.",
+                                     wait.floor, wait.top, turn.time - wait.since,
+                                     early ? "the client's clock runs ever further ahead"
+                                           : "they come faster than the server runs them"),
+                         .evidence = {std::move(evidence)},
+                         .intent = IntentRef{facts.client, turn.epoch, turn.input},
+                         .at = turn.tick,
+                         .worsens = true});
     }
 }
 

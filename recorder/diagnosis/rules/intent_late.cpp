@@ -158,10 +158,9 @@ Occurrence missedInput(const Facts& facts, const IntentApplied& applied, IntentS
             return {Cause::Stall,
                     say("had waited {} and was dropped from the queue", due - fate.arrival->time)};
         case Miss::NeverMade:
-            return {Cause::Stall, "was never made, as the client had fallen behind"};
+            return {Cause::Stall, "was never made, as the client's clock skipped it"};
         case Miss::NeverSent:
-            return {Cause::Stall,
-                    "was never sent (no packet is missing: the client had fallen behind)"};
+            return {Cause::Stall, "was never sent (no packet is missing: the client dropped it)"};
         case Miss::Lost:
             return {Cause::IntentLost, "never arrived"};
         case Miss::HeldUp:
@@ -181,6 +180,16 @@ Occurrence missedInput(const Facts& facts, const IntentApplied& applied, IntentS
                                 say("tick {} lacks input {}, and the server {}", applied.tick.value,
                                     input.value, insteadText(applied)))},
         .intent = IntentRef{facts.client, applied.epoch, input}};
+    if (fate.miss == Miss::HeldUp ||
+        (fate.miss == Miss::Late && fate.arrival->time - due > 500ms)) {
+        told.advice =
+            "No lead covers a link that stops for this long. Show the player that it is down.";
+    }
+    if (cause == Cause::Stall) {
+        told.advice =
+            "Look for a long frame just before. If there is none, the client caught up with a link "
+            "that got slower, or a queue was too short.";
+    }
     if (fate.arrival) {
         told.evidence.push_back(std::move(*fate.arrival));
     }

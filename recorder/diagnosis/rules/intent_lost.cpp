@@ -94,6 +94,10 @@ std::optional<Occurrence> runOfStandIns(const Facts& facts, const IntentApplied&
             }
             return over;
         });
+    if (facts.spanOf(told.ticks) > 1s) {
+        told.advice =
+            "No resend covers a link that stops for this long. Show the player that it is down.";
+    }
     return counted(std::move(told), count);
 }
 

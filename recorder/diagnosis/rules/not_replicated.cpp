@@ -2,6 +2,7 @@
 // time, so they count only where it mattered: at a player's mark, or when that entity struck them.
 // A byte budget that starves an entity always counts.
 
+#include "diagnosis/facts/traffic.hpp"
 #include "diagnosis/rules/rule.hpp"
 
 #include <set>
@@ -16,7 +17,7 @@ std::optional<Coverage> omissionOf(const Snapshot& snapshot, EntityId entity) {
     return left ? std::optional(found->coverage) : std::nullopt;
 }
 
-/// The unbroken run of snapshots, around one of them, that leave an entity out.
+/// The unbroken run of snapshots, around one of them, that leave an entity out for one reason.
 struct Omission {
     EntityId entity;
     Coverage reason = Coverage::Fog;
@@ -27,12 +28,17 @@ struct Omission {
 Omission omissionAround(const Selection<Snapshot>& sent, const Snapshot& snapshot,
                         EntityId entity) {
     Omission omission{entity, *omissionOf(snapshot, entity), &snapshot, &snapshot};
+    const auto alike = [&](const Snapshot* each) {
+        return omissionOf(*each, entity) == omission.reason;
+    };
     // Only one part of a snapshot need list what the whole leaves out.
     for (const Snapshot* each = &snapshot;
-         each != &sent[0] && (omissionOf(*(each - 1), entity) || (each - 1)->parts > 1); --each) {
-        omission.first = omissionOf(*(each - 1), entity) ? each - 1 : omission.first;
+         each != &sent[0] &&
+         (alike(each - 1) || ((each - 1)->parts > 1 && !omissionOf(*(each - 1), entity)));
+         --each) {
+        omission.first = alike(each - 1) ? each - 1 : omission.first;
     }
-    while (omission.last != &sent[sent.size() - 1] && omissionOf(*(omission.last + 1), entity)) {
+    while (omission.last != &sent[sent.size() - 1] && alike(omission.last + 1)) {
         ++omission.last;
     }
     return omission;
@@ -58,7 +64,11 @@ void reportOmission(const Facts& facts, const Omission& omission, MatchTime time
                      .text = say("{}{} was {} for {} or more.", when, name, why, length),
                      .evidence = {facts.cite(facts.server, *omission.first,
                                              say("the snapshot of tick {} leaves {} out",
-                                                 omission.first->tick.value, name))}});
+                                                 omission.first->tick.value, name))},
+                     .advice = omission.reason == Coverage::Budget && rateLimitAt(facts, time)
+                                   ? "The link's rate limit set the budget. Make the state "
+                                     "smaller, or raise this entity's priority."
+                                   : ""});
 }
 
 /// Of what was left out in the two seconds before a mark, the entity nearest to the player.

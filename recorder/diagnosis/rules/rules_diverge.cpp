@@ -21,9 +21,9 @@ struct Divergences {
     std::deque<ErrorShare> shares;
     std::deque<TickRange> steady; ///< Each is a snapshot's ticks, in a run of errors.
     std::deque<Tick> swerves;     ///< In which only the client did something abrupt.
-    /// Where both sides set a whole number and set it differently: how often, by slot and
-    /// difference.
-    std::map<std::pair<std::size_t, double>, std::size_t> settings;
+    /// Where both sides changed a field at once, and differently: how often, by slot, difference
+    /// and the client's value.
+    std::map<std::tuple<std::size_t, double, double>, std::size_t> settings;
 };
 
 /// Whether a field that the client does not predict changed lately: a step may have read it.
@@ -149,8 +149,30 @@ std::optional<Micros> steadySpanOf(const ErrorTrace& trace, Divergences& seen) {
         }
     }
     return 2 * all >= kSteadySpan || facts.spanOf({unbrokenSince, correction.tick}) >= kSteadyError
-               ? std::optional(all)
+               ? std::optional(std::max(all, facts.spanOf({unbrokenSince, correction.tick})))
                : std::nullopt;
+}
+
+/// Both sides made the same sudden change of speed or the like, such as a jump, but not by as much.
+/// A start that is a little off can shift the tick of such a change, and not its size.
+bool differsInDegree(const ErrorTrace& trace) {
+    const std::size_t slot = trace.leadingSlot(trace.onset.first);
+    const Field& field = trace.slots[slot].field;
+    const Step& from = trace.steps[trace.onset.first - 1];
+    const Step& to = trace.steps[trace.onset.first];
+    const EntityView* earlier = trace.log.truth(trace.correction.entity, from.tick - 1);
+    if (isPosition(field) || earlier == nullptr || earlier->row->kind != trace.correction.kind ||
+        to.ticks > 1 || to.predicted[slot] == Value() || to.server->values[slot] == Value()) {
+        return false;
+    }
+    const double course = field.difference(earlier->values[slot], from.server->values[slot]);
+    const double server = field.difference(from.server->values[slot], to.server->values[slot]);
+    const double client = field.difference(from.predicted[slot], to.predicted[slot]);
+    const double tolerance = trace.log.toleranceOf(trace.fieldOf(slot), to.server->values[slot]);
+    return server * client > 0 &&
+           std::min(std::abs(server), std::abs(client)) > 4 * std::abs(course) &&
+           std::abs(server - client) > 10 * tolerance + std::abs(server) / 10 &&
+           !trace.beyondTolerance(trace.onset.first - 1) && !hiddenStateChanged(trace, to);
 }
 
 /// What stands out about this error among the client's others; empty if nothing does.
@@ -158,12 +180,19 @@ Sentence contrastOf(const ErrorTrace& trace, std::size_t slot) {
     auto& seen = trace.facts.memory<Divergences>();
     const Step& from = trace.steps[trace.onset.first - 1];
     const Step& to = trace.steps[trace.onset.first];
-    if (!trace.slots[slot].field.isReal() && from.predicted[slot] == from.server->values[slot] &&
-        to.predicted[slot] != from.predicted[slot] &&
-        to.server->values[slot] != from.server->values[slot] &&
-
-        ranOwnInputs(trace) && seen.settings.size() < kPrecisionSamples &&
-        ++seen.settings[{slot, trace.error(trace.onset.first, slot)}] >= kClearSightings) {
+    const Field& field = trace.slots[slot].field;
+    const double growth = std::abs(trace.growth(trace.onset.first, slot));
+    const bool bothSetIt = field.isReal()
+                               ? differsInDegree(trace)
+                               : from.predicted[slot] == from.server->values[slot] &&
+                                     to.predicted[slot] != from.predicted[slot] &&
+                                     to.server->values[slot] != from.server->values[slot];
+    // Differences within a few percent of each other count as the same.
+    if (bothSetIt && growth > 0 && ranOwnInputs(trace) &&
+        seen.settings.size() < kPrecisionSamples &&
+        ++seen.settings[{slot, std::round(20 * std::log(growth)),
+                         std::round(10 * std::log(std::abs(field.number(to.predicted[slot])) +
+                                                  1e-9))}] >= kClearSightings) {
         return " Time and again both sides change it, and differ by the same amount.";
     }
     // Pressing against a body, too, takes a steady share of a move away.
@@ -193,28 +222,6 @@ Sentence contrastOf(const ErrorTrace& trace, std::size_t slot) {
         }
     }
     return {};
-}
-
-/// Both sides made the same sudden change of speed or the like, such as a jump, but not by as much.
-/// A start that is a little off can shift the tick of such a change, and not its size.
-bool differsInDegree(const ErrorTrace& trace) {
-    const std::size_t slot = trace.leadingSlot(trace.onset.first);
-    const Field& field = trace.slots[slot].field;
-    const Step& from = trace.steps[trace.onset.first - 1];
-    const Step& to = trace.steps[trace.onset.first];
-    const EntityView* earlier = trace.log.truth(trace.correction.entity, from.tick - 1);
-    if (isPosition(field) || earlier == nullptr || earlier->row->kind != trace.correction.kind ||
-        to.ticks > 1 || to.predicted[slot] == Value() || to.server->values[slot] == Value()) {
-        return false;
-    }
-    const double course = field.difference(earlier->values[slot], from.server->values[slot]);
-    const double server = field.difference(from.server->values[slot], to.server->values[slot]);
-    const double client = field.difference(from.predicted[slot], to.predicted[slot]);
-    const double tolerance = trace.log.toleranceOf(trace.fieldOf(slot), to.server->values[slot]);
-    return server * client > 0 &&
-           std::min(std::abs(server), std::abs(client)) > 4 * std::abs(course) &&
-           std::abs(server - client) > 10 * tolerance + std::abs(server) / 10 &&
-           !trace.beyondTolerance(trace.onset.first - 1) && !hiddenStateChanged(trace, to);
 }
 
 Certainty certaintyOfDivergence(const ErrorTrace& trace) {

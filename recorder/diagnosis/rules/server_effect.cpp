@@ -137,11 +137,17 @@ std::optional<Occurrence> asSingleBlow(const ErrorTrace& trace) {
                          static_cast<double>(std::max(std::ssize(step.applied), step.ticks));
     const bool beyondAnyInput = trace.positionGrowth(onset) > 2 * moves + trace.slack() &&
                                 trace.serverMove(onset) > trace.predictedMove(onset);
-    if (!beyondAnyInput && (whoSwerved(trace) != Swerved::Server || !ranOwnInputs(trace) ||
-                            errorsInARow(trace.correction, 3) >= 3)) {
+    const std::size_t slot = trace.leadingSlot(onset);
+    // A missed input would look like a blow, but takes more away than it adds.
+    const Field& described = trace.slots[slot].field;
+    const Step& before = trace.steps[onset - 1];
+    const bool added = gapOf(described, before.server->values[slot], step.server->values[slot]) >
+                       3 * gapOf(described, before.predicted[slot], step.predicted[slot]);
+    if (!beyondAnyInput &&
+        (whoSwerved(trace) != Swerved::Server || (!ranOwnInputs(trace) && !added) ||
+         errorsInARow(trace.correction, 3) >= 3)) {
         return std::nullopt;
     }
-    const std::size_t slot = trace.leadingSlot(onset);
     const FieldRef field = trace.fieldOf(slot);
     const Value from = trace.steps[onset - 1].server->values[slot];
     const Value to = step.server->values[slot];
@@ -154,6 +160,8 @@ std::optional<Occurrence> asSingleBlow(const ErrorTrace& trace) {
                     "records would say what it was.",
                     what),
         .evidence = {trace.log.citeTruth(step.tick, say("tick {} {}", step.tick.value, what))},
+        .advice = "If the game means it, nothing is broken: record it as an influence. If not, the "
+                  "server's step is at fault.",
         .guess = true};
 }
 

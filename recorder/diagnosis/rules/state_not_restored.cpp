@@ -76,8 +76,10 @@ std::optional<Occurrence> asStaleStart(const ErrorTrace& trace) {
                 trace.error(step, each);
             return std::abs(miss) <= std::max(tolerance, 0.02 * std::abs(trace.error(step, each)));
         };
-        bool fits =
-            !stale.empty() && !(field.isReal() && stale[slot].asReal() == 0) && wentOnFromIt(slot);
+        bool fits = !stale.empty() && !(field.isReal() && stale[slot].asReal() == 0) &&
+                    wentOnFromIt(slot) &&
+                    gapOf(field, to.predicted[slot], stale[slot]) <
+                        gapOf(field, to.predicted[slot], from.server->values[slot]);
         // One coordinate can agree by chance.
         for (std::size_t each = 0; isPosition(field) && each < trace.slots.size(); ++each) {
             fits = fits && (!isPosition(trace.slots[each].field) || wentOnFromIt(each));

@@ -226,6 +226,30 @@ private slots:
                                 "was invisible"));
     }
 
+    void blamesTheLinkForAPauseUnderARateLimit() {
+        const Notice limit{.time = Time(1960ms),
+                           .client = RailGame::kClient,
+                           .topic = "rate-congested",
+                           .amount = 500};
+        QVERIFY(told({.unsent = {40, 41, 42}, .alsoOnServer = {limit}})
+                    .contains("The link was at fault: it delivered so little that the server had "
+                              "limited its rate to 500 B/s."));
+    }
+
+    void countsNoFogAsTimeWithoutBudget() {
+        static constexpr std::array fog{SnapshotEntry{{2}, Coverage::Fog}};
+        static constexpr std::array budget{SnapshotEntry{{2}, Coverage::Budget}};
+        RailGame game;
+        for (int n = 20; n < 50; ++n) {
+            game.alsoOnServer.emplace_back(Snapshot{.time = Time(n * 50ms + 1ms),
+                                                    .client = {9},
+                                                    .tick = {n},
+                                                    .entities = n < 40 ? fog : budget});
+        }
+        QCOMPARE(told(game), "not-replicated: Client 9, tick 40: cart 2 was stale: the byte budget "
+                             "left it out for 500 ms or more.");
+    }
+
     void tellsTheCapFromAWrongRewind() {
         QCOMPARE(told({.alsoOnServer = {shot(36.2, Clamp::None)}}), "");
         QCOMPARE(told({.alsoOnServer = {shot(36.6, Clamp::Cap)}}), ""); // 0.2 m, within the margin.

@@ -103,7 +103,8 @@ private slots:
         const auto exitCode = [&](const char* failOn) {
             return test::run("syncscope", {"analyze", file, "--fail-on", failOn}).exitCode;
         };
-        QCOMPARE(exitCode("bug,cheat,rules-diverge"), 0);
+        QCOMPARE(exitCode("bug,cheat"), 0);
+        QCOMPARE(exitCode("rules-diverge"), 4);
         QCOMPARE(exitCode("suspect"), 4);
         const QJsonDocument json = QJsonDocument::fromJson(
             test::run("syncscope", {"analyze", file, "--class", "suspect", "--format", "json"})

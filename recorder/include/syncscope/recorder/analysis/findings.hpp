@@ -92,7 +92,8 @@ struct Diagnosis {
     /// What could not be checked, and which record or side's file it would take: a sentence each.
     std::vector<std::string> limits;
     std::vector<NetcodeTrait> netcode;
-    /// Sides whose ticks or clocks cannot be joined to the others', a sentence each.
+    /// Sides whose ticks or clocks cannot be joined to the others', and settings about the netcode
+    /// that are not understood: a sentence each.
     std::vector<std::string> misfits;
     /// Whether some client records its corrections. If none does, an empty list means nothing.
     bool correctionsRecorded = false;
