@@ -24,6 +24,20 @@ struct Showing {
     bool predicted = false; ///< The samples are the client's predictions.
 };
 
+/// Whether the entity jumped, or became another, within these samples.
+inline bool jumpsIn(std::span<const Sample> samples, std::uint16_t kind) {
+    return std::ranges::any_of(samples, [&](const Sample& each) {
+        return each.row.row->flags != 0 || each.row.row->kind != kind;
+    });
+}
+
+/// The samples that arrived in the last while before the frame, and the one before those.
+inline std::span<const Sample> lately(const Showing& showing, Micros span) {
+    const auto first =
+        std::ranges::lower_bound(showing.samples, showing.time - span, {}, &Sample::time);
+    return {first == showing.samples.begin() ? first : first - 1, showing.samples.end()};
+}
+
 class PresentationErrors {
 public:
     explicit PresentationErrors(const Facts& facts);

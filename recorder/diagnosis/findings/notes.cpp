@@ -50,7 +50,8 @@ NetcodeTrait predictionTrait(const NetcodeModel& model) {
 }
 
 bool isRounded(const Match& match, const NetcodeModel& model, Viewer viewer) {
-    for (std::uint16_t kind = 0; kind < match.rows().kindCount(); ++kind) {
+    for (std::size_t index = 0; index < match.rows().kindCount(); ++index) {
+        const auto kind = static_cast<std::uint16_t>(index);
         for (std::size_t slot = 0; slot < match.rows().width(kind); ++slot) {
             if (model.precision.stepOf({kind, slot}, viewer) > 0 &&
                 (viewer == Viewer::Other ||
@@ -217,9 +218,9 @@ std::vector<std::string> limitsOf(const Match& match, const NetcodeModel& model,
             nameOf(best.kind), shortList(causes, 3)));
     }
     if (match.droppedRecords() > 0) {
-        limits.push_back(
-            fmt::format("The recorder dropped {} records. Nothing is concluded from their absence.",
-                        match.droppedRecords()));
+        limits.push_back(fmt::format(
+            "{} records were dropped or damaged. Nothing is concluded from their absence.",
+            match.droppedRecords()));
     }
     return limits;
 }

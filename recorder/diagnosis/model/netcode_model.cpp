@@ -1,5 +1,7 @@
 #include "diagnosis/model/netcode_model.hpp"
 
+#include <cmath>
+
 namespace syncscope::recorder::diagnosis {
 namespace {
 

@@ -6,6 +6,7 @@
 
 #include <syncscope/recorder/analysis/client_side.hpp>
 
+#include <cmath>
 #include <utility>
 
 namespace syncscope::recorder::diagnosis {

@@ -16,7 +16,7 @@ struct Join {
     [[nodiscard]] TimeRange after() const { return {time, time + 5s}; }
 
     template <class R>
-    void report(Occurrences& found, const R& record, Tick tick, Sentence text,
+    void report(Occurrences& found, const R& record, Tick tick, const Sentence& text,
                 EntityId entity = kNoEntity) const {
         const Citation evidence = facts.cite(side, record, text);
         found.push_back({.cause = Cause::BadRejoin,
@@ -24,7 +24,7 @@ struct Join {
                          .time = evidence.time,
                          .entity = entity,
                          .impact = 5,
-                         .text = std::move(text) + ".",
+                         .text = text + ".",
                          .evidence = {facts.cite(side, connection,
                                                  say("epoch {} begins", connection.epoch.value)),
                                       evidence}});

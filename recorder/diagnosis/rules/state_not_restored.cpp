@@ -21,6 +21,19 @@ bool followsReplay(const ErrorTrace& trace) {
     return trace.onset.traced && trace.startsAtBasis() && trace.onset.start == 1;
 }
 
+Occurrence wholeStateKept(const ErrorTrace& trace) {
+    return Occurrence{
+        .cause = Cause::StateNotRestored,
+        .certainty = Certainty::Likely,
+        .ticks = {trace.basis->tick, trace.correction.tick},
+        .text = say("The replay from tick {} went on from where the client was by then, and not "
+                    "from the server's state.",
+                    trace.basis->tick.value),
+        .evidence = {
+            trace.facts.cite(trace.facts.own, *trace.steps[1].prediction,
+                             say("the replay starts {} off", Length{trace.positionError(1)}))}};
+}
+
 /// The replay changed a field by as much as the server did, but from the value that the client had
 /// before it, while it restored the other fields.
 std::optional<Occurrence> asStaleStart(const ErrorTrace& trace) {
@@ -28,17 +41,7 @@ std::optional<Occurrence> asStaleStart(const ErrorTrace& trace) {
         return std::nullopt;
     }
     if (replaysFromPresent(trace)) {
-        return Occurrence{
-            .cause = Cause::StateNotRestored,
-            .certainty = Certainty::Likely,
-            .ticks = {trace.basis->tick, trace.correction.tick},
-            .text =
-                say("The replay from tick {} went on from where the client was by then, and not "
-                    "from the server's state.",
-                    trace.basis->tick.value),
-            .evidence = {
-                trace.facts.cite(trace.facts.own, *trace.steps[1].prediction,
-                                 say("the replay starts {} off", Length{trace.positionError(1)}))}};
+        return wholeStateKept(trace);
     }
     // Ticks in which no input ran change nothing.
     std::size_t step = 1;

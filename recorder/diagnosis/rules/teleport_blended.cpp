@@ -133,7 +133,6 @@ Rule teleportBlendedRule() {
             "Send a teleport or life counter, and never blend between samples in which it differs.",
         .needs = {{SideRole::Client, RecordKind::Frame},
                   {SideRole::Server, RecordKind::ServerState}},
-        .leadsTo = {DisplayOffPath},
         .scan = findBlendedTeleports};
 }
 

@@ -1,0 +1,27 @@
+#pragma once
+
+// display-off-path, where the screen keeps an offset from the client's data for good.
+
+#include "diagnosis/facts/presentation_errors.hpp"
+#include "diagnosis/rules/rule.hpp"
+
+#include <set>
+
+namespace syncscope::recorder::diagnosis {
+
+/// The fields that the screen has been seen to follow to a new value. It may animate or leave out
+/// the others.
+struct FollowedOnScreen {
+    std::set<FieldRef> fields;
+};
+
+/// `text` follows "the screen shows drone 7".
+Occurrence offPath(const Facts& facts, const Showing& showing, double size, std::string unit,
+                   const Sentence& text);
+
+/// A field that has come to rest in the client's data, and on the screen is not getting there.
+void checkRests(const Facts& facts, const std::vector<Showing>& showings, Occurrences& found);
+/// An offset that hides a correction, and has not faded though no other came for long.
+void checkOwnOffsets(const Facts& facts, const std::vector<Showing>& showings, Occurrences& found);
+
+} // namespace syncscope::recorder::diagnosis
