@@ -163,13 +163,16 @@ void Grouping::joinTheDoubtful() {
         }
         const Member* best = nullptr;
         bool outdone = false;
+        // It takes a while for a contrast to show, and the run of errors before that is the same.
+        const bool ledUpToIt =
+            !episode.told().doubt.empty() && episode.mispredictions >= kLikelySightings;
         for (const Member* each :
              same == standing.end() ? std::span<const Member* const>() : same->second) {
             outdone = outdone || (each->standing > member.standing && each->root == nullptr);
             if (each->standing > (best != nullptr ? best->standing : member.standing) &&
                 (each->family() == member.family() || each->family().empty() ||
                  member.family().empty()) &&
-                (episode.undoubted.all() + episode.doubted.all() > 0 ||
+                (episode.undoubted.all() + episode.doubted.all() > 0 || ledUpToIt ||
                  each->episode->ticks.first < episode.ticks.first)) {
                 best = each;
             }

@@ -32,7 +32,10 @@ Sentence inputNote(const ErrorTrace& trace, const Step& step) {
 Certainty certaintyOfDivergence(const ErrorTrace& trace) {
     const std::size_t onset = trace.onset.first;
     const bool afterReplay = trace.steps[onset - 1].prediction == nullptr;
-    if (trace.beyondTolerance(onset - 1) && startsAtOtherSpeed(trace)) {
+    // A client that has only just taken up an entity, as at a spawn, replays from a guess.
+    const bool justAdopted =
+        afterReplay && trace.basis != nullptr && trace.basis->decision == Decision::Adopted;
+    if (justAdopted || (trace.beyondTolerance(onset - 1) && startsAtOtherSpeed(trace))) {
         return Certainty::Hint;
     }
     if (differsInDegree(trace)) {
