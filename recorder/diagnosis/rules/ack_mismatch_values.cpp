@@ -265,8 +265,11 @@ std::optional<Occurrence> asReplaySlip(const ErrorTrace& trace) {
             ? trace.log.inputsBetween(trace.correction.epoch, *before.intent, *step.intent)
                   .value_or(0)
             : 0;
-    if (step.prediction == nullptr || !step.prediction->replay || !serverFrom || inputs <= 0 ||
-        inputs > kMostInputs) {
+    // If the server ran another input, a first prediction that matches it does so by chance.
+    const bool stoodIn = std::ranges::any_of(
+        step.applied, [](const IntentApplied* each) { return isStandIn(*each); });
+    if (step.prediction == nullptr || !step.prediction->replay || !serverFrom || stoodIn ||
+        inputs <= 0 || inputs > kMostInputs) {
         return std::nullopt;
     }
     const Position serverMove = *trace.positionIn(step.server->values) - *serverFrom;
