@@ -224,8 +224,7 @@ bool ErrorTrace::changes(std::size_t step, std::size_t slot) const {
 }
 
 bool ErrorTrace::leaps(std::size_t step, std::size_t slot) const {
-    const auto roundings =
-        static_cast<double>(std::max(std::ssize(steps[step].applied), steps[step].ticks));
+    const double roundings = steps[step].moves();
     return changes(step, slot) &&
            std::abs(growth(step, slot)) >
                (roundings + 0.5) * facts.model.precision.stepOf(fieldOf(slot), Viewer::Owner);

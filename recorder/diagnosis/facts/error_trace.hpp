@@ -21,6 +21,14 @@ struct Step {
     std::uint8_t predictedFlags = 0;
 
     [[nodiscard]] Tick firstTick() const { return tick - ticks + 1; }
+    /// How often the entity can have moved in it: once for each input, and at least once a tick.
+    [[nodiscard]] double moves() const {
+        return static_cast<double>(std::max(std::ssize(applied), ticks));
+    }
+    [[nodiscard]] bool hasStandIn() const {
+        return std::ranges::any_of(applied,
+                                   [](const IntentApplied* each) { return isStandIn(*each); });
+    }
 };
 
 /// An influence that lists no field may have changed any.

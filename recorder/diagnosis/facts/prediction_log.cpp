@@ -186,7 +186,7 @@ bool PredictionLog::counts(FieldRef field) const {
 double PredictionLog::toleranceOf(FieldRef field, Value value) const {
     const Field& described = facts.fieldOf(field);
     return described.tolerance + facts.model.precision.stepOf(field, Viewer::Owner) +
-           floatNoise(described, value) * (kFloatDrift / kFloatPrecision);
+           floatDrift(described, value);
 }
 
 } // namespace syncscope::recorder::diagnosis

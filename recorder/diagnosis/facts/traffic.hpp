@@ -1,5 +1,6 @@
 #pragma once
 
+#include "analysis/client_records.hpp"
 #include "diagnosis/reading/analysis_window.hpp"
 
 namespace syncscope::recorder::diagnosis {
@@ -18,8 +19,7 @@ inline PacketCount countPackets(const AnalysisWindow& window, std::optional<Side
     PacketCount count;
     const std::span slices = window.summaries(side, range);
     for (const SliceSummary& slice : slices) {
-        for (const FlowSummary& flow :
-             std::ranges::equal_range(slice.flows, window.client, {}, &FlowSummary::client)) {
+        for (const FlowSummary& flow : flowsOf(slice, window.client)) {
             count.packets += flow.direction == direction ? flow.packets : 0;
             count.bytes += flow.direction == direction ? static_cast<double>(flow.bytes) : 0;
         }

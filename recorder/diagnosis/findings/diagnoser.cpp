@@ -172,9 +172,10 @@ void Diagnoser::judgeWindow(RecordIndex& index, const SideFits& fits, TimeRange 
     std::vector<AnalysisWindow> pieces;
     for (const ClientId client : clients) {
         const ClientInfo* info = infoOf(match, client);
-        for (const auto& [range, own] : info != nullptr
-                                            ? piecesOf(match, *info, window)
-                                            : decltype(piecesOf(match, *info, window))()) {
+        if (info == nullptr) {
+            continue;
+        }
+        for (const auto& [range, own] : piecesOf(match, *info, window)) {
             const auto misfit = own ? fits.misfits.find(*own) : fits.misfits.end();
             const bool fitting = misfit == fits.misfits.end() || range.last < misfit->second.from;
             if (range.last >= fits.until || !fitting) {

@@ -201,6 +201,10 @@ constexpr bool isPosition(const Field& field) {
 double gapOf(const Field& field, Value a, Value b);
 /// What storing a real as a 32-bit float can change it by; 0 for other fields.
 double floatNoise(const Field& field, Value value);
+/// What that adds up to over a replay.
+inline double floatDrift(const Field& field, Value value) {
+    return floatNoise(field, value) * (kFloatDrift / kFloatPrecision);
+}
 
 constexpr Position operator-(Position a, Position b) {
     return {a.x - b.x, a.y - b.y, a.z - b.z};

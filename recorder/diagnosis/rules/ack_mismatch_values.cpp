@@ -266,8 +266,7 @@ std::optional<Occurrence> asReplaySlip(const ErrorTrace& trace) {
                   .value_or(0)
             : 0;
     // If the server ran another input, a first prediction that matches it does so by chance.
-    const bool stoodIn = std::ranges::any_of(
-        step.applied, [](const IntentApplied* each) { return isStandIn(*each); });
+    const bool stoodIn = step.hasStandIn();
     if (step.prediction == nullptr || !step.prediction->replay || !serverFrom || stoodIn ||
         inputs <= 0 || inputs > kMostInputs) {
         return std::nullopt;

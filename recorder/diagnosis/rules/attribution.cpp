@@ -68,8 +68,7 @@ Account accountOf(const ErrorTrace& trace, const std::vector<Suspect>& suspects)
             }
         }
         const Step& now = trace.steps[step];
-        const double moves =
-            inputMove * static_cast<double>(std::max(std::ssize(now.applied), now.ticks));
+        const double moves = inputMove * now.moves();
         if (steers) {
             reach += std::max(trace.predictedMove(step), moves) +
                      std::max(ownPace ? trace.serverMove(step) : 0, moves);

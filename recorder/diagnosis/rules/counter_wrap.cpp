@@ -1,5 +1,6 @@
 // counter-wrap: trouble begins where a counter passes a power of two.
 
+#include "analysis/client_records.hpp"
 #include "diagnosis/facts/counters.hpp"
 #include "diagnosis/rules/rule.hpp"
 
@@ -67,8 +68,7 @@ void checkPackets(const Facts& facts, std::optional<SideId> side, Direction dire
     bool suspicious = false;
     for (std::size_t slice = from; slice < to; ++slice) {
         for (const FlowSummary& flow :
-             std::ranges::equal_range(facts.match.side(*side).slices[slice].flows, facts.client, {},
-                                      &FlowSummary::client)) {
+             flowsOf(facts.match.side(*side).slices[slice], facts.client)) {
             suspicious =
                 suspicious || (flow.direction == direction && flow.unusable >= kDiscardedInARow &&
                                2 * flow.unusable > flow.packets);

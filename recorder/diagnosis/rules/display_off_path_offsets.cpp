@@ -72,8 +72,7 @@ void checkRests(const Facts& facts, const std::vector<Showing>& showings, Occurr
                 return sample.row.row->kind == row.kind && sample.row.values[slot] == newest[slot];
             };
             // Easing in floats stops a little short.
-            if (off <=
-                slack + 5 * floatNoise(field, newest[slot]) * (kFloatDrift / kFloatPrecision)) {
+            if (off <= slack + 5 * floatDrift(field, newest[slot])) {
                 if (newest[slot] != Value() && !rests(each.samples.front())) {
                     followed.insert(named);
                 }

@@ -61,8 +61,7 @@ std::optional<Occurrence> asUnpredictedEffect(const ErrorTrace& trace) {
         return each->reason != (*steady)->reason && touches(*each, trace.slots[slot]);
     };
     if (steady == step.influences.end() || std::ranges::any_of(step.influences, other) ||
-        std::ranges::any_of(step.applied,
-                            [](const IntentApplied* each) { return isStandIn(*each); })) {
+        step.hasStandIn()) {
         return std::nullopt;
     }
     const Influence& effect = **steady;

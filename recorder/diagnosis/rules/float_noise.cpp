@@ -11,8 +11,7 @@ std::optional<Occurrence> asFloatNoise(const ErrorTrace& trace) {
         correction.actual != nullptr ? trace.positionIn(correction.actual->values) : std::nullopt;
     const bool tiny = std::ranges::all_of(correction.differences, [&](const Difference& each) {
         const Field& field = trace.slots[each.slot].field;
-        return gapOf(field, each.predicted, each.server) <=
-               floatNoise(field, each.server) * (kFloatDrift / kFloatPrecision);
+        return gapOf(field, each.predicted, each.server) <= floatDrift(field, each.server);
     });
     // With no differences listed, a magnitude of 0 means that some other field was wrong.
     if (!tiny || (correction.differences.empty() &&

@@ -22,8 +22,7 @@ std::optional<Occurrence> asRemoteMisprediction(const ErrorTrace& trace) {
         return std::nullopt;
     }
     // A body can stop the entity and push it out of itself, and no more.
-    const double moves = trace.longestInputMove() *
-                         static_cast<double>(std::max(std::ssize(onset.applied), onset.ticks));
+    const double moves = trace.longestInputMove() * onset.moves();
     if (trace.positionGrowth(trace.onset.first) > kReachMargin * (neighbour->contact + 2 * moves)) {
         return std::nullopt;
     }

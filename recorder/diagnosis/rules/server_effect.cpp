@@ -133,8 +133,7 @@ std::optional<Occurrence> asSingleBlow(const ErrorTrace& trace) {
     }
     const std::size_t onset = trace.onset.first;
     const Step& step = trace.steps[onset];
-    const double moves = trace.longestInputMove() *
-                         static_cast<double>(std::max(std::ssize(step.applied), step.ticks));
+    const double moves = trace.longestInputMove() * step.moves();
     const bool beyondAnyInput = trace.positionGrowth(onset) > 2 * moves + trace.slack() &&
                                 trace.serverMove(onset) > trace.predictedMove(onset);
     const std::size_t slot = trace.leadingSlot(onset);
