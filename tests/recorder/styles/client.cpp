@@ -1,6 +1,7 @@
 #include "recorder/styles/client.hpp"
 
 #include <cmath>
+#include <utility>
 
 namespace syncscope::styles {
 
@@ -39,7 +40,7 @@ void Client::runFrame(Micros now) {
     side_.advanceTo(now);
     Display::Timing timing{.frameSeconds = toSeconds(side_.now() - lastFrame_)};
     lastFrame_ = side_.now();
-    predictor_.beginFrame();
+    predictor_.beginFrame(fromSeconds(timing.frameSeconds));
     while (const auto delivery = route_.down.receive(now)) {
         if (delivery->message.header.epoch == side_.epochOf(clientOfPlayer(player_))) {
             receive(delivery->message, side_.clock().read(delivery->arrival));
@@ -53,6 +54,9 @@ void Client::runFrame(Micros now) {
     if (latest_) {
         timing.renderTarget =
             arrivingTick() - 2 * net_.ticksPerSnapshot - (0.01 + 2 * jitter_) * net_.tickRate;
+        if (injector_.strikes(FaultId::RenderClockAhead, player_)) {
+            timing.renderTarget = arrivingTick() + 1;
+        }
         display_.draw(views_, easingTarget(), timing);
     }
 
@@ -120,8 +124,10 @@ void Client::receive(const SnapshotMessage& message, Time arrival) {
         predictor_.takeSnapshot(message, view, display_.screen().value_or(view).skiffs);
         display_.corrected(before, message.tick);
     }
+    const bool keepsCount = pause_ != 0ms || injector_.strikes(FaultId::AckKept, player_) ||
+                            injector_.strikes(FaultId::NoMargin, player_);
     // After a long frame, stand-ins have used up numbers that the client has yet to reach.
-    if (message.lastRun > lastNumber_ && pause_ == 0ms) {
+    if (message.lastRun > lastNumber_ && !keepsCount) {
         lastInputTick_ += *message.lastRun - lastNumber_;
         lastNumber_ = *message.lastRun;
         unacked_.clear();
@@ -144,7 +150,12 @@ World Client::decode(const SnapshotMessage& message) {
         }
         slots[change.slot] = change.relative ? slots[change.slot] + change.value : change.value;
     }
-    const World view = worldOf(slots);
+    World view = worldOf(slots);
+    for (Skiff& skiff : view.skiffs) {
+        if (skiff.heading >= 180 && injector_.strikes(FaultId::NegativesOff, player_)) {
+            skiff.heading = wrapHeading(skiff.heading + 2 * kHeadingStep);
+        }
+    }
     if (view != message.meant) {
         injector_.noteEffect(message.tick - net_.ticksPerSnapshot * 2);
     }
@@ -170,8 +181,9 @@ double Client::arrivingTick() const {
 /// The input clock runs so far ahead that inputs arrive just before their ticks. It bends by 4% at
 /// most, and is set when it is far off.
 void Client::makeTickInputs(Display::Timing& timing) {
-    const double lead = injector_.strikes(FaultId::HalfLead, player_)
-                            ? *roundTrip_ / 2
+    const double lead = injector_.strikes(FaultId::HalfLead, player_) ? *roundTrip_ / 2
+                        : injector_.strikes(FaultId::NoMargin, player_)
+                            ? *roundTrip_ + 0.005 - 0.9 / net_.tickRate
                             : *roundTrip_ + 2.5 * jitter_ + 1 / setup_.frameRates[player_] + 0.015;
     const double target = arrivingTick() + (lead - toSeconds(pause_)) * net_.tickRate;
     const double passed = timing.frameSeconds * net_.tickRate;
@@ -185,6 +197,9 @@ void Client::makeTickInputs(Display::Timing& timing) {
                       : freeRunning + passed * std::clamp(behind / 20, -0.04, 0.04);
     while (static_cast<double>(lastInputTick_ + 1) <= *inputClock_) {
         makeInput(static_cast<double>(++lastInputTick_), fromSeconds(1 / net_.tickRate));
+        if (injector_.takesEffect(FaultId::TwoInputsATick, player_)) {
+            makeInput(static_cast<double>(lastInputTick_), fromSeconds(1 / net_.tickRate));
+        }
     }
     timing.stepShare = std::max(0.0, *inputClock_ - static_cast<double>(lastInputTick_));
     timing.predictedTick = static_cast<double>(lastInputTick_ - 1) + timing.stepShare;
@@ -224,6 +239,7 @@ void Client::makeInput(double tick, Micros duration) {
                 .tick = tick,
                 .duration = duration,
                 .controls = bot_.controlsAt(toSeconds(side_.now().time_since_epoch()), screen)};
+    input.previous = std::exchange(lastControls_, input.controls);
     shooter_.maybeFire(input, net_.style == Style::Rollback ? std::nullopt : display_.renderTick());
     if (net_.style != Style::Unpredicted) {
         display_.stepped(predictor_.present());

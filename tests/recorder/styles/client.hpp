@@ -76,6 +76,7 @@ private:
     double secondsOwed_ = 0; ///< Otherwise, the time that no input covers yet.
     Micros timeCovered_{};
     IntentSeq lastNumber_;
+    Controls lastControls_;
     std::deque<Unacked> unacked_;
 };
 

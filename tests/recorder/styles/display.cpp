@@ -38,6 +38,9 @@ void Display::draw(const std::map<Tick, World>& views, const World& latest, cons
     DisplayMode mode = DisplayMode::Smoothed;
     World world;
     if (net_.easesToNewest) {
+        if (screen_ && injector_.strikes(FaultId::WarpEased, player_)) {
+            overlookWarps(latest, views.rbegin()->first);
+        }
         world = eased(latest, seconds, kFadeSeconds);
     } else {
         // The render clock bends by a tenth at most, and jumps only forward.
@@ -50,6 +53,9 @@ void Display::draw(const std::map<Tick, World>& views, const World& latest, cons
         renderTick_ = std::max(*renderTick_, static_cast<double>(views.begin()->first.value));
         world = interpolated(views, seconds);
         mode = *renderTick_ > newest ? DisplayMode::Held : DisplayMode::Interpolated;
+        if (mode == DisplayMode::Held) {
+            injector_.takesEffect(FaultId::RenderClockAhead, player_, views.rbegin()->first);
+        }
         frame.renderTick = renderTick_;
         frame.bufferDepth = fromSeconds((newest - *renderTick_) / net_.tickRate);
         frame.bufferMode = BufferMode::Adaptive;
@@ -107,6 +113,9 @@ World Display::interpolated(const std::map<Tick, World>& views, double seconds) 
                 extrapolateOn(world.skiffs[player], player, from, to,
                               static_cast<double>(later->first - earlier->first), seconds);
             }
+            if (screen_ && injector_.strikes(FaultId::RestsShort, player_)) {
+                restShort(world.skiffs[player], screen_->skiffs[player], from, to);
+            }
             if (midway && std::abs(to.heading - from.heading) > 180 &&
                 takesEffect(FaultId::HeadingLongWay)) {
                 world.skiffs[player].heading = std::lerp(from.heading, to.heading, share);
@@ -131,6 +140,25 @@ void Display::extrapolateOn(Skiff& drawn, std::size_t player, const Skiff& from,
         }
     }
     drawn.heading = wrapHeading(drawn.heading);
+}
+
+void Display::restShort(Skiff& drawn, const Skiff& last, const Skiff& from, const Skiff& to) {
+    for (const auto field : {&Skiff::east, &Skiff::north, &Skiff::heading}) {
+        if (from.*field == to.*field && last.warps == to.warps && last.*field != to.*field) {
+            drawn.*field = last.*field;
+            injector_.noteEffect(Tick{static_cast<std::int64_t>(*renderTick_)});
+        }
+    }
+}
+
+void Display::overlookWarps(const World& latest, Tick newest) {
+    for (std::size_t player = 0; player < kPlayers; ++player) {
+        int& warps = screen_->skiffs[player].warps;
+        if (!predictor_.predicts(player) && warps != latest.skiffs[player].warps) {
+            warps = latest.skiffs[player].warps;
+            injector_.noteEffect(newest - net_.ticksPerSnapshot * 2);
+        }
+    }
 }
 
 /// The last frame, moved towards `target`.

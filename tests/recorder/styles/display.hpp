@@ -32,6 +32,8 @@ private:
     World interpolated(const std::map<Tick, World>& views, double seconds);
     void extrapolateOn(Skiff& drawn, std::size_t player, const Skiff& from, const Skiff& to,
                        double ticksApart, double seconds);
+    void restShort(Skiff& drawn, const Skiff& last, const Skiff& from, const Skiff& to);
+    void overlookWarps(const World& latest, Tick newest);
     [[nodiscard]] World eased(World target, double seconds, double lagSeconds) const;
 
     const Netcode& net_;

@@ -72,6 +72,27 @@ enum class FaultId : std::uint8_t {
     ForgedHops,
     HistoryOneAhead,
     PredictedAndConfirmed,
+
+    CoarseWalls,
+    DragPerInput,
+    ReplayByFrameTime,
+    InputsRerun,
+    KeysStuck,
+    RefusedFromGap,
+    NoMargin,
+    RenderClockAhead,
+    ChangeBetweenSends,
+    WarpResetsBaseline,
+    NegativesOff,
+    OwnEcho,
+    AckKept,
+    WarpEased,
+    RestsShort,
+    RewindByTarget,
+    SplashInReplays,
+    ShotsDropped,
+    RapidFire,
+    TwoInputsATick,
 };
 
 struct Fault {
@@ -100,6 +121,8 @@ struct Fault {
 std::span<const Fault> faults();
 /// Those that have a `source`.
 std::span<const Fault> reportedFaults();
+/// The part of those that was planted without sight of the diagnosis, to put it to the test.
+std::span<const Fault> blindTrialFaults();
 
 /// The sound setup of the same seed, with the fault planted in it.
 Setup faultySetup(const Fault& fault, Style style, Depth depth, std::string link,

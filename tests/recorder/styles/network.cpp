@@ -49,7 +49,10 @@ void Route::send(Micros now, SnapshotMessage message) {
 
 void Route::followDetour(Tick tick) {
     const double since = static_cast<double>(tick - setup_.from) / setup_.netcode.tickRate;
-    const bool due = setup_.trouble.detour && player_ == setup_.victim && since >= 0 && since < 4;
+    // Mixing up two players' delays shows only where they differ.
+    const bool due =
+        (setup_.trouble.detour && player_ == setup_.victim && since >= 0 && since < 4) ||
+        injector_.strikes(FaultId::RewindByTarget, player_);
     if (std::exchange(onDetour_, due) != due) {
         netcore::DuplexModel model = model_;
         model.up.delay += due ? 130ms : 0ms;

@@ -5,6 +5,13 @@
 namespace syncscope::styles {
 
 void Predictor::advance(Input& input, const Skiffs& drawn) {
+    if (injector_.strikes(FaultId::InputsRerun, player_)) {
+        for (const Input& earlier : sinceSnapshot_) {
+            simulate(present_, earlier, drawn, std::nullopt);
+            injector_.noteEffect();
+        }
+        sinceSnapshot_.push_back(input);
+    }
     input.bumped = simulate(present_, input, drawn, std::nullopt);
     input.pose = net_.rounding == Rounding::None ? present_[player_] : rounded(present_[player_]);
     if (injector_.strikes(FaultId::ForgedHops, player_) && input.number.value % 200 < 40) {
@@ -28,6 +35,8 @@ bool Predictor::simulate(Skiffs& skiffs, const Input& input, const Skiffs& drawn
     rules.boostWaitMs -= strikes(FaultId::BoostWait) ? 400 : 0;
     rules.countsWaitDown = !strikes(FaultId::WaitOnServerOnly);
     rules.bargeCarries = !strikes(FaultId::BargeNotPredicted);
+    rules.dragsPerInput = strikes(FaultId::DragPerInput);
+    rules.wallInset = strikes(FaultId::CoarseWalls) ? 16 : 0;
     rules.multipliesByInverse |= strikes(FaultId::LastBits);
 
     const bool ofAll = net_.style == Style::Rollback;
@@ -76,6 +85,7 @@ void Predictor::takeSnapshot(const SnapshotMessage& snapshot, const World& view,
         }
     }
     guesses_ = snapshot.controls;
+    sinceSnapshot_.clear();
     if (history_.empty()) {
         present_ = view.skiffs;
     } else if (net_.style == Style::Owned) {
@@ -91,7 +101,7 @@ void Predictor::takeSnapshot(const SnapshotMessage& snapshot, const World& view,
 /// The owner takes only teleports and knock-backs from the server.
 void Predictor::followOwnerRules(const SnapshotMessage& snapshot, const Skiff& told) {
     Skiff& own = present_[player_];
-    if (told.warps > own.warps) {
+    if (told.warps > own.warps || injector_.takesEffect(FaultId::OwnEcho, player_, snapshot.tick)) {
         own = told;
     }
     own.speedEast += snapshot.knocks.east - knocksApplied_.east;
@@ -193,7 +203,9 @@ Predictor::Replay Predictor::replay(const SnapshotMessage& snapshot, Skiffs skif
     for (auto each = first; each != last; ++each, ++done.count) {
         Predicted& predicted = each->second;
         done.first = first->first;
-        simulate(skiffs, predicted.input, drawn, snapshot.tick);
+        Input input = predicted.input;
+        input.duration = takesEffect(FaultId::ReplayByFrameTime) ? frameTime_ : input.duration;
+        simulate(skiffs, input, drawn, snapshot.tick);
         const bool changed = net_.style == Style::Rollback
                                  ? predicted.after != skiffs
                                  : predicted.after[player_] != skiffs[player_];

@@ -23,7 +23,10 @@ public:
     void recordPrediction(const Input& input, const Skiffs& skiffs, bool replay);
     void takeSnapshot(const SnapshotMessage& snapshot, const World& view, const Skiffs& drawn);
 
-    void beginFrame() { replaysInFrame_ = 0; }
+    void beginFrame(Micros frameTime) {
+        frameTime_ = frameTime;
+        replaysInFrame_ = 0;
+    }
 
     [[nodiscard]] const Skiffs& present() const { return present_; }
 
@@ -60,7 +63,9 @@ private:
     std::map<IntentSeq, Predicted> history_;
     std::array<Controls, kPlayers> guesses_;
     Impulse knocksApplied_;
+    Micros frameTime_{};
     int replaysInFrame_ = 0;
+    std::vector<Input> sinceSnapshot_; ///< Kept by a fault.
 };
 
 } // namespace syncscope::styles

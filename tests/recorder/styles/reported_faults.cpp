@@ -146,7 +146,12 @@ const std::vector<Fault> kReportedFaults{
 } // namespace
 
 std::span<const Fault> reportedFaults() {
-    return kReportedFaults;
+    static const std::vector<Fault> all = [] {
+        std::vector<Fault> joined = kReportedFaults;
+        std::ranges::copy(blindTrialFaults(), std::back_inserter(joined));
+        return joined;
+    }();
+    return all;
 }
 
 } // namespace syncscope::styles

@@ -41,6 +41,9 @@ void Server::disconnect(Micros now, std::size_t player) {
     if (injector_.takesEffect(FaultId::NumberKept, player)) {
         fresh.ignoredUpTo = peers_[player].lastRun;
     }
+    if (injector_.takesEffect(FaultId::AckKept, player)) {
+        fresh.oldAck = peers_[player].lastRun;
+    }
     peers_[player] = std::move(fresh);
     away_ = player;
 }
@@ -106,6 +109,7 @@ void Server::runTick(Micros now) {
     for (std::size_t beacon = 0; beacon < kBeacons; ++beacon) {
         if (tick_ >= beaconsDue_[beacon]) {
             world_.beaconCharges[beacon] += 1 + static_cast<int>(random_.below(9));
+            beaconsChanged_[beacon] = tick_;
             beaconsDue_[beacon] = tick_ + std::llround(random_.between(2.5, 5) * net_.tickRate);
         }
     }
@@ -132,13 +136,20 @@ void Server::runTick(Micros now) {
 void Server::sendSnapshot(Micros now, std::size_t player) {
     Peer& peer = peers_[player];
     SnapshotMessage message = peer.encoder.encode(tick_, world_);
+    if (injector_.strikes(FaultId::ChangeBetweenSends, player)) {
+        std::erase_if(message.changes, [&](const SlotChange& change) {
+            return change.slot >= kFirstBeaconSlot &&
+                   beaconsChanged_[change.slot - kFirstBeaconSlot].value % net_.ticksPerSnapshot !=
+                       0;
+        });
+    }
     message.header.epoch = side_.epochOf(clientOfPlayer(player));
     message.header.sequence = ++peer.nextPacket;
     message.header.acks = peer.window;
     if (setup_.trouble.bulk && tick_ >= setup_.from && random_.chance(0.25)) {
         message.header.bytes += 700 + static_cast<std::uint32_t>(random_.below(600));
     }
-    message.lastRun = peer.lastRun;
+    message.lastRun = std::max(peer.lastRun, peer.oldAck);
     if (!peer.received.empty()) {
         message.lastReceived = *peer.received.rbegin();
     }

@@ -44,6 +44,8 @@ private:
         Controls lastControls;
         Impulse knocks;
         std::optional<IntentSeq> ignoredUpTo; ///< By a fault.
+        std::optional<IntentSeq> oldAck;      ///< By a fault.
+        Controls held;                        ///< By a fault.
         Tick takenOverUntil;                  ///< By a fault.
         std::vector<ShotResult> results;
     };
@@ -55,6 +57,7 @@ private:
 
     // server_inputs.cpp
     void receive(std::size_t player, const InputMessage& message);
+    void applyChangesOnly(std::size_t player, Input& input);
     void runInputsOfTick(std::size_t player);
     std::size_t runQueued(std::size_t player, std::size_t most, double upToTick);
     void runOwn(std::size_t player, const Arrived& arrived);
@@ -83,6 +86,7 @@ private:
     Skiffs lastPlaced_;              ///< Where the server itself last put each.
     std::optional<World> lastWorld_; ///< After the step before.
     std::array<Tick, kBeacons> beaconsDue_;
+    std::array<Tick, kBeacons> beaconsChanged_;
 };
 
 } // namespace syncscope::styles

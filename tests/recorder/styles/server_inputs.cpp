@@ -19,9 +19,12 @@ void Server::receive(std::size_t player, const InputMessage& message) {
     if (message.header.sequence == peer.window.newest) {
         peer.echoOffset = message.sentAt - side_.now();
     }
-    for (const Input& input : message.inputs) {
+    for (Input input : message.inputs) {
         if (!peer.received.insert(input.number).second) {
             continue;
+        }
+        if (input.number > peer.lastRun && injector_.strikes(FaultId::KeysStuck, player)) {
+            applyChangesOnly(player, input);
         }
         side_.recordInput(player, input);
         peer.numberToTick = std::llround(input.tick) - input.number.value;
@@ -36,13 +39,30 @@ void Server::receive(std::size_t player, const InputMessage& message) {
             peer.queue[input.number] = {input, side_.now()};
         } else if (injector_.takesEffect(FaultId::OldInput, player)) {
             runOwn(player, {input, side_.now()});
-        } else if (injector_.strikes(FaultId::HalfLead, player)) {
+        } else if (injector_.strikes(FaultId::HalfLead, player) ||
+                   injector_.strikes(FaultId::NoMargin, player)) {
             injector_.noteEffect(Tick{std::llround(input.tick)});
         }
     }
     if (net_.runsOnArrival() && !injector_.strikes(FaultId::InputsCapped, player)) {
         runQueued(player, peer.queue.size(), INFINITY);
     }
+}
+
+void Server::applyChangesOnly(std::size_t player, Input& input) {
+    Controls& held = peers_[player].held;
+    const auto follow = [&](auto control) {
+        if (input.controls.*control != input.previous.*control) {
+            held.*control = input.controls.*control;
+        }
+    };
+    follow(&Controls::throttle);
+    follow(&Controls::rudder);
+    follow(&Controls::boost);
+    if (held != input.controls) {
+        injector_.noteEffect(setup_.from); // Every loss since then is part of it.
+    }
+    input.controls = held;
 }
 
 void Server::runInputsOfTick(std::size_t player) {
@@ -67,6 +87,8 @@ void Server::runInputsOfTick(std::size_t player) {
         }
         peer.queue.erase(peer.queue.begin(), peer.queue.lower_bound(*number));
         run = runQueued(player, 1, static_cast<double>(tick_.value));
+    } else if (injector_.strikes(FaultId::TwoInputsATick, player)) {
+        run = runQueued(player, peer.queue.size(), static_cast<double>(tick_.value));
     } else if (net_.locksToTicks()) {
         // Two a tick work off a backlog.
         const bool oneATick = injector_.strikes(FaultId::SpikesStayQueued, player);
@@ -89,6 +111,16 @@ std::size_t Server::runQueued(std::size_t player, std::size_t most, double upToT
 void Server::runOwn(std::size_t player, const Arrived& arrived) {
     Peer& peer = peers_[player];
     Input input = arrived.input;
+    if (injector_.takesEffect(FaultId::RefusedFromGap, player)) {
+        const bool next = peer.lastRun == input.number - 1;
+        side_.record(IntentApplied{.client = clientOfPlayer(player),
+                                   .tick = tick_,
+                                   .sequence = input.number,
+                                   .arrival = arrived.time,
+                                   .verdict = Verdict::Refused,
+                                   .reason = next ? "invalid" : "out of sequence"});
+        return;
+    }
     peer.lastRun = std::max(peer.lastRun, std::optional(input.number));
     peer.lastOwn = input;
     const bool refused = net_.style == Style::Owned && !adoptPose(player, input.pose);
@@ -98,7 +130,8 @@ void Server::runOwn(std::size_t player, const Arrived& arrived) {
                                .arrival = arrived.time,
                                .verdict = refused ? Verdict::Refused : Verdict::Accepted,
                                .reason = refused ? "the server has moved it" : ""});
-    if (input.shot) {
+    if (input.shot && !injector_.takesEffect(FaultId::ShotsDropped, player,
+                                             tick_ - std::llround(net_.tickRate / 2))) {
         peer.results.push_back(judge_.judge(player, input, tick_));
     }
     if (net_.style == Style::Unpredicted) {
@@ -135,6 +168,7 @@ void Server::move(std::size_t player, const Input& input) {
     const Skiffs bodies = net_.runsOnArrival() ? world_.skiffs : lastWorld_.value_or(world_).skiffs;
     Skiff& skiff = world_.skiffs[player];
     Rules rules = rulesOf(net_);
+    rules.dragsPerInput = injector_.strikes(FaultId::DragPerInput, player);
     if (input.controls.boost && input.controls.rudder != 0 && skiff.boostWaitMs == 0 &&
         injector_.takesEffect(FaultId::TurningBoost, player)) {
         rules.turningBoost = 1.5F;

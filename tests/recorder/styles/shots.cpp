@@ -50,6 +50,10 @@ bool ShotJudge::hitsInThePast(std::size_t player, const Input& input, Tick tick)
     if (injector_.strikes(FaultId::RewindShort, player)) {
         used = std::min(newest, used + 2 * net_.ticksPerSnapshot);
     }
+    ticksBehind_[player] = newest - used;
+    if (injector_.strikes(FaultId::RewindByTarget, player)) {
+        used = newest - ticksBehind_[rival];
+    }
     const bool ahead = injector_.strikes(FaultId::HistoryOneAhead, player);
     Skiff target = skiffAt(rival, ahead ? std::min(newest, used + 1) : used);
     if (injector_.strikes(FaultId::HeadingNotRewound, player)) {
@@ -87,7 +91,8 @@ Skiff ShotJudge::skiffAt(std::size_t player, double tick) const {
 }
 
 void Shooter::maybeFire(Input& input, std::optional<double> renderTick) {
-    if (playing_ || !random_.chance(2 * toSeconds(input.duration))) {
+    const int haste = injector_.takesEffect(FaultId::RapidFire, player_) ? 10 : 1;
+    if (playing_ || !random_.chance(2 * haste * toSeconds(input.duration))) {
         return;
     }
     input.shot = ++lastShot_;
@@ -96,21 +101,34 @@ void Shooter::maybeFire(Input& input, std::optional<double> renderTick) {
         *input.viewTick -= 0.4 * net_.tickRate;
         injector_.noteEffect(Tick{static_cast<std::int64_t>(*input.viewTick)});
     }
-    playing_ = {input.number, side_.now() + std::chrono::milliseconds(1500)};
+    playing_ = {input.number,
+                {std::llround(input.tick)},
+                side_.now() + std::chrono::milliseconds(1500 / haste)};
     recordPhase(ActionPhase::Started);
-    if (injector_.takesEffect(FaultId::PredictedAndConfirmed, player_)) {
-        constexpr EventId kFirstLocalEvent{1'000'000};
-        const std::array values{Value::integer(0)};
-        side_.record(Event{.client = clientOfPlayer(player_),
-                           .id = kFirstLocalEvent + lastShot_.value,
-                           .tick = {std::llround(input.tick)},
-                           .values = values,
-                           .actionClient = clientOfPlayer(player_),
-                           .action = lastShot_});
+    if (injector_.takesEffect(FaultId::PredictedAndConfirmed, player_) ||
+        injector_.strikes(FaultId::SplashInReplays, player_)) {
+        showPredictedSplash();
     }
 }
 
+void Shooter::showPredictedSplash() {
+    constexpr EventId kFirstLocalEvent{1'000'000};
+    const std::array values{Value::integer(0)};
+    side_.record(Event{.client = clientOfPlayer(player_),
+                       .id = kFirstLocalEvent + lastShot_.value,
+                       .tick = playing_->tick,
+                       .values = values,
+                       .actionClient = clientOfPlayer(player_),
+                       .action = lastShot_});
+}
+
 void Shooter::takeResults(const SnapshotMessage& snapshot, Time arrival) {
+    // With that fault, the predicted splash stands for the server's, and each snapshot is replayed.
+    const bool predictsSplash = injector_.strikes(FaultId::SplashInReplays, player_);
+    if (predictsSplash && playing_ && snapshot.lastRun < playing_->input) {
+        injector_.noteEffect(snapshot.tick);
+        showPredictedSplash();
+    }
     for (const ShotResult& result : snapshot.results) {
         if (playing_ && result.shot == lastShot_ && !std::exchange(playing_->answered, true)) {
             if (result.splash) {
@@ -121,8 +139,9 @@ void Shooter::takeResults(const SnapshotMessage& snapshot, Time arrival) {
                 playing_.reset();
             }
         }
-        if (result.splash && (shown_.insert(*result.splash).second ||
-                              injector_.takesEffect(FaultId::SplashTwice, player_, result.tick))) {
+        if (result.splash && !predictsSplash &&
+            (shown_.insert(*result.splash).second ||
+             injector_.takesEffect(FaultId::SplashTwice, player_, result.tick))) {
             const std::array values{Value::integer(result.hit ? 1 : 0)};
             side_.record(Event{.client = clientOfPlayer(player_),
                                .id = *result.splash,
@@ -133,7 +152,8 @@ void Shooter::takeResults(const SnapshotMessage& snapshot, Time arrival) {
                                .arrival = arrival});
         }
     }
-    if (playing_ && !playing_->answered && snapshot.lastRun >= playing_->input) {
+    if (playing_ && !playing_->answered && snapshot.lastRun >= playing_->input &&
+        !injector_.strikes(FaultId::ShotsDropped, player_)) {
         recordPhase(ActionPhase::Interrupted, "its input did not run");
         playing_.reset();
     }

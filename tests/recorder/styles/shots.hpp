@@ -30,6 +30,7 @@ private:
     Side& side_;
     netcore::Random random_;
     std::map<Tick, Skiffs> history_;
+    std::array<double, kPlayers> ticksBehind_{}; ///< Each player's view, at its last shot.
     EventId lastEvent_;
 };
 
@@ -49,10 +50,12 @@ public:
 private:
     struct Playing {
         IntentSeq input;
+        Tick tick;
         Time until;
         bool answered = false;
     };
 
+    void showPredictedSplash();
     void recordPhase(ActionPhase phase, std::string_view reason = {});
 
     const Netcode& net_;

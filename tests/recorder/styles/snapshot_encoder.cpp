@@ -34,6 +34,9 @@ SnapshotMessage SnapshotEncoder::encode(Tick tick, World world) {
             if (changedSince(once ? sent_.rbegin()->first : *acked_, slot, value)) {
                 message.changes.push_back({slot, value});
             }
+        } else if (injector_->strikes(FaultId::WarpResetsBaseline, player_) &&
+                   warpedSinceAck(slots, slot)) {
+            message.changes.push_back({slot, value, true});
         } else if (const double base = sent_.at(*acked_)[slot]; value != base) {
             message.changes.push_back({slot, rounds ? value - base : value, rounds});
         }
@@ -42,6 +45,12 @@ SnapshotMessage SnapshotEncoder::encode(Tick tick, World world) {
         static_cast<std::uint32_t>(58 + message.changes.size() * (rounds ? 2 : 4));
     sent_[tick] = slots;
     return message;
+}
+
+bool SnapshotEncoder::warpedSinceAck(const Slots& slots, std::size_t slot) const {
+    const std::size_t player = slot / kSkiffSlots;
+    return player < kPlayers && slot % kSkiffSlots <= North &&
+           worldOf(slots).skiffs[player].warps != worldOf(sent_.at(*acked_)).skiffs[player].warps;
 }
 
 bool SnapshotEncoder::changedSince(Tick tick, std::size_t slot, double value) const {

@@ -19,6 +19,8 @@ public:
     SnapshotMessage encode(Tick tick, World world);
 
 private:
+    /// Whether the slot is a coordinate of a skiff that has teleported since the baseline.
+    [[nodiscard]] bool warpedSinceAck(const Slots& slots, std::size_t slot) const;
     [[nodiscard]] bool changedSince(Tick tick, std::size_t slot, double value) const;
 
     const Netcode* net_;

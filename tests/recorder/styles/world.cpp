@@ -26,7 +26,7 @@ void accelerate(Skiff& skiff, const Input& input, const Rules& rules, float seco
         skiff.boostWaitMs = rules.boostWaitMs;
     }
     const float radians = skiff.heading * std::numbers::pi_v<float> / 180;
-    const float damping = 1 + rules.drag * seconds;
+    const float damping = 1 + rules.drag * (rules.dragsPerInput ? 1.0F / 60 : seconds);
     const auto damped = [&](float speed) {
         return rules.multipliesByInverse ? speed * (1 / damping) : speed / damping;
     };
@@ -37,9 +37,9 @@ void accelerate(Skiff& skiff, const Input& input, const Rules& rules, float seco
     }
 }
 
-void stopAtWall(float& place, float& speed, float length) {
-    if (place < 0 || place > length) {
-        place = std::clamp(place, 0.0F, length);
+void stopAtWall(float& place, float& speed, float length, float inset) {
+    if (place < inset || place > length - inset) {
+        place = std::clamp(place, inset, length - inset);
         speed = 0;
     }
 }
@@ -78,8 +78,8 @@ Contact step(Skiff& skiff, const Input& input, const Rules& rules, std::span<con
             contact.pushedBy = other;
         }
     }
-    stopAtWall(skiff.east, skiff.speedEast, kPondEast);
-    stopAtWall(skiff.north, skiff.speedNorth, kPondNorth);
+    stopAtWall(skiff.east, skiff.speedEast, kPondEast, rules.wallInset);
+    stopAtWall(skiff.north, skiff.speedNorth, kPondNorth, rules.wallInset);
     if (rules.roundsEachStep) {
         skiff = rounded(skiff);
     }

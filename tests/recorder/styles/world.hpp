@@ -55,6 +55,7 @@ struct Input {
     double tick = 0; ///< The tick that it is for, or a guess. Both sides place the barge by it.
     Micros duration{};
     Controls controls;
+    Controls previous; ///< Of the input before, for a fault that sends only what changed.
     std::optional<ActionId> shot;
     std::optional<double> viewTick; ///< With a shot, where the others are drawn in the past.
     Skiff pose;                     ///< Where it led on the client. Only Style::Owned sends it.
@@ -70,6 +71,8 @@ struct Rules {
     bool countsWaitDown = true;
     float turningBoost = 1; ///< How much stronger a boost is while the rudder is over.
     bool bargeCarries = true;
+    bool dragsPerInput = false; ///< As if each lasted a sixtieth of a second.
+    float wallInset = 0;
     bool multipliesByInverse = false; ///< In place of a division, which changes the last bit.
 };
 
