@@ -82,8 +82,14 @@ inline constexpr Micros kShortReach = 2s;
 inline constexpr double kReachMargin = 1.5;
 /// A replay from a rounded speed adds up to this many steps of rounding.
 inline constexpr double kGrownRounding = 4;
+/// What a correction leaves of an error in a speed does not grow by this factor.
+inline constexpr double kGrownError = 1.25;
 /// A replay that starts further from the ack has more likely run out of history.
 inline constexpr std::int64_t kFewInputs = 4;
+/// Frames of uneven length make a replay look one input short now and then, but not so many of so
+/// many.
+inline constexpr std::ptrdiff_t kShortReplays = 12;
+inline constexpr std::size_t kReplaysWeighed = 16;
 /// Bodies with no stated radius touch within the distance that a player covers in this time.
 inline constexpr Micros kBodySize = 250ms;
 /// A bump acts roughly along the line between the two bodies, even between boxes.
@@ -94,6 +100,8 @@ inline constexpr Micros kUsualInterpolation = 250ms;
 inline constexpr Micros kSteadyError = 1500ms;
 /// Nor is one that does so in half of this time.
 inline constexpr Micros kSteadySpan = 6s;
+/// A knock-back that fades has done so in this time.
+inline constexpr Micros kPushFades = 600ms;
 /// An effect that is on record is steady once it has been corrected for this long in all, and for
 /// half as long on end.
 inline constexpr Micros kSteadyEffect = 1s;

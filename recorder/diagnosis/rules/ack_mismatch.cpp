@@ -1,5 +1,6 @@
 // ack-mismatch: the acked, compared or replayed input is not the one that the server applied.
 
+#include "diagnosis/rules/ack_mismatch_runs.hpp"
 #include "diagnosis/rules/ack_mismatch_values.hpp"
 
 namespace syncscope::recorder::diagnosis {
@@ -127,6 +128,7 @@ void checkAcksSent(const Facts& facts, const Selection<Snapshot>& sent,
 void findAckMismatches(const Facts& facts, Occurrences& found) {
     const auto sent = facts.read<Snapshot>(facts.server, facts.around(1s));
     checkAcksSent(facts, sent, facts.read<Reconcile>(facts.own, facts.around({}, 2s)), found);
+    findShortReplays(facts, found);
     const auto& log = facts.once<PredictionLog>();
     for (const Comparison& each : log.comparisons) {
         if (!each.recorded || !each.ackedIntent || !each.rebases ||
@@ -209,6 +211,7 @@ std::optional<Occurrence> asProvenMismatch(const ErrorTrace& trace) {
         told->continues = trace.correction.comparedIntent &&
                           trace.correction.comparedIntent != trace.correction.ackedIntent;
     }
+    told = told ? told : asInputRunTwice(trace);
     // Whatever else happened then did no harm, if the server moved as the client first predicted.
     return told ? told : asReplaySlip(trace);
 }

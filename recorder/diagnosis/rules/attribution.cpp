@@ -211,6 +211,10 @@ Occurrence explanationOf(ErrorTrace& trace, Occurrences& found) {
             if (recorded && trace.onset.traced && trace.leaps(trace.onset.first)) {
                 const bool open = leavesOnsetOpen(trace, suspects);
                 if (open || culprit->step != trace.onset.first) {
+                    // What went wrong before the onset is a suspect's doing, if there is one.
+                    if (suspects.front().step < trace.onset.first) {
+                        trace.onset.start = trace.onset.first;
+                    }
                     addFaultBehind(trace, found, open);
                 }
             }

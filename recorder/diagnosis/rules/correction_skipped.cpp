@@ -1,5 +1,6 @@
 // correction-skipped: the client held a differing server state, and did not reconcile.
 
+#include "diagnosis/rules/kept_errors.hpp"
 #include "diagnosis/rules/rule.hpp"
 
 namespace syncscope::recorder::diagnosis {
@@ -8,6 +9,7 @@ namespace {
 /// An error that has outlasted some snapshots.
 struct StandingError {
     Occurrence told;
+    double distance = 0; ///< At first.
     std::size_t snapshots = 0;
     bool gross = false; ///< Beyond any doubt about how the game measures its tolerance.
     bool reported = false;
@@ -83,7 +85,8 @@ void followStandingError(const PredictionLog& log, const Comparison& each, Occur
     const Facts& facts = log.facts;
     auto& errors = facts.memory<StandingErrors>().byEntity;
     const bool sameAck = each.previous != nullptr && each.previous->ackedIntent == each.ackedIntent;
-    const bool actedOn = each.rebases || (each.recorded && each.decision == Decision::Skipped) ||
+    const bool actedOn = (each.rebases && !facts.once<KeptErrors>().doubts(each)) ||
+                         (each.recorded && each.decision == Decision::Skipped) ||
                          (each.comparedIntent && each.comparedIntent != each.ackedIntent);
     const auto wrong = actedOn ? std::nullopt : disagreementOf(log, each);
     if (!wrong) {
@@ -94,14 +97,15 @@ void followStandingError(const PredictionLog& log, const Comparison& each, Occur
     }
     const auto [place, fresh] = errors.try_emplace({each.epoch, each.entity});
     StandingError& error = place->second;
-    if (fresh) {
-        error.told = standingOccurrence(log, each, wrong->first);
+    const bool told = facts.supplies(facts.own, RecordKind::Reconcile);
+    // An error that has mostly gone was corrected unseen, and what is left is another.
+    if (fresh || (!told && !error.reported && each.magnitude < error.distance / 4)) {
+        error = {.told = standingOccurrence(log, each, wrong->first), .distance = each.magnitude};
     }
     error.told.doubt = each.replayExpected ? Sentence() : error.told.doubt;
     // With no new ack, a game may not compare. But if it turns out to skip, it began here.
     error.snapshots += sameAck ? 0 : 1;
     error.gross = error.gross || wrong->second;
-    const bool told = facts.supplies(facts.own, RecordKind::Reconcile);
     const TimeRange span{error.told.time, facts.onClient(each.time)};
     const bool stands =
         !sameAck && error.gross && error.snapshots >= kStandingSnapshots &&
@@ -112,7 +116,10 @@ void followStandingError(const PredictionLog& log, const Comparison& each, Occur
     error.told.certainty = stands ? Certainty::Firm : Certainty::Hint;
     error.told.continues = error.reported || !stands;
     error.reported = error.reported || stands;
-    found.push_back(error.told);
+    // Where a correction would leave no record, an error that does not last dates nothing.
+    if (error.reported || error.told.doubt.empty()) {
+        found.push_back(error.told);
+    }
 }
 
 /// Whether a reconcile's own figures show an error beyond the tolerance.

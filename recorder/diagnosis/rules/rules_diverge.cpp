@@ -1,6 +1,7 @@
 // rules-diverge: the same start and the same inputs gave another result. Where the server does not
 // record what else acts on an entity, it takes contrast to tell that from a push.
 
+#include "diagnosis/rules/kept_errors.hpp"
 #include "diagnosis/rules/rule.hpp"
 #include "diagnosis/rules/rules_diverge_contrast.hpp"
 
@@ -29,6 +30,38 @@ Sentence inputNote(const ErrorTrace& trace, const Step& step) {
     return {};
 }
 
+/// No record shows the start of a replay. A game that eases its state towards the server's leaves
+/// a part of the error that it corrected, and one whose rules differ makes errors anew.
+bool mayBeLeftOver(const ErrorTrace& trace) {
+    const std::size_t onset = trace.onset.first;
+    const std::size_t slot = trace.leadingSlot(onset);
+    const Field& field = trace.slots[slot].field;
+    if (!(trace.correction.magnitude < 0.95 * trace.basis->magnitude)) {
+        return false;
+    }
+    if (isPosition(field)) {
+        return true;
+    }
+    const auto corrected = std::ranges::find(trace.basis->differences, slot, &Difference::slot);
+    if (corrected == trace.basis->differences.end()) {
+        return false;
+    }
+    const double left =
+        trace.error(onset, slot) / field.difference(corrected->predicted, corrected->server);
+    if (left < 0 || left > kGrownError) {
+        return false;
+    }
+    // What is left of another field's error could also make this one grow.
+    bool grows = trace.positionError(onset) < trace.basis->magnitude / 4 + trace.slack();
+    for (std::size_t each = 0; each < trace.slots.size(); ++each) {
+        const bool wrong = !isPosition(trace.slots[each].field) && trace.leaps(onset, each);
+        grows = grows &&
+                (!wrong || trace.error(trace.steps.size() - 1, each) / trace.error(onset, each) >
+                               kGrownError);
+    }
+    return !grows;
+}
+
 Certainty certaintyOfDivergence(const ErrorTrace& trace) {
     const std::size_t onset = trace.onset.first;
     const bool afterReplay = trace.steps[onset - 1].prediction == nullptr;
@@ -42,25 +75,51 @@ Certainty certaintyOfDivergence(const ErrorTrace& trace) {
         return Certainty::Clear;
     }
     if (afterReplay && trace.basis != nullptr && trace.basis->isCorrection()) {
-        // No record shows the start itself. A game that eases its state towards the server's
-        // leaves errors that shrink, and one whose rules differ makes them anew.
-        const bool fades = isPosition(trace.slots[trace.leadingSlot(onset)].field) ||
-                           std::ranges::count(trace.basis->differences, trace.leadingSlot(onset),
-                                              &Difference::slot) > 0;
-        return fades && trace.correction.magnitude < 0.95 * trace.basis->magnitude
-                   ? Certainty::Hint
-                   : Certainty::Likely;
+        return mayBeLeftOver(trace) ? Certainty::Hint : Certainty::Likely;
     }
     return afterReplay || trace.differs(onset - 1) || hiddenStateChanged(trace, trace.steps[onset])
                ? Certainty::Likely
                : Certainty::Clear;
 }
 
+/// The step that the onset's input started from, before any ticks in which no input ran.
+std::size_t stepBeforeInput(const ErrorTrace& trace) {
+    std::size_t step = trace.onset.first - 1;
+    while (step > 0 && trace.steps[step].intent &&
+           trace.steps[step].intent == trace.steps[step - 1].intent) {
+        --step;
+    }
+    return step;
+}
+
+/// The ticks of the last error that showed a divergence behind some other cause.
+struct DivergenceBehind {
+    std::optional<TickRange> ticks;
+};
+
+Tick firstTickOf(const ErrorTrace& trace) {
+    auto& behind = trace.facts.memory<DivergenceBehind>().ticks;
+    // An error that was too small to leap at first began earlier.
+    const Tick first =
+        trace.steps[trace.differs(trace.onset.start - 1) ? trace.onset.first : trace.onset.start]
+            .firstTick();
+    if (trace.excused) {
+        behind = {first, trace.correction.tick};
+        return first;
+    }
+    const bool atOnce = trace.startsAtBasis() && stepBeforeInput(trace) == 0;
+    if (atOnce && behind && behind->last == trace.basis->tick) {
+        return behind->first;
+    }
+    // The rules could not be checked in the ticks without an input since a correction.
+    return atOnce && trace.basis->isCorrection() ? trace.basis->tick + 1 : first;
+}
+
 Sentence startText(const ErrorTrace& trace) {
     const std::size_t before = trace.onset.first - 1;
     if (trace.steps[before].prediction == nullptr) {
         return say("In the prediction that follows the snapshot of tick {}",
-                   trace.steps[before].tick.value);
+                   trace.steps[stepBeforeInput(trace)].tick.value);
     }
     if (trace.beyondTolerance(before) && trace.positionError(before) > trace.slack()) {
         return say("From a start that was already {} off", Length{trace.positionError(before)});
@@ -80,19 +139,23 @@ std::optional<Occurrence> asDivergence(const ErrorTrace& trace) {
     const FieldValue actual{field, step.server->values[slot], step.predicted[slot]};
     const std::int64_t input = step.intent.value_or(IntentSeq()).value;
     const bool undisturbed = trace.serverRecorded(RecordKind::Influence) && ranOwnInputs(trace);
-    if (trace.error(trace.onset.first, slot) == 0) {
+    const bool startDoubted = trace.basis != nullptr &&
+                              trace.steps[trace.onset.first - 1].prediction == nullptr &&
+                              facts.once<KeptErrors>().doubts(*trace.basis);
+    const bool influenced =
+        trace.excused && std::ranges::any_of(step.influences, [&](const Influence* each) {
+            return std::ranges::count(each->fields, trace.slots[slot].fieldIndex) > 0;
+        });
+    if (trace.error(trace.onset.first, slot) == 0 || startDoubted || influenced) {
         return std::nullopt;
     }
     const Sentence contrast = contrastOf(trace, slot);
     const Certainty byItself = undisturbed ? certaintyOfDivergence(trace) : Certainty::Hint;
 
-    // An error that was too small to leap at first began earlier.
-    const std::size_t start =
-        trace.differs(trace.onset.start - 1) ? trace.onset.first : trace.onset.start;
     Occurrence told{
         .cause = Cause::RulesDiverge,
         .certainty = contrast.empty() ? byItself : Certainty::Firm,
-        .ticks = {trace.steps[start].firstTick(), trace.correction.tick},
+        .ticks = {firstTickOf(trace), trace.correction.tick},
         .text =
             say("{}{}, input {} gave {} = {} on the client but {} on the server.{}{}{}",
                 startText(trace),

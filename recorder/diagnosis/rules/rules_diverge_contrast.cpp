@@ -15,6 +15,8 @@ struct Divergences {
     std::deque<ErrorShare> shares;
     std::deque<TickRange> steady; ///< Each is a snapshot's ticks, in a run of errors.
     std::deque<Tick> swerves;     ///< In which only the client did something abrupt.
+    /// The last push, and the error that it added in a tick when last seen.
+    std::optional<std::pair<Tick, double>> push;
     /// Where both sides changed a field at once, and differently: how often, by slot, difference
     /// and the client's value.
     std::map<std::tuple<std::size_t, double, double>, std::size_t> settings;
@@ -69,6 +71,21 @@ std::optional<double> steadyShareOf(const ErrorTrace& trace, std::size_t slot, D
     return std::nullopt;
 }
 
+/// Whether the error is a push on the server, or what is left of one as it fades. However many of
+/// those there are, they show nothing of the rules.
+bool isOfPush(const ErrorTrace& trace, std::size_t slot, Divergences& seen) {
+    const Step& step = trace.steps[trace.onset.first];
+    const double pace = std::abs(trace.growth(trace.onset.first, slot)) / step.moves();
+    if (joltOf(trace) != Jolt::None) {
+        seen.push = {step.tick, pace};
+        return true;
+    }
+    const bool fades = seen.push && pace < 0.95 * seen.push->second &&
+                       trace.facts.spanOf({seen.push->first, step.tick}) <= kPushFades;
+    seen.push = fades ? std::optional(std::pair(seen.push->first, pace)) : std::nullopt;
+    return fades;
+}
+
 /// For how long errors have arisen anew, if that is longer than any push lasts.
 std::optional<Micros> steadySpanOf(const ErrorTrace& trace, Divergences& seen) {
     const Facts& facts = trace.facts;
@@ -110,6 +127,34 @@ bool hiddenStateChanged(const ErrorTrace& trace, const Step& now) {
         }
     }
     return false;
+}
+
+Jolt joltOf(const ErrorTrace& trace) {
+    constexpr double kLeastShare = 0.6;
+    const std::size_t slot = trace.leadingSlot(trace.onset.first);
+    const Step& step = trace.steps[trace.onset.first];
+    // The server's change in a tick, as a share of the error; not a number if it is unknown.
+    const auto changeAt = [&](Tick tick) {
+        const EntityView* from = trace.log.truth(trace.correction.entity, tick - 1);
+        const EntityView* to = trace.log.truth(trace.correction.entity, tick);
+        return from == nullptr || to == nullptr || from->row->kind != trace.correction.kind ||
+                       to->row->kind != trace.correction.kind
+                   ? std::nan("")
+                   : trace.slots[slot].field.difference(from->values[slot], to->values[slot]) /
+                         trace.growth(trace.onset.first, slot);
+    };
+    const auto makesError = [](double share) {
+        return share > kLeastShare && share < 1 / kLeastShare;
+    };
+    for (Tick tick = step.firstTick(); tick <= step.tick; ++tick) {
+        // Inputs that come unevenly jolt the server's course all the time.
+        const bool wasSteady = std::abs(changeAt(tick - 1) - changeAt(tick - 2)) < kLeastShare &&
+                               std::abs(changeAt(tick - 2) - changeAt(tick - 3)) < kLeastShare;
+        if (wasSteady && makesError(changeAt(tick) - changeAt(tick - 1))) {
+            return makesError(changeAt(tick) - changeAt(tick + 1)) ? Jolt::Single : Jolt::Lasting;
+        }
+    }
+    return Jolt::None;
 }
 
 bool startsAtOtherSpeed(const ErrorTrace& trace) {
@@ -168,7 +213,7 @@ Sentence contrastOf(const ErrorTrace& trace, std::size_t slot) {
     if (startsAtOtherSpeed(trace) || (trace.excused && isPosition(trace.slots[slot].field))) {
         return {};
     }
-    const bool inARow = errorsInARow(trace.correction, 3) >= 3;
+    const bool inARow = !isOfPush(trace, slot, seen) && errorsInARow(trace.correction, 3) >= 3;
     if (const auto share = inARow ? steadyShareOf(trace, slot, seen) : std::nullopt) {
         return say(" Step after step it errs by the same {}% of the motion, which no push does.",
                    Amount{100 * std::abs(*share)});

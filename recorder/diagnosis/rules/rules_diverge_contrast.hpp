@@ -9,6 +9,11 @@ namespace syncscope::recorder::diagnosis {
 /// Whether a field that the client does not predict changed lately: a step may have read it.
 bool hiddenStateChanged(const ErrorTrace& trace, const Step& now);
 
+/// Whether the server left its course in one tick of the onset's step by as much as the error, and
+/// whether it was back on it in the next.
+enum class Jolt : std::uint8_t { None, Single, Lasting };
+Jolt joltOf(const ErrorTrace& trace);
+
 /// Whether an error at the start of the onset's step can itself have grown in it.
 bool startsAtOtherSpeed(const ErrorTrace& trace);
 

@@ -2,6 +2,7 @@
 
 #include "diagnosis/facts/error_shape.hpp"
 #include "diagnosis/rules/rule.hpp"
+#include "diagnosis/rules/rules_diverge_contrast.hpp"
 
 namespace syncscope::recorder::diagnosis {
 namespace {
@@ -144,7 +145,7 @@ std::optional<Occurrence> asSingleBlow(const ErrorTrace& trace) {
                        3 * gapOf(described, before.predicted[slot], step.predicted[slot]);
     if (!beyondAnyInput &&
         (whoSwerved(trace) != Swerved::Server || (!ranOwnInputs(trace) && !added) ||
-         errorsInARow(trace.correction, 3) >= 3)) {
+         (errorsInARow(trace.correction, 3) >= 3 && joltOf(trace) != Jolt::Single))) {
         return std::nullopt;
     }
     const FieldRef field = trace.fieldOf(slot);

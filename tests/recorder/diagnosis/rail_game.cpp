@@ -24,7 +24,15 @@ T entryOf(const std::map<int, T>& table, int key) {
     return table.contains(key) ? table.at(key) : T();
 }
 
-SideInfo railSide(SideRole role) {
+bool isAmong(const std::vector<int>& numbers, int number) {
+    return std::ranges::count(numbers, number) > 0;
+}
+
+SideInfo railSide(const RailGame& game, SideRole role) {
+    RecordSet supplies = RecordSet::all();
+    if (!game.withDecisions) {
+        supplies.bits &= ~RecordSet::of({RecordKind::Influence, RecordKind::Reconcile}).bits;
+    }
     const Field x{
         .name = "x", .unit = "m", .step = 0.01, .predicted = true, .role = Role::PositionX};
     const Field y{.name = "y", .unit = "m", .step = 0.01, .role = Role::PositionY};
@@ -32,14 +40,15 @@ SideInfo railSide(SideRole role) {
             .role = role,
             .client = role == SideRole::Client ? kDriver : kNoClient,
             .description = {.name = "rail", .tickRate = 20, .kinds = {{"cart", {x, y}}}},
-            .supplies = RecordSet::all()};
+            .supplies = supplies};
 }
 
 class RailRun {
 public:
     RailRun(const RailGame& game, const std::filesystem::path& file) : game_(game), writer_(file) {
-        client_ = writer_.addPiece({.info = railSide(SideRole::Client)});
-        server_ = game.withServer ? writer_.addPiece({.info = railSide(SideRole::Server)}) : 0;
+        client_ = writer_.addPiece({.info = railSide(game, SideRole::Client)});
+        server_ =
+            game.withServer ? writer_.addPiece({.info = railSide(game, SideRole::Server)}) : 0;
     }
 
     void run() {
@@ -70,7 +79,12 @@ private:
     void at(int ms, std::function<void()> action) { agenda_.emplace(ms, std::move(action)); }
     [[nodiscard]] Time serverTime() const { return Time(std::chrono::milliseconds(nowMs_)); }
     [[nodiscard]] Time clientTime() const { return serverTime() + std::chrono::hours(5); }
-    void onClient(const Record& record) { writer_.append(client_, record); }
+
+    void onClient(const Record& record) {
+        if (game_.withDecisions || !std::holds_alternative<Reconcile>(record)) {
+            writer_.append(client_, record);
+        }
+    }
 
     [[nodiscard]] std::array<Value, 4> cartValues(double x, double tick) const {
         return {Value::real(x), Value::real(0), Value::real(0.5 * tick),
@@ -90,7 +104,11 @@ private:
     }
 
     void predict(int intent, bool replay, bool moves = true) {
-        predicted_[intent] = predicted_[intent - 1] + (moves ? strideOf(intent) : 0);
+        const double share = !replay && isAmong(game_.slowedAtFirst, intent) ? 0.5 : 1;
+        predicted_[intent] = predicted_[intent - 1] + (moves ? share * strideOf(intent) : 0);
+        if (replay && !game_.withReplays) {
+            return;
+        }
         const auto values = cartValues(predicted_[intent], 0);
         onClient(PredictedState{clientTime(),
                                 kDriver,
@@ -132,18 +150,23 @@ private:
     }
 
     void runTick(int n) {
-        const bool refused = std::ranges::count(game_.refused, n) > 0;
+        const bool refused = isAmong(game_.refused, n);
         onServer(TickTiming{serverTime(), {n}});
-        onServer(
-            IntentApplied{.time = serverTime(),
-                          .client = kDriver,
-                          .epoch = kRide,
-                          .tick = {n},
-                          .sequence = IntentSeq{n},
-                          .source = arrived_[n] ? IntentSource::Own : IntentSource::Repeated,
-                          .repeated = arrived_[n] ? std::nullopt : std::optional(IntentSeq{n - 1}),
-                          .verdict = refused ? Verdict::Refused : Verdict::Accepted,
-                          .reason = refused ? "no fuel" : ""});
+        const IntentApplied applied{
+            .time = serverTime(),
+            .client = kDriver,
+            .epoch = kRide,
+            .tick = {n},
+            .sequence = IntentSeq{n},
+            .source = arrived_[n] ? IntentSource::Own : IntentSource::Repeated,
+            .repeated = arrived_[n] ? std::nullopt : std::optional(IntentSeq{n - 1}),
+            .verdict = refused ? Verdict::Refused : Verdict::Accepted,
+            .reason = refused ? "no fuel" : ""};
+        onServer(applied);
+        if (isAmong(game_.runTwice, n) || isAmong(game_.runInParts, n)) {
+            onServer(applied);
+            x_ += isAmong(game_.runTwice, n) ? strideOf(n) : 0;
+        }
         x_ += (refused ? 0 : strideOf(arrived_[n] ? n : n - 1)) + entryOf(game_.moves, n);
         if (game_.statedMoves.contains(n)) {
             const std::array<std::uint16_t, 1> fields{0};
@@ -155,7 +178,7 @@ private:
                                .reason = "bump"});
         }
         onServer(ServerState{serverTime(), {n}, kCarts, cartValues(x_, n)});
-        if (std::ranges::count(game_.unsent, n) > 0) {
+        if (isAmong(game_.unsent, n)) {
             return;
         }
         const bool hidden = game_.fogged && game_.fogged->contains(n);
@@ -207,13 +230,17 @@ private:
                                std::span(kCarts).first(carts),
                                std::span(values).first(2 * carts)});
 
-        reconcile(n, x);
+        if (n <= game_.correctsUntil) {
+            reconcile(n, x);
+        }
     }
 
     void reconcile(int n, double x) {
         const double compared = predicted_[std::min(n + game_.comparesAhead, newestIntent_)];
         const double error = std::abs(x - compared);
         const bool wrong = error > 1e-9;
+        const bool adopts = isAmong(game_.adopted, n);
+        const bool replays = wrong || adopts;
         const std::array differences{Difference{0, Value::real(compared), Value::real(x)}};
         onClient(Reconcile{.time = clientTime(),
                            .client = kDriver,
@@ -222,9 +249,11 @@ private:
                            .entity = kCarts[0].id,
                            .ackedIntent = IntentSeq{n},
                            .comparedIntent = IntentSeq{n},
-                           .decision = wrong ? Decision::Corrected : Decision::Matched,
+                           .decision = adopts  ? Decision::Adopted
+                                       : wrong ? Decision::Corrected
+                                               : Decision::Matched,
                            .firstReplayed = IntentSeq{n + 1},
-                           .replayed = wrong ? static_cast<std::uint32_t>(newestIntent_ - n) : 0,
+                           .replayed = replays ? static_cast<std::uint32_t>(newestIntent_ - n) : 0,
                            .magnitude = wrong ? error : 0,
                            .visibleJump = wrong ? error : 0,
                            .differences = std::span(differences).first(wrong ? 1 : 0)});
@@ -232,7 +261,7 @@ private:
             return;
         }
         predicted_[n] = x;
-        for (int intent = n + 1; wrong && intent <= newestIntent_; ++intent) {
+        for (int intent = n + 1; replays && intent <= newestIntent_; ++intent) {
             predict(intent, true, !game_.replayDropsFirst || intent != n + 1);
         }
     }

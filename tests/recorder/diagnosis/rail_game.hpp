@@ -19,7 +19,13 @@ struct RailGame {
     std::map<int, double> moves;        ///< What the server adds to the cart in a tick.
     std::map<int, double> statedMoves;  ///< What its influence records say of that.
     std::vector<int> refused;
-    std::vector<int> unsent;                    ///< Ticks without a snapshot.
+    std::vector<int> runTwice;   ///< Intents that the server runs twice in their tick.
+    std::vector<int> runInParts; ///< Those that it runs in two halves, with a record for each.
+    std::vector<int>
+        slowedAtFirst;        ///< Those that the client predicts at half their move, at first.
+    std::vector<int> adopted; ///< Ticks whose state the client takes up afresh, as at a spawn.
+    int correctsUntil = 100;  ///< The last tick whose snapshot the client reconciles.
+    std::vector<int> unsent;  ///< Ticks without a snapshot.
     std::optional<recorder::Range<int>> fogged; ///< Ticks in which cart 2 is hidden.
     std::optional<recorder::Range<int>> frozen; ///< Milliseconds without a frame.
     std::optional<recorder::Range<int>>
@@ -31,6 +37,8 @@ struct RailGame {
     double trackGap = 20;          ///< How far to the side cart 2 goes by.
     int bufferMs = 100;
     bool withServer = true;
+    bool withDecisions = true; ///< Influence and Reconcile records.
+    bool withReplays = true;
     std::vector<Record> alsoOnServer; ///< Their times are the server's.
 
     [[nodiscard]] recorder::Match play(const std::filesystem::path& file) const;

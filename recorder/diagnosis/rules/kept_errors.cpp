@@ -1,0 +1,58 @@
+#include "diagnosis/rules/kept_errors.hpp"
+
+namespace syncscope::recorder::diagnosis {
+namespace {
+
+struct LastKeptError {
+    std::optional<Tick> tick;
+};
+
+std::optional<Position> positionErrorOf(const Facts& facts, const Comparison& comparison) {
+    const RowReader& rows = facts.match.rows();
+    const auto predicted = comparison.predicted.empty() || comparison.actual == nullptr
+                               ? std::nullopt
+                               : rows.position(comparison.kind, comparison.predicted);
+    return predicted ? std::optional(*rows.position(*comparison.actual) - *predicted)
+                     : std::nullopt;
+}
+
+bool keepsKnownError(const Facts& facts, const Comparison& now) {
+    const auto error = positionErrorOf(facts, now);
+    if (!error || now.prediction == nullptr || now.beyondTolerance.empty()) {
+        return false;
+    }
+    const Comparison* known = now.previous;
+    while (known != nullptr &&
+           (known->cut > now.prediction->order || !positionErrorOf(facts, *known))) {
+        known = known->previous;
+    }
+    if (known == nullptr || known->kind != now.kind) {
+        return false;
+    }
+    // From that snapshot's state, the two sides may have gone opposite ways.
+    const RowReader& rows = facts.match.rows();
+    const double way = std::max(
+        distance(*rows.position(*known->actual), *rows.position(*now.actual)),
+        facts.model.usualSpeed(now.kind) * toSeconds(facts.spanOf({known->tick, now.tick})));
+    return lengthOf(*error) > 2 * way + facts.positionSlack(now.kind) &&
+           distance(*error, *positionErrorOf(facts, *known)) < lengthOf(*error) / 4;
+}
+
+} // namespace
+
+KeptErrors::KeptErrors(const Facts& facts) : facts_(facts) {
+    if (facts.self.replays || facts.supplies(facts.own, RecordKind::Reconcile)) {
+        return;
+    }
+    std::optional<Tick>& last = facts.memory<LastKeptError>().tick;
+    std::size_t kept = 0;
+    for (const Comparison& each : facts.once<PredictionLog>().comparisons) {
+        if (facts.self.drives(each.entity) && keepsKnownError(facts, each) &&
+            ++kept >= kStandingSnapshots) {
+            last = each.tick;
+        }
+    }
+    lastKept_ = last;
+}
+
+} // namespace syncscope::recorder::diagnosis
