@@ -19,18 +19,21 @@ bool isDue(const Facts& facts) {
 } // namespace
 
 PresentationErrors::PresentationErrors(const Facts& facts) {
-    if (!facts.supplies(facts.own, RecordKind::Frame) || !isDue(facts)) {
+    if (!facts.own || !isDue(facts)) {
         return;
     }
     const RowReader& rows = facts.match.rows();
     const TimeRange before = facts.around(kTimeToRest + 1s);
     frames_ = facts.read<Frame>(facts.own, facts.window);
+    if (frames_.empty()) {
+        return;
+    }
     views_ = facts.read<ReceivedState>(facts.own, before);
     predictions_ = facts.read<PredictedState>(facts.own, before);
-    if (!facts.recorded(
-            facts.own, RecordKind::ReceivedState,
-            {views_.empty() ? before.first : facts.onClient(views_[0].time),
-             frames_.empty() ? before.last : facts.onClient(frames_[frames_.size() - 1].time)})) {
+    // A frame may rest on a view that was not recorded.
+    if (!facts.recorded(facts.own, RecordKind::ReceivedState,
+                        {views_.empty() ? before.first : facts.onClient(views_[0].time),
+                         facts.onClient(frames_[frames_.size() - 1].time)})) {
         return;
     }
     const auto isPredicted = [&](EntityId entity) {

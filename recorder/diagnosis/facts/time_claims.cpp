@@ -154,9 +154,6 @@ std::vector<double> speedsIn(const Facts& facts, TimeRange range) {
 
 /// Whether the client made one input in each frame; nothing if its records cannot tell.
 std::optional<bool> oneInputAFrame(const Facts& facts, TimeRange range) {
-    if (!facts.recorded(facts.own, RecordKind::Frame, {range.last - 1s, range.last - 500ms})) {
-        return std::nullopt;
-    }
     const auto frames = facts.read<Frame>(facts.own, range);
     const auto made = facts.read<Intent>(facts.own, range);
     if (frames.size() < kLeastSamples || made.empty()) {
@@ -169,7 +166,14 @@ std::optional<bool> oneInputAFrame(const Facts& facts, TimeRange range) {
         };
         single += madeBy(frames[index]) - madeBy(frames[index - 1]) == 1 ? 1 : 0;
     }
-    return 10 * single >= 9 * frames.size();
+    if (10 * single >= 9 * frames.size()) {
+        return true;
+    }
+    // Frames or inputs that went unrecorded might have paired off with the rest.
+    const RecordKind fewer = made.size() > frames.size() ? RecordKind::Frame : RecordKind::Intent;
+    return facts.recorded(facts.own, fewer, {range.last - 1s, range.last - 500ms})
+               ? std::optional(false)
+               : std::nullopt;
 }
 
 WrongPace::Reading readingOf(const Facts& facts, const Intent& input, const Pace& pace,

@@ -63,10 +63,12 @@ bool isRounded(const Match& match, const NetcodeModel& model, Viewer viewer) {
     return false;
 }
 
-/// The records that some rule needs and no side supplies, each with those rules' causes.
-std::vector<std::pair<Need, std::vector<std::string>>> unmetNeeds(const Match& match,
-                                                                  std::span<const SideId> own) {
-    std::vector<std::pair<Need, std::vector<std::string>>> unmet;
+/// Kinds of record, each with the causes that need it.
+using UnmetNeeds = std::vector<std::pair<Need, std::vector<std::string>>>;
+
+/// The records that some rule needs and no side supplies.
+UnmetNeeds unmetNeeds(const Match& match, std::span<const SideId> own) {
+    UnmetNeeds unmet;
     const std::vector<SideId> server = serverSides(match);
     for (const Rule& rule : rules()) {
         for (const Need& need : rule.needs) {
@@ -87,6 +89,25 @@ std::vector<std::pair<Need, std::vector<std::string>>> unmetNeeds(const Match& m
         return std::pair(predicts && each.first.kind == RecordKind::Influence, each.second.size());
     });
     return unmet;
+}
+
+bool hasAny(const Match& match, Need need, std::span<const SideId> own) {
+    const std::vector<SideId> server = serverSides(match);
+    return std::ranges::any_of(need.side == SideRole::Server ? server : own, [&](SideId side) {
+        return std::ranges::any_of(match.side(side).slices, [&](const SliceSummary& slice) {
+            return slice.count(need.kind) > 0;
+        });
+    });
+}
+
+std::string kindsText(const UnmetNeeds& needs) {
+    std::vector<std::string> kinds;
+    for (const auto& [need, causes] : needs) {
+        if (std::ranges::count(kinds, nameOf(need.kind)) == 0) {
+            kinds.emplace_back(nameOf(need.kind));
+        }
+    }
+    return shortList(kinds, 8);
 }
 
 } // namespace
@@ -204,18 +225,22 @@ std::vector<std::string> limitsOf(const Match& match, const NetcodeModel& model,
                         "not checked. A control record that lists only that one would tell.",
                         clientsText(unsure)));
     }
-    if (const auto unmet = unmetNeeds(match, own); !unmet.empty()) {
-        std::vector<std::string> kinds;
-        for (const auto& [need, causes] : unmet) {
-            if (std::ranges::count(kinds, nameOf(need.kind)) == 0) {
-                kinds.emplace_back(nameOf(need.kind));
-            }
-        }
+    UnmetNeeds unmet;
+    UnmetNeeds undeclared;
+    for (auto& each : unmetNeeds(match, own)) {
+        (hasAny(match, each.first, own) ? undeclared : unmet).push_back(std::move(each));
+    }
+    if (!unmet.empty()) {
         const auto& [best, causes] = unmet.front();
-        limits.push_back(fmt::format(
-            "Not recorded: {}. The {} {} records would add most: they show {}.",
-            shortList(kinds, 8), best.side == SideRole::Server ? "server's" : "clients'",
-            nameOf(best.kind), shortList(causes, 3)));
+        limits.push_back(
+            fmt::format("Not recorded: {}. The {} {} records would add most: they show {}.",
+                        kindsText(unmet), best.side == SideRole::Server ? "server's" : "clients'",
+                        nameOf(best.kind), shortList(causes, 3)));
+    }
+    if (!undeclared.empty()) {
+        limits.push_back(fmt::format("Recorded, but not listed in 'supplies': {}. Nothing is "
+                                     "concluded where such a record is missing.",
+                                     kindsText(undeclared)));
     }
     if (match.droppedRecords() > 0) {
         limits.push_back(fmt::format(

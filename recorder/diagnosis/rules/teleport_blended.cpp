@@ -7,6 +7,19 @@
 namespace syncscope::recorder::diagnosis {
 namespace {
 
+/// Whether the server's states of these ticks are all on record.
+bool hasAllStates(const Facts& facts, TickRange ticks) {
+    if (facts.supplies(facts.server, RecordKind::ServerState)) {
+        return facts.serverRecorded(RecordKind::ServerState, ticks);
+    }
+    // A render time can be anything, so only so many are read.
+    bool all = facts.spanOf(ticks) <= kHorizon;
+    for (Tick tick = ticks.first; all && tick <= ticks.last; ++tick) {
+        all = facts.states.at(tick).state != nullptr;
+    }
+    return all;
+}
+
 /// How far along the jump a frame shows the entity, if that is nowhere near its true path. The
 /// screen may still hold its sample of `lastSeen`.
 std::optional<double> blendOf(const Facts& facts, const Jump& jump, Tick lastSeen,
@@ -30,7 +43,7 @@ std::optional<double> blendOf(const Facts& facts, const Jump& jump, Tick lastSee
     const Tick earliest =
         std::min(lastSeen, frame.renderTick ? wholeTick(*frame.renderTick) : now) -
         facts.ticksIn(500ms);
-    if (!facts.serverRecorded(RecordKind::ServerState, {earliest, now})) {
+    if (!hasAllStates(facts, {earliest, now})) {
         return std::nullopt;
     }
     const auto offPath =
@@ -54,32 +67,27 @@ void checkJump(const Facts& facts, const Jump& jump, Occurrences& found) {
             return row && (view.tick - row->row->age >= jump.tick) == later;
         };
     };
-    Tick lastSeen = jump.tick;
-    Held<ReceivedState> after;
-    if (facts.match.side(*facts.own).info.supplies.has(RecordKind::ReceivedState)) {
-        const std::int64_t second = facts.ticksIn(1s);
-        const auto before = facts.last<ReceivedState>(
-            facts.own, TickRange{jump.tick - second, jump.tick - 1}, sees(false));
-        after = before ? facts.first<ReceivedState>(
-                             facts.own, TickRange{jump.tick, jump.tick + second}, sees(true))
-                       : nullptr;
-        if (!after) {
-            return;
-        }
-        lastSeen = before->tick - facts.match.rows().find(*before, jump.entity)->row->age;
-    }
-    const MatchTime known =
-        after != nullptr ? facts.onClient(after->time) : facts.match.timeOfTick(jump.tick);
-    const auto passed =
-        static_cast<double>((after != nullptr ? after->tick : jump.tick + near).value + 1);
+    const std::int64_t second = facts.ticksIn(1s);
+    const auto before = facts.last<ReceivedState>(
+        facts.own, TickRange{jump.tick - second, jump.tick - 1}, sees(false));
+    const Tick lastSeen =
+        before ? before->tick - facts.match.rows().find(*before, jump.entity)->row->age : jump.tick;
+    const auto after =
+        facts.first<ReceivedState>(facts.own, TickRange{jump.tick, jump.tick + second}, sees(true));
+    const MatchTime happened = facts.match.timeOfTick(jump.tick);
+    const MatchTime known = after ? facts.onClient(after->time) : happened;
+    const auto passed = static_cast<double>((after ? after->tick : jump.tick + near).value + 1);
+    // Otherwise the client may have had views that it did not record.
+    const bool hasAllViews = facts.supplies(facts.own, RecordKind::ReceivedState);
     // News that comes in a burst after an outage moves everything at once.
-    if (known - facts.match.timeOfTick(jump.tick) > 1s) {
+    if ((hasAllViews && (!before || !after)) || known - happened > 1s) {
         return;
     }
 
     std::optional<double> share;
-    const auto frame =
-        facts.first<Frame>(facts.own, TimeRange{known, known + 700ms}, [&](const Frame& each) {
+    const auto frame = facts.first<Frame>(
+        facts.own, TimeRange{hasAllViews ? known : happened, known + 700ms},
+        [&](const Frame& each) {
             const bool over = each.renderTick > passed;
             share = over ? std::nullopt : blendOf(facts, jump, lastSeen, each, clearance);
             return over || share;
@@ -108,7 +116,7 @@ void checkJump(const Facts& facts, const Jump& jump, Occurrences& found) {
 }
 
 void findBlendedTeleports(const Facts& facts, Occurrences& found) {
-    if (!facts.supplies(facts.own, RecordKind::Frame)) {
+    if (!facts.own) {
         return;
     }
     for (const ServerState& state : facts.read<ServerState>(facts.server, facts.window)) {
