@@ -1,7 +1,6 @@
 // frame-rate-dependent: how fast the player moves depends on the client's frame rate.
 
-#include "diagnosis/facts/time_claims.hpp"
-#include "diagnosis/rules/rule.hpp"
+#include "diagnosis/rules/pace_occurrence.hpp"
 
 namespace syncscope::recorder::diagnosis {
 namespace {
@@ -12,24 +11,13 @@ void findFixedStepsPerFrame(const Facts& facts, Occurrences& found) {
         return;
     }
     const bool sure = pace->reading == WrongPace::Reading::FrameRate;
-    found.push_back(
-        {.cause = Cause::FrameRateDependent,
-         .certainty = pace->stated ? Certainty::Firm : Certainty::Clear,
-         .ticks = pace->ticks,
-         .time = pace->time,
-         .size = 100 * (pace->rate - 1),
-         .unit = "%",
-         .impact = 10,
-         .text =
-             say("the client makes {:.0f} inputs a second{}, and each moves the player by {}. "
-                 "So the player runs at {:.2f} times the proper speed.",
-                 pace->inputsASecond, sure ? ", one in each frame" : "", pace->each, pace->rate),
-         .evidence = {pace->evidence},
-         .intent = pace->first,
-         .doubt =
-             sure ? ""
-                  : "Either the game makes one input a frame whatever the frame rate, or this "
-                    "is a speed hack. The client's intent and frame records would tell which."});
+    Occurrence& told = found.emplace_back(paceOccurrence(*pace, Cause::FrameRateDependent));
+    told.text = say("the client makes {:.0f} inputs a second{}, and each moves the player by {}. "
+                    "So the player runs at {:.2f} times the proper speed.",
+                    pace->inputsASecond, sure ? ", one in each frame" : "", pace->each, pace->rate);
+    told.doubt = sure ? ""
+                      : "Either the game makes one input a frame whatever the frame rate, or this "
+                        "is a speed hack. The client's intent and frame records would tell which.";
 }
 
 } // namespace

@@ -1,8 +1,7 @@
 // implausible-client: what the server flagged, forged states, false view times, and
 // inputs that claim more time than has passed.
 
-#include "diagnosis/facts/time_claims.hpp"
-#include "diagnosis/rules/rule.hpp"
+#include "diagnosis/rules/pace_occurrence.hpp"
 
 namespace syncscope::recorder::diagnosis {
 namespace {
@@ -194,17 +193,8 @@ std::optional<Occurrence> asForgedPosition(const ErrorTrace& trace) {
 void checkPace(const Facts& facts, Occurrences& found) {
     const std::optional<WrongPace>& pace = facts.once<TimeClaims>().wrong;
     if (pace && pace->reading == WrongPace::Reading::Cheat) {
-        found.push_back({.cause = Cause::ImplausibleClient,
-                         .certainty = pace->stated ? Certainty::Firm : Certainty::Clear,
-                         .ticks = pace->ticks,
-                         .time = pace->time,
-                         .size = 100 * (pace->rate - 1),
-                         .unit = "%",
-                         .impact = 10,
-                         .text = say("{}, {:.0f}% more than can have passed.", pace->evidence.text,
-                                     100 * (pace->rate - 1)),
-                         .evidence = {pace->evidence},
-                         .intent = pace->first});
+        Occurrence& told = found.emplace_back(paceOccurrence(*pace, Cause::ImplausibleClient));
+        told.text = say("{}, {:.0f}% more than can have passed.", pace->evidence.text, told.size);
     }
 }
 
