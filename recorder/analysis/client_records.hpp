@@ -1,6 +1,6 @@
 #pragma once
 
-// One client's share of the server's packets and acks, which hold those of all clients.
+// One client's share of the server's records, which hold those of all clients.
 
 #include <syncscope/recorder/analysis/client_side.hpp>
 #include <syncscope/recorder/analysis/measures.hpp>
@@ -8,7 +8,7 @@
 
 #include <map>
 #include <set>
-#include <tuple>
+#include <unordered_map>
 
 namespace syncscope::recorder {
 
@@ -18,9 +18,9 @@ inline std::span<const FlowSummary> flowsOf(const SliceSummary& slice, ClientId 
     return {found.begin(), found.end()};
 }
 
-/// Reads packets and acks by client. It sorts each of the server's slices once, so that the cost
-/// does not grow with the square of the clients. Its packets lack their costs and events. It is for
-/// one thread.
+/// Reads records by client, and influences by entity. It sorts each of the server's slices once, so
+/// that the cost does not grow with the square of the clients. The server's packets lack their
+/// costs and events. It is for one thread.
 class ClientRecords {
 public:
     /// Only these clients may be asked for. None means all.
@@ -29,29 +29,42 @@ public:
 
     [[nodiscard]] const Match& match() const { return match_; }
 
-    /// Lets go of the slices that end before a moment, if that is later than the last time.
+    /// Lets go of the slices that end before a moment. They are read again if they are asked for.
     void moveOnTo(MatchTime time) {
-        if (time > kept_) {
-            kept_ = time;
-            const auto isOld = [&](const auto& each) { return each.second.end < time; };
-            std::apply([&](auto&... slices) { (std::erase_if(slices, isOld), ...); }, sorted_);
+        if (const auto server = match_.server()) {
+            const std::size_t slice =
+                match_.slicesIn(*server, TimeRange{time, kAllTime.last}).first;
+            shares_.erase(shares_.begin(), shares_.lower_bound({slice, RecordKind()}));
         }
+    }
+
+    /// One slice's records of a kind; of the server's, those with that client's or entity's id.
+    /// Null if there are none.
+    template <class R>
+    std::shared_ptr<const Block<R>> block(SideId side, std::size_t slice, std::uint64_t id) {
+        if (match_.side(side).slices[slice].count(kKindOf<R>) == 0) {
+            return nullptr;
+        }
+        if constexpr (kIsSorted<R>) {
+            if (side == match_.server()) {
+                const Shares& shares = sharesOf<R>(slice);
+                const auto found = shares.find(id);
+                return found == shares.end()
+                           ? nullptr
+                           : std::static_pointer_cast<const Block<R>>(found->second);
+            }
+        }
+        return match_.block<R>(side, slice);
     }
 
     /// Calls `visit(record)` with a client's records of one slice, in order.
     template <class R, class Visit>
     void forEachIn(SideId side, std::size_t slice, ClientId client, Visit visit) {
-        if (side == match_.server()) {
-            for (const R& record :
-                 std::ranges::equal_range(sortedSlice<R>(side, slice), client, {}, &R::client)) {
-                visit(record);
-            }
-            return;
-        }
-        const auto block = match_.block<R>(side, slice);
-        for (const R& record : block->records) {
-            if (record.client == client) {
-                visit(record);
+        if (const auto held = block<R>(side, slice, client.value)) {
+            for (const R& record : held->records) {
+                if (record.client == client) {
+                    visit(record);
+                }
             }
         }
     }
@@ -75,47 +88,58 @@ public:
     }
 
 private:
+    /// The server's events name no client, and its states and timings are for all.
     template <class R>
-    struct SortedSlice {
-        std::vector<R> records;
-        MatchTime end;
+    static constexpr bool kIsSorted =
+        std::is_same_v<R, Influence> ||
+        (requires(R record) { record.client; } && !std::is_same_v<R, Event>);
+
+    using Shares = std::unordered_map<std::uint64_t, std::shared_ptr<AnyBlock>>;
+
+    template <class R>
+    struct Share : Block<R> {
+        std::shared_ptr<const Block<R>> whole; ///< If the records borrow from it.
     };
 
     template <class R>
-    using SortedSlices = std::map<std::size_t, SortedSlice<R>>;
-
-    template <class R>
-    const std::vector<R>& sortedSlice(SideId id, std::size_t slice) {
-        auto& slices = std::get<SortedSlices<R>>(sorted_);
-        if (const auto found = slices.find(slice); found != slices.end()) {
-            return found->second.records;
+    const Shares& sharesOf(std::size_t slice) {
+        if (const auto known = shares_.find({slice, kKindOf<R>}); known != shares_.end()) {
+            return known->second;
         }
-        const auto block = match_.block<R>(id, slice);
-        std::vector<std::pair<ClientId, const R*>> wanted;
-        for (const R& record : block->records) {
-            if (clients_.empty() || clients_.contains(record.client)) {
-                wanted.emplace_back(record.client, &record);
+        // Packets and acks are many, and are read over long ranges, so their blocks are let go.
+        constexpr bool kBorrows = !std::is_same_v<R, Packet> && !std::is_same_v<R, Ack>;
+        const auto whole = match_.block<R>(*match_.server(), slice);
+        Shares& shares = shares_[{slice, kKindOf<R>}];
+        for (const R& record : whole->records) {
+            if (!isWanted(record)) {
+                continue;
             }
-        }
-        std::ranges::sort(wanted);
-        SortedSlice<R>& sorted = slices[slice];
-        sorted.end = match_.side(id).clock.toMatch(match_.side(id).slices[slice].end);
-        sorted.records.reserve(wanted.size());
-        for (const auto& [client, record] : wanted) {
-            [[maybe_unused]] R& copy = sorted.records.emplace_back(*record);
+            std::shared_ptr<AnyBlock>& share = shares[idOf(record)];
+            if (!share) {
+                auto fresh = std::make_shared<Share<R>>();
+                fresh->whole = kBorrows ? whole : nullptr;
+                share = std::move(fresh);
+            }
+            [[maybe_unused]] R& copy = static_cast<Block<R>&>(*share).records.emplace_back(record);
             if constexpr (std::is_same_v<R, Packet>) {
-                // These point into the block.
                 copy.costs = {};
                 copy.events = {};
             }
         }
-        return sorted.records;
+        return shares;
+    }
+
+    static std::uint64_t idOf(const Influence& record) { return record.entity.value; }
+    static std::uint64_t idOf(const auto& record) { return record.client.value; }
+
+    [[nodiscard]] static bool isWanted(const Influence& /*record*/) { return true; }
+    [[nodiscard]] bool isWanted(const auto& record) const {
+        return clients_.empty() || clients_.contains(record.client);
     }
 
     const Match& match_;
     std::set<ClientId> clients_;
-    MatchTime kept_ = kAllTime.first;
-    std::tuple<SortedSlices<Packet>, SortedSlices<Ack>> sorted_;
+    std::map<std::pair<std::size_t, RecordKind>, Shares> shares_; ///< By slice.
 };
 
 /// As those that take a Match.

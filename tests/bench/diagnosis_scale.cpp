@@ -11,6 +11,7 @@ namespace syncscope::bench {
 namespace {
 
 /// A server's side at 20 ticks a second. Each of its places gets a new client every 150 s.
+/// Its packets are large and no ack is recorded, so each window's are searched for losses.
 std::filesystem::path recordTurnover(std::uint32_t places, std::int64_t seconds) {
     constexpr std::int64_t kStay = 3000;
     const std::filesystem::path file =
@@ -48,6 +49,15 @@ std::filesystem::path recordTurnover(std::uint32_t places, std::int64_t seconds)
                                           .tick = tick,
                                           .full = true,
                                           .lastIntent = input});
+            for (const Direction direction : {Direction::Up, Direction::Down}) {
+                const bool down = direction == Direction::Down;
+                writer.append(piece, Packet{.time = time,
+                                            .client = client,
+                                            .direction = direction,
+                                            .sequence = PacketSeq{input.value},
+                                            .bytes = down ? 900U : 60U,
+                                            .fate = down ? Fate::Sent : Fate::Accepted});
+            }
         }
         writer.append(piece, ServerState{time, tick, rows, values});
     }

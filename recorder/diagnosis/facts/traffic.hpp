@@ -1,6 +1,5 @@
 #pragma once
 
-#include "analysis/client_records.hpp"
 #include "diagnosis/reading/analysis_window.hpp"
 
 namespace syncscope::recorder::diagnosis {

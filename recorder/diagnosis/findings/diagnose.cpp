@@ -70,8 +70,7 @@ Diagnosis describeNetcode(const Match& match, const Progress& progress) {
     const SideFits fits(match);
     Diagnoser diagnoser(match, {}, Diagnoser::Depth::Model);
     diagnoser.advance(match, fits, kAllTime.last, progress);
-    Diagnosis whole = diagnoser.result(match, fits);
-    return {.netcode = std::move(whole.netcode), .misfits = std::move(whole.misfits)};
+    return diagnoser.result(match, fits);
 }
 
 struct LiveDiagnosis::Impl {

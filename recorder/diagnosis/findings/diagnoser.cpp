@@ -28,10 +28,12 @@ std::map<std::int64_t, std::vector<ClientId>> windowsOf(const Match& match, Matc
                     clients.push_back(play.client);
                 }
                 clients.push_back(side.info.client);
-                std::ranges::sort(clients);
-                clients.erase(std::unique(clients.begin(), clients.end()), clients.end());
             }
         }
+    }
+    for (auto& [number, clients] : windows) {
+        std::ranges::sort(clients);
+        clients.erase(std::unique(clients.begin(), clients.end()), clients.end());
     }
     return windows;
 }
@@ -159,7 +161,7 @@ void Diagnoser::advance(const Match& match, const SideFits& fits, MatchTime unti
             ahead = readAhead(match, std::move(sides),
                               {startOf(following->first) + 2s, startOf(following->first + 1) + 2s});
         }
-        index.trim(window.first - 2 * kWindow);
+        index.records.moveOnTo(window.first - 2 * kWindow);
         index.states.trim(wholeTick(match.tickAt(window.first - kWindow)));
         judgeWindow(index, fits, window, each->second);
         next_ = window.last + 1us;
@@ -168,7 +170,7 @@ void Diagnoser::advance(const Match& match, const SideFits& fits, MatchTime unti
 
 void Diagnoser::judgeWindow(RecordIndex& index, const SideFits& fits, TimeRange window,
                             const std::vector<ClientId>& clients) {
-    const Match& match = index.match;
+    const Match& match = index.records.match();
     std::vector<AnalysisWindow> pieces;
     for (const ClientId client : clients) {
         const ClientInfo* info = infoOf(match, client);
@@ -258,6 +260,11 @@ void Diagnoser::listUnjudged(const AnalysisWindow& window) {
 
 Diagnosis Diagnoser::result(const Match& match, const SideFits& fits) const {
     Diagnosis diagnosis = groupEpisodes(match, log_, options_);
+    diagnosis.netcode = traitsOf(match, model_);
+    diagnosis.misfits = misfitsOf(match, model_, fits.misfits);
+    if (depth_ == Depth::Model) {
+        return diagnosis;
+    }
     std::vector<const ClientInfo*> clients;
     for (const ClientInfo& client : match.clients()) {
         if (isAsked(client.id)) {
@@ -267,8 +274,6 @@ Diagnosis Diagnoser::result(const Match& match, const SideFits& fits) const {
         }
     }
     diagnosis.correctionsRecorded = diagnosis.correctionsRecorded || !diagnosis.corrections.empty();
-    diagnosis.netcode = traitsOf(match, model_);
-    diagnosis.misfits = misfitsOf(match, model_, fits.misfits);
     diagnosis.limits = limitsOf(match, model_, clients);
     diagnosis.limits.insert(diagnosis.limits.begin(), diagnosis.misfits.begin(),
                             diagnosis.misfits.end());

@@ -23,6 +23,7 @@ public:
     /// Judges the windows that end by a moment. If it is cancelled, that is between two windows.
     void advance(const Match& match, const SideFits& fits, MatchTime until,
                  const Progress& progress);
+    /// At the depth of the model, it has only the netcode and the misfits.
     [[nodiscard]] Diagnosis result(const Match& match, const SideFits& fits) const;
 
     /// Everything before this has been judged.

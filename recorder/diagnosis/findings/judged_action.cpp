@@ -170,7 +170,7 @@ std::vector<JudgedAction> judgedActions(const Match& match, TickRange ticks, Cli
             const ClientId targetClient = controllerOf(match, rewind.target, time);
             if (client == kNoClient || client == rewind.client || client == targetClient) {
                 index.states.trim(rewind.tick);
-                index.trim(time - kHorizon);
+                index.records.moveOnTo(time - kHorizon);
                 actions.push_back(judgedActionOf(match, index, rewind, time, targetClient));
             }
         });

@@ -1,15 +1,28 @@
 #pragma once
 
-#include "diagnosis/reading/record_index.hpp"
+#include "analysis/client_records.hpp"
+#include "analysis/server_state_index.hpp"
 #include "diagnosis/reading/sentence.hpp"
 #include "diagnosis/thresholds.hpp"
 
 #include <syncscope/recorder/analysis/client_side.hpp>
 
 #include <cmath>
+#include <ranges>
 #include <utility>
 
 namespace syncscope::recorder::diagnosis {
+
+/// What all windows on a match share.
+struct RecordIndex {
+    /// After `until` the server's ticks may repeat, so nothing later is found by its tick.
+    explicit RecordIndex(const Match& match, MatchTime until = kAllTime.last)
+        : records(match, {}), states(match, until), ticksUntil(until) {}
+
+    ClientRecords records;
+    ServerStateIndex states;
+    MatchTime ticksUntil;
+};
 
 /// One record that supports an occurrence.
 struct Citation {
@@ -23,9 +36,8 @@ struct Citation {
 /// One client over a few seconds. A rule judges the records of the window, and may read any others
 /// around it. The server's own window has kNoClient.
 struct AnalysisWindow {
-    AnalysisWindow(RecordIndex& records, ClientId of, std::optional<SideId> ownSide,
-                   TimeRange range)
-        : index(records), match(records.match), states(records.states), client(of),
+    AnalysisWindow(RecordIndex& shared, ClientId of, std::optional<SideId> ownSide, TimeRange range)
+        : index(shared), match(shared.records.match()), states(shared.states), client(of),
           server(match.server()), own(ownSide), window(range) {}
 
     RecordIndex& index;
@@ -52,32 +64,13 @@ struct AnalysisWindow {
     template <class R, class Point, class Accept = AcceptAll>
     [[nodiscard]] Held<R> first(std::optional<SideId> side, Range<Point> range,
                                 Accept accept = {}) const {
-        const auto [from, to] = slicesIn(side, range);
-        for (std::size_t slice = from; slice < to; ++slice) {
-            const auto block = index.block<R>(*side, slice, client.value);
-            for (std::size_t each = 0; block && each < block->records.size(); ++each) {
-                if (within(*side, block->records[each], range) && accept(block->records[each])) {
-                    return Held<R>(block, &block->records[each]);
-                }
-            }
-        }
-        return nullptr;
+        return find<R>(side, range, std::views::all, accept);
     }
 
     template <class R, class Point, class Accept = AcceptAll>
     [[nodiscard]] Held<R> last(std::optional<SideId> side, Range<Point> range,
                                Accept accept = {}) const {
-        const auto [from, to] = slicesIn(side, range);
-        for (std::size_t slice = to; slice > from; --slice) {
-            const auto block = index.block<R>(*side, slice - 1, client.value);
-            for (std::size_t each = block ? block->records.size() : 0; each > 0; --each) {
-                const R& record = block->records[each - 1];
-                if (within(*side, record, range) && accept(record)) {
-                    return Held<R>(block, &record);
-                }
-            }
-        }
-        return nullptr;
+        return find<R>(side, range, std::views::reverse, accept);
     }
 
     /// The summaries of a side's slices in a range. They cost nothing to read.
@@ -133,13 +126,29 @@ private:
         return side ? match.slicesIn(*side, range) : std::pair<std::size_t, std::size_t>();
     }
 
+    template <class R, class Point, class Order, class Accept>
+    [[nodiscard]] Held<R> find(std::optional<SideId> side, Range<Point> range, Order order,
+                               Accept& accept) const {
+        const auto [from, to] = slicesIn(side, range);
+        for (const std::size_t slice : order(std::views::iota(from, std::max(from, to)))) {
+            if (const auto block = index.records.block<R>(*side, slice, client.value)) {
+                for (const R& record : order(block->records)) {
+                    if (within(*side, record, range) && accept(record)) {
+                        return Held<R>(block, &record);
+                    }
+                }
+            }
+        }
+        return nullptr;
+    }
+
     template <class R, class Point>
     [[nodiscard]] Selection<R> select(std::optional<SideId> side, Range<Point> range,
                                       std::uint64_t id) const {
         Selection<R> selection;
         const auto [from, to] = slicesIn(side, range);
         for (std::size_t slice = from; slice < to; ++slice) {
-            if (const auto block = index.block<R>(*side, slice, id)) {
+            if (const auto block = index.records.block<R>(*side, slice, id)) {
                 selection.add(block, [&](const R& record) { return within(*side, record, range); });
             }
         }

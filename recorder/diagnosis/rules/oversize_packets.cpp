@@ -3,8 +3,6 @@
 #include "diagnosis/facts/traffic.hpp"
 #include "diagnosis/rules/rule.hpp"
 
-#include <syncscope/recorder/analysis/passages.hpp>
-
 namespace syncscope::recorder::diagnosis {
 namespace {
 
@@ -68,7 +66,7 @@ void findOversizePackets(const Facts& facts, Occurrences& found) {
             losses.lost.empty() && facts.own && facts.server ? 0 : losses.largestArrived;
         const std::size_t before = losses.lost.size();
         bool outage = false;
-        for (const Passage& each : passagesOf(facts.match, facts.client, direction,
+        for (const Passage& each : passagesOf(facts.index.records, facts.client, direction,
                                               facts.around(before == 0 ? 1s : 0s))) {
             followLosses(losses, each);
             // In an outage the small packets go first, and the deltas grow only afterwards.
