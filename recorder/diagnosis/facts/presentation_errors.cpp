@@ -22,7 +22,6 @@ PresentationErrors::PresentationErrors(const Facts& facts) {
     if (!facts.own || !isDue(facts)) {
         return;
     }
-    const RowReader& rows = facts.match.rows();
     const TimeRange before = facts.around(kTimeToRest + 1s);
     frames_ = facts.read<Frame>(facts.own, facts.window);
     if (frames_.empty()) {
@@ -36,45 +35,65 @@ PresentationErrors::PresentationErrors(const Facts& facts) {
                          facts.onClient(frames_[frames_.size() - 1].time)})) {
         return;
     }
-    const auto isPredicted = [&](EntityId entity) {
-        return facts.self.predicts && facts.self.lists(entity);
+    addSamples(facts);
+
+    constexpr Micros kBetweenFrames = 45ms;
+    std::vector<const Frame*> picked;
+    std::size_t shownRows = 0;
+    for (const Frame& frame : frames_) {
+        if ((picked.empty() || frame.time - picked.back()->time >= kBetweenFrames) &&
+            frame.bufferDepth.value_or(Micros()) >= Micros()) {
+            picked.push_back(&frame);
+            shownRows += frame.rows.size();
+        }
+    }
+    showings.reserve(shownRows);
+    for (const Frame* frame : picked) {
+        const MatchTime time = facts.onClient(frame->time);
+        facts.match.rows().forEach(*frame, [&](EntityView shown) {
+            const auto found = tracks_.find(shown.row->id);
+            if (found == tracks_.end()) {
+                return;
+            }
+            Track& track = found->second;
+            while (track.known < track.samples.size() &&
+                   track.samples[track.known].order < frame->order) {
+                ++track.known;
+            }
+            const std::span known(track.samples.data(), track.known);
+            if (known.size() >= 2 && known.front().row.row->kind == shown.row->kind &&
+                known.back().row.row->kind == shown.row->kind) {
+                showings.push_back({frame, time, shown, known, track.predicted});
+            }
+        });
+    }
+}
+
+void PresentationErrors::addSamples(const Facts& facts) {
+    const auto trackOf = [&](EntityId entity) -> Track& {
+        const auto [place, fresh] = tracks_.try_emplace(entity);
+        if (fresh) {
+            place->second.predicted = facts.self.predicts && facts.self.lists(entity);
+            place->second.samples.reserve(views_.size());
+        }
+        return place->second;
     };
     for (const ReceivedState& view : views_) {
-        rows.forEach(view, [&](EntityView held) {
-            std::vector<Sample>& samples = samples_[held.row->id];
+        const MatchTime time = facts.onClient(view.time);
+        facts.match.rows().forEach(view, [&](EntityView held) {
+            Track& track = trackOf(held.row->id);
             const auto tick = static_cast<double>((view.tick - held.row->age).value);
-            if (!isPredicted(held.row->id) && (samples.empty() || tick > samples.back().tick)) {
-                samples.push_back({tick, view.order, facts.onClient(view.time), held});
+            if (!track.predicted && (track.samples.empty() || tick > track.samples.back().tick)) {
+                track.samples.push_back({tick, view.order, time, held});
             }
         });
     }
     for (const PredictedState& each : predictions_) {
-        rows.forEach(each, [&](EntityView own) {
-            samples_[own.row->id].push_back(
-                {static_cast<double>(each.tick.value), each.order, facts.onClient(each.time), own});
-        });
-    }
-
-    constexpr Micros kBetweenFrames = 45ms;
-    std::optional<Time> last;
-    for (const Frame& frame : frames_) {
-        if ((last && frame.time - *last < kBetweenFrames) ||
-            frame.bufferDepth.value_or(Micros()) < Micros()) {
-            continue;
-        }
-        last = frame.time;
-        const MatchTime time = facts.onClient(frame.time);
-        rows.forEach(frame, [&](EntityView shown) {
-            const auto found = samples_.find(shown.row->id);
-            if (found == samples_.end()) {
-                return;
-            }
-            const std::span known(
-                found->second.begin(),
-                std::ranges::lower_bound(found->second, frame.order, {}, &Sample::order));
-            if (known.size() >= 2 && known.front().row.row->kind == shown.row->kind &&
-                known.back().row.row->kind == shown.row->kind) {
-                showings.push_back({&frame, time, shown, known, isPredicted(shown.row->id)});
+        const MatchTime time = facts.onClient(each.time);
+        facts.match.rows().forEach(each, [&](EntityView own) {
+            if (Track& track = trackOf(own.row->id); track.predicted) {
+                track.samples.push_back(
+                    {static_cast<double>(each.tick.value), each.order, time, own});
             }
         });
     }

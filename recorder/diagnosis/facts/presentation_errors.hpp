@@ -47,10 +47,19 @@ public:
     std::vector<Showing> showings;
 
 private:
+    /// One entity's samples, oldest first.
+    struct Track {
+        std::vector<Sample> samples;
+        std::size_t known = 0; ///< How many the client had at the frame last looked at.
+        bool predicted = false;
+    };
+
+    void addSamples(const Facts& facts);
+
     Selection<Frame> frames_;
     Selection<ReceivedState> views_;
     Selection<PredictedState> predictions_;
-    std::unordered_map<EntityId, std::vector<Sample>> samples_;
+    std::unordered_map<EntityId, Track> tracks_;
 };
 
 } // namespace syncscope::recorder::diagnosis
