@@ -173,6 +173,19 @@ inline constexpr std::size_t kRepairViews = 5;
 inline constexpr Micros kStaleEnough = 400ms;
 /// A client may hold news back until its render time gets there.
 inline constexpr Micros kShowingDelay = 350ms;
+/// The events of one step are shown within this time, and so are a replay and its events.
+inline constexpr Micros kShownTogether = 4ms;
+/// A server may queue an action, or wait for its end, but has recorded it by then.
+inline constexpr Micros kLongestAnswer = 8s;
+/// A server that answers this share of an action means to answer all. If it has never recorded a
+/// start or a refusal, it takes many to tell that from a run of hits.
+inline constexpr double kAlwaysAnswered = 0.95;
+inline constexpr std::size_t kManyAnswers = 40;
+/// A blend that has not moved for this long, and over this many snapshots, has stopped.
+inline constexpr Micros kStoppedBlend = 120ms;
+inline constexpr std::size_t kStoppedSnapshots = 3;
+/// A game may hold an entity still on purpose for less than this, as on a hit.
+inline constexpr Micros kFrozenOnScreen = 500ms;
 /// Frames are the bulk of a recording. So much of each client's screen is checked in full, and
 /// after that one window in kScreenEvery and those with a mark.
 inline constexpr Micros kScreenInFull = 120s;

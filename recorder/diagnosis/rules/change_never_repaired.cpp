@@ -31,26 +31,46 @@ bool lostWithPacket(const Facts& facts, const ViewMoment& moment, const WrongVal
             closeEnough(facts, field, wrong.held, before->values[*wrong.slot]));
 }
 
-/// With no loss, it counts only in a field that the client had right, and is known to be sent.
+/// Whether the next view brings what this one lacks: the client is then a view behind.
+bool comesNext(const Facts& facts, const ViewMoment& moment, const WrongValue& wrong) {
+    const std::vector<ViewMoment>& moments = facts.once<ReplicationErrors>().moments;
+    if (&moment == &moments.back() || (&moment + 1)->previous != moment.state) {
+        return false;
+    }
+    const auto next = facts.match.rows().find(*(&moment + 1)->state, wrong.entity);
+    return !wrong.slot ? !next
+                       : next && next->row->kind == wrong.kind &&
+                             closeEnough(facts, {wrong.kind, *wrong.slot},
+                                         next->values[*wrong.slot], wrong.actual);
+}
+
+/// With no loss, it counts only in a field that the client had right, and that was meant to be
+/// sent: the hashes say so, or else the client has followed it before.
 std::optional<Occurrence> unsentChange(const Facts& facts, const ViewMoment& moment,
                                        const WrongValue& wrong) {
     const EntityView* before = facts.states.find(wrong.entity, moment.previous->tick);
     const FieldRef field{wrong.kind, wrong.slot.value_or(facts.slotsOf(wrong.kind).size())};
-    if (moment.hashesTrusted || wrong.fogged || before == nullptr ||
-        before->row->kind != wrong.kind ||
-        !facts.once<ReplicationErrors>().followed->contains(field) ||
+    const bool meant = moment.hashesTrusted
+                           ? moment.provenWrong() && !wrong.undone &&
+                                 std::ranges::all_of(moment.wrong, &WrongValue::kept) &&
+                                 !comesNext(facts, moment, wrong)
+                           : facts.once<ReplicationErrors>().followed->contains(field);
+    if (!meant || wrong.fogged || before == nullptr || before->row->kind != wrong.kind ||
         (wrong.slot && (facts.fieldOf(field).visibility == Visibility::Team ||
                         !closeEnough(facts, field, wrong.held, before->values[*wrong.slot])))) {
         return std::nullopt;
     }
     Occurrence told = viewOccurrence(facts, moment, &wrong, Cause::ChangeNeverRepaired);
-    told.text = say("{}. No snapshot was lost then, so the server's deltas left the change out, or "
-                    "the client did not apply it.",
-                    wrong.text());
-    told.advice = "Take deltas against a copy of what the client has acked, and let nothing write "
-                  "to that copy.";
-    told.doubt = "The server may leave out this entity or field on purpose. View hashes, or the "
-                 "snapshot's list of what it leaves out, would settle it.";
+    told.text =
+        say("{}. No lost snapshot held the change, so the server left it out, or the client "
+            "did not apply it.",
+            wrong.text());
+    told.advice = "Send all that differs from a copy of what the client has acked, whichever tick "
+                  "changed it, and let nothing write to that copy.";
+    if (!moment.provenWrong()) {
+        told.doubt = "The server may leave out this entity or field on purpose. View hashes, or "
+                     "the snapshot's list of what it leaves out, would settle it.";
+    }
     return told;
 }
 
@@ -75,12 +95,17 @@ std::optional<Occurrence> staleOccurrence(const Facts& facts, const ViewMoment& 
     return told;
 }
 
-/// An entity that was born in a lost snapshot, and has not reached the client since.
-std::optional<Occurrence> lostSpawn(const Facts& facts, const ViewMoment& moment) {
-    if (moment.lost == nullptr || !moment.provenWrong()) {
+/// An entity that was born since the client's last view, and is not in this one. With no loss, it
+/// is blamed only if nothing else can have spoiled the hash.
+std::optional<Occurrence> missedSpawn(const Facts& facts, const ViewMoment& moment) {
+    if (moment.previous == nullptr || !moment.provenWrong() ||
+        (moment.lost == nullptr &&
+         (!moment.wrong.empty() || moment.rejoins() || moment.sent->parts > 1 ||
+          !facts.states.at(moment.previous->tick).state))) {
         return std::nullopt;
     }
-    for (const EntityView& entity : facts.states.at(moment.lost->tick).sorted) {
+    const Tick born = moment.lost != nullptr ? moment.lost->tick : moment.state->tick;
+    for (const EntityView& entity : facts.states.at(born).sorted) {
         const EntityId id = entity.row->id;
         if (facts.states.find(id, moment.previous->tick) == nullptr &&
             facts.states.find(id, moment.state->tick) != nullptr &&
@@ -88,9 +113,13 @@ std::optional<Occurrence> lostSpawn(const Facts& facts, const ViewMoment& moment
             std::ranges::count(moment.sent->entities, id, &SnapshotEntry::entity) == 0) {
             Occurrence told = viewOccurrence(facts, moment, nullptr, Cause::ChangeNeverRepaired);
             told.entity = id;
-            told.text = say("the client lacks {}. Its spawn was lost with the snapshot of tick {}, "
-                            "and those after it did not repeat it.",
-                            EntityName{id, entity.row->kind}, moment.lost->tick.value);
+            told.text = say("the client lacks {}. ", EntityName{id, entity.row->kind}) +
+                        (moment.lost != nullptr
+                             ? say("Its spawn was lost with the snapshot of tick {}, and those "
+                                   "after it did not repeat it.",
+                                   born.value)
+                             : "No snapshot was lost, so the server left its spawn out, or the "
+                               "client did not apply it.");
             return told;
         }
     }
@@ -202,7 +231,7 @@ bool StaleValues::follow(const Facts& facts, const ViewMoment& moment, Occurrenc
     if (!stale_.empty()) {
         return true;
     }
-    auto spawn = lostSpawn(facts, moment);
+    auto spawn = missedSpawn(facts, moment);
     if (spawn) {
         found.push_back(*spawn);
     }

@@ -9,16 +9,6 @@
 namespace syncscope::recorder::diagnosis {
 namespace {
 
-/// The index of the first sample after the frame's render time; 0 if that lies outside the samples.
-std::size_t sampleAfter(const Showing& showing) {
-    if (!showing.frame->renderTick || showing.predicted) {
-        return 0;
-    }
-    const auto after =
-        std::ranges::upper_bound(showing.samples, *showing.frame->renderTick, {}, &Sample::tick);
-    return after == showing.samples.end() ? 0 : after - showing.samples.begin();
-}
-
 /// An angle far from every arc between the samples that the frame can rest on.
 void checkAngles(const Facts& facts, const Showing& showing, Occurrences& found) {
     const std::uint16_t kind = showing.shown.row->kind;
@@ -38,8 +28,7 @@ void checkAngles(const Facts& facts, const Showing& showing, Occurrences& found)
         const Value shown = showing.shown.values[slot];
         // A frame may leave a field at 0, and the player's own view turns ahead of any step.
         if (field.type != FieldType::Angle || shown == Value() ||
-            showing.shown.row->mode == DisplayMode::Extrapolated ||
-            showing.shown.row->mode == DisplayMode::Predicted || jumpsIn(samples, kind)) {
+            showing.shown.row->mode == DisplayMode::Extrapolated || jumpsIn(samples, kind)) {
             continue;
         }
         const double turn = field.max - field.min;
@@ -156,13 +145,25 @@ void checkPaths(const Facts& facts, const std::vector<Showing>& showings, Occurr
     }
 }
 
+/// Whether the samples are what the frame was drawn from. What the client moves by itself runs
+/// ahead of its snapshots, whether or not its predictions are recorded.
+bool drawnFromSamples(const Facts& facts, const Showing& showing) {
+    const EntityRow& row = *showing.shown.row;
+    return showing.predicted ||
+           (row.mode != DisplayMode::Predicted &&
+            (!facts.self.lists(row.id) ||
+             (row.mode != DisplayMode::None && !facts.model.inputs.carryPosition())));
+}
+
 void findDisplaysOffPath(const Facts& facts, Occurrences& found) {
-    const std::vector<Showing>& showings = facts.once<PresentationErrors>().showings;
+    std::vector<Showing> showings = facts.once<PresentationErrors>().showings;
+    std::erase_if(showings, [&](const Showing& each) { return !drawnFromSamples(facts, each); });
     for (const Showing& each : showings) {
         checkAngles(facts, each, found);
     }
     checkPaths(facts, showings, found);
     checkRests(facts, showings, found);
+    checkStoppedBlends(facts, showings, found);
     checkOwnOffsets(facts, showings, found);
 }
 

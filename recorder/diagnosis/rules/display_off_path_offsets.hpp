@@ -15,12 +15,25 @@ struct FollowedOnScreen {
     std::set<FieldRef> fields;
 };
 
+/// The index of the first sample after the frame's render time; 0 if that lies outside the samples.
+inline std::size_t sampleAfter(const Showing& showing) {
+    if (!showing.frame->renderTick || showing.predicted) {
+        return 0;
+    }
+    const auto after =
+        std::ranges::upper_bound(showing.samples, *showing.frame->renderTick, {}, &Sample::tick);
+    return after == showing.samples.end() ? 0 : after - showing.samples.begin();
+}
+
 /// `text` follows "the screen shows drone 7".
 Occurrence offPath(const Facts& facts, const Showing& showing, double size, std::string unit,
                    const Sentence& text);
 
 /// A field that has come to rest in the client's data, and on the screen is not getting there.
 void checkRests(const Facts& facts, const std::vector<Showing>& showings, Occurrences& found);
+/// An interpolated field that stands still outside the two snapshots around the render time.
+void checkStoppedBlends(const Facts& facts, const std::vector<Showing>& showings,
+                        Occurrences& found);
 /// An offset that hides a correction, and has not faded though no other came for long.
 void checkOwnOffsets(const Facts& facts, const std::vector<Showing>& showings, Occurrences& found);
 

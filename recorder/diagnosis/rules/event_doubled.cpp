@@ -14,16 +14,51 @@ bool sameAction(const Event& a, const Event& b) {
     return a.type == b.type && a.action && a.action == b.action && a.actionClient == b.actionClient;
 }
 
-/// Why two showings are of one event; empty if they may be of two.
-std::string_view doubling(const Facts& facts, const Selection<Event>& shown, const Event& first,
-                          const Event& second) {
-    const bool twins = first.id == second.id && sameContent(first, second);
-    const TickRange ticks{std::min(first.tick, second.tick) - facts.ticksIn(500ms),
-                          std::max(first.tick, second.tick) + facts.ticksIn(500ms)};
-    if (!facts.serverRecorded(RecordKind::Event, {second.tick, second.tick})) {
-        // A game that numbers no events leaves the id at 0.
-        return twins && second.id.value != 0 ? "under the same id" : "";
+/// Why two showings are of one happening.
+struct Doubling {
+    const char* how = "";
+    Certainty certainty = Certainty::Firm;
+    Sentence doubt;
+};
+
+/// Two showings of an event that the client made by itself. Several of one step, such as a
+/// shotgun's pellets, are shown together. A step that runs again shows its events later.
+std::optional<Doubling> predictedTwice(const Facts& facts, const Event& first, const Event& second,
+                                       bool outnumbersServer) {
+    if (second.time - first.time < kShownTogether) {
+        return std::nullopt;
     }
+    const bool sameId = first.id == second.id && second.id.value != 0;
+    const bool oneCause = sameId || sameAction(first, second);
+    const TimeRange then{facts.onClient(second.time), facts.onClient(second.time)};
+    const bool inReplay = facts.first<PredictedState>(
+                              facts.own, widened(then, kShownTogether, kShownTogether),
+                              [](const PredictedState& each) { return each.replay; }) != nullptr;
+    const char* how =
+        inReplay ? "first as predicted and again in a replay" : "both times as the client's own";
+    if (sameContent(first, second) && oneCause && (sameId || inReplay || outnumbersServer)) {
+        return Doubling{how, Certainty::Clear};
+    }
+    if (inReplay && (sameContent(first, second) || (oneCause && outnumbersServer))) {
+        return Doubling{how, Certainty::Likely,
+                        "They may be two events that look alike. An id that stays the same in a "
+                        "replay would settle it."};
+    }
+    return std::nullopt;
+}
+
+/// A happening is known by its id, by its tick and values, or by its action. It is doubled if the
+/// client shows it more often than the server emitted it.
+std::optional<Doubling> doubling(const Facts& facts, const Selection<Event>& shown,
+                                 const Event& first, const Event& second) {
+    // A game that numbers no events leaves the id at 0.
+    const bool numbered = second.id.value != 0;
+    const bool twins = first.id == second.id && sameContent(first, second);
+    const TickRange both{std::min(first.tick, second.tick), std::max(first.tick, second.tick)};
+    if (!facts.serverRecorded(RecordKind::Event, both)) {
+        return twins && numbered ? std::optional(Doubling{"under the same id"}) : std::nullopt;
+    }
+    const TickRange ticks{both.first - facts.ticksIn(500ms), both.last + facts.ticksIn(500ms)};
     const auto emitted = facts.read<Event>(facts.server, ticks);
     const auto outnumbered = [&](auto alike) {
         const auto real = std::ranges::count_if(emitted, alike);
@@ -34,24 +69,32 @@ std::string_view doubling(const Facts& facts, const Selection<Event>& shown, con
                                                  ticks.contains(each.tick) && alike(each);
                                       });
     };
-    if (twins) {
-        return outnumbered([&](const Event& each) {
-            return each.id == second.id && each.type == second.type;
-        })
-                   ? "under the same id"
-                   : "";
-    }
-    const auto known = [&](const Event& event) {
-        return std::ranges::any_of(emitted, [&](const Event& each) { return each.id == event.id; });
+    const auto sameId = [](const Event& a, const Event& b) {
+        return a.id == b.id && a.type == b.type;
     };
-    if (known(first) == known(second) ||
-        !facts.serverRecorded(RecordKind::Event, {std::min(first.tick, second.tick),
-                                                  std::max(first.tick, second.tick)})) {
-        return {};
+    const auto known = [&](const Event& event) {
+        return std::ranges::any_of(emitted, [&](const Event& each) { return sameId(each, event); });
+    };
+    const auto sameHappening = [&](const Event& each) {
+        return sameAction(each, second) || sameContent(each, second);
+    };
+    if (known(first) != known(second)) {
+        return outnumbered(sameHappening)
+                   ? std::optional(Doubling{"once as the client's own and once as the server's"})
+                   : std::nullopt;
     }
-    const bool doubled = outnumbered(
-        [&](const Event& each) { return sameAction(each, second) || sameContent(each, second); });
-    return doubled ? "once as the client's own and once as the server's" : "";
+    if (!known(second)) {
+        return predictedTwice(facts, first, second, outnumbered(sameHappening));
+    }
+    if (first.id != second.id ||
+        !(twins || (numbered && std::ranges::equal(first.values, second.values))) ||
+        !outnumbered([&](const Event& each) { return sameId(each, second); })) {
+        return std::nullopt;
+    }
+    return twins ? Doubling{"under the same id"}
+                 : Doubling{"under the same id but with another tick", Certainty::Likely,
+                            "The client may number its own events as the server numbers others. "
+                            "Recording each with the tick of its origin would settle it."};
 }
 
 void findDoubledEvents(const Facts& facts, Occurrences& found) {
@@ -72,10 +115,10 @@ void findDoubledEvents(const Facts& facts, Occurrences& found) {
                       &event)
                 : nullptr};
         for (const Event* first : earlier) {
-            const std::string_view how = first != nullptr && facts.judgesOnClient(event.time)
-                                             ? doubling(facts, shown, *first, event)
-                                             : "";
-            if (how.empty()) {
+            const auto doubled = first != nullptr && facts.judgesOnClient(event.time)
+                                     ? doubling(facts, shown, *first, event)
+                                     : std::nullopt;
+            if (!doubled) {
                 continue;
             }
             const auto& types = facts.match.description().events;
@@ -84,19 +127,21 @@ void findDoubledEvents(const Facts& facts, Occurrences& found) {
                     event.id.value);
             const MatchTime time = facts.onClient(event.time);
             const Micros apart = event.time - first->time;
-            found.push_back(
-                {.cause = Cause::EventDoubled,
-                 .ticks = {std::clamp(event.tick, facts.tickAt(time - kHorizon),
-                                      facts.tickAt(time)),
-                           facts.tickAt(time)},
-                 .time = time,
-                 .size = toMillis(apart),
-                 .unit = "ms",
-                 .text = say("{} of tick {} was shown twice, {} apart, {}.", name, event.tick.value,
-                             apart, how),
-                 .evidence = {
-                     facts.cite(facts.own, *first, say("event {} is shown", first->id.value)),
-                     facts.cite(facts.own, event, say("event {} is shown", event.id.value))}});
+            found.push_back({.cause = Cause::EventDoubled,
+                             .certainty = doubled->certainty,
+                             .ticks = {std::clamp(event.tick, facts.tickAt(time - kHorizon),
+                                                  facts.tickAt(time)),
+                                       facts.tickAt(time)},
+                             .time = time,
+                             .size = toMillis(apart),
+                             .unit = "ms",
+                             .text = say("{} of tick {} was shown twice, {} apart, {}.", name,
+                                         event.tick.value, apart, doubled->how),
+                             .evidence = {facts.cite(facts.own, *first,
+                                                     say("event {} is shown", first->id.value)),
+                                          facts.cite(facts.own, event,
+                                                     say("event {} is shown", event.id.value))},
+                             .doubt = doubled->doubt});
             break;
         }
     }
@@ -109,7 +154,7 @@ Rule eventDoubledRule() {
             .name = "event-doubled",
             .causeClass = CauseClass::Bug,
             .fix = "Drop events whose id was shown, and show a predicted event or the server's, "
-                   "never both.",
+                   "never both. Show none again in a replay.",
             .needs = {{SideRole::Client, RecordKind::Event}},
             .scan = findDoubledEvents};
 }

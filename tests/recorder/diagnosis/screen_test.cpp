@@ -1,0 +1,120 @@
+// What the player is shown, against the game of five styles. Some tests edit its records into those
+// of a game that works or records in another way.
+
+#include "recorder/styles/match.hpp"
+#include "recorder/styles/side.hpp"
+#include "support/files.hpp"
+#include "support/suite.hpp"
+
+#include <syncscope/recorder/analysis/findings.hpp>
+#include <syncscope/recorder/recording_writer.hpp>
+
+using namespace syncscope;
+using namespace syncscope::recorder;
+using styles::Depth;
+using styles::Style;
+
+class ScreenDiagnosisTest : public QObject {
+    Q_OBJECT
+
+    /// It may change a record of the server or a client, and returns whether to keep it.
+    using Edit = std::function<bool(Record&, bool onServer)>;
+
+    test::Scratch scratch_;
+
+    static styles::Setup faulty(std::string_view name, Style style, std::uint64_t seed) {
+        return faultySetup(*std::ranges::find(styles::faults(), name, &styles::Fault::name), style,
+                           Depth::Full, "mobile", seed);
+    }
+
+    /// Each bug, cheat and suspect as "cause class client".
+    QStringList accusations(const styles::Setup& setup, const Edit& edit = {}) {
+        styles::MatchRecords records;
+        playMatch(setup, records);
+        RecordingWriter writer(scratch_ / "match.syncdb", true);
+        for (std::size_t side = 0; side < records.size(); ++side) {
+            const std::size_t piece = writer.addPiece(
+                {.info = sideInfoOf(setup, side == 0 ? std::nullopt : std::optional(side - 1))});
+            for (Record record : records[side].records()) {
+                if (!edit || edit(record, side == 0)) {
+                    writer.append(piece, record);
+                }
+            }
+        }
+        writer.finish();
+        QStringList found;
+        for (const Finding& each : diagnose(Match::open(scratch_ / "match.syncdb")).findings) {
+            if (const CauseClass its = classOf(each);
+                its == CauseClass::Bug || its == CauseClass::Cheat || each.suspect) {
+                found << QString("%1 %2 %3")
+                             .arg(causeName(each.cause).data(), className(its).data())
+                             .arg(each.client.value);
+            }
+        }
+        return found;
+    }
+
+    static QStringList only(const char* finding, const styles::Setup& setup) {
+        return {QString("%1 %2").arg(finding).arg(styles::clientOfPlayer(setup.victim).value)};
+    }
+
+private slots:
+    void callsAnUnsentChangeNoMisdecoding() {
+        const auto setup = faulty("change-between-sends", Style::Unpredicted, 1);
+        QCOMPARE(accusations(setup), only("change-never-repaired bug", setup));
+    }
+
+    void findsABlendThatStopsShort() {
+        const auto setup = faulty("rests-short", Style::Unpredicted, 1);
+        QCOMPARE(accusations(setup), only("display-off-path bug", setup));
+    }
+
+    void findsAnEventThatEachReplayShows() {
+        const auto setup = faulty("splash-in-replays", Style::Ticked, 1);
+        QCOMPARE(accusations(setup), only("event-doubled bug", setup));
+
+        EventId next{2000000};
+        const auto freshIds = [&](Record& record, bool) {
+            if (auto* event = std::get_if<Event>(&record); event && event->id.value >= 1000000) {
+                event->id = ++next;
+            }
+            return true;
+        };
+        QCOMPARE(accusations(setup, freshIds), only("event-doubled bug", setup));
+    }
+
+    void findsActionsThatTheServerPassesOver() {
+        const auto setup = faulty("shots-dropped", Style::Owned, 1);
+        QCOMPARE(accusations(setup), only("action-orphaned bug", setup));
+    }
+
+    void letsAServerRecordOnlyItsRefusals() {
+        const auto refusalsOnly = [](Record& record, bool) {
+            const auto* action = std::get_if<Action>(&record);
+            return action == nullptr || action->phase != ActionPhase::Confirmed;
+        };
+        QCOMPARE(accusations(soundSetup(Style::Commands, Depth::Full, "wifi", 2), refusalsOnly),
+                 QStringList());
+    }
+
+    void letsActionsStayOnTheClient() {
+        const auto emotes = [](Record& record, bool onServer) {
+            const auto* action = std::get_if<Action>(&record);
+            return action == nullptr || (!onServer && (action->phase == ActionPhase::Started ||
+                                                       action->phase == ActionPhase::Ended));
+        };
+        QCOMPARE(accusations(soundSetup(Style::Commands, Depth::Full, "wifi", 2), emotes),
+                 QStringList());
+    }
+
+    void letsAnOwnedEntityRunAheadOfItsSnapshots() {
+        const auto noPredictions = [](Record& record, bool) {
+            return !std::holds_alternative<PredictedState>(record);
+        };
+        QCOMPARE(accusations(soundSetup(Style::Owned, Depth::Full, "awful", 3), noPredictions),
+                 QStringList());
+    }
+};
+
+SYNCSCOPE_SUITE(ScreenDiagnosisTest)
+#include "screen_test.moc"
