@@ -37,9 +37,12 @@ void checkAngles(const Facts& facts, const Showing& showing, Occurrences& found)
         for (std::size_t index = 1; index < samples.size(); ++index) {
             const Value from = samples[index - 1].row.values[slot];
             const Value to = samples[index].row.values[slot];
-            least = std::min(
-                least,
-                (gapOf(field, from, shown) + gapOf(field, shown, to) - gapOf(field, from, to)) / 2);
+            least = std::min(least, outsideOf(field, from, to, shown));
+            if (after == 0) {
+                // Snapshots that come in a burst are passed over, so easing takes a short cut.
+                least =
+                    std::min(least, outsideOf(field, samples.front().row.values[slot], to, shown));
+            }
             seam = std::abs(from.asReal() - to.asReal()) > turn / 2 ? &samples[index] : seam;
         }
         const FieldRef named{kind, slot};

@@ -23,11 +23,6 @@ struct StoppedBlend {
     bool reported = false;
 };
 
-/// How far a value lies outside the shorter way from one to another.
-double outsideOf(const Field& field, Value from, Value to, Value value) {
-    return (gapOf(field, from, value) + gapOf(field, value, to) - gapOf(field, from, to)) / 2;
-}
-
 /// What rounding, or a change too small to draw, can leave.
 double blendSlack(const Facts& facts, FieldRef named, Value shown) {
     const Field& field = facts.fieldOf(named);

@@ -25,6 +25,11 @@ inline std::size_t sampleAfter(const Showing& showing) {
     return after == showing.samples.end() ? 0 : after - showing.samples.begin();
 }
 
+/// How far a value lies outside the shorter way from one to another.
+inline double outsideOf(const Field& field, Value from, Value to, Value value) {
+    return (gapOf(field, from, value) + gapOf(field, value, to) - gapOf(field, from, to)) / 2;
+}
+
 /// `text` follows "the screen shows drone 7".
 Occurrence offPath(const Facts& facts, const Showing& showing, double size, std::string unit,
                    const Sentence& text);

@@ -9,6 +9,8 @@
 #include <syncscope/recorder/analysis/findings.hpp>
 #include <syncscope/recorder/recording_writer.hpp>
 
+#include <cmath>
+
 using namespace syncscope;
 using namespace syncscope::recorder;
 using styles::Depth;
@@ -108,10 +110,20 @@ private slots:
     }
 
     void letsAnOwnedEntityRunAheadOfItsSnapshots() {
-        const auto noPredictions = [](Record& record, bool) {
+        // From tick 300 on, the player looks aside in a way that no snapshot tells of.
+        constexpr std::size_t kSkiffSlots = 8;
+        constexpr std::size_t kHeading = 4;
+        std::vector<Value> values;
+        const auto noPredictions = [&](Record& record, bool) {
+            if (auto* frame = std::get_if<Frame>(&record); frame && frame->renderTick > 300) {
+                values.assign(frame->values.begin(), frame->values.end());
+                Value& heading = values[(frame->client.value - 1) * kSkiffSlots + kHeading];
+                heading = Value::real(std::fmod(heading.asReal() + 40, 360));
+                frame->values = values;
+            }
             return !std::holds_alternative<PredictedState>(record);
         };
-        QCOMPARE(accusations(soundSetup(Style::Owned, Depth::Full, "awful", 3), noPredictions),
+        QCOMPARE(accusations(soundSetup(Style::Owned, Depth::Full, "broadband", 3), noPredictions),
                  QStringList());
     }
 };
