@@ -244,19 +244,19 @@ void checkAnswers(const Facts& facts, Occurrences& found) {
                                                         : start + kLongestAnswer;
         const TimeRange span{start - kShowingDelay,
                              std::min(end + kRepairTime, start + kLongestAnswer)};
-        Held<IntentApplied> step;
+        const bool silent = answer == nullptr && playback.stopped == nullptr &&
+                            playback.confirmed == nullptr &&
+                            facts.recorded(facts.server, RecordKind::Action, span) &&
+                            !facts.first<Connection>(facts.server, span);
+        const Held<IntentApplied> step = silent ? stepThatRan(facts, started, span) : nullptr;
         if (answer != nullptr) {
             answers.statesAnyOutcome = answers.statesAnyOutcome ||
                                        answer->phase == ActionPhase::Started ||
                                        answer->phase == ActionPhase::Refused;
-        } else if (playback.stopped != nullptr || playback.confirmed != nullptr ||
-                   !facts.recorded(facts.server, RecordKind::Action, span) ||
-                   facts.first<Connection>(facts.server, span)) {
-            continue;
-        } else if (step = stepThatRan(facts, started, span); !step) {
-            continue;
-        } else {
+        } else if (step) {
             answers.sinceSilence.try_emplace(facts.client);
+        } else {
+            continue;
         }
         answers.answered.add(answer != nullptr);
         if (const auto own = answers.sinceSilence.find(facts.client);
