@@ -125,6 +125,10 @@ inline constexpr Micros kBacklogRise = 250ms;
 inline constexpr Micros kCongestionRise = 400ms;
 inline constexpr std::size_t kRisingSteps = 4;
 inline constexpr Micros kLeastRise = 15ms;
+/// Packets that were sent this far apart and arrive together were held up, as for a resend.
+inline constexpr Micros kHeldTogether = 150ms;
+/// Resends that follow one another do not keep a delay up for this long.
+inline constexpr Micros kLongestResends = 8s;
 /// A client that takes a longer lead after an outage has done so sooner.
 inline constexpr Micros kBacklogTime = 4s;
 /// A queue that is this much longer than it was, for this long, is not being worked off.
@@ -133,6 +137,9 @@ inline constexpr Micros kStandingBacklogTime = 3s;
 /// A client that adapts its clock has done so in this time, even to a route that got much longer.
 inline constexpr Micros kTimeToAdapt = 6s;
 inline constexpr double kMostlyLate = 0.6;
+/// A clock that falls behind this often within kHorizon, for kTimeToAdapt in all, does not keep
+/// pace.
+inline constexpr std::size_t kClockRelapses = 3;
 /// Inputs that come later than this are held up by more than a clock.
 inline constexpr Micros kLatestByClock = 2s;
 /// Every IPv4 path carries a packet of the first size, and nearly every path one of the second.

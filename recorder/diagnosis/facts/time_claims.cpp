@@ -23,7 +23,23 @@ struct TimeClaim {
     const Intent* intent = nullptr;
     MatchTime time;
     Micros claimed{};
+    bool stated = false; ///< By a duration, or by a tick that the input has to itself.
 };
+
+/// Whether inputs often name the same tick as the one before. The tick then says nothing of how
+/// much play each brings: the server may merge them, or run a whole step for each.
+bool shareTicks(const Selection<Intent>& intents, Epoch epoch, std::uint16_t type) {
+    Tally shared;
+    const Intent* last = nullptr;
+    for (const Intent& each : intents) {
+        if (each.epoch == epoch && each.type == type && each.tick) {
+            shared.add(last != nullptr && last->tick == each.tick &&
+                       last->sequence != each.sequence);
+            last = &each;
+        }
+    }
+    return shared.atLeast(1 - 1 / kFastRate);
+}
 
 /// What each input of one epoch claims: its duration, or else how far it moves the tick on, or
 /// else the usual time between two.
@@ -38,12 +54,13 @@ std::vector<TimeClaim> timeClaims(const Facts& facts, std::optional<SideId> side
         types.push_back(each.type);
     }
     const std::uint16_t usualType = medianOf(std::move(types));
+    const bool byTick = !shareTicks(intents, epoch, usualType);
     for (const Intent& each : intents) {
         if (each.epoch != epoch) {
             continue;
         }
         const Micros implied =
-            each.tick
+            each.tick && byTick
                 ? facts.spanOf(std::clamp(
                       static_cast<double>(*each.tick - newest.value_or(*each.tick)), 0.0, 1.0))
             : each.type == usualType ? interval
@@ -51,7 +68,8 @@ std::vector<TimeClaim> timeClaims(const Facts& facts, std::optional<SideId> side
         newest = std::max(newest, each.tick);
         const Micros claimed = each.duration.value_or(implied);
         claims.push_back({&each, facts.match.side(*side).clock.toMatch(each.time),
-                          std::clamp<Micros>(claimed, {}, kHorizon)});
+                          std::clamp<Micros>(claimed, {}, kHorizon),
+                          each.duration || (each.tick && byTick)});
     }
     return claims;
 }
@@ -70,7 +88,7 @@ bool beyondAnyBacklog(const Facts& facts, const std::vector<TimeClaim>& claims, 
     const TimeClaim& last =
         *std::find_if(claims.rbegin(), claims.rend(),
                       [&](const TimeClaim& each) { return each.time <= fast.last; });
-    if (!last.intent->duration && last.intent->tick) {
+    if (last.stated && !last.intent->duration) {
         // However late they come, honest inputs are never meant for ticks far ahead.
         return last.intent->tick > facts.tickAt(last.time) + facts.ticksIn(kFarAhead);
     }
@@ -176,8 +194,9 @@ std::optional<bool> oneInputAFrame(const Facts& facts, TimeRange range) {
                : std::nullopt;
 }
 
-WrongPace::Reading readingOf(const Facts& facts, const Intent& input, const Pace& pace,
+WrongPace::Reading readingOf(const Facts& facts, const TimeClaim& claim, const Pace& pace,
                              TimeRange fast) {
+    const Intent& input = *claim.intent;
     // Against the client's own earlier claims, or else everybody's.
     const std::optional<double>& before = facts.memory<HonestPace>().inputsASecond;
     const Micros longest = facts.matchMemory<HonestPace>().longest;
@@ -185,7 +204,7 @@ WrongPace::Reading readingOf(const Facts& facts, const Intent& input, const Pace
         input.duration &&
         (before ? pace.inputsASecond < kFastRate * *before
                 : longest > Micros() && toSeconds(pace.each) > kFastRate * toSeconds(longest));
-    if (!pace.constant || tooLong || (input.tick && !input.duration)) {
+    if (!pace.constant || tooLong || (claim.stated && !input.duration)) {
         return WrongPace::Reading::Cheat;
     }
     const auto perFrame = oneInputAFrame(facts, {fast.last - 2s, fast.last});
@@ -219,7 +238,7 @@ std::optional<WrongPace> tooFast(const Facts& facts, const std::vector<TimeClaim
     const double rate = toSeconds(claimedIn(claims, fast)) / kFastSeconds;
     // The first second may hold the change of pace.
     const Pace pace = paceOf(claims, {fast.first + 1s, fast.last});
-    const bool stated = input.duration || input.tick;
+    const bool stated = claims.back().stated;
     if ((!stated && !movesFaster(facts, fast, rate)) || !beyondAnyBacklog(facts, claims, fast)) {
         return std::nullopt;
     }
@@ -237,7 +256,7 @@ std::optional<WrongPace> tooFast(const Facts& facts, const std::vector<TimeClaim
             return each.epoch == input.epoch && each.sequence >= first &&
                    each.source == IntentSource::Own;
         });
-    return WrongPace{readingOf(facts, input, pace, fast),
+    return WrongPace{readingOf(facts, claims.back(), pace, fast),
                      {ran ? ran->tick : facts.tickAt(fast.first), facts.tickAt(fast.last)},
                      fast.first,
                      rate,
@@ -296,13 +315,13 @@ void rememberHonest(const Facts& facts, const std::vector<TimeClaim>& claims, Ti
         all.firstRates.resize(std::min(all.firstRates.size(), kPrecisionSamples));
         all.firstRates.push_back(pace.inputsASecond);
     }
-    const bool stated = claims.back().intent->duration || claims.back().intent->tick;
+    const bool stated = claims.back().stated;
     const double rate = stated ? toSeconds(claimedIn(claims, lately)) / kFastSeconds
                                : pace.inputsASecond * toSeconds(usualInterval(facts));
     if (std::abs(rate - 1) < (kFastRate - 1) / 2) {
         own.inputsASecond = pace.inputsASecond;
         all.longest = std::max(all.longest, pace.each);
-        if (!stated && all.speeds.size() < 8 * kPrecisionSamples) {
+        if (!claims.back().intent->duration && all.speeds.size() < 8 * kPrecisionSamples) {
             std::ranges::copy(speedsIn(facts, facts.window), std::back_inserter(all.speeds));
         }
     }

@@ -1,4 +1,5 @@
-// authority-conflict: the server's own state leaps, and then leaps back to where it was.
+// authority-conflict: an older state overwrites a newer one. The server's state leaps and then
+// leaps back, or an owner goes back to the server's copy of its own pose.
 
 #include "diagnosis/rules/rule.hpp"
 
@@ -12,6 +13,29 @@ struct Leap {
     Position to;
     bool flagged = false;
 };
+
+/// Whether a move may only make up for the ticks in which the entity stood still, as when its
+/// owner's packets were held up and then came together.
+bool catchesUp(const Facts& facts, EntityId entity, TickRange before, double length) {
+    double still = 1;
+    for (Tick tick = before.first; tick <= before.last; ++tick) {
+        const auto place = facts.states.position(entity, tick);
+        still += place && place == facts.states.position(entity, tick - 1) ? 1 : 0;
+    }
+    return length <= kReachMargin * facts.model.usualSpeed() * toSeconds(facts.spanOf(still));
+}
+
+/// Whether the server had the entity at just that place in one of those ticks.
+bool wasAt(const Facts& facts, EntityName who, Position place, TickRange ticks) {
+    const double slack = facts.positionSlack(who.kind, Viewer::Owner);
+    for (Tick tick = ticks.first; tick <= ticks.last; ++tick) {
+        const auto then = facts.states.position(who.entity, tick);
+        if (then && distance(*then, place) <= slack) {
+            return true;
+        }
+    }
+    return false;
+}
 
 /// The tick in which the entity is put back, with nothing on record to account for it.
 std::optional<Tick> returnOf(const Facts& facts, const Leap& leap) {
@@ -27,8 +51,16 @@ std::optional<Tick> returnOf(const Facts& facts, const Leap& leap) {
             const bool stated = std::ranges::any_of(
                 facts.influencesOn(entity, TickRange{tick, tick}),
                 [&](const Influence& each) { return each.distance > length / 2; });
-            return !stated && distance(*to, leap.from) < length / 3 ? std::optional(tick)
-                                                                    : std::nullopt;
+            if (stated || distance(*to, leap.from) >= length / 3) {
+                return std::nullopt;
+            }
+            // A place nearby may be an old pose that was in flight, unless one can walk there.
+            const TickRange before{leap.tick - facts.ticksIn(kLongestOverwrite), leap.tick - 1};
+            const bool walked =
+                catchesUp(facts, entity, {leap.tick + 1, tick - 1}, distance(*from, *to)) ||
+                (!leap.flagged && catchesUp(facts, entity, before, length));
+            return !walked || wasAt(facts, leap.who, *to, before) ? std::optional(tick)
+                                                                  : std::nullopt;
         }
     }
     return std::nullopt;
@@ -96,6 +128,94 @@ void findOverwrittenMoves(const Facts& facts, Occurrences& found) {
     }
 }
 
+/// Where a client had the entity that it moves itself.
+struct OwnPose {
+    const PredictedState* record = nullptr;
+    Position place;
+};
+
+/// Whether the owner went on from the pose in `received` instead of from its latest, though that
+/// pose was only an earlier one of its own, and the server had nothing against the latest.
+void checkEcho(const Facts& facts, EntityName who, const ReceivedState& received,
+               std::span<const OwnPose> before, const OwnPose& next, Occurrences& found) {
+    const auto row = facts.match.rows().find(received, who.entity);
+    const auto copy = row ? facts.match.rows().position(*row) : std::nullopt;
+    if (!copy || (row->row->flags & kJumpFlags) != 0) {
+        return;
+    }
+    const OwnPose& last = before.back();
+    const double slack = facts.positionSlack(who.kind, Viewer::Owner);
+    const double back = distance(last.place, next.place);
+    const double walk = facts.model.usualSpeed() * toSeconds(next.record->time - last.record->time);
+    if (!(back > kReachMargin * walk + 2 * slack && distance(next.place, *copy) < back / 2)) {
+        return;
+    }
+    const OwnPose* old =
+        lastOf(before, [&](const OwnPose& each) { return distance(each.place, *copy) <= slack; });
+    const TickRange later{received.tick + 1, received.tick + facts.ticksIn(kLongestOverwrite)};
+    // What is fast anyway may simply pass through an earlier place.
+    if (old == nullptr || distance(before[before.size() - 2].place, last.place) > back / 2 ||
+        !wasAt(facts, who, last.place, later)) {
+        return;
+    }
+    found.push_back(
+        {.cause = Cause::AuthorityConflict,
+         .certainty = Certainty::Likely,
+         .ticks = {received.tick, facts.tickAt(facts.onClient(next.record->time))},
+         .time = facts.onClient(received.time),
+         .entity = who.entity,
+         .size = back,
+         .unit = facts.lengthUnit(),
+         .impact = 5,
+         .text = say("the client set {} back by {} to the server's copy, which was "
+                     "its own pose of {} before. The server had not refused the newer one.",
+                     who, Length{back}, received.time - old->record->time),
+         .evidence = {facts.cite(facts.own, *old->record, "the client has the pose"),
+                      facts.cite(
+                          facts.own, received,
+                          say("the snapshot of tick {} brings it back", received.tick.value)),
+                      facts.cite(facts.own, *next.record, "the client goes on from there")},
+         .doubt = facts.model.inputs.carryPosition()
+                      ? ""
+                      : "If the server moves the player, a replay is missing instead. Declaring "
+                        "netcode.movement would settle it.",
+         .advice = "Do not apply the server's copy of a pose to its owner, unless the server "
+                   "itself moved the entity."});
+}
+
+void findEchoes(const Facts& facts, Occurrences& found) {
+    // A claimed row may be the client's word, or only a prediction for the server to check.
+    const bool mayOwn = !facts.supplies(facts.own, RecordKind::Reconcile) &&
+                        !facts.first<Reconcile>(facts.own, facts.window) &&
+                        facts.first<Intent>(facts.server, facts.window, [](const Intent& each) {
+                            return !each.claimed.empty();
+                        });
+    if (!facts.server || (!facts.model.inputs.carryPosition() && !mayOwn)) {
+        return;
+    }
+    const RowReader& rows = facts.match.rows();
+    const auto predicted = facts.read<PredictedState>(facts.own, facts.around(kLongestOverwrite));
+    const auto received = facts.read<ReceivedState>(facts.own, facts.around(1s));
+    for (const EntityId entity : facts.self.driven) {
+        std::vector<OwnPose> poses;
+        for (const PredictedState& each : predicted) {
+            const auto row = each.replay ? std::nullopt : rows.find(each, entity);
+            const auto place = row ? rows.position(*row) : std::nullopt;
+            if (!place) {
+                continue;
+            }
+            const auto after =
+                std::ranges::lower_bound(received, each.order, {}, &ReceivedState::order);
+            if (poses.size() >= 2 && facts.judgesOnClient(each.time) && after != received.begin() &&
+                (*(after - 1)).order > poses.back().record->order) {
+                checkEcho(facts, {entity, row->row->kind}, *(after - 1), poses, {&each, *place},
+                          found);
+            }
+            poses.push_back({&each, *place});
+        }
+    }
+}
+
 } // namespace
 
 Rule authorityConflictRule() {
@@ -107,7 +227,8 @@ Rule authorityConflictRule() {
                    "state that a client made before it knew of the last.",
             .needs = {{SideRole::Server, RecordKind::ServerState}},
             .leadsTo = {CorrectionSkipped, RulesDiverge, TeleportBlended, Unexplained},
-            .scanServer = findOverwrittenMoves};
+            .scanServer = findOverwrittenMoves,
+            .scan = findEchoes};
 }
 
 } // namespace syncscope::recorder::diagnosis

@@ -8,10 +8,30 @@
 namespace syncscope::recorder::diagnosis {
 namespace {
 
+/// A narrow link lets packets through one by one. A stream that waits for a resend lets them
+/// through all at once, and a few such stalls in a row raise the least delay too.
+struct LinkDelay : RisingDelay {
+    void noteArrival(MatchTime arrived, Micros delay) {
+        constexpr Micros kTogether = 5ms;
+        if (!burst || arrived - burst->first > kTogether) {
+            burst = {arrived, delay};
+        } else if (burst->second - delay >= kHeldTogether) {
+            lastStall = arrived;
+        }
+    }
+
+    [[nodiscard]] bool mayBeStalls(MatchTime now) const {
+        return lastStall >= since && now - since < kLongestResends;
+    }
+
+    std::optional<std::pair<MatchTime, Micros>> burst; ///< Its first arrival, and that one's delay.
+    MatchTime lastStall = kAllTime.first;
+};
+
 struct LinkDelays {
-    RisingDelay down;
-    RisingDelay up;
-    RisingDelay roundTrip; ///< For a client whose own side is missing.
+    LinkDelay down;
+    LinkDelay up;
+    LinkDelay roundTrip; ///< For a client whose own side is missing.
 };
 
 /// Such as " The server sent 20.1 kB/s, and 6.00 kB/s arrived."
@@ -27,13 +47,15 @@ Sentence ratesText(const Facts& facts, Direction direction, TimeRange range) {
 }
 
 /// `cite()` gives the record whose delay this is.
-void followDelay(const Facts& facts, RisingDelay& delay, std::optional<Direction> direction,
+void followDelay(const Facts& facts, LinkDelay& delay, std::optional<Direction> direction,
                  MatchTime time, Micros sample, const std::function<Citation()>& cite,
                  Occurrences& found) {
     // A clock that drifts raises a delay too, but far more slowly than a queue that fills.
     constexpr int kLongestPerRise = 100;
+    delay.noteArrival(direction == Direction::Up ? time + sample : time, sample);
     if (!delay.add(time, sample) || !delay.roseBy(kCongestionRise) ||
-        (!delay.told && time - delay.since > kLongestPerRise * (delay.top - delay.floor))) {
+        (!delay.told && (delay.mayBeStalls(time) ||
+                         time - delay.since > kLongestPerRise * (delay.top - delay.floor)))) {
         return;
     }
     const Micros rise = delay.top - delay.floor;
