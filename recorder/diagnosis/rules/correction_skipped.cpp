@@ -11,7 +11,8 @@ struct StandingError {
     Occurrence told;
     double distance = 0; ///< At first.
     std::size_t snapshots = 0;
-    bool gross = false; ///< Beyond any doubt about how the game measures its tolerance.
+    std::size_t changes = 0; ///< Snapshots at which it was not as at the one before.
+    bool gross = false;      ///< Beyond any doubt about how the game measures its tolerance.
     bool reported = false;
 };
 
@@ -24,9 +25,13 @@ struct StandingErrors {
 std::optional<std::pair<Difference, bool>> disagreementOf(const PredictionLog& log,
                                                           const Comparison& each) {
     const bool views = log.facts.supplies(log.facts.own, RecordKind::ReceivedState);
-    const EntityView* received = each.beyondTolerance.empty() ? nullptr
-                                 : views                      ? log.received(each.entity, each.tick)
-                                                              : each.actual;
+    // A replay that is not on record may have changed the prediction, even one for another entity's
+    // sake.
+    const bool outOfDate = each.recorded && !log.facts.self.replays && each.basis != nullptr &&
+                           each.prediction != nullptr && each.prediction->order < each.basis->cut;
+    const EntityView* received = each.beyondTolerance.empty() || outOfDate ? nullptr
+                                 : views ? log.received(each.entity, each.tick)
+                                         : each.actual;
     std::optional<std::pair<Difference, bool>> found;
     for (Difference difference : each.beyondTolerance) {
         if (received == nullptr || received->row->kind != each.kind) {
@@ -107,8 +112,12 @@ void followStandingError(const PredictionLog& log, const Comparison& each, Occur
     error.snapshots += sameAck ? 0 : 1;
     error.gross = error.gross || wrong->second;
     const TimeRange span{error.told.time, facts.onClient(each.time)};
+    error.changes += each.mispredicted && !sameAck ? 1 : 0;
+    // A small error that keeps changing may be corrected unseen, and arise anew each time.
+    const bool isOneError = told || facts.self.replays || 2 * error.changes <= error.snapshots ||
+                            facts.once<KeptErrors>().doubts(each);
     const bool stands =
-        !sameAck && error.gross && error.snapshots >= kStandingSnapshots &&
+        !sameAck && isOneError && error.gross && error.snapshots >= kStandingSnapshots &&
         span.last - span.first >= (told ? kStandingTime : kStandingTimeUnrecorded) &&
         (!told || facts.recorded(facts.own, RecordKind::Reconcile, span)) &&
         facts.recorded(facts.own, RecordKind::PredictedState, span);
@@ -162,26 +171,90 @@ void findSkippedCorrections(const Facts& facts, Occurrences& found) {
     }
 }
 
+bool followsCorrection(const ErrorTrace& trace) {
+    return trace.onset.traced && trace.startsAtBasis() && trace.basis->recorded &&
+           trace.basis->isCorrection() && trace.basis->magnitude > trace.slack();
+}
+
+Occurrence emptyCorrection(const ErrorTrace& trace, const PredictedState& next) {
+    const Comparison& basis = *trace.basis;
+    return {.cause = Cause::CorrectionSkipped,
+            .certainty = Certainty::Likely,
+            .ticks = {basis.tick, trace.correction.tick},
+            .text = say("That error was there at tick {} already. The client recorded a correction "
+                        "then, but {}.",
+                        basis.tick.value,
+                        next.order < basis.cut ? "kept its old predictions"
+                                               : "went on from its own position"),
+            .evidence = {trace.facts.cite<Reconcile>(
+                trace.facts.own, basis,
+                say("an error of {} is to be corrected", Length{basis.magnitude}))}};
+}
+
 /// The error is the one that the client had said it corrected.
 std::optional<Occurrence> asEmptyCorrection(const ErrorTrace& trace) {
-    const Comparison* basis = trace.basis;
     const Step& step = trace.steps[trace.onset.first];
-    if (!trace.onset.traced || trace.onset.first != 1 || !trace.startsAtBasis() ||
-        !basis->recorded || !basis->isCorrection() || step.prediction == nullptr ||
-        step.prediction->order >= basis->cut || basis->magnitude <= trace.slack() ||
-        trace.positionError(1) < basis->magnitude / 2) {
+    if (!followsCorrection(trace) || trace.onset.first != 1 || step.prediction == nullptr ||
+        step.prediction->order >= trace.basis->cut ||
+        trace.positionError(1) < trace.basis->magnitude / 2) {
         return std::nullopt;
     }
-    return Occurrence{
-        .cause = Cause::CorrectionSkipped,
-        .certainty = Certainty::Likely,
-        .ticks = {basis->tick, trace.correction.tick},
-        .text = say("That error was there at tick {} already. The client recorded a correction "
-                    "then, but kept its old predictions.",
-                    basis->tick.value),
-        .evidence = {trace.facts.cite<Reconcile>(
-            trace.facts.own, *basis,
-            say("an error of {} is to be corrected", Length{basis->magnitude}))}};
+    return emptyCorrection(trace, *step.prediction);
+}
+
+/// How far a prediction is from where the two before it lead, if they are of the inputs before.
+std::optional<double> swerveAt(const ErrorTrace& trace, const PredictedState& prediction) {
+    const auto placeBefore = [&](std::int64_t inputs) {
+        const auto input = trace.shifted(prediction.intent, -inputs);
+        return trace.positionIn(
+            trace.rowIn(input ? trace.log.newest(prediction.epoch, *input, trace.correction.entity,
+                                                 prediction.order)
+                              : nullptr));
+    };
+    const auto older = placeBefore(2);
+    const auto newer = placeBefore(1);
+    const auto place = trace.positionIn(trace.rowIn(&prediction));
+    return older && newer && place ? std::optional(distance(*place - *newer, *newer - *older))
+                                   : std::nullopt;
+}
+
+/// The first prediction after the acked input still has the error that was to be corrected, so no
+/// field was restored. That shows even with no input pending, and so no old predictions to keep.
+std::optional<Occurrence> asUnmovedByCorrection(const ErrorTrace& trace) {
+    // Where only some of a replay's states are recorded, the others look as if they were kept.
+    const auto replayed = [](const Step& each) {
+        return each.prediction != nullptr && each.prediction->replay;
+    };
+    if (!followsCorrection(trace) || trace.correction.magnitude < trace.basis->magnitude / 2 ||
+        std::ranges::any_of(trace.steps, replayed)) {
+        return std::nullopt;
+    }
+    std::size_t next = 1;
+    while (next + 1 < trace.steps.size() && trace.steps[next].prediction == nullptr) {
+        ++next;
+    }
+    const Step& step = trace.steps[next];
+    const auto own = trace.positionIn(trace.rowIn(trace.basis->prediction));
+    const auto first = trace.shifted(trace.basis->ackedIntent, 1);
+    const PredictedState* onward = trace.predictionFor(first);
+    if (!own || step.prediction == nullptr || onward == nullptr || onward->replay) {
+        return std::nullopt;
+    }
+    const Position start = *trace.positionIn(trace.steps.front().server->values);
+    const Position end = *trace.positionIn(step.server->values);
+    const Position predicted = *trace.positionIn(step.predicted);
+    const double error = distance(start, *own);
+    const double change = distance(start - *own, end - predicted);
+    // A game that eases towards the server's state takes away more than this.
+    const double least = error / 20;
+    const bool beyondStep =
+        change < least && error > 2 * (distance(start, end) + distance(*own, predicted));
+    // Old predictions never swerve, and a second push may leave the same error after a replay.
+    const bool keptCourse = onward->order >= trace.basis->cut && change < error / 2 &&
+                            swerveAt(trace, *onward).value_or(error) < least;
+    return error > 4 * trace.slack() && (beyondStep || keptCourse)
+               ? std::optional(emptyCorrection(trace, *onward))
+               : std::nullopt;
 }
 
 } // namespace
@@ -198,6 +271,7 @@ Rule correctionSkippedRule() {
             .leadsTo = {RulesDiverge, Unexplained},
             .pause = kLongPause,
             .scan = findSkippedCorrections,
+            .prove = asUnmovedByCorrection,
             .explain = asEmptyCorrection};
 }
 

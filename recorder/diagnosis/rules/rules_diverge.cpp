@@ -62,13 +62,25 @@ bool mayBeLeftOver(const ErrorTrace& trace) {
     return !grows;
 }
 
+/// From a start that is a little off, one side bounces a step before the other.
+bool bouncesApart(const ErrorTrace& trace) {
+    const std::size_t onset = trace.onset.first;
+    const std::size_t slot = trace.leadingSlot(onset);
+    const Field& field = trace.slots[slot].field;
+    const Step& step = trace.steps[onset];
+    return trace.differs(onset - 1) && field.type == FieldType::Real && !isPosition(field) &&
+           std::abs(step.predicted[slot].asReal() + step.server->values[slot].asReal()) <
+               std::abs(trace.error(onset, slot)) / 10;
+}
+
 Certainty certaintyOfDivergence(const ErrorTrace& trace) {
     const std::size_t onset = trace.onset.first;
     const bool afterReplay = trace.steps[onset - 1].prediction == nullptr;
     // A client that has only just taken up an entity, as at a spawn, replays from a guess.
     const bool justAdopted =
         afterReplay && trace.basis != nullptr && trace.basis->decision == Decision::Adopted;
-    if (justAdopted || (trace.beyondTolerance(onset - 1) && startsAtOtherSpeed(trace))) {
+    if (justAdopted || bouncesApart(trace) ||
+        (trace.beyondTolerance(onset - 1) && startsAtOtherSpeed(trace))) {
         return Certainty::Hint;
     }
     if (differsInDegree(trace)) {
@@ -108,11 +120,7 @@ Tick firstTickOf(const ErrorTrace& trace) {
         return first;
     }
     const bool atOnce = trace.startsAtBasis() && stepBeforeInput(trace) == 0;
-    if (atOnce && behind && behind->last == trace.basis->tick) {
-        return behind->first;
-    }
-    // The rules could not be checked in the ticks without an input since a correction.
-    return atOnce && trace.basis->isCorrection() ? trace.basis->tick + 1 : first;
+    return atOnce && behind && behind->last == trace.basis->tick ? behind->first : first;
 }
 
 Sentence startText(const ErrorTrace& trace) {

@@ -18,7 +18,7 @@ struct Divergences {
     /// The last push, and the error that it added in a tick when last seen.
     std::optional<std::pair<Tick, double>> push;
     /// Where both sides changed a field at once, and differently: how often, by slot, difference
-    /// and the client's value.
+    /// and the client's value or change.
     std::map<std::tuple<std::size_t, double, double>, std::size_t> settings;
 };
 
@@ -84,6 +84,41 @@ bool isOfPush(const ErrorTrace& trace, std::size_t slot, Divergences& seen) {
                        trace.facts.spanOf({seen.push->first, step.tick}) <= kPushFades;
     seen.push = fades ? std::optional(std::pair(seen.push->first, pace)) : std::nullopt;
     return fades;
+}
+
+/// Whether both sides have changed a field at once, and differed by this much, often enough.
+bool repeatsDifference(const ErrorTrace& trace, std::size_t slot, Divergences& seen) {
+    const Step& from = trace.steps[trace.onset.first - 1];
+    const Step& to = trace.steps[trace.onset.first];
+    const Field& field = trace.slots[slot].field;
+    const double growth = std::abs(trace.growth(trace.onset.first, slot));
+    const bool bothSetIt = field.isReal()
+                               ? differsInDegree(trace)
+                               : from.predicted[slot] == from.server->values[slot] &&
+                                     to.predicted[slot] != from.predicted[slot] &&
+                                     to.server->values[slot] != from.server->values[slot];
+    if (!bothSetIt || !(growth > 0) || !ranOwnInputs(trace) ||
+        seen.settings.size() >= kPrecisionSamples) {
+        return false;
+    }
+    // Amounts within a few percent of each other count as the same.
+    const auto isRepeat = [&](std::size_t key, double difference, double amount) {
+        return ++seen.settings[{key, std::round(20 * std::log(difference)),
+                                std::round(10 * std::log(amount + 1e-9))}] >= kClearSightings;
+    };
+    // A jump sets one field. A dash adds to a speed, whose axes share it as the entity faces.
+    double missed = 0;
+    double added = 0;
+    for (std::size_t axis = 0; field.isReal() && axis < trace.slots.size(); ++axis) {
+        const Field& other = trace.slots[axis].field;
+        if (other.type == field.type && other.unit == field.unit && !isPosition(other) &&
+            trace.log.counts(trace.fieldOf(axis))) {
+            missed = std::hypot(missed, trace.growth(trace.onset.first, axis));
+            added = std::hypot(added, other.difference(from.predicted[axis], to.predicted[axis]));
+        }
+    }
+    const bool sameDash = missed > 0 && isRepeat(trace.slots.size(), missed, added);
+    return isRepeat(slot, growth, std::abs(field.number(to.predicted[slot]))) || sameDash;
 }
 
 /// For how long errors have arisen anew, if that is longer than any push lasts.
@@ -194,19 +229,7 @@ Sentence contrastOf(const ErrorTrace& trace, std::size_t slot) {
     auto& seen = trace.facts.memory<Divergences>();
     const Step& from = trace.steps[trace.onset.first - 1];
     const Step& to = trace.steps[trace.onset.first];
-    const Field& field = trace.slots[slot].field;
-    const double growth = std::abs(trace.growth(trace.onset.first, slot));
-    const bool bothSetIt = field.isReal()
-                               ? differsInDegree(trace)
-                               : from.predicted[slot] == from.server->values[slot] &&
-                                     to.predicted[slot] != from.predicted[slot] &&
-                                     to.server->values[slot] != from.server->values[slot];
-    // Differences within a few percent of each other count as the same.
-    if (bothSetIt && growth > 0 && ranOwnInputs(trace) &&
-        seen.settings.size() < kPrecisionSamples &&
-        ++seen.settings[{slot, std::round(20 * std::log(growth)),
-                         std::round(10 * std::log(std::abs(field.number(to.predicted[slot])) +
-                                                  1e-9))}] >= kClearSightings) {
+    if (repeatsDifference(trace, slot, seen)) {
         return " Time and again both sides change it, and differ by the same amount.";
     }
     // Pressing against a body, too, takes a steady share of a move away.

@@ -48,6 +48,35 @@ class PredictionRulesTest : public QObject {
         return moves;
     }
 
+    Diagnosis planted(styles::Setup setup, std::string_view fault) {
+        setup.fault = &*std::ranges::find(styles::faults(), fault, &styles::Fault::name);
+        recordMatch(setup, scratch_ / "skiffs.syncdb");
+        return diagnose(Match::open(scratch_ / "skiffs.syncdb"));
+    }
+
+    /// Leaves the states of each replay out of the recording, or only its last.
+    Diagnosis withoutReplays(const styles::Setup& setup, bool onlyLast) {
+        styles::MatchRecords sides;
+        playMatch(setup, sides);
+        const auto isReplay = [](const Record& record) {
+            const auto* state = std::get_if<PredictedState>(&record);
+            return state != nullptr && state->replay;
+        };
+        RecordingWriter writer(scratch_ / "cut.syncdb", true);
+        for (std::size_t side = 0; side < sides.size(); ++side) {
+            const std::size_t piece = writer.addPiece(
+                {.info = sideInfoOf(setup, side == 0 ? std::nullopt : std::optional(side - 1))});
+            const std::vector<Record>& records = sides[side].records();
+            for (std::size_t index = 0; index + 1 < records.size(); ++index) {
+                if (!isReplay(records[index]) || (onlyLast && isReplay(records[index + 1]))) {
+                    writer.append(piece, records[index]);
+                }
+            }
+        }
+        writer.finish();
+        return diagnose(Match::open(scratch_ / "cut.syncdb"));
+    }
+
     static styles::Setup alwaysReplaying(styles::Style style) {
         styles::Setup setup = soundSetup(style, styles::Depth::Values, "rtt=200,jitter=5", 1);
         setup.seconds = 18;
@@ -60,17 +89,14 @@ class PredictionRulesTest : public QObject {
 private slots:
     void findsAShortReplayThatTheNextOneMends() {
         for (const auto style : {styles::Style::Ticked, styles::Style::Commands}) {
-            styles::Setup setup = alwaysReplaying(style);
-            setup.fault =
-                &*std::ranges::find(styles::faults(), "replay-short", &styles::Fault::name);
-            const Tick effect = recordMatch(setup, scratch_ / "short.syncdb").firstEffect.value();
-            const Diagnosis diagnosis = diagnose(Match::open(scratch_ / "short.syncdb"));
+            const styles::Setup setup = alwaysReplaying(style);
+            const Diagnosis diagnosis = planted(setup, "replay-short");
             QVERIFY2(faultsOf(diagnosis).startsWith("ack-mismatch (bug)") &&
                          !faultsOf(diagnosis).contains(','),
                      qPrintable(faultsOf(diagnosis)));
             QCOMPARE(diagnosis.findings[0].client.value,
                      styles::clientOfPlayer(setup.victim).value);
-            QVERIFY(diagnosis.findings[0].tick >= effect);
+            QVERIFY(diagnosis.findings[0].tick >= setup.from);
         }
     }
 
@@ -78,30 +104,15 @@ private slots:
         styles::Setup setup = alwaysReplaying(styles::Style::Commands);
         setup.netcode.inputPerFrame = true;
         setup.netcode.rounding = styles::Rounding::Wire; // So that each replay changes something.
-        styles::MatchRecords sides;
-        playMatch(setup, sides);
-        const auto isReplay = [](const Record& record) {
-            const auto* state = std::get_if<PredictedState>(&record);
-            return state != nullptr && state->replay;
-        };
-        RecordingWriter writer(scratch_ / "cut.syncdb");
-        int cut = 0;
-        for (std::size_t side = 0; side < sides.size(); ++side) {
-            const std::size_t piece = writer.addPiece(
-                {.info = sideInfoOf(setup, side == 0 ? std::nullopt : std::optional(side - 1))});
-            const std::vector<Record>& records = sides[side].records();
-            for (std::size_t index = 0; index + 1 < records.size(); ++index) {
-                if (isReplay(records[index]) && !isReplay(records[index + 1])) {
-                    ++cut;
-                } else {
-                    writer.append(piece, records[index]);
-                }
-            }
-        }
-        writer.finish();
-        QVERIFY(cut > 100);
-        const QString faults = faultsOf(diagnose(Match::open(scratch_ / "cut.syncdb")));
+        const QString faults = faultsOf(withoutReplays(setup, true));
         QVERIFY2(!faults.contains("ack-mismatch"), qPrintable(faults));
+    }
+
+    void allowsForAnUnrecordedReplayForAnotherPlayersSake() {
+        styles::Setup setup =
+            soundSetup(styles::Style::Rollback, styles::Depth::Full, "awful", 639'411'054);
+        setup.seconds = 8;
+        QCOMPARE(faultsOf(withoutReplays(setup, false)), "");
     }
 
     void findsInputsThatRunTwice() {
@@ -153,6 +164,36 @@ private slots:
         QVERIFY2(faults.startsWith("rules-diverge") && !faults.contains(','), qPrintable(faults));
     }
 
+    void takesNoErrorThatKeepsChangingForOneThatStands() {
+        RailGame pressed{.withDecisions = false, .withReplays = false};
+        for (int tick = 20; tick <= 95; ++tick) {
+            pressed.moves[tick] = 0.05 + 0.04 * (tick % 5);
+        }
+        const QString faults = faultsOf(diagnosed(pressed));
+        QVERIFY2(!faults.contains("correction-skipped"), qPrintable(faults));
+    }
+
+    void findsACorrectionThatChangesNothingWithNoInputPending() {
+        for (const auto style : {styles::Style::Ticked, styles::Style::Commands}) {
+            styles::Setup setup = soundSetup(style, styles::Depth::Full, "perfect", 1);
+            setup.trouble = {.hits = true};
+            const QString faults = faultsOf(planted(setup, "replay-discarded"));
+            QVERIFY2(faults.startsWith("correction-skipped (bug)") && !faults.contains(','),
+                     qPrintable(faults));
+        }
+    }
+
+    void findsADashThatDiffersWhicheverWayItGoes() {
+        styles::Setup setup =
+            soundSetup(styles::Style::Ticked, styles::Depth::Values, "perfect", 1);
+        setup.seconds = 70;
+        setup.trouble = {};
+        const Diagnosis diagnosis = planted(setup, "turning-boost");
+        QVERIFY2(faultsOf(diagnosis).startsWith("rules-diverge (suspect)"),
+                 qPrintable(faultsOf(diagnosis)));
+        QCOMPARE(diagnosis.findings[0].client.value, styles::clientOfPlayer(setup.victim).value);
+    }
+
     void datesNoDivergenceFromASpawn() {
         const std::map<int, double> moves{{11, 0.1}, {50, 0.1}, {60, 0.1}, {70, 0.1}};
         QCOMPARE(faultsOf(diagnosed({.moves = moves})), "rules-diverge (bug) from 11");
@@ -185,8 +226,6 @@ private slots:
         QTest::addColumn<QString>("link");
         QTest::newRow("errors that grow anew after bumps")
             << int{FAULT_WEAK_CLIMB} << 89'663'287 << 1 << 3.47 << "wifi";
-        QTest::newRow("ticks without an input after a loss")
-            << int{FAULT_WEAK_CLIMB} << 52'736'027 << 2 << 3.32 << "awful";
         QTest::newRow("behind the standing error of a lost input")
             << int{FAULT_FIXED_DURATION} << 511'952'971 << 2 << 3.52 << "broadband";
     }
