@@ -67,10 +67,16 @@ bool bouncesApart(const ErrorTrace& trace) {
     const std::size_t onset = trace.onset.first;
     const std::size_t slot = trace.leadingSlot(onset);
     const Field& field = trace.slots[slot].field;
-    const Step& step = trace.steps[onset];
+    const Step& from = trace.steps[onset - 1];
+    const Step& to = trace.steps[onset];
+    // A speed turns round, and gains little by it.
+    const auto bounces = [](Value before, Value after) {
+        return before.asReal() * after.asReal() < 0 &&
+               std::abs(after.asReal()) < 2 * std::abs(before.asReal());
+    };
     return trace.differs(onset - 1) && field.type == FieldType::Real && !isPosition(field) &&
-           std::abs(step.predicted[slot].asReal() + step.server->values[slot].asReal()) <
-               std::abs(trace.error(onset, slot)) / 10;
+           (bounces(from.predicted[slot], to.predicted[slot]) ||
+            bounces(from.server->values[slot], to.server->values[slot]));
 }
 
 Certainty certaintyOfDivergence(const ErrorTrace& trace) {

@@ -194,6 +194,18 @@ private slots:
         QCOMPARE(diagnosis.findings[0].client.value, styles::clientOfPlayer(setup.victim).value);
     }
 
+    void takesNoBounceFromARoundedStartForADivergence() {
+        for (const std::uint64_t seed : {7, 13}) {
+            test::Trial trial{.links = {"broadband"}};
+            trial.game.seed = seed;
+            trial.game.seconds = 40;
+            trial.game.players = 3;
+            trial.game.unsnapped = true;
+            trial.play(scratch_ / "bounces.syncdb");
+            QCOMPARE(faultsOf(diagnose(Match::open(scratch_ / "bounces.syncdb"))), "");
+        }
+    }
+
     void datesNoDivergenceFromASpawn() {
         const std::map<int, double> moves{{11, 0.1}, {50, 0.1}, {60, 0.1}, {70, 0.1}};
         QCOMPARE(faultsOf(diagnosed({.moves = moves})), "rules-diverge (bug) from 11");
