@@ -126,7 +126,9 @@ Tick firstTickOf(const ErrorTrace& trace) {
         return first;
     }
     const bool atOnce = trace.startsAtBasis() && stepBeforeInput(trace) == 0;
-    return atOnce && behind && behind->last == trace.basis->tick ? behind->first : first;
+    return atOnce && behind && trace.facts.spanOf({behind->last, first}) <= kOtherPause
+               ? behind->first
+               : first;
 }
 
 Sentence startText(const ErrorTrace& trace) {
@@ -160,7 +162,8 @@ std::optional<Occurrence> asDivergence(const ErrorTrace& trace) {
         trace.excused && std::ranges::any_of(step.influences, [&](const Influence* each) {
             return std::ranges::count(each->fields, trace.slots[slot].fieldIndex) > 0;
         });
-    if (trace.error(trace.onset.first, slot) == 0 || startDoubted || influenced) {
+    if (trace.error(trace.onset.first, slot) == 0 || startDoubted || influenced ||
+        (trace.excused && bouncesApart(trace))) {
         return std::nullopt;
     }
     const Sentence contrast = contrastOf(trace, slot);

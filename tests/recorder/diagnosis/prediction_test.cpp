@@ -238,6 +238,10 @@ private slots:
         QTest::addColumn<QString>("link");
         QTest::newRow("errors that grow anew after bumps")
             << int{FAULT_WEAK_CLIMB} << 89'663'287 << 1 << 3.47 << "wifi";
+        QTest::newRow("after a bounce from a start that was off")
+            << int{FAULT_OTHER_DRAG} << 13'691'088 << 1 << 2.04 << "awful";
+        QTest::newRow("behind one error, and then hidden by another")
+            << int{FAULT_OTHER_DRAG} << 771'203'639 << 1 << 2.33 << "mobile";
         QTest::newRow("behind the standing error of a lost input")
             << int{FAULT_FIXED_DURATION} << 511'952'971 << 2 << 3.52 << "broadband";
     }
