@@ -173,6 +173,9 @@ std::set<std::size_t> toTellInFull(const std::vector<Finding>& findings, std::si
 std::string sizeText(const Finding& finding) {
     const double size = std::abs(finding.size);
     const bool whole = size >= 10 || size == std::round(size);
+    if (size == 1 && finding.unit == "inputs") {
+        return fmt::format("{} input", finding.size);
+    }
     return size == 0    ? ""
            : size < 0.1 ? fmt::format("{:.2g} {}", finding.size, finding.unit)
                         : fmt::format("{:.{}f} {}", finding.size, whole ? 0 : 2, finding.unit);

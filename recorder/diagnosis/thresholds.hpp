@@ -66,6 +66,10 @@ inline constexpr std::size_t kShareOfErrors = 5;
 /// kClearShareOfErrors.
 inline constexpr std::size_t kClearSightings = 3;
 inline constexpr std::size_t kClearShareOfErrors = 50;
+/// A client with this many mispredictions without a cause, at this many times the rate of any
+/// other, is a suspect.
+inline constexpr std::size_t kOddErrors = 20;
+inline constexpr double kOddFactor = 5;
 /// Occurrences that are no farther apart are one episode.
 inline constexpr Micros kFaultPause = 1s;
 inline constexpr Micros kOtherPause = 250ms;

@@ -134,6 +134,10 @@ std::size_t errorsInARow(const Comparison& comparison, std::size_t most) {
     for (const auto onward : {&Comparison::previous, &Comparison::next}) {
         for (const Comparison* each = comparison.*onward; each != nullptr && count < most;
              each = each->*onward) {
+            // An error that the client has not been told of yet only goes on.
+            if (each->previous != nullptr && each->previous->withheld) {
+                continue;
+            }
             if (alike(*each)) {
                 ++count;
             } else if (each->recorded || !each->predicted.empty()) {
@@ -193,6 +197,13 @@ bool replaysFromPresent(const ErrorTrace& trace) {
     return stride > 4 * trace.slack() && lead > 1.5 * stride &&
            std::abs(moved - stride) < stride / 2 &&
            std::abs(trace.positionError(1) - lead) < stride / 2;
+}
+
+bool stoodBefore(const ErrorTrace& trace) {
+    const double before = trace.onset.traced ? trace.positionError(trace.onset.first - 1) : 0;
+    return before > 0.75 * trace.correction.magnitude &&
+           before > trace.slack() +
+                        trace.facts.model.usualSpeed(trace.correction.kind) * toSeconds(kBodySize);
 }
 
 bool ranOwnInputs(const ErrorTrace& trace) {

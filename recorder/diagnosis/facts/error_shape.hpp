@@ -29,6 +29,10 @@ std::size_t errorsInARow(const Comparison& comparison, std::size_t most);
 /// from the server's state.
 bool replaysFromPresent(const ErrorTrace& trace);
 
+/// Whether most of a large error was there before the onset, so that nothing in it can be the
+/// cause.
+bool stoodBefore(const ErrorTrace& trace);
+
 /// Whether the server is known to have run the client's own inputs since the error's start.
 bool ranOwnInputs(const ErrorTrace& trace);
 

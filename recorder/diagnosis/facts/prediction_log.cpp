@@ -1,6 +1,22 @@
 #include "diagnosis/facts/prediction_log.hpp"
 
+#include <set>
+
 namespace syncscope::recorder::diagnosis {
+namespace {
+
+/// Whether an input lasts as long as the one before it and the time since then together: the client
+/// has combined the two, and only the later one is sent and replayed.
+bool absorbs(const Intent& input, const Intent& before) {
+    if (!input.duration || !before.duration || input.epoch != before.epoch) {
+        return false;
+    }
+    const Micros since = input.time - before.time;
+    return 4 * std::chrono::abs(*input.duration - *before.duration - since) <
+           std::min<Micros>(*before.duration, since);
+}
+
+} // namespace
 
 PredictionLog::PredictionLog(const Facts& of, Micros back) : facts(of), reach(back) {
     if (!facts.own || !facts.self.predicts) {
@@ -19,6 +35,7 @@ PredictionLog::PredictionLog(const Facts& of, Micros back) : facts(of), reach(ba
         sent_ = facts.read<Snapshot>(facts.server, range);
     }
     indexPredictions();
+    listInputs();
     addRecorded(facts.read<Reconcile>(facts.own, range));
     addUnrecorded();
     std::ranges::stable_sort(comparisons, {}, &Comparison::cut);
@@ -53,16 +70,32 @@ void PredictionLog::indexPredictions() {
         }
     }
     std::ranges::sort(byInput_);
-    if (byTick_ || facts.model.inputs.consecutive()) {
+}
+
+void PredictionLog::listInputs() {
+    const InputModel& model = facts.model.inputs;
+    if (byTick_ || (model.consecutive() && (!model.haveDuration() || model.tickLocked()))) {
         return;
     }
     // A client may predict only once a frame, however many inputs it makes.
-    for (const Intent& each : facts.read<Intent>(facts.own, facts.around(reach + 2s, 1s))) {
-        inputs_.emplace_back(each.epoch, each.sequence);
+    std::set<std::pair<Epoch, IntentSeq>> combined;
+    const auto made = facts.read<Intent>(facts.own, facts.around(reach + 2s, 1s));
+    for (std::size_t index = 0; index < made.size(); ++index) {
+        inputs_.emplace_back(made[index].epoch, made[index].sequence);
+        if (index + 1 < made.size() && absorbs(made[index + 1], made[index])) {
+            combined.insert(inputs_.back());
+        }
     }
+    for (const IntentApplied& each : applied) {
+        if (each.sequence && !isStandIn(each)) {
+            combined.erase({each.epoch, *each.sequence});
+        }
+    }
+    byOne_ = model.consecutive() && combined.empty();
     for (const PredictedState& each : predictions) {
         inputs_.emplace_back(each.epoch, *each.intent);
     }
+    std::erase_if(inputs_, [&](const auto& each) { return combined.contains(each); });
     std::ranges::sort(inputs_);
     inputs_.erase(std::unique(inputs_.begin(), inputs_.end()), inputs_.end());
 }
@@ -107,7 +140,7 @@ std::span<const Value> PredictionLog::rowIn(const PredictedState* prediction, En
 
 std::optional<IntentSeq> PredictionLog::shifted(Epoch epoch, IntentSeq input,
                                                 std::int64_t count) const {
-    if (byTick_ || facts.model.inputs.consecutive()) {
+    if (byOne_) {
         return input + count;
     }
     const auto found = std::ranges::lower_bound(inputs_, std::pair(epoch, input));
@@ -120,7 +153,7 @@ std::optional<IntentSeq> PredictionLog::shifted(Epoch epoch, IntentSeq input,
 
 std::optional<std::int64_t> PredictionLog::inputsBetween(Epoch epoch, IntentSeq from,
                                                          IntentSeq to) const {
-    if (byTick_ || facts.model.inputs.consecutive()) {
+    if (byOne_) {
         return to - from;
     }
     const auto placeOf = [&](IntentSeq input) {
@@ -160,9 +193,13 @@ const ReceivedState* PredictionLog::viewOf(Tick tick) const {
 }
 
 const EntityView* PredictionLog::received(EntityId entity, Tick tick) const {
-    const ReceivedState* view = viewOf(tick);
-    const auto row = view != nullptr ? facts.match.rows().find(*view, entity) : std::nullopt;
+    const auto row = held(entity, tick);
     return row && row->row->age == 0 ? &rows_.emplace_back(*row) : nullptr;
+}
+
+std::optional<EntityView> PredictionLog::held(EntityId entity, Tick tick) const {
+    const ReceivedState* view = viewOf(tick);
+    return view != nullptr ? facts.match.rows().find(*view, entity) : std::nullopt;
 }
 
 const EntityView* PredictionLog::truth(EntityId entity, Tick tick) const {

@@ -20,6 +20,8 @@ struct Comparison : Reconcile {
     bool mispredicted = false;
     /// With no reconcile record: inputs were pending, and the client records its replays.
     bool replayExpected = false;
+    /// There is an error, but the snapshot left the entity's new state out, as a mere ack does.
+    bool withheld = false;
 
     // By the values. `predicted` is empty if its record is missing or out of date.
     const PredictedState* prediction = nullptr;
@@ -76,6 +78,8 @@ public:
     [[nodiscard]] const EntityView* truth(EntityId entity, Tick tick) const;
     /// The row that the client received, if it is of that very tick.
     [[nodiscard]] const EntityView* received(EntityId entity, Tick tick) const;
+    /// The row in the client's view of a tick, however old.
+    [[nodiscard]] std::optional<EntityView> held(EntityId entity, Tick tick) const;
     [[nodiscard]] Citation citeTruth(Tick tick, Sentence text) const;
 
     /// Whether a field's prediction counts, and by how much it may be off unnoticed.
@@ -86,10 +90,12 @@ private:
     using Key = std::tuple<Epoch, IntentSeq, std::uint64_t>;
 
     void indexPredictions();
+    void listInputs();
     void addRecorded(const Selection<Reconcile>& reconciles);
     void addUnrecorded();
     void compareValues(Comparison& comparison) const;
     [[nodiscard]] bool showsReplay(const Comparison& comparison) const;
+    [[nodiscard]] bool isWithheld(const Comparison& comparison) const;
     void inferDecisions();
     [[nodiscard]] const ReceivedState* viewOf(Tick tick) const;
 
@@ -97,8 +103,9 @@ private:
     Selection<Snapshot> arrived_;
     Selection<Snapshot> sent_;
     bool byTick_ = false;
+    bool byOne_ = true; ///< Each input's number is one above the last.
     std::vector<std::pair<Key, const PredictedState*>> byInput_;
-    std::vector<std::pair<Epoch, IntentSeq>> inputs_; ///< Sorted, if numbers are not consecutive.
+    std::vector<std::pair<Epoch, IntentSeq>> inputs_; ///< Sorted; otherwise these tell the order.
     mutable std::map<Tick, Held<ReceivedState>> views_;
     mutable std::deque<EntityView> rows_;
 };

@@ -47,6 +47,23 @@ bool persists(const Facts& facts, const Comparison& comparison) {
            });
 }
 
+/// Whether the position is off by much the same at the next snapshot, whatever the speeds do.
+bool staysOff(const Facts& facts, const Comparison& comparison) {
+    if (comparison.next == nullptr || comparison.next->kind != comparison.kind) {
+        return false;
+    }
+    double error = 0;
+    double change = 0;
+    for (const Difference& each : comparison.beyondTolerance) {
+        if (isPosition(facts.fieldOf({comparison.kind, each.slot}))) {
+            const double now = errorIn(facts, comparison, each.slot);
+            error = std::hypot(error, now);
+            change = std::hypot(change, errorIn(facts, *comparison.next, each.slot) - now);
+        }
+    }
+    return change < error / 2;
+}
+
 /// Whether most of it is gone by then, in every field.
 bool vanishes(const Facts& facts, const Comparison& comparison) {
     const Comparison* next = comparison.next;
@@ -188,6 +205,23 @@ bool PredictionLog::showsReplay(const Comparison& comparison) const {
     return false;
 }
 
+bool PredictionLog::isWithheld(const Comparison& comparison) const {
+    if (comparison.recorded || comparison.beyondTolerance.empty() ||
+        viewOf(comparison.tick) == nullptr) {
+        return false;
+    }
+    const auto row = held(comparison.entity, comparison.tick);
+    if (!row || row->row->kind != comparison.kind) {
+        return true;
+    }
+    return row->row->age > 0 &&
+           std::ranges::any_of(comparison.beyondTolerance, [&](const Difference& each) {
+               const FieldRef field{comparison.kind, each.slot};
+               return gapOf(facts.fieldOf(field), row->values[each.slot], each.server) >
+                      toleranceOf(field, each.server);
+           });
+}
+
 void PredictionLog::inferDecisions() {
     const bool told = facts.supplies(facts.own, RecordKind::Reconcile);
     auto& habits = facts.memory<PredictionHabits>();
@@ -230,14 +264,18 @@ void PredictionLog::inferDecisions() {
             const auto from = facts.match.rows().position(each.kind, each.predicted);
             each.magnitude = from ? distance(*from, *facts.match.rows().position(*each.actual)) : 0;
         }
+        each.withheld = isWithheld(each);
         if (!each.recorded && !told) {
             const bool wrong = !each.beyondTolerance.empty();
             const PredictedState* present = wrong ? presentAt(each.entity, each.cut) : nullptr;
             each.replayExpected =
                 facts.self.replays && present != nullptr && present->intent > each.ackedIntent;
+            const bool stays =
+                persists(facts, each) || (each.replayExpected && staysOff(facts, each));
             each.rebases =
-                showsReplay(each) || (wrong && ((facts.self.replays && !persists(facts, each)) ||
-                                                (correctsSilently && !each.replayExpected)));
+                !each.withheld &&
+                (showsReplay(each) || (wrong && ((facts.self.replays && !stays) ||
+                                                 (correctsSilently && !each.replayExpected))));
             each.mispredicted = grew(*this, each);
             each.decision = wrong && each.rebases ? Decision::Corrected : each.decision;
         }

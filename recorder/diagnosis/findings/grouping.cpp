@@ -2,6 +2,7 @@
 
 #include "diagnosis/facts/counters.hpp"
 #include "diagnosis/findings/episode_log.hpp"
+#include "diagnosis/findings/odd_client.hpp"
 #include "diagnosis/findings/wording.hpp"
 
 #include <fmt/format.h>
@@ -51,6 +52,7 @@ private:
     void blameCounters();
     [[nodiscard]] Finding findingOf(const std::vector<const Member*>& members) const;
     void tell(Finding& finding, const Member& member) const;
+    void suspectOddClient(std::vector<Finding>& findings, const OddClient& odd) const;
 
     const Match& match_;
     const EpisodeLog& log_;
@@ -312,6 +314,22 @@ Finding Grouping::findingOf(const std::vector<const Member*>& members) const {
     return finding;
 }
 
+/// Its largest finding without a cause becomes a suspect, unless it has a fault to look into.
+void Grouping::suspectOddClient(std::vector<Finding>& findings, const OddClient& odd) const {
+    Finding* largest = nullptr;
+    for (Finding& each : findings) {
+        if (each.client == odd.client && ruleOf(each.cause).isFault()) {
+            return;
+        }
+        if (each.client == odd.client && classOf(each.cause) == CauseClass::Unknown &&
+            (largest == nullptr || each.occurrences > largest->occurrences)) {
+            largest = &each;
+        }
+    }
+    largest->suspect = true;
+    largest->summary += textOf(match_, odd.text);
+}
+
 Diagnosis Grouping::diagnosis(const DiagnosisOptions& options) const {
     const auto asked = [&](TickRange ticks) {
         return !options.ticks || options.ticks->overlaps(ticks);
@@ -333,13 +351,21 @@ Diagnosis Grouping::diagnosis(const DiagnosisOptions& options) const {
             }
         }
     }
+    std::map<ClientId, std::size_t> causeless;
     for (const auto& [key, members] : groups) {
-        if (Finding finding = findingOf(members); among(options.classes, classOf(finding))) {
-            diagnosis.findings.push_back(std::move(finding));
+        diagnosis.findings.push_back(findingOf(members));
+        for (const Member* each : members) {
+            causeless[key.first] +=
+                classOf(key.second) == CauseClass::Unknown ? each->episode->mispredictions : 0;
         }
     }
+    if (const auto odd = oddClientOf(match_, options, causeless)) {
+        suspectOddClient(diagnosis.findings, *odd);
+    }
+    std::erase_if(diagnosis.findings,
+                  [&](const Finding& each) { return !among(options.classes, classOf(each)); });
     std::ranges::stable_sort(diagnosis.findings, std::greater(), [](const Finding& each) {
-        return std::tuple(ruleOf(each.cause).isFault(), !each.suspect, each.impact);
+        return std::tuple(ruleOf(each.cause).isFault() || each.suspect, !each.suspect, each.impact);
     });
     std::map<Key, std::size_t> ranks;
     for (const Finding& finding : diagnosis.findings) {

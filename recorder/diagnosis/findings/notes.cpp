@@ -53,7 +53,7 @@ bool isRounded(const Match& match, const NetcodeModel& model, Viewer viewer) {
     for (std::size_t index = 0; index < match.rows().kindCount(); ++index) {
         const auto kind = static_cast<std::uint16_t>(index);
         for (std::size_t slot = 0; slot < match.rows().width(kind); ++slot) {
-            if (model.precision.stepOf({kind, slot}, viewer) > 0 &&
+            if (model.precision.rounds({kind, slot}, viewer) &&
                 (viewer == Viewer::Other ||
                  (model.usualSpeed(kind) > 0 && model.isPredicted({kind, slot})))) {
                 return true;
@@ -141,8 +141,8 @@ std::vector<NetcodeTrait> traitsOf(const Match& match, const NetcodeModel& model
                 ? either("missing_input", true, standIn == IntentSource::Repeated,
                          {"repeated", "the server repeats the last for a missing one", "empty",
                           "the server runs an empty input for a missing one"})
-                : either("missing_input", ran && !inputs.tickLocked(), true,
-                         {"awaited", "the server waits for a missing one", "", ""}),
+                : either("missing_input", inputs.seenApplied() && !inputs.tickLocked(), true,
+                         {"awaited", "the server runs nothing in place of a missing one", "", ""}),
             either("movement", ran, inputs.carryPosition(),
                    {"client", "clients own their movement", "server", ""}),
             predictionTrait(model),

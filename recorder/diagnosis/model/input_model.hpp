@@ -30,6 +30,8 @@ public:
     [[nodiscard]] bool seen() const { return byOne_.all > 0; }
     [[nodiscard]] bool seenMade() const { return timed_.all > 0; }
     [[nodiscard]] bool seenRunning() const { return oneATick_.all + acksKeepStep_.all > 0; }
+    /// Whether the server has said what it ran, and so would have named a substitute.
+    [[nodiscard]] bool seenApplied() const { return oneATick_.all > 0; }
     /// One input for each tick, as against commands that run as they arrive.
     [[nodiscard]] bool tickLocked() const;
     /// Or so it may be, on a link too bad for the snapshots to show it.
@@ -43,7 +45,7 @@ public:
     [[nodiscard]] bool consecutive() const {
         return declaredConsecutive.value_or(byOne_.all == 0 || byOne_.atLeast(kConsecutiveShare));
     }
-    /// What the server runs in place of a missing input; None if it waits.
+    /// What the server runs in place of a missing input; None if nothing.
     [[nodiscard]] IntentSource standIn() const;
     /// The server moves a player on in a tick for which it has no input.
     [[nodiscard]] bool movesWithoutInput() const {

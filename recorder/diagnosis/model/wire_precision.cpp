@@ -4,6 +4,14 @@
 
 namespace syncscope::recorder::diagnosis {
 
+bool isOffGrid(const Field& field, Value value) {
+    const auto onGrid = [&](double origin) {
+        return std::abs(std::remainder(value.asReal() - origin, field.step)) <=
+               field.step / 50 + floatNoise(field, value);
+    };
+    return field.isReal() && field.step > 0 && !onGrid(0) && !onGrid(field.min);
+}
+
 WirePrecision::WirePrecision(const Match& match) : kinds_(match.rows().kindCount()) {
     for (std::size_t kind = 0; kind < kinds_.size(); ++kind) {
         for (const Slot& slot : match.rows().slotsOfKind(static_cast<std::uint16_t>(kind))) {
@@ -25,6 +33,16 @@ double WirePrecision::positionSlack(std::uint16_t kind, Viewer viewer) const {
         }
     }
     return slack;
+}
+
+bool WirePrecision::rounds(FieldRef field, Viewer viewer) const {
+    const auto whose = static_cast<std::size_t>(viewer);
+    const Samples& samples = kinds_[field.kind][field.slot][whose];
+    return samples.step > 0 &&
+           (samples.gaps.size() >= kLeastSamples ||
+            std::ranges::any_of(samples.gaps, [](double gap) { return gap > 0; }) ||
+            std::ranges::none_of(kinds_[field.kind],
+                                 [&](const auto& each) { return each[whose].seenOffGrid; }));
 }
 
 void WirePrecision::learn(const AnalysisWindow& window, std::span<const EntityId> owned) {
@@ -50,6 +68,7 @@ void WirePrecision::learn(const AnalysisWindow& window, std::span<const EntityId
 /// Only a value that has just changed is a new sample. One that is 0 may be hidden from the viewer.
 void WirePrecision::add(Samples& samples, const Field& field, Value held, Value actual,
                         Value before) {
+    samples.seenOffGrid = samples.seenOffGrid || isOffGrid(field, held);
     if (!field.isReal() || actual == before || held.asReal() == 0 ||
         samples.gaps.size() >= kPrecisionSamples) {
         return;
@@ -57,11 +76,7 @@ void WirePrecision::add(Samples& samples, const Field& field, Value held, Value 
     const double gap = gapOf(field, held, actual);
     samples.gaps.push_back(gap > floatNoise(field, actual) ? gap : 0);
     samples.changes.push_back(gapOf(field, before, actual));
-    const auto onGrid = [&](double origin) {
-        return std::abs(std::remainder(held.asReal() - origin, field.step)) <=
-               field.step / 50 + floatNoise(field, held);
-    };
-    samples.offGrid += field.step > 0 && !onGrid(0) && !onGrid(field.min) ? 1 : 0;
+    samples.offGrid += isOffGrid(field, held) ? 1 : 0;
     if (samples.gaps.size() % kLeastSamples == 0) {
         conclude(samples, field);
     }

@@ -2,6 +2,7 @@
 
 #include "diagnosis/rules/ack_mismatch_runs.hpp"
 #include "diagnosis/rules/ack_mismatch_values.hpp"
+#include "diagnosis/rules/missing_replays.hpp"
 
 namespace syncscope::recorder::diagnosis {
 namespace {
@@ -212,6 +213,7 @@ std::optional<Occurrence> asProvenMismatch(const ErrorTrace& trace) {
                           trace.correction.comparedIntent != trace.correction.ackedIntent;
     }
     told = told ? told : asInputRunTwice(trace);
+    told = told ? told : asHabitOfNoReplay(trace);
     // Whatever else happened then did no harm, if the server moved as the client first predicted.
     return told ? told : asReplaySlip(trace);
 }

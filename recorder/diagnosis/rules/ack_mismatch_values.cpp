@@ -23,6 +23,17 @@ std::optional<Position> firstMoveOf(const ErrorTrace& trace, IntentSeq input) {
     return from && to ? std::optional(*to - *from) : std::nullopt;
 }
 
+/// Whether the replay's next input, too, moves the entity much less or more than it did at first.
+/// Then its steps are of another length, and none is missing.
+bool keepsOtherPace(const ErrorTrace& trace, const Step& step) {
+    const auto input = trace.shifted(step.intent, 1);
+    const PredictedState* next = trace.predictionFor(input);
+    const auto to = positionIn(trace, next);
+    const auto first = to && next->replay ? firstMoveOf(trace, *input) : std::nullopt;
+    return first &&
+           distance(*to - *trace.positionIn(step.predicted), *first) > lengthOf(*first) / 2;
+}
+
 /// Whether a row holds what a correction lists as one side's values.
 bool holdsListed(const ErrorTrace& trace, std::span<const Value> row, Value Difference::* side) {
     return !row.empty() &&
@@ -297,7 +308,8 @@ std::optional<Occurrence> asReplaySlip(const ErrorTrace& trace) {
     const auto skipped = firstMoveOf(trace, *trace.shifted(before.intent, 1));
     const bool exact = std::min(lengthOf(slip - *skipped),
                                 lengthOf(slip - (Position() - *skipped))) < 0.05 * stride;
-    if (lengthOf(unmatched) > 0.3 * stride || (!exact && neighbourOf(trace))) {
+    if (lengthOf(unmatched) > 0.3 * stride ||
+        (!exact && (keepsOtherPace(trace, step) || neighbourOf(trace)))) {
         return std::nullopt;
     }
     const bool isShort = distance(predictedMove, {}) < distance(serverMove, {});

@@ -1,6 +1,8 @@
 // correction-skipped: the client held a differing server state, and did not reconcile.
 
+#include "diagnosis/facts/error_shape.hpp"
 #include "diagnosis/rules/kept_errors.hpp"
+#include "diagnosis/rules/missing_replays.hpp"
 #include "diagnosis/rules/rule.hpp"
 
 namespace syncscope::recorder::diagnosis {
@@ -90,9 +92,14 @@ void followStandingError(const PredictionLog& log, const Comparison& each, Occur
     const Facts& facts = log.facts;
     auto& errors = facts.memory<StandingErrors>().byEntity;
     const bool sameAck = each.previous != nullptr && each.previous->ackedIntent == each.ackedIntent;
-    const bool actedOn = (each.rebases && !facts.once<KeptErrors>().doubts(each)) ||
-                         (each.recorded && each.decision == Decision::Skipped) ||
-                         (each.comparedIntent && each.comparedIntent != each.ackedIntent);
+    const bool actedOn =
+        (!each.beyondTolerance.empty() && facts.once<MissingReplays>().near(each) != nullptr) ||
+        (each.rebases && !facts.once<KeptErrors>().doubts(each)) ||
+        (each.recorded && each.decision == Decision::Skipped) ||
+        (each.comparedIntent && each.comparedIntent != each.ackedIntent);
+    if (each.withheld) {
+        return;
+    }
     const auto wrong = actedOn ? std::nullopt : disagreementOf(log, each);
     if (!wrong) {
         if (actedOn || !each.predicted.empty()) {
@@ -249,9 +256,11 @@ std::optional<Occurrence> asUnmovedByCorrection(const ErrorTrace& trace) {
     const double least = error / 20;
     const bool beyondStep =
         change < least && error > 2 * (distance(start, end) + distance(*own, predicted));
-    // Old predictions never swerve, and a second push may leave the same error after a replay.
+    // Old predictions never swerve, and a second push or bump may leave the same error after a
+    // replay.
     const bool keptCourse = onward->order >= trace.basis->cut && change < error / 2 &&
-                            swerveAt(trace, *onward).value_or(error) < least;
+                            swerveAt(trace, *onward).value_or(error) < least &&
+                            step.influences.empty() && !neighbourOf(trace);
     return error > 4 * trace.slack() && (beyondStep || keptCourse)
                ? std::optional(emptyCorrection(trace, *onward))
                : std::nullopt;

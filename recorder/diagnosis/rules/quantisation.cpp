@@ -7,6 +7,23 @@
 namespace syncscope::recorder::diagnosis {
 namespace {
 
+/// Whether the client holds the entity as no rounding leaves it, in each field that would show
+/// that.
+bool holdsUnrounded(const ErrorTrace& trace) {
+    const auto row = trace.log.held(trace.correction.entity, trace.correction.tick);
+    bool unrounded = false;
+    for (std::size_t slot = 0;
+         row && row->row->kind == trace.correction.kind && slot < trace.slots.size(); ++slot) {
+        const Field& field = trace.slots[slot].field;
+        if (isOffGrid(field, row->values[slot])) {
+            unrounded = true;
+        } else if (field.isReal() && row->values[slot].asReal() != 0 && field.step > 0) {
+            return false;
+        }
+    }
+    return unrounded;
+}
+
 std::optional<Occurrence> withinSteps(const ErrorTrace& trace, double steps, const char* text) {
     const Comparison& correction = trace.correction;
     const Viewer viewer = trace.isDriven() ? Viewer::Owner : Viewer::Other;
@@ -25,6 +42,14 @@ std::optional<Occurrence> withinSteps(const ErrorTrace& trace, double steps, con
     // With no differences listed, a magnitude of 0 means that some other field was wrong.
     if (!within || (correction.differences.empty() &&
                     !(correction.magnitude > 0 && correction.magnitude <= std::sqrt(squared)))) {
+        return std::nullopt;
+    }
+    // A step that is only declared may not apply to this viewer.
+    const bool onlyDeclared =
+        std::ranges::none_of(correction.differences, [&](const Difference& each) {
+            return trace.facts.model.precision.rounds(trace.fieldOf(each.slot), viewer);
+        });
+    if (onlyDeclared && holdsUnrounded(trace)) {
         return std::nullopt;
     }
     return Occurrence{

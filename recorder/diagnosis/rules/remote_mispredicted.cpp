@@ -18,7 +18,7 @@ std::optional<Occurrence> asRemoteMisprediction(const ErrorTrace& trace) {
         return told;
     }
     const auto neighbour = neighbourOf(trace);
-    if (!neighbour) {
+    if (!neighbour || stoodBefore(trace)) {
         return std::nullopt;
     }
     // A body can stop the entity and push it out of itself, and no more.

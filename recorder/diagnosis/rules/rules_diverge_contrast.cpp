@@ -39,7 +39,9 @@ std::optional<double> steadyShareOf(const ErrorTrace& trace, std::size_t slot, D
         const double share =
             bases[way] == 0 ? 0 : trace.growth(trace.onset.first, slot) / bases[way];
         // A share of -1 is an entity that the server holds still.
-        now.shares[way] = std::abs(share + 1) < 0.05 || !(std::abs(share) < 3) ? 0 : share;
+        const bool heldStill = std::abs(share + 1) < 0.05 ||
+                               (!isPosition(field) && to.server->values[slot].asReal() == 0);
+        now.shares[way] = heldStill || !(std::abs(share) < 3) ? 0 : share;
         now.negative[way] = bases[way] < 0;
     }
     seen.shares.push_back(now);

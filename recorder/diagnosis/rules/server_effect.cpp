@@ -129,7 +129,8 @@ void suspectEffects(const ErrorTrace& trace, std::size_t step, std::vector<Suspe
 
 /// Where influences are not recorded: one sudden change on the server alone.
 std::optional<Occurrence> asSingleBlow(const ErrorTrace& trace) {
-    if (!trace.facts.server || !trace.onset.traced || trace.serverRecorded(RecordKind::Influence)) {
+    if (!trace.facts.server || !trace.onset.traced || trace.serverRecorded(RecordKind::Influence) ||
+        stoodBefore(trace)) {
         return std::nullopt;
     }
     const std::size_t onset = trace.onset.first;
@@ -143,8 +144,14 @@ std::optional<Occurrence> asSingleBlow(const ErrorTrace& trace) {
     const Step& before = trace.steps[onset - 1];
     const bool added = gapOf(described, before.server->values[slot], step.server->values[slot]) >
                        3 * gapOf(described, before.predicted[slot], step.predicted[slot]);
+    // One step more of what both sides do, such as falling, is no blow.
+    const bool bothChange =
+        !added && !isPosition(described) &&
+        described.difference(before.server->values[slot], step.server->values[slot]) *
+                described.difference(before.predicted[slot], step.predicted[slot]) >
+            0;
     if (!beyondAnyInput &&
-        (whoSwerved(trace) != Swerved::Server || (!ranOwnInputs(trace) && !added) ||
+        (bothChange || whoSwerved(trace) != Swerved::Server || (!ranOwnInputs(trace) && !added) ||
          (errorsInARow(trace.correction, 3) >= 3 && joltOf(trace) != Jolt::Single))) {
         return std::nullopt;
     }
@@ -156,9 +163,11 @@ std::optional<Occurrence> asSingleBlow(const ErrorTrace& trace) {
     return Occurrence{
         .cause = Cause::ServerEffect,
         .ticks = {step.firstTick(), trace.correction.tick},
-        .text = say("The server alone {} at once, as a push or a hit does. Its influence "
-                    "records would say what it was.",
-                    what),
+        .text = say(
+            "The server alone {} at once, as {} does. Its influence records would say what it was.",
+            what,
+            described.isReal() && to.asReal() == 0 ? "a landing, a wall or a stun"
+                                                   : "a push or a hit"),
         .evidence = {trace.log.citeTruth(step.tick, say("tick {} {}", step.tick.value, what))},
         .advice = "If the game means it, nothing is broken: record it as an influence. If not, the "
                   "server's step is at fault.",

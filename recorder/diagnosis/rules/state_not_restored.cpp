@@ -34,6 +34,65 @@ Occurrence wholeStateKept(const ErrorTrace& trace) {
                              say("the replay starts {} off", Length{trace.positionError(1)}))}};
 }
 
+/// For each field, the error that a blow began when the two sides last parted in it; else 0.
+struct Blows {
+    std::map<FieldRef, double> byField;
+};
+
+/// Whether a field's error is what is left of a change that one side made alone. One that comes
+/// from the rules sets in by degrees, or is a small part of the value.
+bool isLeftOfBlow(const ErrorTrace& trace, std::size_t step, std::size_t slot) {
+    const FieldRef named = trace.fieldOf(slot);
+    const Field& field = trace.slots[slot].field;
+    double& blow = trace.facts.memory<Blows>().byField[named];
+    const Comparison* after = nullptr;
+    for (const Comparison* each = trace.basis; each != nullptr; each = each->previous) {
+        if (each->kind != named.kind || each->actual == nullptr || each->predicted.empty()) {
+            continue;
+        }
+        const Value agreed = each->actual->values[slot];
+        if (gapOf(field, each->predicted[slot], agreed) > trace.log.toleranceOf(named, agreed)) {
+            after = each;
+            continue;
+        }
+        blow = 0;
+        if (after != nullptr) {
+            const double server = gapOf(field, agreed, after->actual->values[slot]);
+            const double client = gapOf(field, agreed, after->predicted[slot]);
+            const bool clientAlone = 3 * server < client &&
+                                     4 * client > std::abs(agreed.asReal()) &&
+                                     trace.serverRecorded(RecordKind::IntentApplied);
+            if (3 * client < server || clientAlone) {
+                blow = field.difference(after->predicted[slot], after->actual->values[slot]);
+            }
+        }
+        break;
+    }
+    const double left = blow == 0 ? 0 : trace.error(step, slot) / blow;
+    return left > 1 / kGrownError && left < kGrownError;
+}
+
+/// A step may set a field outright or drive it to a limit, as a speed to its top. Then a replay
+/// ends at the client's old value from any start, and shows nothing of where it began.
+/// `earlier` is the prediction that the replay of that step replaced.
+bool startShows(const ErrorTrace& trace, std::size_t step, std::size_t slot, Value stale,
+                std::span<const Value> earlier) {
+    const Field& field = trace.slots[slot].field;
+    if (isPosition(field) || !field.isReal()) {
+        return true;
+    }
+    const Value replayed = trace.steps[step].predicted[slot];
+    const Value actual = trace.steps[step].server->values[slot];
+    const double tolerance = trace.log.toleranceOf(trace.fieldOf(slot), actual);
+    const double client = field.difference(stale, replayed);
+    const double miss =
+        std::abs(client - field.difference(trace.steps.front().server->values[slot], actual));
+    const bool movedOn = !earlier.empty() && std::abs(client) > tolerance + 2 * miss &&
+                         gapOf(field, earlier[slot], replayed) > tolerance + 4 * miss;
+    // A wall that only the server has holds a speed at 0 from any start.
+    return isLeftOfBlow(trace, step, slot) ? actual.asReal() != 0 || movedOn : movedOn;
+}
+
 /// The replay changed a field by as much as the server did, but from the value that the client had
 /// before it, while it restored the other fields.
 std::optional<Occurrence> asStaleStart(const ErrorTrace& trace) {
@@ -87,7 +146,7 @@ std::optional<Occurrence> asStaleStart(const ErrorTrace& trace) {
         for (std::size_t each = 0; isPosition(field) && each < trace.slots.size(); ++each) {
             fits = fits && (!isPosition(trace.slots[each].field) || wentOnFromIt(each));
         }
-        if (!fits) {
+        if (!fits || !startShows(trace, step, slot, stale[slot], before)) {
             continue;
         }
         const bool clear =
