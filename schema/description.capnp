@@ -4,14 +4,15 @@
 using Cxx = import "/capnp/c++.capnp";
 $Cxx.namespace("syncscope::stored");
 
-enum FieldType { real @0; angle @1; integer @2; bool @3; enum @4; entity @5; }
+enum FieldType { real @0; angle @1; integer @2; bool @3; enum @4; entity @5; text @6; }
 enum SyncLayer { dynamic @0; slow @1; }
 enum Visibility { everyone @0; team @1; owner @2; server @3; }
 enum Axis { z @0; y @1; }
 enum Role {
   none @0; positionX @1; positionY @2; positionZ @3; facing @4; radius @5; team @6; label @7;
-  health @8; maxHealth @9;
+  health @8; maxHealth @9; orientation @10; parent @11;
 }
+enum ShapeType { none @0; sphere @1; capsule @2; box @3; }
 
 struct Field {
   name @0 :Text;
@@ -28,11 +29,22 @@ struct Field {
   predicted @11 :Bool;
   role @12 :Role;
   enumerants @13 :List(Text);
+  ownerStep @14 :Float64 = nan;
+}
+
+struct Shape {
+  type @0 :ShapeType;
+  radius @1 :Float64;
+  height @2 :Float64;
+  length @3 :Float64;
+  width @4 :Float64;
+  raised @5 :Float64;
 }
 
 struct Layout {
   name @0 :Text;
   fields @1 :List(Field);
+  shape @2 :Shape;
 }
 
 struct MapPoint {

@@ -22,7 +22,7 @@ int decimalsOf(double step) {
 } // namespace
 
 double Field::number(Value value) const {
-    if (isReal()) {
+    if (isReal() || value.isAbsent()) {
         return value.asReal();
     }
     return type == FieldType::Entity ? static_cast<double>(value.bits)
@@ -30,6 +30,12 @@ double Field::number(Value value) const {
 }
 
 double Field::difference(Value from, Value to) const {
+    if (from.isAbsent() || to.isAbsent()) {
+        return Value::absent().asReal();
+    }
+    if (type == FieldType::Text) {
+        return from == to ? 0 : 1;
+    }
     if (!isReal()) {
         // Subtract first: large integers that differ may round to the same double.
         const bool rises =
@@ -42,6 +48,9 @@ double Field::difference(Value from, Value to) const {
 }
 
 std::string Field::text(Value value) const {
+    if (value.isAbsent()) {
+        return "absent";
+    }
     switch (type) {
     case FieldType::Real:
     case FieldType::Angle:
@@ -51,6 +60,8 @@ std::string Field::text(Value value) const {
         return value.bits != 0 ? "true" : "false";
     case FieldType::Entity:
         return value.asEntity() == kNoEntity ? "none" : std::to_string(value.bits);
+    case FieldType::Text:
+        return value.bits == 0 ? "" : fmt::format("#{:016x}", value.bits);
     case FieldType::Enum:
     case FieldType::Integer:
         break;

@@ -5,6 +5,7 @@
 #include <syncscope/schema/description.hpp>
 
 #include <algorithm>
+#include <cmath>
 
 namespace syncscope {
 namespace {
@@ -36,6 +37,9 @@ void writeField(stored::Field::Builder out, const Field& field) {
     out.setVisibility(static_cast<stored::Visibility>(field.visibility));
     out.setPredicted(field.predicted);
     out.setRole(static_cast<stored::Role>(field.role));
+    if (field.ownerStep) {
+        out.setOwnerStep(*field.ownerStep);
+    }
     auto names = out.initEnumerants(lengthOf(field.enumerants));
     for (capnp::uint i = 0; i < names.size(); ++i) {
         names.set(i, toText(field.enumerants[i]));
@@ -56,15 +60,39 @@ Field readField(stored::Field::Reader in) {
                 .visibility = narrow<Visibility>(in.getVisibility()),
                 .predicted = in.getPredicted(),
                 .role = narrow<Role>(in.getRole())};
+    if (!std::isnan(in.getOwnerStep())) {
+        field.ownerStep = in.getOwnerStep();
+    }
     for (const auto name : in.getEnumerants()) {
         field.enumerants.push_back(toString(name));
     }
     return field;
 }
 
+void writeShape(stored::Shape::Builder out, const Shape& shape) {
+    out.setType(static_cast<stored::ShapeType>(shape.type));
+    out.setRadius(shape.radius);
+    out.setHeight(shape.height);
+    out.setLength(shape.length);
+    out.setWidth(shape.width);
+    out.setRaised(shape.raised);
+}
+
+Shape readShape(stored::Shape::Reader in) {
+    return {narrow<ShapeType>(in.getType()),
+            in.getRadius(),
+            in.getHeight(),
+            in.getLength(),
+            in.getWidth(),
+            in.getRaised()};
+}
+
 void writeLayouts(capnp::List<stored::Layout>::Builder out, const std::vector<Layout>& layouts) {
     for (capnp::uint i = 0; i < out.size(); ++i) {
         out[i].setName(toText(layouts[i].name));
+        if (layouts[i].shape != Shape()) {
+            writeShape(out[i].initShape(), layouts[i].shape);
+        }
         auto fields = out[i].initFields(lengthOf(layouts[i].fields));
         for (capnp::uint field = 0; field < fields.size(); ++field) {
             writeField(fields[field], layouts[i].fields[field]);
@@ -75,7 +103,8 @@ void writeLayouts(capnp::List<stored::Layout>::Builder out, const std::vector<La
 std::vector<Layout> readLayouts(capnp::List<stored::Layout>::Reader in) {
     std::vector<Layout> layouts;
     for (const auto layout : in) {
-        layouts.push_back({.name = toString(layout.getName())});
+        layouts.push_back(
+            {.name = toString(layout.getName()), .shape = readShape(layout.getShape())});
         for (const auto field : layout.getFields()) {
             layouts.back().fields.push_back(readField(field));
         }
@@ -100,6 +129,7 @@ Polygon readPolygon(capnp::List<stored::MapPoint>::Reader in) {
 
 void keepWirePart(std::vector<Layout>& layouts) {
     for (Layout& layout : layouts) {
+        layout.shape = {};
         for (Field& field : layout.fields) {
             field.unit.clear();
             field.tolerance = 0;

@@ -68,6 +68,11 @@ std::span<const std::string> namesOf(SyncLayer) { return enumerantsOf<stored::Sy
 std::span<const std::string> namesOf(Visibility) { return enumerantsOf<stored::Visibility>(); }
 std::span<const std::string> namesOf(Axis) { return enumerantsOf<stored::Axis>(); }
 std::span<const std::string> namesOf(Role) { return enumerantsOf<stored::Role>(); }
+std::span<const std::string> namesOf(NameSubject) { return enumerantsOf<stored::NameSubject>(); }
+std::span<const std::string> namesOf(LogLevel) { return enumerantsOf<stored::LogLevel>(); }
+std::span<const std::string> namesOf(Transport) { return enumerantsOf<stored::Transport>(); }
+std::span<const std::string> namesOf(TickSource) { return enumerantsOf<stored::TickSource>(); }
+std::span<const std::string> namesOf(ShapeType) { return enumerantsOf<stored::ShapeType>(); }
 // clang-format on
 
 } // namespace syncscope

@@ -8,6 +8,8 @@ using R = import "records.capnp";
 
 enum SideRole { server @0; client @1; }
 enum ByteCounting { wire @0; payload @1; }
+enum Transport { udp @0; tcp @1; websocket @2; }
+enum TickSource { server @0; own @1; none @2; }
 
 struct Setting {
   name @0 :Text;
@@ -31,6 +33,8 @@ struct Match {
   startedUnixUs @11 :Int64 = R.absent;
   wholeFromUs @12 :Int64 = R.absent;
   onlyClients @13 :List(UInt32);
+  transport @14 :Transport;
+  tickSource @15 :TickSource;
 }
 
 struct TickMark {

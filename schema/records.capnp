@@ -30,6 +30,8 @@ enum Clamp { none @0; cap @1; roundTrip @2; history @3; }
 enum DisplayMode { none @0; predicted @1; interpolated @2; extrapolated @3; smoothed @4; held @5; }
 enum BufferMode { none @0; fixed @1; adaptive @2; aligned @3; fallback @4; }
 enum Decision { matched @0; corrected @1; snapped @2; skipped @3; adopted @4; }
+enum NameSubject { entity @0; client @1; text @2; }
+enum LogLevel { debug @0; info @1; warning @2; error @3; }
 
 struct Connection {
   timeUs @0 :Int64;
@@ -50,6 +52,7 @@ struct Control {
   fromTick @3 :Int64;
   entities @4 :List(UInt64);
   order @5 :UInt64;
+  owned @6 :List(UInt64);
 }
 
 struct QueueDepth {
@@ -196,6 +199,9 @@ struct Influence {
   source @5 :UInt64 = .noEntity;
   reason @6 :Text;
   order @7 :UInt64;
+  client @8 :UInt32 = .noClient;
+  epoch @9 :UInt32;
+  intent @10 :Int64 = .absent;
 }
 
 struct Action {
@@ -318,6 +324,42 @@ struct Reconcile {
   visibleJump @12 :Float64;
   differences @13 :List(Difference);
   order @14 :UInt64;
+  start @15 :List(UInt64);
+}
+
+struct RoundStart {
+  timeUs @0 :Int64;
+  name @1 :Text;
+  order @2 :UInt64;
+}
+
+struct NameEntry {
+  timeUs @0 :Int64;
+  subject @1 :NameSubject;
+  key @2 :UInt64;
+  text @3 :Text;
+  order @4 :UInt64;
+}
+
+struct LogLine {
+  timeUs @0 :Int64;
+  client @1 :UInt32 = .noClient;
+  entity @2 :UInt64 = .noEntity;
+  tick @3 :Int64 = .absent;
+  level @4 :LogLevel;
+  category @5 :Text;
+  text @6 :Text;
+  order @7 :UInt64;
+}
+
+struct CounterSample {
+  timeUs @0 :Int64;
+  client @1 :UInt32 = .noClient;
+  tick @2 :Int64 = .absent;
+  name @3 :Text;
+  value @4 :Float64;
+  unit @5 :Text;
+  order @6 :UInt64;
 }
 
 struct Records {
@@ -345,5 +387,9 @@ struct Records {
     notice @17 :List(Notice);
     mark @18 :List(Mark);
     gap @19 :List(Gap);
+    round @20 :List(RoundStart);
+    name @21 :List(NameEntry);
+    log @22 :List(LogLine);
+    counter @23 :List(CounterSample);
   }
 }

@@ -2,7 +2,8 @@
 
 namespace syncscope {
 
-static_assert(kKindOf<Gap> == RecordKind::Gap, "RecordKind must list the alternatives of Record");
+static_assert(kKindOf<CounterSample> == RecordKind::Counter,
+              "RecordKind must list the alternatives of Record");
 
 Time timeOf(const Record& record) {
     return std::visit([](const auto& each) { return each.time; }, record);

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <set>
 
@@ -15,8 +16,8 @@ std::string_view faultOf(const Field& field) {
     if (field.name.empty()) {
         return "it has no name";
     }
-    if (field.type > FieldType::Entity || field.layer > SyncLayer::Slow ||
-        field.visibility > Visibility::Server || field.role > Role::MaxHealth) {
+    if (field.type > FieldType::Text || field.layer > SyncLayer::Slow ||
+        field.visibility > Visibility::Server || field.role > Role::Parent) {
         return "its type, layer, visibility or role is unknown to this version";
     }
     if (field.count == 0) {
@@ -25,7 +26,8 @@ std::string_view faultOf(const Field& field) {
     if (!std::isfinite(field.max - field.min) || field.min > field.max) {
         return "its range needs finite bounds, with min no greater than max";
     }
-    for (const double amount : {field.step, field.tolerance, field.threshold}) {
+    for (const double amount :
+         {field.step, field.tolerance, field.threshold, field.ownerStep.value_or(0)}) {
         if (!std::isfinite(amount) || amount < 0) {
             return "its step, tolerance and threshold must be finite and not negative";
         }
@@ -36,10 +38,29 @@ std::string_view faultOf(const Field& field) {
     if (field.type == FieldType::Enum && field.enumerants.empty()) {
         return "an enum needs the names of its values";
     }
+    if (field.role == Role::Orientation) {
+        return field.type == FieldType::Real && field.count == 4
+                   ? ""
+                   : "an orientation is four reals: a quaternion's x, y, z and w";
+    }
+    if (field.role == Role::Parent && field.type != FieldType::Entity) {
+        return "a parent is a reference, so its type must be entity";
+    }
+    if (field.type == FieldType::Text && field.role != Role::None && field.role != Role::Label &&
+        field.role != Role::Team) {
+        return "a text can only have the role of label or team";
+    }
     if (field.role != Role::None && field.count != 1) {
         return "an array cannot have a role";
     }
     return {};
+}
+
+bool isSound(const Shape& shape) {
+    const auto isSize = [](double size) { return std::isfinite(size) && size >= 0; };
+    return shape.type <= ShapeType::Box && std::isfinite(shape.raised) &&
+           std::ranges::all_of(std::array{shape.radius, shape.height, shape.length, shape.width},
+                               isSize);
 }
 
 void validateLayout(const Layout& layout, std::string_view what) {
@@ -63,6 +84,11 @@ void validateLayout(const Layout& layout, std::string_view what) {
         throw Error(
             fmt::format("game description: {} '{}': a position needs both an X and a Y role", what,
                         layout.name));
+    }
+    if (!isSound(layout.shape)) {
+        throw Error(fmt::format("game description: {} '{}': a shape is a sphere, capsule or box, "
+                                "with sizes that are finite and not negative",
+                                what, layout.name));
     }
     if (layout.width() > kMaxSlots) {
         throw Error(fmt::format("game description: {} '{}' has {} values; the limit is {}", what,

@@ -56,6 +56,7 @@ Quantiser::Quantiser(const Field& field) {
         low_ = 0;
         high_ = 1;
         break;
+    case FieldType::Text: // Its key goes on the wire, and the words do not.
     case FieldType::Entity:
         form_ = Form::Reference;
         open_ = true;

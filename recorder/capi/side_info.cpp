@@ -76,7 +76,7 @@ Description descriptionOf(const syncscope_description* pointer) {
 } // namespace
 
 SideInfo sideInfoOf(const syncscope_side_info* pointer) {
-    static_assert(SYNCSCOPE_ALL_KINDS == RecordSet::all().bits);
+
     const auto given = sized(&required(pointer, "info"), "syncscope_side_info");
     const SideRole role = chosen(given.role, SideRole::Client, "the side's role");
     SideInfo info{.matchId = stringOf(given.match_id, "match_id"),

@@ -25,11 +25,22 @@ void describeMembers(Of<Field>, auto visit) {
     visit("predicted", &Field::predicted);
     visit("role", &Field::role);
     visit("enumerants", &Field::enumerants);
+    visit("owner_step", &Field::ownerStep);
+}
+
+void describeMembers(Of<Shape>, auto visit) {
+    visit("type", &Shape::type);
+    visit("radius", &Shape::radius);
+    visit("height", &Shape::height);
+    visit("length", &Shape::length);
+    visit("width", &Shape::width);
+    visit("raised", &Shape::raised);
 }
 
 void describeMembers(Of<Layout>, auto visit) {
     visit("name", &Layout::name);
     visit("fields", &Layout::fields);
+    visit("shape", &Layout::shape);
 }
 
 void describeMembers(Of<MapOutline>, auto visit) {
@@ -53,6 +64,8 @@ void describeMembers(Of<SideInfo>, auto visit) {
     visit("client", &SideInfo::client);
     visit("supplies", &SideInfo::supplies);
     visit("byte_counting", &SideInfo::byteCounting);
+    visit("transport", &SideInfo::transport);
+    visit("tick_source", &SideInfo::tickSource);
     visit("build_label", &SideInfo::buildLabel);
     visit("settings", &SideInfo::settings);
     visit("description", &SideInfo::description);
@@ -206,7 +219,8 @@ T readDescribed(JsonValue json) {
 } // namespace
 
 void writeMatchMembers(JsonWriter& json, const Piece& piece) {
-    json.member("format", kFormatVersion);
+    // Lines have only gained members and kinds of record since, which an older reader names.
+    json.member("format", 1);
     writeDescribedMembers(json, piece);
     writeDescribedMembers(json, piece.info);
 }

@@ -153,6 +153,10 @@ const RowReader& Match::rows() const {
     return *impl_->rows;
 }
 
+const Names& Match::names() const {
+    return impl_->names;
+}
+
 const std::vector<RecordingFile>& Match::files() const {
     return impl_->files;
 }
@@ -269,9 +273,8 @@ std::pair<std::size_t, std::size_t> Match::slicesIn(SideId id, TickRange range) 
 }
 
 RecordLog Match::read(SideId id, std::size_t slice, RecordSet kinds) const {
-    const JoinedSide& joined = impl_->indices[id.value].joined;
     try {
-        return joined.read(slice, kinds);
+        return impl_->read(id, slice, kinds);
     } catch (const Error&) {
         if (impl_->options.onDamage == OnDamage::Refuse) {
             throw;
@@ -286,7 +289,7 @@ RecordLog Match::read(SideId id, std::size_t slice, RecordSet kinds) const {
             readable.add(kind);
         }
     }
-    return joined.read(slice, readable);
+    return impl_->read(id, slice, readable);
 }
 
 std::shared_ptr<const AnyBlock> Match::anyBlock(SideId id, std::size_t slice,

@@ -34,33 +34,6 @@ bool covers(const Side& side, Time time) {
         side.coverage, [&](TimeRange range) { return range.contains(side.clock.toMatch(time)); });
 }
 
-template <class R>
-std::pair<std::shared_ptr<const AnyBlock>, std::size_t>
-loadBlock(const JoinedSide& side, std::size_t slice, std::uint32_t count) {
-    auto block = std::make_shared<Block<R>>();
-    block->records.reserve(std::min(count, 100'000U));
-    if (const auto sources = side.sourcesOf(slice); sources.size() == 1) {
-        sources[0].file->read(
-            *sources[0].slice, kKindOf<R>, block->arena,
-            [&](const Record& record) { block->records.push_back(std::get<R>(record)); });
-    } else {
-        const RecordLog log = side.read(slice, RecordSet::of({kKindOf<R>}));
-        for (const Record& record : log.records()) {
-            block->records.push_back(std::get<R>(copyInto(block->arena, record)));
-        }
-    }
-    return {block, block->arena.bytes() * 5 / 4 + block->records.size() * sizeof(R)};
-}
-
-std::shared_ptr<const AnyBlock> emptyBlock(RecordKind kind) {
-    return std::visit(
-        []<class R>(const R&) -> std::shared_ptr<const AnyBlock> {
-            static const auto empty = std::make_shared<const Block<R>>();
-            return empty;
-        },
-        blankRecord(kind));
-}
-
 } // namespace
 
 MatchParts::MatchParts(std::vector<RecordingFile> recordings, const OpenOptions& openOptions,
@@ -81,6 +54,7 @@ MatchParts::MatchParts(std::vector<RecordingFile> recordings, const OpenOptions&
     }
     findRanges();
     findClients();
+    findNames();
 }
 
 void MatchParts::addSides() {
@@ -88,17 +62,17 @@ void MatchParts::addSides() {
         const Piece& piece = *joined.pieces.front();
         const SideId id{static_cast<std::uint32_t>(sides.size())};
         if (!sides.empty()) {
-            const std::string names =
+            const std::string both =
                 sides[0].files[0].string() + " and " + joined.files[0].string();
             try {
                 checkSameMatch(sides[0].info, piece.info);
             } catch (const Error& error) {
-                throw Error(names + ": " + error.what());
+                throw Error(both + ": " + error.what());
             }
             if (piece.info.role == SideRole::Server) {
                 throw Error(fmt::format("{}: two different servers recorded match {}; take one of "
                                         "them at a time",
-                                        names, piece.info.matchId));
+                                        both, piece.info.matchId));
             }
         }
         if (piece.info.role == SideRole::Server) {
@@ -131,6 +105,8 @@ void MatchParts::placeOnTimeline(SideId id, const ClockMap& clock) {
     Side& side = sides[id.value];
     SideIndex& index = indices[id.value];
     side.clock = clock;
+    side.coverage.clear();
+    side.gaps.clear();
     for (const CoveredSpan& stretch : index.joined.stretches) {
         side.coverage.push_back(
             {clock.toMatch(stretch.time.first), clock.toMatch(stretch.time.last)});
@@ -226,30 +202,14 @@ void MatchParts::findClients() {
     }
 }
 
-std::shared_ptr<const AnyBlock> MatchParts::anyBlock(SideId id, std::size_t slice,
-                                                     RecordKind kind) const {
-    const Side& side = sides[id.value];
-    const BlockKey key(side.uid, side.slices[slice], kind);
-    if (key.records == 0) {
-        return emptyBlock(kind);
-    }
-    if (auto cached = cache->find(key)) {
-        return cached;
-    }
-    try {
-        const auto [block, bytes] = std::visit(
-            [&]<class R>(const R&) {
-                return loadBlock<R>(indices[id.value].joined, slice, key.records);
-            },
-            blankRecord(kind));
-        cache->put(key, block, bytes);
-        return block;
-    } catch (const Error& error) {
-        if (options.onDamage == OnDamage::Refuse) {
-            throw;
+void MatchParts::findNames() {
+    for (const Side& side : sides) {
+        for (std::size_t slice = 0; slice < side.slices.size(); ++slice) {
+            const auto entries = block<NameEntry>(side.id, slice);
+            for (const NameEntry& entry : entries->records) {
+                names.add(entry);
+            }
         }
-        cache->noteDamage(key, error.what());
-        return emptyBlock(kind);
     }
 }
 

@@ -3,6 +3,7 @@
 #include "read/block_cache.hpp"
 #include "read/interval_index.hpp"
 #include "read/joined_side.hpp"
+#include "read/record_adapter.hpp"
 #include "read/tick_time_map.hpp"
 
 #include <syncscope/recorder/match.hpp>
@@ -16,6 +17,7 @@ struct MatchParts {
         JoinedSide joined;
         IntervalIndex<MatchTime> byTime;
         IntervalIndex<Tick> byTick;
+        std::vector<std::shared_ptr<const RecordAdapter>> adapters; ///< Applied in this order.
     };
 
     /// Joins the files, which have a side each at least. Throws an Error unless they are of one
@@ -33,6 +35,18 @@ struct MatchParts {
         return std::static_pointer_cast<const Block<R>>(anyBlock(side, slice, kKindOf<R>));
     }
 
+    /// A slice's records of some kinds, adapted. This passes the cache by.
+    [[nodiscard]] RecordLog read(SideId side, std::size_t slice, RecordSet kinds) const;
+
+    // While the match is being built, a side may be changed by these. It must then be placed on
+    // the timeline again.
+
+    /// Reads the side through one more adapter from now on.
+    void adapt(SideId side, std::shared_ptr<const RecordAdapter> adapter);
+    /// Splits slices so that one begins at each of these orders, which ascend.
+    void cutSlices(SideId side, std::span<const std::uint64_t> orders);
+    void placeOnTimeline(SideId id, const ClockMap& clock);
+
     std::vector<RecordingFile> files;
     OpenOptions options;
     std::shared_ptr<BlockCache> cache;
@@ -40,6 +54,7 @@ struct MatchParts {
     std::vector<Side> sides;
     std::vector<SideIndex> indices;
     std::optional<RowReader> rows;
+    Names names;
     std::optional<SideId> server;
     std::vector<ClientInfo> clients;
     TickTimeMap tickTimes;
@@ -49,10 +64,10 @@ struct MatchParts {
 private:
     void addSides();
     SideId chooseReference() const;
-    void placeOnTimeline(SideId id, const ClockMap& clock);
     void mapTicksToTimes(SideId reference);
     void findRanges();
     void findClients();
+    void findNames();
 };
 
 /// The clock of a side other than the reference, which must be on the timeline already.

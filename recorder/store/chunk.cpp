@@ -13,7 +13,10 @@ namespace {
 
 /// Stored, a list of small structs can take twice its size in memory.
 constexpr std::size_t kMaxMessageBytes = 2 * kMaxSliceBytes;
-constexpr std::size_t kMaxChunkRecords = kFullSliceBytes / sizeof(Record) + 2;
+/// No writer has counted a record as less than this towards a full slice.
+constexpr std::size_t kLeastRecordBytes = 128;
+static_assert(sizeof(Record) >= kLeastRecordBytes);
+constexpr std::size_t kMaxChunkRecords = kFullSliceBytes / kLeastRecordBytes + 2;
 
 template <class R>
 const StructPlan& planOfKind() {

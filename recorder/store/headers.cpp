@@ -90,6 +90,8 @@ Bytes encodePiece(const Piece& piece) {
         settings[i].setName(toText(name));
         settings[i++].setValue(toText(value));
     }
+    out.setTransport(static_cast<stored::Transport>(info.transport));
+    out.setTickSource(static_cast<stored::TickSource>(info.tickSource));
     out.setSideUid(piece.sideUid);
     out.setWriterVersion(toText(piece.writerVersion));
     out.setOriginUs(microsOrAbsent(piece.origin));
@@ -120,6 +122,8 @@ Piece decodePiece(std::span<const std::byte> bytes) {
         for (const auto setting : in.getSettings()) {
             info.settings[toString(setting.getName())] = toString(setting.getValue());
         }
+        info.transport = scalar::fromBits<Transport>(scalar::toBits(in.getTransport()));
+        info.tickSource = scalar::fromBits<TickSource>(scalar::toBits(in.getTickSource()));
         piece.sideUid = in.getSideUid();
         piece.writerVersion = toString(in.getWriterVersion());
         piece.origin = unlessAbsent<Time>(in.getOriginUs());
@@ -135,9 +139,11 @@ Piece decodePiece(std::span<const std::byte> bytes) {
 
 void checkPiece(const Piece& piece) {
     const SideInfo& info = piece.info;
-    if (!isInRange(info.role) || !isInRange(info.byteCounting) || !isInRange(piece.origin) ||
-        !isInRange(piece.startedUnix) || !isInRange(piece.wholeFrom)) {
-        throw Error("the match record has a role, a way of counting bytes or a time out of range");
+    if (!isInRange(info.role) || !isInRange(info.byteCounting) || !isInRange(info.transport) ||
+        !isInRange(info.tickSource) || !isInRange(piece.origin) || !isInRange(piece.startedUnix) ||
+        !isInRange(piece.wholeFrom)) {
+        throw Error("the match record has a role, transport, way of counting bytes or ticks, or "
+                    "time that is out of range");
     }
     if (info.matchId.empty()) {
         throw Error("a side needs a match id, the same on the server and on each client");

@@ -66,7 +66,7 @@ struct FitCheck {
     }
 
     Fault operator()(const Reconcile& reconcile) const {
-        Fault fault = ofRow(game.kinds, reconcile.kind, {});
+        Fault fault = ofRow(game.kinds, reconcile.kind, reconcile.start);
         for (const Difference& difference : reconcile.differences) {
             if (reconcile.kind >= game.kinds.size() ||
                 difference.slot >= rows.width(reconcile.kind)) {

@@ -13,10 +13,14 @@ namespace {
 
 using Kind = RecordKind;
 
-constexpr RecordSet kOnlyAtServer = RecordSet::of(
-    {Kind::TickTiming, Kind::IntentApplied, Kind::Influence, Kind::ServerState, Kind::Rewind});
+constexpr RecordSet kOnlyAtServer =
+    RecordSet::of({Kind::TickTiming, Kind::IntentApplied, Kind::ServerState, Kind::Rewind});
 constexpr RecordSet kOnlyAtClient =
     RecordSet::of({Kind::ReceivedState, Kind::PredictedState, Kind::Reconcile, Kind::Frame});
+
+/// Nothing is concluded from the lack of these.
+constexpr RecordSet kNeedNoDeclaring = RecordSet::of(
+    {Kind::Notice, Kind::Mark, Kind::Gap, Kind::Round, Kind::Name, Kind::Log, Kind::Counter});
 
 /// Where a side has many records of the second kind, it must have some of the first.
 constexpr std::array<std::pair<RecordKind, RecordKind>, 15> kImplied{{
@@ -82,8 +86,7 @@ void checkTaps(const Match& match, const Side& side, ProblemList& problems) {
             }
             continue;
         }
-        if (!declared && count(kind) > 0 && kind != Kind::Notice && kind != Kind::Mark &&
-            kind != Kind::Gap) {
+        if (!declared && count(kind) > 0 && !kNeedNoDeclaring.has(kind)) {
             problems.add(Severity::Warning, "undeclared-tap", side,
                          fmt::format("it has {} records, but does not list them in 'supplies', so "
                                      "rates and findings that need all of them are left out",

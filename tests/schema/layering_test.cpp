@@ -43,7 +43,7 @@ constexpr std::array kParts{
                  "store"},
     RecorderPart{"capi", "", "store write"},
     RecorderPart{"text", "text/\\w+", "store"},
-    RecorderPart{"read", "match|selection|timeline", "store"},
+    RecorderPart{"read", "match|match_names|selection|timeline", "store"},
     RecorderPart{"analysis", "analysis/(?!(cause|chain|findings|judged_action)\\.)\\w+",
                  "store text read"},
     RecorderPart{"diagnosis", "analysis/(cause|chain|findings|judged_action)",

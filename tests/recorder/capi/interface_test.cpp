@@ -63,7 +63,7 @@ bool recordOneOfEach(syncscope_tap* tap) {
         pass(syncscope_record_notice, {}),
         pass(syncscope_record_mark, {}),
         pass(syncscope_record_gap, {.dropped = 1})};
-    return std::ranges::count(statuses, SYNCSCOPE_OK) == kRecordKinds;
+    return std::ranges::count(statuses, SYNCSCOPE_OK) == std::ssize(statuses);
 }
 
 QString lastCError() {
@@ -107,7 +107,7 @@ private slots:
 
         const auto match = recorder::Match::open(file_);
         const RecordLog log = match.read(*match.server(), 0);
-        QCOMPARE(log.records().size(), kRecordKinds);
+        QCOMPARE(log.records().size(), 20U);
         QVERIFY(log.all<Connection>().at(0).playerName == "Åsa" && !log.all<Connection>()[0].tick);
         const Packet packet = log.all<Packet>().at(0);
         QVERIFY(packet.direction == Direction::Up && packet.sequence == PacketSeq{0} &&

@@ -125,6 +125,7 @@ private:
         }
         reconcile.kind = 1;
         reconcile.differences = differences;
+        reconcile.start = list<Value>(5 * below(2));
     }
 
     QRandomGenerator random_;

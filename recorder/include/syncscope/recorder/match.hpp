@@ -1,5 +1,6 @@
 #pragma once
 
+#include <syncscope/recorder/match_names.hpp>
 #include <syncscope/recorder/recording_file.hpp>
 #include <syncscope/recorder/selection.hpp>
 #include <syncscope/recorder/timeline.hpp>
@@ -27,6 +28,9 @@ struct Side {
     std::vector<TimeRange> coverage;
     std::vector<Gap> gaps;
     std::vector<SliceSummary> slices; ///< Ascending, lead-ins included.
+    /// Ascending. Its records are read with the times that an even clock would have given them.
+    std::vector<ClockStep> clockSteps{};
+    TickPlacement tickPlacement{};
 };
 
 struct ClientInfo {
@@ -63,6 +67,7 @@ public:
     [[nodiscard]] const std::string& id() const;
     [[nodiscard]] const Description& description() const;
     [[nodiscard]] const RowReader& rows() const;
+    [[nodiscard]] const Names& names() const;
     [[nodiscard]] const std::vector<RecordingFile>& files() const;
 
     [[nodiscard]] const std::vector<Side>& sides() const;

@@ -12,7 +12,7 @@
 
 namespace syncscope::recorder {
 
-inline constexpr int kFormatVersion = 1;
+inline constexpr int kFormatVersion = 2;
 inline constexpr std::string_view kExtension = ".syncdb";
 
 // Limits of a recording. Writers keep to them, and readers refuse what passes them.

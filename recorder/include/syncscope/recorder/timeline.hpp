@@ -55,4 +55,35 @@ struct ClockMap {
     [[nodiscard]] Time toSide(MatchTime time) const;
 };
 
+/// A place where a side's clock did not run evenly.
+struct ClockStep {
+    enum class Kind : std::uint8_t {
+        Step,  ///< The clock was set, or stood still while its machine slept.
+        Stray, ///< Single records carry a time from some other clock.
+    };
+
+    Kind kind = Kind::Step;
+    std::uint64_t order = 0; ///< Of the first record that it concerns.
+    MatchTime time;
+    Micros size{}; ///< How far the clock jumped; negative if back.
+    /// How far the size may be off. Absent if no other side measures it.
+    std::optional<Micros> uncertainty;
+};
+
+/// What the ticks of a side's records rest on, once they are read.
+enum class TickBasis : std::uint8_t {
+    Recorded, ///< They are the server's, as the side gave them.
+    Packets,  ///< The packet that carried each snapshot.
+    Values,   ///< The server's tick that had the same state.
+    Times,    ///< Only the clocks.
+};
+
+struct TickPlacement {
+    TickBasis basis = TickBasis::Recorded;
+    double confirmed = 1;        ///< The share of its snapshots whose tick is certain.
+    double uncertaintyTicks = 0; ///< How far the others may be off.
+    /// Set if its own ticks were all just this much greater than the server's.
+    std::optional<std::int64_t> constantOffset;
+};
+
 } // namespace syncscope::recorder

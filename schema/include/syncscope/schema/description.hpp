@@ -14,7 +14,7 @@ namespace syncscope {
 
 // The enumerations follow description.capnp, which defines the stored form.
 
-enum class FieldType : std::uint8_t { Real, Angle, Integer, Bool, Enum, Entity };
+enum class FieldType : std::uint8_t { Real, Angle, Integer, Bool, Enum, Entity, Text };
 enum class SyncLayer : std::uint8_t { Dynamic, Slow };
 enum class Visibility : std::uint8_t { Everyone, Team, Owner, Server };
 enum class Axis : std::uint8_t { Z, Y };
@@ -31,12 +31,18 @@ enum class Role : std::uint8_t {
     Label,
     Health,
     MaxHealth,
+    Orientation, ///< Four reals: a unit quaternion, as x, y, z and w.
+    /// A reference. While it names an entity, the position is relative to that entity's position,
+    /// and turns with its orientation or facing.
+    Parent,
 };
 
 struct Field {
     std::string name;
     FieldType type = FieldType::Real;
-    std::uint16_t count = 1; ///< More than 1 makes a fixed array, with a slot for each element.
+    /// More than 1 makes an array, with a slot for each element. A shorter list leaves the last
+    /// slots absent.
+    std::uint16_t count = 1;
     std::string unit;
     /// The range; equal bounds mean that it is not stated. An angle needs one: it is a full turn.
     double min = 0;
@@ -49,22 +55,41 @@ struct Field {
     bool predicted = false; ///< The owner's client predicts it.
     Role role = Role::None;
     std::vector<std::string> enumerants; ///< The names of an enum's values, from 0.
+    /// The resolution at which the entity's owner gets it, if that is not `step`; 0 if exact.
+    std::optional<double> ownerStep{};
 
     /// Whether its values hold a double.
     [[nodiscard]] bool isReal() const {
         return type == FieldType::Real || type == FieldType::Angle;
     }
 
-    /// Any value of this field as a number, for charts and sums.
+    /// Any value of this field as a number, for charts and sums; NaN if it is absent.
     [[nodiscard]] double number(Value value) const;
 
-    /// `to` less `from`; the short way round for an angle.
+    /// `to` less `from`; the short way round for an angle, and NaN if either is absent. Texts that
+    /// differ do so by 1.
     [[nodiscard]] double difference(Value from, Value to) const;
 
     /// The value for people, without the unit: an enum by name, a real to the digits of its step.
+    /// A text or a reference comes as its key; a match's Names has the words.
     [[nodiscard]] std::string text(Value value) const;
 
     friend bool operator==(const Field&, const Field&) = default;
+};
+
+enum class ShapeType : std::uint8_t { None, Sphere, Capsule, Box };
+
+/// The body of a kind's entities, in the unit of positions. It turns with their orientation or
+/// facing, and a field with the radius role overrides `radius`.
+struct Shape {
+    ShapeType type = ShapeType::None;
+    double radius = 0; ///< Of a sphere or capsule.
+    double height = 0; ///< Of a box, or of an upright capsule from tip to tip.
+    double length = 0; ///< Of a box, along the first ground axis.
+    double width = 0;  ///< Of a box, along the second.
+    double raised = 0; ///< How far its centre lies above the position, as when that is the feet.
+
+    friend bool operator==(const Shape&, const Shape&) = default;
 };
 
 /// The fields of an entity kind, an intent type or an event type. A *row* holds their values in
@@ -72,6 +97,7 @@ struct Field {
 struct Layout {
     std::string name;
     std::vector<Field> fields;
+    Shape shape{}; ///< Of an entity kind.
 
     /// The number of slots in a row.
     [[nodiscard]] std::size_t width() const;

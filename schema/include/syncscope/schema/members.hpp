@@ -47,6 +47,7 @@ constexpr void forEachMember(Of<Control>, auto&& visit) {
     visit("from_tick", &Control::fromTick);
     visit("entities", &Control::entities);
     visit("order", &Control::order);
+    visit("owned", &Control::owned);
 }
 
 constexpr void forEachMember(Of<QueueDepth>, auto&& visit) {
@@ -193,6 +194,9 @@ constexpr void forEachMember(Of<Influence>, auto&& visit) {
     visit("source", &Influence::source);
     visit("reason", &Influence::reason);
     visit("order", &Influence::order);
+    visit("client", &Influence::client);
+    visit("epoch", &Influence::epoch);
+    visit("intent", &Influence::intent);
 }
 
 constexpr void forEachMember(Of<Action>, auto&& visit) {
@@ -315,6 +319,42 @@ constexpr void forEachMember(Of<Reconcile>, auto&& visit) {
     visit("visible_jump", &Reconcile::visibleJump);
     visit("differences", &Reconcile::differences);
     visit("order", &Reconcile::order);
+    visit("start", &Reconcile::start);
+}
+
+constexpr void forEachMember(Of<RoundStart>, auto&& visit) {
+    visit("time_us", &RoundStart::time);
+    visit("name", &RoundStart::name);
+    visit("order", &RoundStart::order);
+}
+
+constexpr void forEachMember(Of<NameEntry>, auto&& visit) {
+    visit("time_us", &NameEntry::time);
+    visit("subject", &NameEntry::subject);
+    visit("key", &NameEntry::key);
+    visit("text", &NameEntry::text);
+    visit("order", &NameEntry::order);
+}
+
+constexpr void forEachMember(Of<LogLine>, auto&& visit) {
+    visit("time_us", &LogLine::time);
+    visit("client", &LogLine::client);
+    visit("entity", &LogLine::entity);
+    visit("tick", &LogLine::tick);
+    visit("level", &LogLine::level);
+    visit("category", &LogLine::category);
+    visit("text", &LogLine::text);
+    visit("order", &LogLine::order);
+}
+
+constexpr void forEachMember(Of<CounterSample>, auto&& visit) {
+    visit("time_us", &CounterSample::time);
+    visit("client", &CounterSample::client);
+    visit("tick", &CounterSample::tick);
+    visit("name", &CounterSample::name);
+    visit("value", &CounterSample::value);
+    visit("unit", &CounterSample::unit);
+    visit("order", &CounterSample::order);
 }
 
 /// Calls `visit` with each span and string of a record.

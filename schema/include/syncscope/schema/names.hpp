@@ -36,6 +36,11 @@ std::span<const std::string> namesOf(SyncLayer);
 std::span<const std::string> namesOf(Visibility);
 std::span<const std::string> namesOf(Axis);
 std::span<const std::string> namesOf(Role);
+std::span<const std::string> namesOf(NameSubject);
+std::span<const std::string> namesOf(LogLevel);
+std::span<const std::string> namesOf(Transport);
+std::span<const std::string> namesOf(TickSource);
+std::span<const std::string> namesOf(ShapeType);
 
 template <class Enum>
 std::string_view nameOf(Enum value) {

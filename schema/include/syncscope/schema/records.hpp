@@ -4,6 +4,7 @@
 // side's own clock. `order` is the record's place among all of that side's: the recorder sets it.
 // records.capnp defines the stored form, and members.hpp joins the two.
 
+#include <syncscope/schema/records/context.hpp>
 #include <syncscope/schema/records/play.hpp>
 #include <syncscope/schema/records/session.hpp>
 #include <syncscope/schema/records/state.hpp>
@@ -16,7 +17,8 @@ namespace syncscope {
 
 using Record = std::variant<Connection, Control, TickTiming, Packet, Intent, IntentApplied,
                             Influence, Snapshot, Ack, ServerState, ReceivedState, PredictedState,
-                            Reconcile, Frame, Action, Rewind, Event, Notice, Mark, Gap>;
+                            Reconcile, Frame, Action, Rewind, Event, Notice, Mark, Gap, RoundStart,
+                            NameEntry, LogLine, CounterSample>;
 
 /// The alternatives of Record, in order. Recordings store these numbers.
 enum class RecordKind : std::uint8_t {
@@ -40,6 +42,10 @@ enum class RecordKind : std::uint8_t {
     Notice,
     Mark,
     Gap,
+    Round,
+    Name,
+    Log,
+    Counter,
 };
 
 inline constexpr std::size_t kRecordKinds = std::variant_size_v<Record>;

@@ -88,7 +88,7 @@ public:
     }
 
 private:
-    static constexpr std::size_t kRoles = static_cast<std::size_t>(Role::MaxHealth) + 1;
+    static constexpr std::size_t kRoles = static_cast<std::size_t>(Role::Parent) + 1;
 
     struct Kind {
         std::vector<Slot> slotList;

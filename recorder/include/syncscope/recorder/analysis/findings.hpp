@@ -57,7 +57,8 @@ struct Finding {
     std::string field;    ///< The one that went wrong first; empty if none stands out.
     /// The same for one bug in every match, client and build, such as "rules-diverge/player/vz".
     std::string fingerprint;
-    std::string fix; ///< Advice that fits the evidence.
+    std::string fix;       ///< Advice that fits the evidence.
+    std::size_t round = 1; ///< The one in which its ticks count.
 };
 
 /// Suspect, or else the class of its cause.
@@ -84,6 +85,7 @@ struct Correction {
     Cause cause = Cause::Unexplained;
     /// An index into Diagnosis::findings; absent if the filter left that finding out.
     std::optional<std::size_t> finding;
+    std::size_t round = 1;
 };
 
 struct Diagnosis {

@@ -54,6 +54,7 @@ struct IntentApplied {
 };
 
 /// Server: fields that something other than the entity's own intent changed in step `tick`.
+/// Client: such an effect that it predicted, with `intent` or in step `tick`.
 struct Influence {
     Time time;
     Tick tick;
@@ -63,6 +64,9 @@ struct Influence {
     EntityId source = kNoEntity;
     std::string_view reason;
     std::uint64_t order = 0;
+    ClientId client = kNoClient; ///< The client that predicted it.
+    Epoch epoch{};
+    std::optional<IntentSeq> intent{};
 };
 
 enum class ActionPhase : std::uint8_t { Started, Confirmed, Refused, Interrupted, Ended };

@@ -33,6 +33,8 @@ struct Control {
     Tick fromTick;
     std::span<const EntityId> entities;
     std::uint64_t order = 0;
+    /// Those that its own inputs drive, whether it predicts them or not. Empty if it does not say.
+    std::span<const EntityId> owned{};
 };
 
 struct QueueDepth {

@@ -123,6 +123,7 @@ struct Reconcile {
     double visibleJump = 0; ///< How far the replay moved the present position.
     std::span<const Difference> differences;
     std::uint64_t order = 0;
+    std::span<const Value> start{}; ///< The entity's row as the replay began, if the game says.
 
     /// A correction is an error that was acted on.
     [[nodiscard]] constexpr bool isCorrection() const {
