@@ -95,6 +95,12 @@ void EpisodeLog::add(const AnalysisWindow& window, Occurrence occurrence) {
         sightings.likely += occurrence.certainty == Certainty::Likely ? 1 : 0;
         sightings.clear += occurrence.certainty == Certainty::Clear ? 1 : 0;
     }
+    if (!occurrence.variant.empty()) {
+        episode.variants[occurrence.variant] +=
+            {.likely = occurrence.certainty == Certainty::Likely ? 1U : 0U,
+             .clear = occurrence.certainty == Certainty::Clear ? 1U : 0U,
+             .firm = occurrence.certainty == Certainty::Firm ? 1U : 0U};
+    }
     std::string family = occurrence.field ? familyOf(window.match, *occurrence.field) : "";
     addToStrand(episode, std::move(family), std::move(occurrence));
 }

@@ -42,6 +42,7 @@ struct Episode {
     bool guess = false;
     TickRange ticks;
     std::vector<Strand> strands; ///< The first has the most sightings.
+    std::map<std::string_view, Sightings> variants;
     Sightings undoubted;
     Sightings doubted;
     std::array<std::size_t, 2>

@@ -53,6 +53,8 @@ private:
     [[nodiscard]] Finding findingOf(const std::vector<const Member*>& members) const;
     void tell(Finding& finding, const Member& member) const;
     void suspectOddClient(std::vector<Finding>& findings, const OddClient& odd) const;
+    [[nodiscard]] static std::string_view variantOf(const std::vector<const Member*>& members,
+                                                    Cause cause);
 
     const Match& match_;
     const EpisodeLog& log_;
@@ -258,6 +260,22 @@ void Grouping::tell(Finding& finding, const Member& member) const {
         finding.tick.value, textOf(match_, text));
 }
 
+/// One bug can look like another now and then, so it is the one that was surely seen most often.
+std::string_view Grouping::variantOf(const std::vector<const Member*>& members, Cause cause) {
+    std::map<std::string_view, Sightings> totals;
+    for (const Member* member : members) {
+        for (const auto& [variant, sightings] : member->episode->variants) {
+            if (member->episode->cause == cause) {
+                totals[variant] += sightings;
+            }
+        }
+    }
+    const auto most = std::ranges::max_element(totals, {}, [](const auto& each) {
+        return std::pair(each.second.firm, each.second.all());
+    });
+    return most == totals.end() ? "" : most->first;
+}
+
 Finding Grouping::findingOf(const std::vector<const Member*>& members) const {
     const Member* told = &members.front()->top();
     Finding finding{.cause = told->cause, .client = told->episode->client, .occurrences = 0};
@@ -306,6 +324,9 @@ Finding Grouping::findingOf(const std::vector<const Member*>& members) const {
     finding.impact = std::max(impacts[0], impacts[1]);
     finding.suspect = told->standing != Standing::Established;
     tell(finding, *told);
+    if (const std::string_view variant = variantOf(members, finding.cause); !variant.empty()) {
+        finding.fingerprint += fmt::format("/{}", variant);
+    }
     const char* separator = " It also led to: ";
     for (const Cause cause : followers) {
         finding.summary += std::exchange(separator, ", ") + std::string(causeName(cause));

@@ -21,6 +21,12 @@ Sentence replayStartFault(const PredictionLog& log, const Comparison& replay) {
                replay.ackedIntent->value, replay.firstReplayed->value, right->value);
 }
 
+/// For a replay whose start or end is wrong.
+std::string_view variantOfReplay(const Comparison& replay) {
+    return replay.firstReplayed && replay.firstReplayed <= replay.ackedIntent ? "replay-long"
+                                                                              : "replay-short";
+}
+
 /// The inputs that the client had predicted, and a replay's stated range stops short of.
 std::optional<Range<IntentSeq>> leftOutOfReplay(const PredictionLog& log,
                                                 const Comparison& replay) {
@@ -122,7 +128,8 @@ void checkAcksSent(const Facts& facts, const Selection<Snapshot>& sent,
                           facts.cite(facts.server, snapshot,
                                      say("the snapshot of tick {} acks input {}",
                                          snapshot.tick.value, snapshot.lastIntent->value))},
-             .intent = IntentRef{facts.client, snapshot.epoch, *newest->sequence}});
+             .intent = IntentRef{facts.client, snapshot.epoch, *newest->sequence},
+             .variant = snapshot.lastIntent > newest->sequence ? "ack-ahead" : "ack-behind"});
     }
 }
 
@@ -155,18 +162,20 @@ void findAckMismatches(const Facts& facts, Occurrences& found) {
         // a correction follows.
         const bool jolts = each.visibleJump > each.magnitude + 2 * facts.positionSlack(each.kind);
         if (!fault.empty()) {
-            found.push_back({.cause = Cause::AckMismatch,
-                             .certainty = wrongCompare ? Certainty::Firm
-                                          : jolts      ? Certainty::Likely
-                                                       : Certainty::Hint,
-                             .ticks = {each.tick, each.tick},
-                             .time = facts.onClient(each.time),
-                             .entity = each.entity,
-                             .size = each.magnitude,
-                             .unit = facts.lengthUnit(),
-                             .text = fault,
-                             .evidence = {facts.cite<Reconcile>(facts.own, each, fault)},
-                             .intent = IntentRef{facts.client, each.epoch, acked}});
+            found.push_back(
+                {.cause = Cause::AckMismatch,
+                 .certainty = wrongCompare ? Certainty::Firm
+                              : jolts      ? Certainty::Likely
+                                           : Certainty::Hint,
+                 .ticks = {each.tick, each.tick},
+                 .time = facts.onClient(each.time),
+                 .entity = each.entity,
+                 .size = each.magnitude,
+                 .unit = facts.lengthUnit(),
+                 .text = fault,
+                 .evidence = {facts.cite<Reconcile>(facts.own, each, fault)},
+                 .intent = IntentRef{facts.client, each.epoch, acked},
+                 .variant = wrongCompare ? "compares-other-input" : variantOfReplay(each)});
         }
     }
 }
@@ -186,7 +195,8 @@ std::optional<Occurrence> asWrongReplay(const ErrorTrace& trace) {
             return Occurrence{.cause = Cause::AckMismatch,
                               .ticks = {trace.basis->tick, trace.correction.tick},
                               .text = "In the replay before it, " + fault,
-                              .evidence = {facts.cite<Reconcile>(facts.own, *trace.basis, fault)}};
+                              .evidence = {facts.cite<Reconcile>(facts.own, *trace.basis, fault)},
+                              .variant = variantOfReplay(*trace.basis)};
         }
     }
     const std::int64_t shift = trace.knowsReplays() ? shiftOf(trace, onset) : 0;

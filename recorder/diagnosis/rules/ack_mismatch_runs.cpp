@@ -84,7 +84,8 @@ void findShortReplays(const Facts& facts, Occurrences& found) {
                           facts.cite(facts.own, *next,
                                      say("input {} is one step short", next->intent->value))},
              .intent = IntentRef{facts.client, each.epoch, leftOut},
-             .background = true});
+             .background = true,
+             .variant = "replay-short"});
     }
 }
 

@@ -60,12 +60,14 @@ bool isAlong(Position way, Position other) {
     return std::abs(shareAlong({}, other, way)) * lengthOf(other) > 0.9 * lengthOf(way);
 }
 
-Occurrence likelyMismatch(const ErrorTrace& trace, Tick first, Sentence text, Citation evidence) {
+Occurrence likelyMismatch(const ErrorTrace& trace, std::string_view variant, Tick first,
+                          Sentence text, Citation evidence) {
     return {.cause = Cause::AckMismatch,
             .certainty = Certainty::Likely,
             .ticks = {first, trace.correction.tick},
             .text = std::move(text),
-            .evidence = {std::move(evidence)}};
+            .evidence = {std::move(evidence)},
+            .variant = variant};
 }
 
 /// The prediction for the acked input was right, and the client's error is that of another.
@@ -111,7 +113,7 @@ std::optional<Occurrence> comparedOtherPrediction(const ErrorTrace& trace) {
         const auto other = trace.shifted(acked, shift);
         if (other && std::abs(shift) > (unsure ? 2 : 0) && explains(predictedRow(trace, *other))) {
             return likelyMismatch(
-                trace, correction.tick,
+                trace, "compares-other-input", correction.tick,
                 say("Its prediction for the acked input {} was right, but the error is "
                     "that of its prediction for {}: it compares at the wrong input.",
                     acked.value, other->value),
@@ -126,7 +128,7 @@ std::optional<Occurrence> comparedOtherPrediction(const ErrorTrace& trace) {
     const Difference& listed = correction.differences.front();
     const FieldRef field = trace.fieldOf(listed.slot);
     return likelyMismatch(
-        trace, correction.tick,
+        trace, "compares-other-state", correction.tick,
         say("Its prediction for the acked input {} was right, with {} = {}. But it compared {}, "
             "which "
             "is no input's prediction: perhaps the drawn or the smoothed state.",
@@ -159,7 +161,7 @@ std::optional<Occurrence> comparedOtherState(const ErrorTrace& trace) {
             distance(*held, *trace.positionIn(then->values)) <= slack / 2 &&
             holdsListed(trace, then->values, &Difference::server)) {
             return likelyMismatch(
-                trace, correction.tick,
+                trace, "state-of-other-tick", correction.tick,
                 say("The ack of input {} came with the state of tick {}, but that "
                     "input's is the one of tick {}.",
                     correction.ackedIntent->value, tick.value, last.tick.value),
@@ -212,7 +214,7 @@ std::optional<Occurrence> asMissingReplay(const ErrorTrace& trace) {
         return std::nullopt;
     }
     return likelyMismatch(
-        trace, basis.tick,
+        trace, "replay-missing", basis.tick,
         "At the snapshot before it, the client went back to the server's state and did not replay "
         "its pending inputs.",
         trace.facts.cite(trace.facts.own, *after,
@@ -251,7 +253,7 @@ std::optional<Occurrence> asShortReplay(const ErrorTrace& trace) {
             (replayed->replay ? trace.shifted(replayed->intent, 2) == input
                               : trace.basis->cut > replayed->order &&
                                     trace.basis->cut < made->order && !neighbourOf(trace))) {
-            return likelyMismatch(trace, trace.basis->tick,
+            return likelyMismatch(trace, "replay-short", trace.basis->tick,
                                   say("Input {} is the first after a replay, and starts one whole "
                                       "step of motion short: "
                                       "the replay leaves an input out.",
@@ -321,7 +323,7 @@ std::optional<Occurrence> asReplaySlip(const ErrorTrace& trace) {
         replay = replay->basis;
     }
     return likelyMismatch(
-        trace, replay->tick,
+        trace, isShort ? "replay-short" : "replay-long", replay->tick,
         say("The client first predicted that move as the server made it, but {}: it {}.", fault,
             isShort ? "leaves an input out" : "runs an input twice"),
         trace.facts.cite(trace.facts.own, *step.prediction, fault));

@@ -49,6 +49,8 @@ struct Occurrence {
     /// Set for one that explains a prediction error, with the correction if that is on record.
     bool mispredicted = false;
     std::optional<Correction> correction;
+    /// Which of its cause's bugs it is, if that shows and no field tells. It ends the fingerprint.
+    std::string_view variant;
 };
 
 using Occurrences = std::vector<Occurrence>;

@@ -147,6 +147,19 @@ private slots:
         }
     }
 
+    void givesEachAckBugItsOwnFingerprint() {
+        for (const auto& [fault, fingerprint] :
+             {std::pair("ack-one-low", "ack-mismatch/ack-behind"),
+              std::pair("replay-short", "ack-mismatch/replay-short"),
+              std::pair("replay-long", "ack-mismatch/replay-long")}) {
+            for (std::size_t style = 0; style < 2; ++style) {
+                QCOMPARE(
+                    diagnose(planted(fault, Depth::Full, style).first).findings.at(0).fingerprint,
+                    fingerprint);
+            }
+        }
+    }
+
     void countsMispredictionsWithoutReconcileRecords() {
         const Diagnosis diagnosis = diagnose(planted("turn-rate", Depth::Values).first);
         QVERIFY(!diagnosis.correctionsRecorded);
