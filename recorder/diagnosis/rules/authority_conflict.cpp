@@ -48,6 +48,15 @@ std::optional<Tick> returnOf(const Facts& facts, const Leap& leap) {
             return std::nullopt;
         }
         if (distance(*from, *to) > length / 2) {
+            // Commands that an outage held up run in one tick, and may take it anywhere.
+            std::size_t ran = 0;
+            facts.match.forEach<IntentApplied>(
+                *facts.server, TickRange{tick, tick}, [&](const IntentApplied& each) {
+                    ran += each.client == facts.model.ownerOf(entity) ? 1 : 0;
+                });
+            if (!facts.model.inputs.carryPosition() && ran > kLeastSamples) {
+                return std::nullopt;
+            }
             const bool stated = std::ranges::any_of(
                 facts.influencesOn(entity, TickRange{tick, tick}),
                 [&](const Influence& each) { return each.distance > length / 2; });

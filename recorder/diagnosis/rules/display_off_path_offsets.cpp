@@ -130,7 +130,12 @@ void checkRests(const Facts& facts, const std::vector<Showing>& showings, Occurr
 void checkOwnOffsets(const Facts& facts, const std::vector<Showing>& showings, Occurrences& found) {
     std::map<EntityId, std::pair<const Showing*, double>> offSince;
     std::set<std::uint16_t>& onPath = facts.matchMemory<KindsSeenOnPath>().kinds;
+    MatchTime lastShown = facts.window.first;
     for (const Showing& each : showings) {
+        // Frames that ran dry are left out, and the offset may have faded and returned in those.
+        if (each.time - std::exchange(lastShown, each.time) > kOtherPause) {
+            offSince.clear();
+        }
         const EntityRow& row = *each.shown.row;
         if (!each.predicted || !facts.self.drives(row.id) ||
             !facts.match.rows().position(each.shown) || jumpsIn(lately(each, 500ms), row.kind)) {
