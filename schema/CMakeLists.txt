@@ -6,6 +6,9 @@ file(READ tables.sql tables)
 file(READ views.sql views)
 string(REGEX REPLACE "@[(]([a-z_]+)[)]"
   "(\\1 + nullif(unicode(substr(\\1_more, min(n, length(\\1_more)), 1)), 32))" views "${views}")
+string(REGEX REPLACE "@(client|entity)[(]([a-z_]+)[)]"
+  "coalesce((SELECT name FROM name_rows WHERE subject = '\\1' AND key = \\2), CASE WHEN \\2 IS NOT NULL THEN printf('%llu', \\2) END)"
+  views "${views}")
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS tables.sql views.sql)
 configure_file(sql.cpp.in sql.cpp @ONLY)
 target_sources(syncscope_schema PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/sql.cpp)

@@ -21,6 +21,13 @@ CREATE TABLE chunks (id INTEGER PRIMARY KEY, piece INTEGER NOT NULL, data BLOB N
 CREATE TABLE layouts (
   record TEXT, type INTEGER, name TEXT, slots TEXT, PRIMARY KEY (record, type)) WITHOUT ROWID;
 
+-- The words behind ids and text values. `subject` is 'entity', 'client' or 'text'.
+CREATE TABLE name_rows (
+  subject TEXT, key INTEGER, name TEXT, PRIMARY KEY (subject, key)) WITHOUT ROWID;
+
+-- The id that a client's side learnt after it began. Its runs without a client are that client's.
+CREATE TABLE late_clients (side INTEGER PRIMARY KEY, learnt INTEGER);
+
 -- A row of these tables is a *run*: up to 100 messages of one slice, connection and direction.
 -- That takes a third of the space of a row for each, and a fraction of the time to write.
 --
@@ -52,7 +59,8 @@ CREATE TABLE event_runs (
   ms, ms_more, us, us_more, event, event_more, type, type_more, tick, tick_more, late, late_more,
   action_client, action_client_more, action, action_more, slots, slots_more);
 
--- Acknowledgement bits, and rows of values as JSON arrays. Most occur many times.
+-- Acknowledgement bits, and rows of values as JSON arrays. Most occur many times. A text
+-- value in a row is an array that holds its key.
 CREATE TABLE shared_values (id INTEGER PRIMARY KEY, value);
 
 -- From 1 to 100, to unfold the runs.

@@ -5,6 +5,7 @@
 #include "edit/redactor.hpp"
 #include "edit/salvage_slice.hpp"
 #include "read/left_out.hpp"
+#include "store/late_client.hpp"
 
 #include <syncscope/recorder/analysis/marks.hpp>
 #include <syncscope/recorder/lead_in.hpp>
@@ -57,7 +58,8 @@ class ClipWriter {
 public:
     ClipWriter(const Match& match, const std::filesystem::path& output, const ClipOptions& options)
         : match_(match), options_(options), writer_(output, options.overwrite),
-          bookmarks_(bookmarksOf(match)), leftOut_(leftOutNote(match, options.redact)) {
+          bookmarks_(bookmarksOf(match)), leftOut_(leftOutNote(match, options.redact)),
+          lateClients_(lateClientsOf(match.files())) {
         if (options.redact) {
             redactor_.emplace(match);
         }
@@ -69,6 +71,9 @@ public:
     void write() {
         for (const Side& side : match_.sides()) {
             if (side.info.role == SideRole::Server || wants(side.info.client)) {
+                const auto late = lateClients_.find(side.uid);
+                lateClient_ =
+                    late == lateClients_.end() ? std::nullopt : std::optional(late->second);
                 for (const OverlappingPieces& run : pieceRunsOf(match_, side)) {
                     writeRun(side, run);
                 }
@@ -89,6 +94,7 @@ private:
     [[nodiscard]] std::optional<Piece> headerOf(const OverlappingPieces& run,
                                                 Range<Time> range) const {
         Piece piece = run.piece;
+        piece.info.client = lateClient_.value_or(piece.info.client);
         if (range.first > run.time.first) {
             piece.wholeFrom = range.first;
         }
@@ -241,9 +247,11 @@ private:
         }
     }
 
-    void append(const Record& record) {
+    void append(Record record) {
+        adoptClient(record, lateClient_.value_or(kNoClient));
         const ClientId client = clientOf(record);
-        const bool isOfNoOne = client == kNoClient && kindOf(record) != RecordKind::Packet;
+        const bool isOfNoOne =
+            client == kNoClient && (lateClient_ || kindOf(record) != RecordKind::Packet);
         if (isOfNoOne || wants(client)) {
             arena_.clear();
             writer_.append(*piece_, redactor_ ? redactor_->redacted(record, arena_) : record);
@@ -255,6 +263,8 @@ private:
     RecordingWriter writer_;
     const std::vector<MatchMark> bookmarks_;
     const std::string leftOut_;
+    const std::map<std::uint64_t, ClientId> lateClients_;
+    std::optional<ClientId> lateClient_; ///< Of the side being written, if it began without one.
     std::optional<Redactor> redactor_;
     Arena arena_;
     std::optional<std::size_t> piece_; ///< The one being written.

@@ -1,5 +1,7 @@
 #include "edit/overlapping_pieces.hpp"
 
+#include "store/late_client.hpp"
+
 #include <algorithm>
 
 namespace syncscope::recorder {
@@ -11,7 +13,7 @@ std::vector<OverlappingPieces> singlePiecesOf(const Match& match, const Side& si
         for (std::size_t number = 0; number < file.pieces().size(); ++number) {
             const Piece& piece = file.pieces()[number];
             if (piece.sideUid != side.uid || piece.info.role != side.info.role ||
-                piece.info.client != side.info.client) {
+                (piece.info.client != side.info.client && !lacksClientId(piece.info))) {
                 continue;
             }
             OverlappingPieces& run =

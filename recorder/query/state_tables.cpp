@@ -229,6 +229,11 @@ const sqlite3_module kLayerModule{
 
 Database openWithViews(const std::filesystem::path& file) {
     Database database = Database::readUntrusted(file);
+    // Format 1 has no names and no late client ids, and lacks their tables.
+    if (!database.tryExecute("SELECT 1 FROM name_rows, late_clients LIMIT 0")) {
+        database.execute("CREATE TEMP TABLE name_rows (subject TEXT, key INTEGER, name TEXT);"
+                         "CREATE TEMP TABLE late_clients (side INTEGER, learnt INTEGER)");
+    }
     std::string sql(viewsSql());
     for (std::size_t at = 0; (at = sql.find("CREATE VIEW ", at)) != std::string::npos;) {
         sql.replace(at, std::string_view("CREATE").size(), "CREATE TEMP");

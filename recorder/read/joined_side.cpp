@@ -1,5 +1,6 @@
 #include "read/joined_side.hpp"
 
+#include "store/late_client.hpp"
 #include "store/summary.hpp"
 
 #include <algorithm>
@@ -115,6 +116,7 @@ std::vector<JoinedSide> joinSides(const std::vector<RecordingFile>& files, Arena
         std::vector<std::filesystem::path> files;
     };
     std::map<std::tuple<SideRole, ClientId, std::uint64_t>, Gathered> gathered;
+    const std::map<std::uint64_t, ClientId> late = lateClientsOf(files);
     for (const RecordingFile& file : files) {
         std::vector<Sources> sources(file.pieces().size());
         for (const StoredSlice& slice : file.slices()) {
@@ -122,7 +124,9 @@ std::vector<JoinedSide> joinSides(const std::vector<RecordingFile>& files, Arena
         }
         for (std::size_t number = 0; number < sources.size(); ++number) {
             const Piece& piece = file.pieces()[number];
-            Gathered& side = gathered[{piece.info.role, piece.info.client, piece.sideUid}];
+            const ClientId client =
+                lacksClientId(piece.info) ? late.at(piece.sideUid) : piece.info.client;
+            Gathered& side = gathered[{piece.info.role, client, piece.sideUid}];
             side.pieces.emplace_back(&piece, std::move(sources[number]));
             if (side.files.empty() || side.files.back() != file.path()) {
                 side.files.push_back(file.path());
@@ -132,6 +136,7 @@ std::vector<JoinedSide> joinSides(const std::vector<RecordingFile>& files, Arena
     std::vector<JoinedSide> sides;
     for (auto& [key, side] : gathered) {
         sides.push_back(join(side.pieces, arena));
+        sides.back().client = std::get<ClientId>(key);
         sides.back().files = std::move(side.files);
     }
     return sides;

@@ -22,6 +22,7 @@ struct CoveredSpan {
 /// The pieces of one side as one run of slices. It borrows from the files.
 struct JoinedSide {
     std::vector<const Piece*> pieces;
+    ClientId client = kNoClient; ///< As its pieces state it, or as it learnt it later.
     std::vector<std::filesystem::path> files;
     std::vector<CoveredSpan> stretches;
     std::vector<SliceSummary> slices;           ///< Moves into the Side.

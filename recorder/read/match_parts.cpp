@@ -1,5 +1,6 @@
 #include "read/match_parts.hpp"
 
+#include "read/client_identity.hpp"
 #include "store/summary.hpp"
 #include "store/tables.hpp"
 
@@ -40,6 +41,7 @@ MatchParts::MatchParts(std::vector<RecordingFile> recordings, const OpenOptions&
                        std::shared_ptr<BlockCache> blockCache)
     : files(std::move(recordings)), options(openOptions), cache(std::move(blockCache)) {
     addSides();
+    identifyClients(*this);
     const SideId reference = chooseReference();
     std::optional<Time> origin;
     for (const Piece* piece : indices[reference.value].joined.pieces) {

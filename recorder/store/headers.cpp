@@ -148,9 +148,6 @@ void checkPiece(const Piece& piece) {
     if (info.matchId.empty()) {
         throw Error("a side needs a match id, the same on the server and on each client");
     }
-    if (info.role == SideRole::Client && info.client == kNoClient) {
-        throw Error("a client's side needs its client id");
-    }
     validate(info.description);
 }
 

@@ -1,5 +1,7 @@
 #include "store/summary.hpp"
 
+#include "store/late_client.hpp"
+
 #include <algorithm>
 #include <array>
 #include <map>
@@ -24,6 +26,7 @@ std::span<const T> valuesOf(const std::map<Key, T>& map, Arena& arena) {
 
 struct Tally {
     SliceSummary summary;
+    bool countsNoClient = false; ///< Records without a client are the side's own.
     std::array<std::uint32_t, kRecordKinds> counts{};
     std::map<Tick, TickMark> ticks;
     std::map<std::tuple<ClientId, Epoch, Direction>, FlowSummary> flows;
@@ -42,7 +45,7 @@ struct Tally {
         PlaySummary nobody;
         PlaySummary* player = &nobody;
         if constexpr (requires { record.client; }) {
-            if (record.client != kNoClient) {
+            if (record.client != kNoClient || countsNoClient) {
                 player = &play.try_emplace(record.client, PlaySummary{record.client}).first->second;
             }
         }
@@ -116,7 +119,8 @@ SliceSummary summarise(std::span<const Record> records, std::int64_t second, con
     Tally tally{.summary = {.second = second,
                             .start = timeOf(records.front()),
                             .end = timeOf(records.front()),
-                            .firstOrder = UINT64_MAX}};
+                            .firstOrder = UINT64_MAX},
+                .countsNoClient = lacksClientId(side)};
     for (const Record& record : records) {
         std::visit([&](const auto& each) { tally.add(each); }, record);
     }

@@ -1,6 +1,7 @@
 #include "store/tables.hpp"
 
 #include "store/headers.hpp"
+#include "store/late_client.hpp"
 #include "store/system.hpp"
 
 #include <syncscope/schema/error.hpp>
@@ -39,6 +40,7 @@ Tables::Tables(Database& database)
       insertPiece_(database.prepare("INSERT OR REPLACE INTO pieces VALUES (?, ?, ?, ?, 0, ?)")),
       insertSlice_(database.prepare("INSERT INTO slices VALUES (?, ?, ?)")),
       insertChunk_(database.prepare("INSERT INTO chunks VALUES (?, ?, ?)")),
+      insertLateClient_(database.prepare("INSERT OR IGNORE INTO late_clients VALUES (?, ?)")),
       endPiece_(database.prepare("UPDATE pieces SET ended = 1 WHERE id = ?")),
       endFile_(database.prepare("INSERT INTO end_marker VALUES (?)")) {}
 
@@ -52,6 +54,9 @@ void Tables::putPiece(std::size_t number, Piece piece) {
     insertPiece_.run(static_cast<std::int64_t>(number), piece.info.matchId,
                      static_cast<std::int64_t>(piece.sideUid), nameOf(piece.info.role),
                      encodePiece(piece));
+    if (lacksClientId(piece.info)) {
+        piecesWithoutClient_.insert(number);
+    }
     viewRows_.describe(piece.info.description);
 }
 
@@ -68,6 +73,15 @@ void Tables::putSlice(std::int64_t number, std::size_t piece, const EncodedSlice
         }
     }
     viewRows_.write(static_cast<std::int64_t>(piece), records);
+    if (piecesWithoutClient_.contains(piece)) {
+        putLateClient(piece, firstClientIn(records));
+    }
+}
+
+void Tables::putLateClient(std::size_t piece, ClientId client) {
+    if (client != kNoClient) {
+        insertLateClient_.run(static_cast<std::int64_t>(piece), std::int64_t{client.value});
+    }
 }
 
 void Tables::endPiece(std::size_t piece) {

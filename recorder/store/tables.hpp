@@ -3,6 +3,8 @@
 #include "store/slicer.hpp"
 #include "store/view_rows.hpp"
 
+#include <set>
+
 namespace syncscope::recorder {
 
 /// The id in `chunks` of a slice's records of one kind.
@@ -31,6 +33,10 @@ public:
     void putSlice(std::int64_t number, std::size_t piece, const EncodedSlice& slice,
                   std::span<const Record> records);
 
+    /// Tells the views whose the records are of a piece that began without a client id. The first
+    /// id stays. putSlice() does this for the records that it is given.
+    void putLateClient(std::size_t piece, ClientId client);
+
     void afterRollback() { viewRows_.forgetSharedValues(); }
 
     void endPiece(std::size_t piece);
@@ -41,8 +47,10 @@ private:
     Statement insertPiece_;
     Statement insertSlice_;
     Statement insertChunk_;
+    Statement insertLateClient_;
     Statement endPiece_;
     Statement endFile_;
+    std::set<std::size_t> piecesWithoutClient_;
 };
 
 } // namespace syncscope::recorder

@@ -34,8 +34,13 @@ std::string valuesAsJson(const std::vector<std::vector<Slot>>& types, std::size_
         const Value value = values[slot];
         json += slot == 0 ? "" : ",";
         if (field.isReal() ? !std::isfinite(value.asReal())
-                           : field.type == FieldType::Entity && value.asEntity() == kNoEntity) {
+                           : value.isAbsent() || (field.type == FieldType::Entity &&
+                                                  value.asEntity() == kNoEntity)) {
             json += "null";
+            continue;
+        }
+        if (field.type == FieldType::Text) {
+            json += value.bits == 0 ? "\"\"" : fmt::format("[{}]", value.asInteger());
             continue;
         }
         // Fifteen digits are what SQLite shows, and hide the noise of multiplying by a step.
@@ -92,6 +97,7 @@ struct ViewRows::Message {
 
 ViewRows::ViewRows(Database& database)
     : insertLayout_(database.prepare("INSERT OR REPLACE INTO layouts VALUES (?,?,?,?)")),
+      insertName_(database.prepare("INSERT OR IGNORE INTO name_rows VALUES (?,?,?)")),
       insertShared_(database.prepare("INSERT INTO shared_values VALUES (?,?)")),
       insertCorrection_(
           database.prepare("INSERT INTO correction_rows VALUES (?,?,?,?,?,?,?,?,?,?,?)")),
@@ -192,6 +198,8 @@ void ViewRows::write(std::int64_t piece, std::span<const Record> records) {
                         {event->id.value, event->type, event->tick.value, numberCell(event->late),
                          cellOf(event->actionClient), counterCell(event->action),
                          share(eventSlots_, event->type, event->values)});
+        } else if (const auto* name = std::get_if<NameEntry>(&record)) {
+            insertName_.run(nameOf(name->subject), numberCell(name->key), name->text);
         } else if (const auto* fix = std::get_if<Reconcile>(&record); fix && fix->isCorrection()) {
             insertCorrection_.run(piece, fix->time.time_since_epoch().count(), cellOf(fix->client),
                                   numberCell(fix->epoch.value), fix->tick.value,

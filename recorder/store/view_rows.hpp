@@ -12,9 +12,9 @@ namespace syncscope::recorder {
 class ViewRows {
 public:
     /// The kinds that have rows.
-    static constexpr RecordSet kKinds =
-        RecordSet::of({RecordKind::Packet, RecordKind::Snapshot, RecordKind::Ack,
-                       RecordKind::Intent, RecordKind::Event, RecordKind::Reconcile});
+    static constexpr RecordSet kKinds = RecordSet::of(
+        {RecordKind::Packet, RecordKind::Snapshot, RecordKind::Ack, RecordKind::Intent,
+         RecordKind::Event, RecordKind::Reconcile, RecordKind::Name});
 
     explicit ViewRows(Database& database);
 
@@ -38,6 +38,7 @@ private:
     Cell sharedId(std::string key, Make make);
 
     Statement insertLayout_;
+    Statement insertName_;
     Statement insertShared_;
     Statement insertCorrection_;
     RunTable messages_;

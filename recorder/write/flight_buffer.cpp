@@ -1,5 +1,6 @@
 #include "write/flight_buffer.hpp"
 
+#include "store/late_client.hpp"
 #include "store/system.hpp"
 #include "store/tables.hpp"
 
@@ -17,6 +18,9 @@ void FlightBuffer::add(const Slicer& slicer) {
     const EncodedSlice& slice = slices_.emplace_back(slicer.encode());
     bytes_ += slice.bytes();
     piece_.origin = piece_.origin.value_or(slice.start);
+    if (lacksClientId(piece_.info) && lateClient_ == kNoClient) {
+        lateClient_ = firstClientIn(slicer.records());
+    }
 }
 
 void FlightBuffer::pass(const EncodedSlice& slice, LeadIn& leadIn) const {
@@ -77,6 +81,7 @@ Bytes FlightBuffer::clipFrom(std::size_t first) const {
     database.execute("BEGIN");
     Tables tables(database);
     tables.putPiece(0, piece);
+    tables.putLateClient(0, lateClient_);
     std::int64_t written = 0;
     Slicer slicer(piece.info);
     const auto flush = [&] {

@@ -30,6 +30,7 @@ private:
     [[nodiscard]] Bytes clipFrom(std::size_t first) const;
 
     Piece piece_;
+    ClientId lateClient_ = kNoClient; ///< The id of a side that began without one.
     RecordCheck check_;
     LeadIn leadIn_;                   ///< Of the first kept slice.
     std::optional<Time> passedUntil_; ///< The end of the last slice that was let go.

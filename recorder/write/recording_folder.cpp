@@ -4,6 +4,7 @@
 #include "store/compress.hpp"
 #include "store/draft_file.hpp"
 #include "store/headers.hpp"
+#include "store/late_client.hpp"
 #include "write/disk_quota.hpp"
 
 #include <syncscope/recorder/recording_file.hpp>
@@ -29,6 +30,9 @@ std::string stemFor(const SideInfo& side) {
         const bool plain =
             code >= 0x80 || std::isalnum(code) != 0 || (letter == '-' && !stem.empty());
         stem += plain ? letter : '_';
+    }
+    if (lacksClientId(side)) {
+        return stem + "-client";
     }
     return stem + (side.role == SideRole::Server ? "-server"
                                                  : fmt::format("-client{}", side.client.value));
@@ -57,22 +61,30 @@ void writeBytes(const std::filesystem::path& file, std::span<const std::byte> by
     }
 }
 
-void checkClip(const RecordingFile& clip, const std::optional<ClipSender>& sender) {
+/// The header of a clip that passes. A clip that knows no client id takes its sender's.
+Piece checkedHeader(const RecordingFile& clip, const std::optional<ClipSender>& sender) {
     if (clip.pieces().size() != 1 || !clip.pieces()[0].ended) {
         throw Error("the clip is not a finished recording of exactly one side");
     }
-    const SideInfo& side = clip.pieces()[0].info;
+    Piece piece = clip.pieces()[0];
+    SideInfo& side = piece.info;
+    if (lacksClientId(side)) {
+        const ClientId learnt = lateClientsOf({&clip, 1}).at(piece.sideUid);
+        side.client = learnt == kNoClient && sender ? sender->client : learnt;
+    }
     if (sender && (side.role != SideRole::Client || side.client != sender->client ||
                    side.matchId != sender->matchId)) {
         throw Error(fmt::format("the clip from client {} belongs to another side or match",
                                 sender->client.value));
     }
+    return piece;
 }
 
 /// Writes the clip's records again, so that the folder holds no stranger's tables or views.
-void rewrite(const RecordingFile& clip, const std::filesystem::path& file) {
+void rewrite(const RecordingFile& clip, const Piece& header, const std::filesystem::path& file) {
     RecordingWriter writer(file);
-    writer.addPiece(clip.pieces()[0]);
+    writer.addPiece(header);
+    const ClientId late = lacksClientId(clip.pieces()[0].info) ? header.info.client : kNoClient;
     std::size_t bytes = 0;
     for (const StoredSlice& slice : clip.slices()) {
         const RecordLog log = clip.read(slice);
@@ -80,7 +92,8 @@ void rewrite(const RecordingFile& clip, const std::filesystem::path& file) {
         if (bytes > kMaxClipRecordBytes) {
             throw Error(fmt::format("the clip's records take over {} bytes", kMaxClipRecordBytes));
         }
-        for (const Record& record : log.records()) {
+        for (Record record : log.records()) {
+            adoptClient(record, late);
             writer.append(0, record);
         }
     }
@@ -118,10 +131,10 @@ std::filesystem::path RecordingFolder::store(std::span<const std::byte> clip,
     const DraftFile rewritten(folder_ / "clip", true);
     writeBytes(received.path(), decompress(clip, "the clip", kMaxClipFileBytes));
     const RecordingFile source = RecordingFile::open(received.path());
-    checkClip(source, sender);
-    rewrite(source, rewritten.path());
+    const Piece header = checkedHeader(source, sender);
+    rewrite(source, header, rewritten.path());
 
-    const std::string stem = stemFor(source.pieces()[0].info) + "-clip";
+    const std::string stem = stemFor(header.info) + "-clip";
     return withFreeName(folder_, stem, [&](const std::filesystem::path& file) {
         if (quota_) {
             quota_->claim(file, sizeOnDisk(rewritten.path()));

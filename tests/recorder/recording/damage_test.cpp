@@ -57,8 +57,8 @@ private slots:
                      Match::open(folder_.write("text.syncdb", "tick,entity,x,y")));
         VERIFY_ERROR("SQLite database, but not",
                      Match::open(changedBy("PRAGMA application_id = 7")));
-        VERIFY_ERROR("format 2, and this version reads up to 1",
-                     Match::open(changedBy("PRAGMA user_version = 2")));
+        VERIFY_ERROR("format 3, and this version reads up to 2",
+                     Match::open(changedBy("PRAGMA user_version = 3")));
         VERIFY_ERROR("regular file", Match::open("/dev/null"));
     }
 

@@ -95,35 +95,35 @@ private slots:
 
     void packetsHaveARowEach() {
         QCOMPARE(shell(file_, "SELECT * FROM packets ORDER BY time_us"),
-                 "0|client|7000001|3|2|down|900|123|accepted|play||0|70|2;"
-                 "0|client|7000005||0|up||40|sent|handshake|44|2||0");
+                 "0|client|7000001|3|2|down|900|123|accepted|play||0|70|2|3;"
+                 "0|client|7000005||0|up||40|sent|handshake|44|2||0|");
     }
 
     void snapshotsAppearWithOrWithoutTheirPacket() {
         QCOMPARE(shell(file_, "SELECT * FROM snapshots ORDER BY time_us"),
-                 "0|client|7000001|3|2|70|900|1|3|0|66|41|applied;"
-                 "0|client|7000003|3|2|69||0|1|1|||stale");
+                 "0|client|7000001|3|2|70|900|1|3|0|66|41|applied|3;"
+                 "0|client|7000003|3|2|69||0|1|1|||stale|3");
     }
 
     void acksAppearWithOrWithoutTheirPacket() {
         QCOMPARE(shell(file_, "SELECT * FROM acks ORDER BY time_us"),
-                 "0|client|7000001|3|2|down|900|55|11||43|;"
-                 "0|client|7000004|3|2|down|||6|68||5");
+                 "0|client|7000001|3|2|down|900|55|11||43||3;"
+                 "0|client|7000004|3|2|down|||6|68||5|3");
     }
 
     void intentsHaveNamedFields() {
         QCOMPARE(shell(file_, "SELECT * FROM intents"),
-                 "0|client|7000001|3|2|45|steer|73|{\"dx\":0.07,\"say \\\"hi\\\"\":1}");
+                 "0|client|7000001|3|2|45|steer|73|{\"dx\":0.07,\"say \\\"hi\\\"\":1}|3");
     }
 
     void onlyActualCorrectionsAreRows() {
         QCOMPARE(shell(file_, "SELECT * FROM corrections"),
-                 "0|client|7000001|3|2|70|7|41|snapped|2.5|2.25|4");
+                 "0|client|7000001|3|2|70|7|41|snapped|2.5|2.25|4|3|7");
     }
 
     void eventsHaveNamedFields() {
         QCOMPARE(shell(file_, "SELECT * FROM events"),
-                 "0|client|7000001|3|2|6|splash|68|1|5|8|{\"who\":12}");
+                 "0|client|7000001|3|2|6|splash|68|1|5|8|{\"who\":12}|3|5");
     }
 
     void longAndScatteredRunsUnfoldWhole() {
@@ -146,7 +146,7 @@ private slots:
 
     void theFileSaysWhatItIs() {
         QCOMPARE(shell(file_, "PRAGMA application_id; PRAGMA user_version; PRAGMA journal_mode"),
-                 "1398361667;1;delete");
+                 "1398361667;2;delete");
     }
 };
 
