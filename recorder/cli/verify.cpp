@@ -1,5 +1,6 @@
 #include "cli/arguments.hpp"
 #include "cli/console.hpp"
+#include "cli/depth_output.hpp"
 #include "cli/netcode_output.hpp"
 #include "read/left_out.hpp"
 
@@ -28,7 +29,8 @@ struct Verification {
     std::vector<Flaw> flaws;
     std::vector<std::string> incompleteFiles;
     std::vector<std::string> failures; ///< Why a file or a match could not be checked to the end.
-    std::vector<NetcodeTrait> netcode; ///< If the files are of one match.
+    std::vector<NetcodeTrait> netcode; ///< These two only if the files are of one match.
+    std::optional<diagnosis::RecordingDepth> depth;
 
     [[nodiscard]] bool sound() const {
         return std::ranges::count(flaws, Severity::Warning, &Flaw::severity) == std::ssize(flaws);
@@ -44,6 +46,9 @@ void printVerification(const Verification& result, Format format) {
             json.member("complete", result.complete());
             json.key("incomplete_files").values(result.incompleteFiles);
             writeNetcode(json.key("netcode"), result.netcode);
+            if (result.depth) {
+                writeDepth(json.key("depth"), *result.depth);
+            }
             json.key("problems").objects(result.flaws, [&](const Flaw& flaw) {
                 json.member("severity", severityName(flaw.severity));
                 json.member("check", flaw.check);
@@ -55,7 +60,7 @@ void printVerification(const Verification& result, Format format) {
         return;
     }
     Table table{{{"severity"}, {"check"}, {"where"}, {"message"}}};
-    std::string text = netcodeText(result.netcode);
+    std::string text = netcodeText(result.netcode) + (result.depth ? depthText(*result.depth) : "");
     for (const Flaw& flaw : result.flaws) {
         table.rows.push_back({severityName(flaw.severity), flaw.check, flaw.where, flaw.message});
         text += printable(fmt::format("{} ({}) in {}: {}", severityName(flaw.severity), flaw.check,
@@ -158,7 +163,14 @@ void checkMatch(const MatchFiles& files, bool isOneOfSeveral, Verification& resu
         for (const std::string& misfit : model.misfits) {
             flaws.push_back({Severity::Warning, "side-fit", "the match", misfit});
         }
-        result.netcode = isOneOfSeveral ? result.netcode : model.netcode;
+        if (!isOneOfSeveral) {
+            std::vector<SideId> clientSides;
+            for (const ClientInfo& client : match.clients()) {
+                std::ranges::copy(client.sides, std::back_inserter(clientSides));
+            }
+            result.netcode = model.netcode;
+            result.depth = diagnosis::depthOf(match, clientSides);
+        }
         for (Flaw& flaw : flaws) {
             flaw.where += isOneOfSeveral ? " of match " + match.id() : "";
             result.flaws.push_back(std::move(flaw));

@@ -77,6 +77,8 @@ inline constexpr Micros kOtherPause = 250ms;
 inline constexpr Micros kLongPause = 8s;
 /// Trouble at a power of two is blamed on the counter if chance would put it there less often.
 inline constexpr double kWrapChance = 0.001;
+/// Several episodes may add up to that, if each is at least this unlikely.
+inline constexpr double kWrapChanceOfOne = 0.05;
 
 // ---- Prediction
 

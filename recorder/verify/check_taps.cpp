@@ -1,7 +1,6 @@
 #include "verify/checks.hpp"
 
 #include <syncscope/recorder/analysis/facts.hpp>
-#include <syncscope/recorder/analysis/measures.hpp>
 #include <syncscope/schema/names.hpp>
 
 #include <fmt/format.h>
@@ -56,17 +55,6 @@ bool packetsCarry(const Match& match, const Side& side, RecordKind kind) {
     return carrying >= kManyRecords;
 }
 
-std::string_view nameOfTimeUnit(double microsPerUnit) {
-    const auto near = [&](double unit) {
-        return microsPerUnit > unit / 1.5 && microsPerUnit < unit * 1.5;
-    };
-    return near(1e6)    ? "its times seem to be seconds"
-           : near(1e3)  ? "its times seem to be milliseconds"
-           : near(0.1)  ? "its times seem to be units of 100 ns"
-           : near(1e-3) ? "its times seem to be nanoseconds"
-                        : "";
-}
-
 } // namespace
 
 void checkTaps(const Match& match, const Side& side, ProblemList& problems) {
@@ -109,39 +97,6 @@ void checkTaps(const Match& match, const Side& side, ProblemList& problems) {
                     "absence as evidence; record them, or remove them from 'supplies'",
                     nameOf(kind)));
         }
-    }
-}
-
-void checkClockUnit(const Match& match, const Side& side, ProblemList& problems) {
-    // Pauses and bursts are rare among spans of twenty ticks, so the median span shows the pace.
-    constexpr std::int64_t kSpanTicks = 20;
-    std::vector<double> microsPerTick;
-    std::optional<TickMark> from;
-    for (const SliceSummary& slice : side.slices) {
-        for (const TickMark& mark : slice.ticks) {
-            if (from && mark.tick - from->tick >= kSpanTicks) {
-                microsPerTick.push_back(static_cast<double>((mark.time - from->time).count()) /
-                                        static_cast<double>(mark.tick - from->tick));
-            }
-            from = from && mark.tick >= from->tick && mark.tick - from->tick < kSpanTicks ? from
-                                                                                          : mark;
-        }
-    }
-    const ValueStats pace = statsOf(std::move(microsPerTick));
-    const double tickRate = match.description().tickRate;
-    const double ratio = pace.p50 * tickRate / 1e6;
-    const std::string_view unit = nameOfTimeUnit(1 / ratio);
-    // A client hears of ticks only as fast as its link lets it.
-    const bool isOff =
-        side.info.role == SideRole::Server && pace.count >= 3 && (ratio < 0.87 || ratio > 1.15);
-    if (pace.count > 0 && !unit.empty() && (pace.count >= 2 || ratio < 1)) {
-        problems.add(Severity::Mistake, "time-unit", side,
-                     fmt::format("{}; they must be microseconds", unit));
-    } else if (isOff) {
-        problems.add(ratio < 1 || ratio > 1.4 ? Severity::Mistake : Severity::Warning, "tick-rate",
-                     side,
-                     fmt::format("its ticks come at {:.3g} Hz, but the game declares {} Hz",
-                                 tickRate / ratio, tickRate));
     }
 }
 

@@ -18,9 +18,11 @@ private:
 };
 
 void checkTaps(const Match& match, const Side& side, ProblemList& problems);
-void checkClockUnit(const Match& match, const Side& side, ProblemList& problems);
+void checkTime(const Match& match, const Side& side, ProblemList& problems);
 void checkPackets(const Match& match, const Side& side, ProblemList& problems);
 void checkValueRanges(const Match& match, const Side& server, ProblemList& problems);
+void checkClaims(const Match& match, const Side& server, ProblemList& problems);
+void checkPrecision(const Match& match, const Side& client, ProblemList& problems);
 void checkClientStates(const Match& match, const Side& client, ProblemList& problems);
 
 /// Up to twenty slices that hold a kind, spread over the side. Lead-ins are left out.

@@ -127,10 +127,15 @@ std::vector<Flaw> verifyIntegration(const Match& match) {
     ProblemList problems;
     for (const Side& side : match.sides()) {
         checkTaps(match, side, problems);
-        checkClockUnit(match, side, problems);
+        checkTime(match, side, problems);
         checkPackets(match, side, problems);
-        (side.info.role == SideRole::Server ? checkValueRanges : checkClientStates)(match, side,
-                                                                                    problems);
+        if (side.info.role == SideRole::Server) {
+            checkValueRanges(match, side, problems);
+            checkClaims(match, side, problems);
+        } else {
+            checkClientStates(match, side, problems);
+            checkPrecision(match, side, problems);
+        }
     }
     std::vector<Flaw> all = problems.take();
     std::ranges::stable_sort(all, {}, &Flaw::severity);

@@ -22,7 +22,8 @@ std::optional<Wrap> wrapNear(const Match& match, ClientId client, Tick tick, Cau
             // Several counters are tried, so even one that moves slowly has a few chances.
             const double chance = static_cast<double>(std::max<std::int64_t>(most - least + 1, 4)) /
                                   static_cast<double>(*power);
-            if (chance < found.value_or(Wrap()).chance) {
+            // One that moves fast, as microseconds do, is always passing some power.
+            if (chance < (found ? found->chance : kWrapChanceOfOne)) {
                 found = Wrap{chance, say("the {} passes {}", counter, most / *power * *power)};
             }
         }

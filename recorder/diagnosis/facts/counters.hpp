@@ -13,7 +13,7 @@ namespace syncscope::recorder::diagnosis {
 std::optional<std::int64_t> powerPassed(std::int64_t after, std::int64_t last);
 
 struct Wrap {
-    double chance = 1; ///< That any one moment lies as near to such a power of two.
+    double chance = 0; ///< That any one moment lies as near to such a power of two.
     Sentence text;     ///< Such as "the input number passes 65536".
 };
 

@@ -1,5 +1,6 @@
 #include "diagnosis/findings/notes.hpp"
 
+#include "diagnosis/findings/recording_depth.hpp"
 #include "diagnosis/findings/wording.hpp"
 #include "diagnosis/rules/rule.hpp"
 
@@ -63,46 +64,9 @@ bool isRounded(const Match& match, const NetcodeModel& model, Viewer viewer) {
     return false;
 }
 
-/// Kinds of record, each with the causes that need it.
-using UnmetNeeds = std::vector<std::pair<Need, std::vector<std::string>>>;
-
-/// The records that some rule needs and no side supplies.
-UnmetNeeds unmetNeeds(const Match& match, std::span<const SideId> own) {
-    UnmetNeeds unmet;
-    const std::vector<SideId> server = serverSides(match);
-    for (const Rule& rule : rules()) {
-        for (const Need& need : rule.needs) {
-            const std::span<const SideId> sides = need.side == SideRole::Server ? server : own;
-            if (sides.empty() || anySupplies(match, sides, need.kind)) {
-                continue;
-            }
-            auto known = std::ranges::find_if(unmet, [&](const auto& each) {
-                return each.first.side == need.side && each.first.kind == need.kind;
-            });
-            known = known != unmet.end() ? known : unmet.insert(known, {need, {}});
-            known->second.emplace_back(rule.name);
-        }
-    }
-    // Where clients predict, nothing settles as much as knowing what else acts on an entity.
-    const bool predicts = anySupplies(match, own, RecordKind::PredictedState);
-    std::ranges::stable_sort(unmet, std::greater(), [&](const auto& each) {
-        return std::pair(predicts && each.first.kind == RecordKind::Influence, each.second.size());
-    });
-    return unmet;
-}
-
-bool hasAny(const Match& match, Need need, std::span<const SideId> own) {
-    const std::vector<SideId> server = serverSides(match);
-    return std::ranges::any_of(need.side == SideRole::Server ? server : own, [&](SideId side) {
-        return std::ranges::any_of(match.side(side).slices, [&](const SliceSummary& slice) {
-            return slice.count(need.kind) > 0;
-        });
-    });
-}
-
-std::string kindsText(const UnmetNeeds& needs) {
+std::string kindsText(const std::vector<UnmetNeed>& needs) {
     std::vector<std::string> kinds;
-    for (const auto& [need, causes] : needs) {
+    for (const UnmetNeed& need : needs) {
         if (std::ranges::count(kinds, nameOf(need.kind)) == 0) {
             kinds.emplace_back(nameOf(need.kind));
         }
@@ -225,17 +189,21 @@ std::vector<std::string> limitsOf(const Match& match, const NetcodeModel& model,
                         "not checked. A control record that lists only that one would tell.",
                         clientsText(unsure)));
     }
-    UnmetNeeds unmet;
-    UnmetNeeds undeclared;
-    for (auto& each : unmetNeeds(match, own)) {
-        (hasAny(match, each.first, own) ? undeclared : unmet).push_back(std::move(each));
+    std::vector<UnmetNeed> unmet;
+    std::vector<UnmetNeed> undeclared;
+    for (UnmetNeed& need : depthOf(match, own).unmet) {
+        if (!need.sideIsMissing) {
+            (need.undeclared ? undeclared : unmet).push_back(std::move(need));
+        }
     }
     if (!unmet.empty()) {
-        const auto& [best, causes] = unmet.front();
-        limits.push_back(
-            fmt::format("Not recorded: {}. The {} {} records would add most: they show {}.",
-                        kindsText(unmet), best.side == SideRole::Server ? "server's" : "clients'",
-                        nameOf(best.kind), shortList(causes, 3)));
+        std::vector<std::string> causes;
+        for (const Cause cause : unmet.front().causes) {
+            causes.emplace_back(causeName(cause));
+        }
+        limits.push_back(fmt::format("Not recorded: {}. The {} would add most: they show {}.",
+                                     kindsText(unmet), recordsText(unmet.front()),
+                                     shortList(causes, 3)));
     }
     if (!undeclared.empty()) {
         limits.push_back(fmt::format("Recorded, but not listed in 'supplies': {}. Nothing is "

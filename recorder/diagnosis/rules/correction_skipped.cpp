@@ -198,12 +198,31 @@ Occurrence emptyCorrection(const ErrorTrace& trace, const PredictedState& next) 
                 say("an error of {} is to be corrected", Length{basis.magnitude}))}};
 }
 
+/// A wall that only the client has brings a replay back to the old predictions, which are then not
+/// recorded again. The wrong coordinate stands still, while the entity slides or later replays
+/// show.
+bool isPinned(const ErrorTrace& trace, const Step& step) {
+    const auto before = trace.positionIn(trace.rowIn(trace.basis->prediction));
+    const auto after = trace.positionIn(step.predicted);
+    if (!before || !after) {
+        return false;
+    }
+    const Position error = *before - *trace.positionIn(trace.steps.front().server->values);
+    const auto axis = std::ranges::max({&Position::x, &Position::y, &Position::z}, {},
+                                       [&](auto each) { return std::abs(error.*each); });
+    return (*before).*axis == (*after).*axis &&
+           (*before != *after ||
+            std::ranges::any_of(trace.log.predictions, [&](const PredictedState& each) {
+                return each.replay && each.order > trace.basis->cut;
+            }));
+}
+
 /// The error is the one that the client had said it corrected.
 std::optional<Occurrence> asEmptyCorrection(const ErrorTrace& trace) {
     const Step& step = trace.steps[trace.onset.first];
     if (!followsCorrection(trace) || trace.onset.first != 1 || step.prediction == nullptr ||
         step.prediction->order >= trace.basis->cut ||
-        trace.positionError(1) < trace.basis->magnitude / 2) {
+        trace.positionError(1) < trace.basis->magnitude / 2 || isPinned(trace, step)) {
         return std::nullopt;
     }
     return emptyCorrection(trace, *step.prediction);
@@ -244,7 +263,8 @@ std::optional<Occurrence> asUnmovedByCorrection(const ErrorTrace& trace) {
     const auto own = trace.positionIn(trace.rowIn(trace.basis->prediction));
     const auto first = trace.shifted(trace.basis->ackedIntent, 1);
     const PredictedState* onward = trace.predictionFor(first);
-    if (!own || step.prediction == nullptr || onward == nullptr || onward->replay) {
+    if (!own || step.prediction == nullptr || onward == nullptr || onward->replay ||
+        isPinned(trace, step)) {
         return std::nullopt;
     }
     const Position start = *trace.positionIn(trace.steps.front().server->values);
@@ -276,7 +296,7 @@ Rule correctionSkippedRule() {
             .fix = "Compare every predicted field of each new snapshot, and replay whenever one is "
                    "beyond its tolerance.",
             .needs = {{SideRole::Client, RecordKind::PredictedState},
-                      {SideRole::Client, RecordKind::Reconcile}},
+                      {SideRole::Client, RecordKind::Reconcile, true}},
             .leadsTo = {RulesDiverge, Unexplained},
             .pause = kLongPause,
             .scan = findSkippedCorrections,

@@ -33,6 +33,7 @@ Rule floatNoiseRule() {
             .causeClass = CauseClass::Expected,
             .fix = "Raise the tolerance above float precision, so that such errors cost no replay.",
 
+            .needs = {{SideRole::Client, RecordKind::PredictedState}},
             .prove = asFloatNoise,
             .coversGuessed = true};
 }

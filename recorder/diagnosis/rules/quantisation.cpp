@@ -86,6 +86,7 @@ Rule quantisationRule() {
             .fix =
                 "Snap predicted fields to their step on both sides, or raise the tolerance to the "
                 "step.",
+            .needs = {{SideRole::Client, RecordKind::PredictedState}},
             .prove = asGrownRounding,
             .explain = asRounding,
             .coversGuessed = true};

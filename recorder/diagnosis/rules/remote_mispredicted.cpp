@@ -44,6 +44,7 @@ Rule remoteMispredictedRule() {
             .causeClass = CauseClass::Expected,
             .fix = "Nothing is broken. Fade the correction; some input delay or softer collisions "
                    "make it smaller.",
+            .needs = {{SideRole::Client, RecordKind::PredictedState}},
             .explain = asRemoteMisprediction,
             .coversGuessed = true};
 }

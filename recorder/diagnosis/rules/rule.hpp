@@ -70,6 +70,7 @@ struct Suspect {
 struct Need {
     SideRole side = SideRole::Server;
     RecordKind kind = RecordKind::Connection;
+    bool onlyToProve = false; ///< Without it the rule still finds suspects.
 };
 
 struct Rule {

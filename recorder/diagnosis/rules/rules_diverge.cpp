@@ -221,7 +221,7 @@ Rule rulesDivergeRule() {
                 "both sides.",
             .needs = {{SideRole::Client, RecordKind::PredictedState},
                       {SideRole::Server, RecordKind::ServerState},
-                      {SideRole::Server, RecordKind::Influence}},
+                      {SideRole::Server, RecordKind::Influence, true}},
             .leadsTo = {Unexplained, Quantisation},
             // A server that takes the client's word runs no rules of movement.
             .appliesTo = [](const Facts& facts) { return !facts.model.inputs.carryPosition(); },

@@ -18,7 +18,11 @@ Client::Client(const Setup& setup, FaultInjector& injector, Side& side, Route& r
       timeCovered_(net_.firstNumber * 1ms), lastNumber_{net_.firstNumber} {
     side_.advanceTo(now);
     lastFrame_ = side_.now();
-    side_.record(Connection{.client = clientOfPlayer(player)});
+    if (side_.isOnFirstMap()) {
+        side_.record(Connection{.client = clientOfPlayer(player)});
+    } else {
+        nextPacket_ = route.up.lastSequence.value_or(nextPacket_);
+    }
     std::vector<EntityId> predicted;
     for (std::size_t each = 0; each < kPlayers; ++each) {
         if (predictor_.predicts(each)) {
@@ -43,7 +47,7 @@ void Client::runFrame(Micros now) {
     predictor_.beginFrame(fromSeconds(timing.frameSeconds));
     while (const auto delivery = route_.down.receive(now)) {
         if (delivery->message.header.epoch == side_.epochOf(clientOfPlayer(player_))) {
-            receive(delivery->message, side_.clock().read(delivery->arrival));
+            receive(delivery->message, side_.timeOf(delivery->arrival));
         }
     }
     shooter_.animate();

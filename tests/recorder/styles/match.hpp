@@ -14,7 +14,7 @@
 namespace syncscope::styles {
 
 struct Outcome {
-    Tick lastTick;
+    Tick lastTick; ///< Both members are of the last map.
     /// The earliest tick that the fault made wrong, by the game's own account. Nothing if it
     /// changed nothing before the last 5 s: no record can show that such an error lasts.
     std::optional<Tick> firstEffect;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "recorder/styles/channel.hpp"
 #include "recorder/styles/faults.hpp"
 #include "recorder/styles/wire.hpp"
 
@@ -10,8 +11,9 @@ class Route {
 public:
     Route(const Setup& setup, FaultInjector& injector, std::size_t player,
           const netcore::DuplexModel& model, netcore::Random& seeds)
-        : up(model.up, seeds.next()), down(model.down, seeds.next()), setup_(setup),
-          injector_(injector), player_(player), model_(model) {}
+        : up(model.up, seeds.next(), setup.netcode.isRoom),
+          down(model.down, seeds.next(), setup.netcode.isRoom), setup_(setup), injector_(injector),
+          player_(player), model_(model) {}
 
     void send(Micros now, InputMessage message);
     void send(Micros now, SnapshotMessage message);

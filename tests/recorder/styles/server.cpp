@@ -21,7 +21,11 @@ Server::Server(const Setup& setup, FaultInjector& injector, Side side, std::span
 
 void Server::connect(std::size_t player) {
     peers_[player].nextPacket = {net_.firstNumber};
-    side_.record(Connection{.client = clientOfPlayer(player), .tick = tick_});
+    if (side_.isOnFirstMap()) {
+        side_.record(Connection{.client = clientOfPlayer(player), .tick = tick_});
+    } else {
+        peers_[player].nextPacket = routes_[player].down.lastSequence.value_or(PacketSeq());
+    }
     const std::array all{skiffId(0), skiffId(1), skiffId(2)};
     side_.record(Control{.client = clientOfPlayer(player),
                          .fromTick = tick_,

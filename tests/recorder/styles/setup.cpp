@@ -83,6 +83,39 @@ Setup soundSetup(Style style, Depth depth, std::string link, std::uint64_t seed)
     return setup;
 }
 
+Setup arenaSetup(Depth depth, std::string link, std::uint64_t seed) {
+    Setup setup = soundSetup(Style::Commands, depth, std::move(link), seed);
+    setup.netcode = {.style = Style::Commands,
+                     .tickRate = 20,
+                     .rounding = Rounding::Others,
+                     .encoding = Encoding::Delta,
+                     .inputPerFrame = true,
+                     .numberedByTime = true,
+                     .alwaysReplays = true,
+                     .predictsBumps = true};
+    setup.seconds = 15;
+    setup.maps = 2;
+    setup.from = {100};
+    setup.trouble.rejoin = false;
+    return setup;
+}
+
+Setup roomSetup(Depth depth, std::string link, std::uint64_t seed) {
+    Setup setup = soundSetup(Style::Commands, depth, std::move(link), seed);
+    setup.netcode = {.style = Style::Commands,
+                     .tickRate = 60,
+                     .ticksPerSnapshot = 3,
+                     .encoding = Encoding::Patch,
+                     .isRoom = true,
+                     .inputRate = 60,
+                     .resendWindow = {},
+                     .alwaysReplays = true,
+                     .easesToNewest = true};
+    setup.from = {600};
+    setup.trouble.rejoin = false;
+    return setup;
+}
+
 std::string variantText(const Setup& setup) {
     const Netcode& net = setup.netcode;
     const Trouble& trouble = setup.trouble;

@@ -44,12 +44,14 @@ enum class Rounding : std::uint8_t {
     None,
     Wire,     ///< Only what is sent, so a replay starts a little off.
     EachStep, ///< Both sides also round after each step.
+    Others,   ///< Only what is sent of the other players.
 };
 
 enum class Encoding : std::uint8_t {
     Whole,
     Delta,  ///< Against the newest acked snapshot.
     Resend, ///< What moves is always sent, and the rest from a change until its ack.
+    Patch,  ///< What changed since the snapshot before, for a stream.
 };
 
 struct Netcode {
@@ -58,6 +60,8 @@ struct Netcode {
     int ticksPerSnapshot = 1;
     Rounding rounding = Rounding::None;
     Encoding encoding = Encoding::Whole;
+    /// Over a WebSocket, with strings for ids. It records no tick, packet number or ack.
+    bool isRoom = false;
 
     double inputRate = 30;      ///< Inputs a second, unless there is one for each frame.
     bool inputPerFrame = false; ///< Each lasts as long as its frame.
@@ -99,7 +103,8 @@ struct Fault;
 
 struct Setup {
     std::uint64_t seed = 1;
-    double seconds = 30;
+    double seconds = 30; ///< On each map.
+    int maps = 1; ///< Ticks and input numbers start again with each, on the same connections.
     Depth depth = Depth::Full;
     std::string link = "perfect"; ///< Of every client, as the samples' `--link` takes it.
     Netcode netcode;
@@ -118,6 +123,12 @@ inline ClientId clientOfPlayer(std::size_t player) {
 
 /// The seed chooses the style's variant, the frame rates and the trouble.
 Setup soundSetup(Style style, Depth depth, std::string link, std::uint64_t seed);
+
+/// In the manner of Quake III: a command for each frame, numbered by its time and run on arrival;
+/// the player's own state exact and the others' rounded; and two maps.
+Setup arenaSetup(Depth depth, std::string link, std::uint64_t seed);
+/// In the manner of Colyseus: 60 steps and 20 patches a second, in a room.
+Setup roomSetup(Depth depth, std::string link, std::uint64_t seed);
 
 /// The variant and the trouble in a few words.
 std::string variantText(const Setup& setup);

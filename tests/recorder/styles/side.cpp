@@ -19,7 +19,9 @@ Description descriptionOf(const Netcode& net) {
                      .unit = unit,
                      .step = step * steps,
                      .tolerance = tolerance * slack,
-                     .role = role};
+                     .role = role,
+                     .ownerStep =
+                         net.rounding == Rounding::Others ? std::optional(0.0) : std::nullopt};
     };
     const auto integer = [](const char* name, const char* unit = "", Role role = Role::None) {
         return Field{.name = name, .type = FieldType::Integer, .unit = unit, .role = role};

@@ -39,10 +39,17 @@ SideInfo sideInfoOf(const Setup& setup, std::optional<std::size_t> player);
 class Side {
 public:
     /// With no tap it records nothing.
-    Side(const Setup& setup, SideInfo info, Tap* tap, netcore::SimClock clock)
-        : setup_(setup), info_(std::move(info)), tap_(tap), clock_(clock) {}
+    Side(const Setup& setup, SideInfo info, Tap* tap)
+        : setup_(setup), info_(std::move(info)), tap_(tap) {}
 
-    void advanceTo(Micros trueTime) { now_ = std::max(now_, clock_.read(trueTime)); }
+    void setClock(netcore::SimClock clock) { clock_ = clock; }
+
+    /// True times count from the start of the map.
+    void startMapAt(Micros trueTime) { mapStart_ = trueTime; }
+    [[nodiscard]] Time timeOf(Micros trueTime) const { return clock_.read(mapStart_ + trueTime); }
+    [[nodiscard]] bool isOnFirstMap() const { return mapStart_ == Micros(); }
+
+    void advanceTo(Micros trueTime) { now_ = std::max(now_, timeOf(trueTime)); }
     /// Lets the clock pass within a frame.
     void spend(Micros work) { now_ += work; }
     [[nodiscard]] Time now() const { return now_; }
@@ -74,6 +81,7 @@ private:
     SideInfo info_;
     Tap* tap_;
     netcore::SimClock clock_;
+    Micros mapStart_{};
     Time now_;
     std::optional<ClientId> rejoined_;
 };

@@ -6,14 +6,19 @@ SnapshotMessage SnapshotEncoder::encode(Tick tick, World world) {
     constexpr double kWireReach = 2048;
     const bool rounds = net_->rounding != Rounding::None;
     if (rounds) {
+        const Skiff own = world.skiffs[player_];
         std::ranges::transform(world.skiffs, world.skiffs.begin(), rounded);
+        if (net_->rounding == Rounding::Others) {
+            world.skiffs[player_] = own;
+        }
         world.bargeEast = rounded({.east = world.bargeEast}).east;
     }
     const Slots slots = slotsOf(world);
     const bool delta = net_->encoding == Encoding::Delta;
     SnapshotMessage message{.tick = tick, .meant = world};
+    const bool patch = net_->encoding == Encoding::Patch;
     // Baselines are kept for a second.
-    message.full = net_->encoding == Encoding::Whole || !acked_ ||
+    message.full = net_->encoding == Encoding::Whole || (patch ? sent_.empty() : !acked_) ||
                    (delta && static_cast<double>(tick - *acked_) > net_->tickRate);
     message.baseline = delta && !message.full ? acked_ : std::nullopt;
 
@@ -27,10 +32,10 @@ SnapshotMessage SnapshotEncoder::encode(Tick tick, World world) {
         if (!own && slot < kPlayers * kSkiffSlots && slot % kSkiffSlots == East &&
             value >= kWireReach && injector_->strikes(FaultId::PlaceWraps, player_)) {
             message.changes.push_back({slot, value - 2 * kWireReach});
-        } else if (message.full || own || (!delta && slot < kFirstBeaconSlot)) {
+        } else if (message.full || own || (!delta && !patch && slot < kFirstBeaconSlot)) {
             message.changes.push_back({slot, value});
         } else if (!delta) {
-            const bool once = injector_->strikes(FaultId::SentOnce, player_);
+            const bool once = patch || injector_->strikes(FaultId::SentOnce, player_);
             if (changedSince(once ? sent_.rbegin()->first : *acked_, slot, value)) {
                 message.changes.push_back({slot, value});
             }

@@ -4,8 +4,6 @@
 
 #include "recorder/styles/side.hpp"
 
-#include <syncscope/netcore/sim/link.hpp>
-
 namespace syncscope::styles {
 
 /// The newest packet received, and which of the 64 before it were.
@@ -82,40 +80,5 @@ void recordPacket(Side& side, std::size_t player, const InputMessage& message, F
 void recordPacket(Side& side, std::size_t player, const SnapshotMessage& message, Fate fate);
 void recordSnapshot(Side& side, std::size_t player, const SnapshotMessage& message,
                     SnapshotOutcome outcome, std::optional<std::uint32_t> hash);
-
-/// One direction of a link, in true time.
-template <class Message>
-class Channel {
-public:
-    struct Delivery {
-        Micros arrival{};
-        Message message;
-    };
-
-    Channel(const netcore::LinkModel& model, std::uint64_t seed) : link(model, seed) {}
-
-    void send(Micros now, Message message) {
-        // The datagram has the message's size, and begins with its place in `sent_`.
-        std::vector<std::size_t> datagram((message.header.bytes - 28) / sizeof(std::size_t));
-        datagram[0] = sent_.size();
-        sent_.push_back(std::move(message));
-        link.send(now, std::as_bytes(std::span(datagram)));
-    }
-
-    std::optional<Delivery> receive(Micros now) {
-        const auto datagram = link.receive(now);
-        if (!datagram) {
-            return std::nullopt;
-        }
-        std::size_t index = 0;
-        std::copy_n(datagram->bytes.begin(), sizeof index, reinterpret_cast<std::byte*>(&index));
-        return Delivery{datagram->arrival, sent_[index]};
-    }
-
-    netcore::Link link;
-
-private:
-    std::vector<Message> sent_;
-};
 
 } // namespace syncscope::styles
