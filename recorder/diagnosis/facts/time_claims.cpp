@@ -285,7 +285,12 @@ std::optional<WrongPace> tooSlow(const Facts& facts) {
         }
     }
     const Pace pace = paceOf(claims, span);
-    if (span.last - span.first < 1s || !pace.constant || oneInputAFrame(facts, span) != true) {
+    // Hitches lose time too, in a game whose usual frames keep pace.
+    std::vector<Micros> intervals;
+    for (std::size_t index = 1; index < claims.size(); ++index) {
+        intervals.push_back(claims[index].time - claims[index - 1].time);
+    }
+    if (span.last - span.first < 1s || !pace.constant || toSeconds(medianOf(intervals)) < kFastRate * toSeconds(pace.each) || oneInputAFrame(facts, span) != true) {
         return std::nullopt;
     }
     const Micros claimed = claimedIn(claims, span);

@@ -12,7 +12,8 @@ void addMissing(std::vector<EntityId>& list, EntityId entity) {
 }
 
 /// Whether the server's entity changed its course abruptly in a tick, and a predicted step did too.
-bool foreseesTurn(const AnalysisWindow& window, EntityView from, EntityView to, Tick tick) {
+/// An old guess that goes straight on may happen to fit, so the prediction must turn as well.
+bool foreseesTurn(const AnalysisWindow& window, EntityView earlier, EntityView from, EntityView to, Tick tick) {
     std::array<std::span<const Value>, 4> server; // Newest first.
     for (std::size_t back = 0; back < server.size(); ++back) {
         const EntityView* then =
@@ -34,12 +35,13 @@ bool foreseesTurn(const AnalysisWindow& window, EntityView from, EntityView to, 
             return field.difference(server[back + 1][slot], server[back][slot]);
         };
         const double turn = std::abs(changeAt(0) - changeAt(1));
+const double predicted = field.difference(from.values[slot], to.values[slot]);
         if ((hasMotion ? isMotion(slots[slot]) : isPosition(field)) && server[0][slot] != Value() &&
             server[1][slot] != Value() &&
             turn > 5 * std::abs(changeAt(1) - changeAt(2)) + 6 * field.step +
                        100 * floatNoise(field, server[0][slot]) &&
-            4 * std::abs(field.difference(from.values[slot], to.values[slot]) - changeAt(0)) <
-                turn) {
+            4 * std::abs(predicted - changeAt(0)) < turn &&
+            2 * std::abs(predicted - field.difference(earlier.values[slot], from.values[slot])) > turn) {
             return true;
         }
     }
@@ -194,19 +196,19 @@ void NetcodeModel::countForeseen(const AnalysisWindow& window,
             ranAt[*each.sequence] = each.tick;
         }
     }
-    const PredictedState* previous = nullptr;
-    for (const PredictedState& each : predictions) {
-        const PredictedState* before = std::exchange(previous, &each);
-        if (each.replay || before == nullptr) {
+    for (std::size_t index = 2; index < predictions.size(); ++index) {
+        const PredictedState& each = predictions[index];
+        if (each.replay) {
             continue;
         }
         const auto ran = each.intent ? ranAt.find(*each.intent) : ranAt.end();
         const Tick tick = ran != ranAt.end() ? ran->second : each.tick;
         rows.forEach(each, [&](EntityView predicted) {
-            const auto from = rows.find(*before, predicted.row->id);
-            if (from && from->row->kind == predicted.row->kind) {
+            const auto earlier = rows.find(predictions[index - 2], predicted.row->id);
+            const auto from = rows.find(predictions[index - 1], predicted.row->id);
+            if (earlier && from && earlier->row->kind == predicted.row->kind && from->row->kind == predicted.row->kind) {
                 client.foreseen_[predicted.row->id] +=
-                    foreseesTurn(window, *from, predicted, tick) ? 1 : 0;
+                    foreseesTurn(window, *earlier, *from, predicted, tick) ? 1 : 0;
             }
         });
     }
