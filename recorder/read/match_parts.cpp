@@ -1,6 +1,7 @@
 #include "read/match_parts.hpp"
 
 #include "read/client_identity.hpp"
+#include "read/unify_sides.hpp"
 #include "store/summary.hpp"
 #include "store/tables.hpp"
 
@@ -42,6 +43,7 @@ MatchParts::MatchParts(std::vector<RecordingFile> recordings, const OpenOptions&
     : files(std::move(recordings)), options(openOptions), cache(std::move(blockCache)) {
     addSides();
     identifyClients(*this);
+    unifySides(*this);
     const SideId reference = chooseReference();
     std::optional<Time> origin;
     for (const Piece* piece : indices[reference.value].joined.pieces) {

@@ -17,11 +17,6 @@ void checkSameMatch(const SideInfo& known, const SideInfo& added) {
         throw Error(fmt::format("match {} is not match {}; take one match at a time", added.matchId,
                                 known.matchId));
     }
-    if (wireHash(added.description) != wireHash(known.description)) {
-        throw Error(fmt::format("the sides of match {} have different game descriptions; were they "
-                                "recorded by different builds?",
-                                known.matchId));
-    }
 }
 
 void Tables::create(Database& database, Growth growth) {
@@ -57,7 +52,7 @@ void Tables::putPiece(std::size_t number, Piece piece) {
     if (lacksClientId(piece.info)) {
         piecesWithoutClient_.insert(number);
     }
-    viewRows_.describe(piece.info.description);
+    viewRows_.describe(number, piece.info.description);
 }
 
 void Tables::putSlice(std::int64_t number, std::size_t piece, const EncodedSlice& slice,

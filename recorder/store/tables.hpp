@@ -13,7 +13,7 @@ constexpr std::int64_t chunkId(std::int64_t slice, RecordKind kind) {
     return slice * 32 + static_cast<int>(kind);
 }
 
-/// Throws an Error unless two sides can be of one match.
+/// Throws an Error unless two sides name the same match.
 void checkSameMatch(const SideInfo& known, const SideInfo& added);
 
 /// Writes the tables of a recording (tables.sql). Transactions are the caller's.

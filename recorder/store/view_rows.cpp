@@ -1,5 +1,6 @@
 #include "store/view_rows.hpp"
 
+#include <syncscope/recorder/slice.hpp>
 #include <syncscope/schema/names.hpp>
 
 #include <fmt/format.h>
@@ -105,18 +106,26 @@ ViewRows::ViewRows(Database& database)
       events_(database, "event_runs", 7),
       lastSharedId_(database.integer("SELECT max(id) FROM shared_values")) {}
 
-void ViewRows::describe(const Description& description) {
-    const auto name = [&](std::string_view record, const std::vector<Layout>& layouts) {
-        std::vector<std::vector<Slot>> types;
-        for (const Layout& layout : layouts) {
-            const Cell type = numberCell(types.size());
-            types.push_back(slotsOf(layout));
-            insertLayout_.run(record, type, layout.name, namesAsJson(types.back()));
+std::size_t ViewRows::Types::numberOf(std::int64_t piece, std::uint16_t type) const {
+    const std::vector<std::size_t>& numbers = numbersOfPiece.at(static_cast<std::size_t>(piece));
+    return type < numbers.size() ? numbers[type] : kMaxPieces * kMaxLayouts;
+}
+
+void ViewRows::describe(std::size_t piece, const Description& description) {
+    const auto name = [&](std::string_view record, const std::vector<Layout>& own, Types& types) {
+        std::vector<std::size_t>& numbers = types.numbersOfPiece[piece] = {};
+        for (const Layout& layout : own) {
+            numbers.push_back(std::ranges::find(types.layouts, layout) - types.layouts.begin());
+            if (numbers.back() == types.layouts.size()) {
+                types.layouts.push_back(layout);
+                types.slots.push_back(slotsOf(layout));
+            }
+            insertLayout_.run(record, numberCell(numbers.back()), layout.name,
+                              namesAsJson(types.slots[numbers.back()]));
         }
-        return types;
     };
-    intentSlots_ = name("intent", description.intents);
-    eventSlots_ = name("event", description.events);
+    name("intent", description.intents, intentTypes_);
+    name("event", description.events, eventTypes_);
 }
 
 template <class Make>
@@ -132,11 +141,10 @@ Cell ViewRows::sharedId(std::string key, Make make) {
     return sharedIds_[std::move(key)] = lastSharedId_;
 }
 
-Cell ViewRows::share(const std::vector<std::vector<Slot>>& types, std::uint16_t type,
-                     std::span<const Value> values) {
-    const char* const category = &types == &intentSlots_ ? "i" : "e";
-    return sharedId(category + bytesOf<std::uint16_t>({&type, 1}) + bytesOf(values),
-                    [&] { return valuesAsJson(types, type, values); });
+Cell ViewRows::share(const Types& types, std::size_t type, std::span<const Value> values) {
+    const char* const category = &types == &intentTypes_ ? "i" : "e";
+    return sharedId(category + bytesOf<std::size_t>({&type, 1}) + bytesOf(values),
+                    [&] { return valuesAsJson(types.slots, type, values); });
 }
 
 void ViewRows::add(RunKey key, const Message& message) {
@@ -190,14 +198,16 @@ void ViewRows::write(std::int64_t piece, std::span<const Record> records) {
             gather({ack->client, ack->epoch, ack->direction},
                    {.time = ack->time, .sequence = ack->packet, .ack = ack});
         } else if (const auto* intent = std::get_if<Intent>(&record)) {
+            const std::size_t type = intentTypes_.numberOf(piece, intent->type);
             intents_.add({intent->client, intent->epoch, Direction::Up}, intent->time,
-                         {intent->sequence.value, intent->type, counterCell(intent->tick),
-                          share(intentSlots_, intent->type, intent->values)});
+                         {intent->sequence.value, numberCell(type), counterCell(intent->tick),
+                          share(intentTypes_, type, intent->values)});
         } else if (const auto* event = std::get_if<Event>(&record)) {
+            const std::size_t type = eventTypes_.numberOf(piece, event->type);
             events_.add({event->client, event->epoch, Direction::Down}, event->time,
-                        {event->id.value, event->type, event->tick.value, numberCell(event->late),
-                         cellOf(event->actionClient), counterCell(event->action),
-                         share(eventSlots_, event->type, event->values)});
+                        {event->id.value, numberCell(type), event->tick.value,
+                         numberCell(event->late), cellOf(event->actionClient),
+                         counterCell(event->action), share(eventTypes_, type, event->values)});
         } else if (const auto* name = std::get_if<NameEntry>(&record)) {
             insertName_.run(nameOf(name->subject), numberCell(name->key), name->text);
         } else if (const auto* fix = std::get_if<Reconcile>(&record); fix && fix->isCorrection()) {

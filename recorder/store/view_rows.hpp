@@ -4,6 +4,7 @@
 
 #include <syncscope/schema/rows.hpp>
 
+#include <map>
 #include <unordered_map>
 
 namespace syncscope::recorder {
@@ -18,8 +19,8 @@ public:
 
     explicit ViewRows(Database& database);
 
-    /// Names the match's intent and event types. Call it before write().
-    void describe(const Description& description);
+    /// Names a piece's intent and event types. Call it before writing that piece's rows.
+    void describe(std::size_t piece, const Description& description);
 
     /// Writes the rows of one slice's records.
     void write(std::int64_t piece, std::span<const Record> records);
@@ -30,9 +31,19 @@ public:
 private:
     struct Message;
 
+    /// The intent or event types of a file. Sides may differ in theirs, so the views number them
+    /// anew.
+    struct Types {
+        std::vector<Layout> layouts;
+        std::vector<std::vector<Slot>> slots;
+        std::map<std::size_t, std::vector<std::size_t>> numbersOfPiece;
+
+        /// A type that its side does not describe gets a number that no layout has.
+        [[nodiscard]] std::size_t numberOf(std::int64_t piece, std::uint16_t type) const;
+    };
+
     void add(RunKey key, const Message& message);
-    Cell share(const std::vector<std::vector<Slot>>& types, std::uint16_t type,
-               std::span<const Value> values);
+    Cell share(const Types& types, std::size_t type, std::span<const Value> values);
     /// The id in `shared_values` of what `key` stands for; `make()` gives that if it is new.
     template <class Make>
     Cell sharedId(std::string key, Make make);
@@ -44,8 +55,8 @@ private:
     RunTable messages_;
     RunTable intents_;
     RunTable events_;
-    std::vector<std::vector<Slot>> intentSlots_;
-    std::vector<std::vector<Slot>> eventSlots_;
+    Types intentTypes_;
+    Types eventTypes_;
     std::unordered_map<std::string, std::int64_t> sharedIds_; ///< The recent ones.
     std::int64_t lastSharedId_;
 };

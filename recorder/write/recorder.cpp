@@ -1,6 +1,7 @@
 #include <syncscope/recorder/recorder.hpp>
 
 #include "store/system.hpp"
+#include "store/unified_description.hpp"
 #include "write/live_file.hpp"
 #include "write/side_queue.hpp"
 #include "write/writer_thread.hpp"
@@ -135,6 +136,10 @@ Tap& Recorder::addSide(const SideInfo& info) {
         [&impl, number](const Slicer& slicer) { impl.store(number, slicer); });
     if (number > 0) {
         checkSameMatch(impl.sides.front().piece.info, info);
+        // Sides that conflict would make a file that does not open.
+        UnifiedDescription both;
+        both.add(impl.sides.front().piece.info);
+        both.add(info);
     }
     impl.sides.push_back({{.info = info, .startedUnix = unixNow()}, std::move(queue)});
     return *impl.sides.back().queue;

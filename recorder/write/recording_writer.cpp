@@ -3,6 +3,7 @@
 #include "store/draft_file.hpp"
 #include "store/headers.hpp"
 #include "store/tables.hpp"
+#include "store/unified_description.hpp"
 
 #include <syncscope/schema/error.hpp>
 
@@ -49,6 +50,7 @@ struct RecordingWriter::Impl {
     std::optional<Database> database;
     std::optional<Tables> tables;
     std::optional<SideInfo> firstSide;
+    UnifiedDescription description;
     std::deque<OpenPiece> pieces;
     std::int64_t slices = 0;
 };
@@ -73,6 +75,7 @@ std::size_t RecordingWriter::addPiece(const Piece& piece) {
         impl_->firstSide = piece.info;
     }
     checkSameMatch(*impl_->firstSide, piece.info);
+    impl_->description.add(piece.info); // Sides that conflict would make a file that does not open.
     const FileSizeSignalBlock block;
     impl_->openTables().putPiece(number, piece);
     impl_->pieces.push_back({Slicer(piece.info)});
