@@ -25,6 +25,22 @@ void copyText(std::string_view text, std::span<char> into) noexcept {
     into[shortened(text, into.size() - 1).copy(into.data(), into.size())] = '\0';
 }
 
+const char* readSized(const void* given, std::span<std::byte> known) noexcept {
+    constexpr std::size_t kLargest = 4096;
+    std::uint32_t size = 0;
+    std::memcpy(&size, given, sizeof(size));
+    if (size < sizeof(size) || size > kLargest) {
+        return "set `size` to the struct's sizeof";
+    }
+    const std::span bytes(static_cast<const std::byte*>(given), size);
+    const auto added = bytes.subspan(std::min(bytes.size(), known.size()));
+    if (std::ranges::any_of(added, [](std::byte byte) { return byte != std::byte(); })) {
+        return "it sets a member that this version of the library lacks";
+    }
+    std::memcpy(known.data(), given, size - added.size());
+    return nullptr;
+}
+
 syncscope_status fail(syncscope_status status, std::string_view message) noexcept {
     copyText(message, lastError);
     return status;

@@ -5,6 +5,7 @@
 #include "write/shared_status.hpp"
 
 #include <syncscope/schema/error.hpp>
+#include <syncscope/schema/namer.hpp>
 #include <syncscope/schema/rows.hpp>
 #include <syncscope/schema/tap.hpp>
 #include <syncscope/syncscope.h>
@@ -22,6 +23,7 @@ struct syncscope_tap {
     std::vector<std::size_t> intentWidths;
     std::vector<std::size_t> eventWidths;
     std::vector<std::size_t> kindWidths;
+    syncscope::Namer namer{sink};
 };
 
 namespace syncscope::capi {
@@ -75,27 +77,35 @@ inline std::string stringOf(syncscope_text text, std::string_view name) {
     return {characters.begin(), characters.end()};
 }
 
-/// Reads a struct that begins with its size. What an older header lacks counts as zero, and what a
-/// newer one adds must be zero, as this library could not honour it.
+/// Reads a struct that begins with its size into a zeroed one, or says what is wrong with it. What
+/// an older header lacks stays zero, and what a newer one adds must be zero, as this library could
+/// not honour it.
+const char* readSized(const void* given, std::span<std::byte> known) noexcept;
+
+/// The same, which throws. NULL gives all zeros.
 template <class T>
 T sized(const T* given, std::string_view name) {
     T known{};
-    if (given == nullptr) {
-        return known;
+    if (const char* fault = given == nullptr
+                                ? nullptr
+                                : readSized(given, std::as_writable_bytes(std::span(&known, 1)))) {
+        throw UsageError(std::string(name) + ": " + fault);
     }
-    constexpr std::size_t kLargest = 4096;
-    const std::size_t size = given->size;
-    if (size < sizeof(given->size) || size > kLargest) {
-        throw UsageError(std::string(name) + ": set `size` to the struct's sizeof");
-    }
-    const std::span bytes(reinterpret_cast<const unsigned char*>(given), size);
-    const auto added = bytes.subspan(std::min(size, sizeof(T)));
-    if (std::ranges::any_of(added, [](unsigned char byte) { return byte != 0; })) {
-        throw UsageError(std::string(name) +
-                         " sets a member that this version of the library lacks");
-    }
-    std::memcpy(&known, given, size - added.size());
     return known;
+}
+
+/// The elements lie as far apart as their `size` says.
+template <class T>
+std::vector<T> sizedArray(const T* data, std::size_t count, std::string_view name) {
+    std::vector<T> elements;
+    const auto* next = reinterpret_cast<const std::byte*>(arrayOf(data, count, name).data());
+    for (; elements.size() < count; next += elements.back().size) {
+        elements.push_back(sized(reinterpret_cast<const T*>(next), name));
+        if (elements.back().size != elements.front().size) {
+            throw UsageError(std::string(name) + ": set `size` to the same in each element");
+        }
+    }
+    return elements;
 }
 
 /// Throws a UsageError that names what is wrong with it.

@@ -8,6 +8,7 @@ namespace syncscope::capi {
 
 // Arrays cross the border as they are, so each C element is laid out as its C++ twin.
 static_assert(sizeof(syncscope_value) == sizeof(Value));
+static_assert(SYNCSCOPE_ABSENT == Value::absent().asInteger());
 static_assert(offsetof(syncscope_row, kind) == offsetof(EntityRow, kind) &&
               offsetof(syncscope_row, flags) == offsetof(EntityRow, flags) &&
               offsetof(syncscope_row, mode) == offsetof(EntityRow, mode) &&
@@ -33,6 +34,15 @@ public:
         if (!holds && fault_ == nullptr) {
             fault_ = otherwise;
         }
+    }
+
+    /// A record as this library knows it, whichever header the game was built with.
+    template <class CRecord>
+    CRecord current(const CRecord& given) {
+        CRecord known{};
+        const char* fault = readSized(&given, std::as_writable_bytes(std::span(&known, 1)));
+        require(fault == nullptr, fault);
+        return known;
     }
 
     template <class Enum>

@@ -264,6 +264,63 @@ Reconcile twin(const syncscope_reconcile& c, RecordCheck& check) {
             .differences = check.list<Difference>(c.differences, c.difference_count)};
 }
 
+RoundStart twin(const syncscope_round& given, RecordCheck& check) {
+    const auto c = check.current(given);
+    return {.time = sideTime(c.time_us), .name = check.text(c.name)};
+}
+
+NameEntry twin(const syncscope_name& given, RecordCheck& check) {
+    const auto c = check.current(given);
+    return {.time = sideTime(c.time_us),
+            .subject = check.choice(c.subject, NameSubject::Text),
+            .key = c.key,
+            .text = check.text(c.text)};
+}
+
+LogLine twin(const syncscope_log& given, RecordCheck& check) {
+    const auto c = check.current(given);
+    return {.time = sideTime(c.time_us),
+            .client = maybeClient(c.client),
+            .entity = maybeEntity(c.entity),
+            .tick = maybe<Tick>(c.tick),
+            .level = check.choice(c.level, LogLevel::Error),
+            .category = check.text(c.category),
+            .text = check.text(c.text)};
+}
+
+CounterSample twin(const syncscope_counter& given, RecordCheck& check) {
+    const auto c = check.current(given);
+    return {.time = sideTime(c.time_us),
+            .client = maybeClient(c.client),
+            .tick = maybe<Tick>(c.tick),
+            .name = check.text(c.name),
+            .value = c.value,
+            .unit = check.text(c.unit)};
+}
+
+Control twin(const syncscope_control_ex& given, RecordCheck& check) {
+    const auto c = check.current(given);
+    Control control = twin(c.base, check);
+    control.owned = check.list<EntityId>(c.owned, c.owned_count);
+    return control;
+}
+
+Influence twin(const syncscope_influence_ex& given, RecordCheck& check) {
+    const auto c = check.current(given);
+    Influence influence = twin(c.base, check);
+    influence.client = maybeClient(c.client);
+    influence.epoch = {c.epoch};
+    influence.intent = maybe<IntentSeq>(c.intent);
+    return influence;
+}
+
+Reconcile twin(const syncscope_reconcile_ex& given, RecordCheck& check) {
+    const auto c = check.current(given);
+    Reconcile reconcile = twin(c.base, check);
+    reconcile.start = check.entityRow(c.base.kind, c.start);
+    return reconcile;
+}
+
 template <class CRecord>
 syncscope_status pass(syncscope_tap* tap, const CRecord* record) noexcept {
     if (tap == nullptr) {
@@ -309,3 +366,10 @@ SYNCSCOPE_DEFINE_RECORD(event)
 SYNCSCOPE_DEFINE_RECORD(notice)
 SYNCSCOPE_DEFINE_RECORD(mark)
 SYNCSCOPE_DEFINE_RECORD(gap)
+SYNCSCOPE_DEFINE_RECORD(round)
+SYNCSCOPE_DEFINE_RECORD(name)
+SYNCSCOPE_DEFINE_RECORD(log)
+SYNCSCOPE_DEFINE_RECORD(counter)
+SYNCSCOPE_DEFINE_RECORD(control_ex)
+SYNCSCOPE_DEFINE_RECORD(influence_ex)
+SYNCSCOPE_DEFINE_RECORD(reconcile_ex)

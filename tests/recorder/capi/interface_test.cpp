@@ -62,7 +62,11 @@ bool recordOneOfEach(syncscope_tap* tap) {
         pass(syncscope_record_event, {}),
         pass(syncscope_record_notice, {}),
         pass(syncscope_record_mark, {}),
-        pass(syncscope_record_gap, {.dropped = 1})};
+        pass(syncscope_record_gap, {.dropped = 1}),
+        pass(syncscope_record_round, {.size = sizeof(syncscope_round)}),
+        pass(syncscope_record_name, {.size = sizeof(syncscope_name)}),
+        pass(syncscope_record_log, {.size = sizeof(syncscope_log)}),
+        pass(syncscope_record_counter, {.size = sizeof(syncscope_counter)})};
     return std::ranges::count(statuses, SYNCSCOPE_OK) == std::ssize(statuses);
 }
 
@@ -107,7 +111,10 @@ private slots:
 
         const auto match = recorder::Match::open(file_);
         const RecordLog log = match.read(*match.server(), 0);
-        QCOMPARE(log.records().size(), 20U);
+        QCOMPARE(log.records().size(), kRecordKinds);
+        for (std::size_t kind = 0; kind < kRecordKinds; ++kind) {
+            QCOMPARE(log.records()[kind].index(), kind);
+        }
         QVERIFY(log.all<Connection>().at(0).playerName == "Åsa" && !log.all<Connection>()[0].tick);
         const Packet packet = log.all<Packet>().at(0);
         QVERIFY(packet.direction == Direction::Up && packet.sequence == PacketSeq{0} &&

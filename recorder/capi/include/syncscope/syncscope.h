@@ -56,7 +56,8 @@ enum {
     SYNCSCOPE_TYPE_INTEGER,
     SYNCSCOPE_TYPE_BOOL,
     SYNCSCOPE_TYPE_ENUM,
-    SYNCSCOPE_TYPE_ENTITY
+    SYNCSCOPE_TYPE_ENTITY,
+    SYNCSCOPE_TYPE_TEXT /* See syncscope_text_value(). */
 };
 enum { SYNCSCOPE_LAYER_DYNAMIC, SYNCSCOPE_LAYER_SLOW };
 enum {
@@ -75,14 +76,16 @@ enum {
     SYNCSCOPE_ROLE_TEAM,
     SYNCSCOPE_ROLE_LABEL,
     SYNCSCOPE_ROLE_HEALTH,
-    SYNCSCOPE_ROLE_MAX_HEALTH
+    SYNCSCOPE_ROLE_MAX_HEALTH,
+    SYNCSCOPE_ROLE_ORIENTATION, /* Four reals: a unit quaternion, as x, y, z and w. */
+    SYNCSCOPE_ROLE_PARENT       /* A reference to the entity that the position is relative to. */
 };
 enum { SYNCSCOPE_Z_UP, SYNCSCOPE_Y_UP };
 
 typedef struct syncscope_field {
     syncscope_text name, unit;
     uint32_t type;       /* SYNCSCOPE_TYPE_* */
-    uint16_t count;      /* More than 1 makes a fixed array, with a slot for each element. */
+    uint16_t count;      /* More than 1 makes an array, with a slot for each element. */
     double min, max;     /* Equal bounds state no range. An angle needs one: its full turn. */
     double step;         /* The resolution of a real or an angle on the wire; 0 if unquantised. */
     double tolerance;    /* A prediction error up to this is not corrected. */
@@ -111,6 +114,26 @@ typedef struct syncscope_polygon {
     size_t point_count;
 } syncscope_polygon;
 
+/* More about one field of an entity kind. */
+typedef struct syncscope_field_ex {
+    uint32_t size; /* The same in each element of an array. */
+    uint16_t kind, field;
+    syncscope_maybe_real owner_step; /* Its owner's resolution, if not `step`; 0 if exact. */
+} syncscope_field_ex;
+
+enum { SYNCSCOPE_SHAPE_NONE, SYNCSCOPE_SHAPE_SPHERE, SYNCSCOPE_SHAPE_CAPSULE, SYNCSCOPE_SHAPE_BOX };
+
+/* The body of a kind's entities, in the unit of positions. */
+typedef struct syncscope_shape {
+    uint32_t size; /* The same in each element of an array. */
+    uint16_t kind;
+    uint16_t type;        /* SYNCSCOPE_SHAPE_* */
+    double radius;        /* Of a sphere or capsule. */
+    double height;        /* Of a box, or of an upright capsule from tip to tip. */
+    double length, width; /* Of a box, along the first and the second ground axis. */
+    double raised;        /* How far its centre lies above the position. */
+} syncscope_shape;
+
 typedef struct syncscope_description {
     uint32_t size;
     uint32_t up; /* SYNCSCOPE_Z_UP or SYNCSCOPE_Y_UP */
@@ -125,6 +148,10 @@ typedef struct syncscope_description {
     syncscope_polygon boundary;
     const syncscope_polygon* obstacles;
     size_t obstacle_count;
+    const syncscope_field_ex* fields_ex; /* Only for the fields and kinds that need one. */
+    size_t field_ex_count;
+    const syncscope_shape* shapes;
+    size_t shape_count;
 } syncscope_description;
 
 /* ---- Describing a side ---- */
@@ -132,6 +159,10 @@ typedef struct syncscope_description {
 enum { SYNCSCOPE_SERVER, SYNCSCOPE_CLIENT };
 /* What a packet's `bytes` counts: the whole IP datagram, or what the game gave its transport. */
 enum { SYNCSCOPE_BYTES_WIRE, SYNCSCOPE_BYTES_PAYLOAD };
+/* Over TCP or WebSocket, a packet record is one message, and `bytes` is its own length. */
+enum { SYNCSCOPE_TRANSPORT_UDP, SYNCSCOPE_TRANSPORT_TCP, SYNCSCOPE_TRANSPORT_WEBSOCKET };
+/* What a side's ticks count: the server's steps, a counter of its own, or nothing. */
+enum { SYNCSCOPE_TICKS_SERVER, SYNCSCOPE_TICKS_OWN, SYNCSCOPE_TICKS_NONE };
 
 enum {
     SYNCSCOPE_KIND_CONNECTION = 1 << 0,
@@ -154,7 +185,11 @@ enum {
     SYNCSCOPE_KIND_NOTICE = 1 << 17,
     SYNCSCOPE_KIND_MARK = 1 << 18,
     SYNCSCOPE_KIND_GAP = 1 << 19,
-    SYNCSCOPE_ALL_KINDS = (1 << 20) - 1
+    SYNCSCOPE_ALL_KINDS = (1 << 20) - 1, /* Those above. */
+    SYNCSCOPE_KIND_ROUND = 1 << 20,
+    SYNCSCOPE_KIND_NAME = 1 << 21,
+    SYNCSCOPE_KIND_LOG = 1 << 22,
+    SYNCSCOPE_KIND_COUNTER = 1 << 23
 };
 
 typedef struct syncscope_setting {
@@ -164,8 +199,10 @@ typedef struct syncscope_setting {
 /* One run of a server or a client, with one clock. */
 typedef struct syncscope_side_info {
     uint32_t size;
-    uint32_t role;   /* SYNCSCOPE_SERVER or SYNCSCOPE_CLIENT */
-    uint32_t client; /* On a client's side. */
+    uint32_t role; /* SYNCSCOPE_SERVER or SYNCSCOPE_CLIENT */
+    /* On a client's side. If that learns its id later, give SYNCSCOPE_NO_CLIENT here and in its
+     * records until then: the first record with an id names the side. */
+    uint32_t client;
     /* SYNCSCOPE_KIND_* bits: the kinds that this side reports every time they occur. Only for these
      * does diagnosis take the lack of a record as evidence. */
     uint32_t supplies;
@@ -175,6 +212,8 @@ typedef struct syncscope_side_info {
     const syncscope_setting* settings; /* Shown to people. Never keys or secrets. */
     size_t setting_count;
     uint64_t byte_counting; /* SYNCSCOPE_BYTES_* */
+    uint32_t transport;     /* SYNCSCOPE_TRANSPORT_* */
+    uint32_t tick_source;   /* SYNCSCOPE_TICKS_* */
 } syncscope_side_info;
 
 /* ---- Recording ---- */
@@ -225,6 +264,31 @@ SYNCSCOPE_API syncscope_status syncscope_record_mark(syncscope_tap* tap,
                                                      const syncscope_mark* record);
 SYNCSCOPE_API syncscope_status syncscope_record_gap(syncscope_tap* tap,
                                                     const syncscope_gap* record);
+SYNCSCOPE_API syncscope_status syncscope_record_round(syncscope_tap* tap,
+                                                      const syncscope_round* record);
+SYNCSCOPE_API syncscope_status syncscope_record_name(syncscope_tap* tap,
+                                                     const syncscope_name* record);
+SYNCSCOPE_API syncscope_status syncscope_record_log(syncscope_tap* tap,
+                                                    const syncscope_log* record);
+SYNCSCOPE_API syncscope_status syncscope_record_counter(syncscope_tap* tap,
+                                                        const syncscope_counter* record);
+SYNCSCOPE_API syncscope_status syncscope_record_control_ex(syncscope_tap* tap,
+                                                           const syncscope_control_ex* record);
+SYNCSCOPE_API syncscope_status syncscope_record_influence_ex(syncscope_tap* tap,
+                                                             const syncscope_influence_ex* record);
+SYNCSCOPE_API syncscope_status syncscope_record_reconcile_ex(syncscope_tap* tap,
+                                                             const syncscope_reconcile_ex* record);
+
+/* The id of an entity or a client that the game knows by a string, a GUID or a signed number, and
+ * the `integer` of a text field's value. Every side gets the same number for the same words, with a
+ * NULL tap too, and the tap records the words when it first meets them. A name such as "17" is that
+ * id. Like recording, these never allocate, and belong on the tap's thread. */
+SYNCSCOPE_API uint64_t syncscope_entity_id(syncscope_tap* tap, int64_t time_us,
+                                           syncscope_text name);
+SYNCSCOPE_API uint32_t syncscope_client_id(syncscope_tap* tap, int64_t time_us,
+                                           syncscope_text name);
+SYNCSCOPE_API int64_t syncscope_text_value(syncscope_tap* tap, int64_t time_us,
+                                           syncscope_text text);
 
 /* A snapshot's `view_hash` is the sum of this, modulo 2^32, over the entities that it brings up to
  * date: on the server as it means the client to hold them, on the client as it does. */

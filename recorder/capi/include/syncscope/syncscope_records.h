@@ -2,8 +2,9 @@
  *
  * Each struct mirrors the C++ record of the same name in <syncscope/schema/records.hpp>. All zeros
  * is a sound start for any of them. `time_us` is the recording side's own monotonic clock. Ticks
- * and sequence numbers are unwrapped, whatever their width on the wire. These layouts never change:
- * a record that gains a member gains a new struct and function. */
+ * and sequence numbers are unwrapped, whatever their width on the wire. A struct that begins with
+ * `size` needs that set to its sizeof, and may grow. The other layouts never change, so what such a
+ * record has gained is in a struct that ends in `_ex`. */
 
 #ifndef SYNCSCOPE_RECORDS_H
 #define SYNCSCOPE_RECORDS_H
@@ -38,12 +39,14 @@ typedef struct syncscope_maybe_entity {
 #define SYNCSCOPE_SOME(number) {(number), 1}
 
 #define SYNCSCOPE_NO_ENTITY UINT64_MAX /* In a reference to nothing. */
-#define SYNCSCOPE_NO_CLIENT UINT32_MAX /* On a datagram from a stranger. */
+#define SYNCSCOPE_NO_CLIENT UINT32_MAX /* A stranger, or a client that has no id yet. */
+/* The `integer` of a slot without a value, in a field of any type, as past the end of a list. */
+#define SYNCSCOPE_ABSENT INT64_C(0x7FF80000AB5E0700)
 
 /* One slot of a row. Its field's type says which member holds. */
 typedef union syncscope_value {
     double real;     /* Reals and angles. */
-    int64_t integer; /* Integers, bools and enums. */
+    int64_t integer; /* Integers, bools, enums and texts. */
     uint64_t entity;
 } syncscope_value;
 
@@ -73,6 +76,13 @@ typedef struct syncscope_control {
     const uint64_t* entities;
     size_t entity_count;
 } syncscope_control;
+
+typedef struct syncscope_control_ex {
+    uint32_t size;
+    syncscope_control base;
+    const uint64_t* owned; /* Those that its own inputs drive, whether it predicts them or not. */
+    size_t owned_count;
+} syncscope_control_ex;
 
 typedef struct syncscope_queue_depth {
     uint32_t client;
@@ -120,6 +130,48 @@ typedef struct syncscope_gap {
     syncscope_text reason;
 } syncscope_gap;
 
+/* ---- In the game's own words, on any side ---- */
+
+/* A round or map begins, and its ticks need not go on from those before. */
+typedef struct syncscope_round {
+    uint32_t size;
+    int64_t time_us;
+    syncscope_text name;
+} syncscope_round;
+
+enum { SYNCSCOPE_SUBJECT_ENTITY, SYNCSCOPE_SUBJECT_CLIENT, SYNCSCOPE_SUBJECT_TEXT };
+
+/* The words for a number that the game chose itself. syncscope_entity_id() and its like need none.
+ */
+typedef struct syncscope_name {
+    uint32_t size;
+    uint32_t subject; /* SYNCSCOPE_SUBJECT_* */
+    int64_t time_us;
+    uint64_t key;
+    syncscope_text text;
+} syncscope_name;
+
+enum { SYNCSCOPE_LOG_DEBUG, SYNCSCOPE_LOG_INFO, SYNCSCOPE_LOG_WARNING, SYNCSCOPE_LOG_ERROR };
+
+/* A line of the game's log. */
+typedef struct syncscope_log {
+    uint32_t size;
+    uint32_t level; /* SYNCSCOPE_LOG_* */
+    int64_t time_us;
+    syncscope_maybe_int client, tick;
+    syncscope_maybe_entity entity; /* The one that it is about. */
+    syncscope_text category, text;
+} syncscope_log;
+
+/* The value of one of the game's counters, such as its live projectiles. */
+typedef struct syncscope_counter {
+    uint32_t size;
+    int64_t time_us;
+    syncscope_maybe_int client, tick;
+    syncscope_text name, unit;
+    double value;
+} syncscope_counter;
+
 /* ---- Traffic ---- */
 
 enum { SYNCSCOPE_DOWN, SYNCSCOPE_UP }; /* Down is from the server to a client. */
@@ -156,7 +208,7 @@ typedef struct syncscope_cost {
     float bits;
 } syncscope_cost;
 
-/* Both sides: one datagram, as it is sent and as it arrives. */
+/* Both sides: one datagram or message, as it is sent and as it arrives. */
 typedef struct syncscope_packet {
     int64_t time_us;
     uint32_t client, epoch;
@@ -270,6 +322,14 @@ typedef struct syncscope_influence {
     syncscope_maybe_entity source;
     syncscope_text reason;
 } syncscope_influence;
+
+/* Client: such an effect that it predicted, with `intent` or in step `base.tick`. */
+typedef struct syncscope_influence_ex {
+    uint32_t size;
+    uint32_t epoch;
+    syncscope_influence base;
+    syncscope_maybe_int client, intent;
+} syncscope_influence_ex;
 
 enum {
     SYNCSCOPE_ACTION_STARTED,
@@ -430,5 +490,11 @@ typedef struct syncscope_reconcile {
     const syncscope_difference* differences;
     size_t difference_count;
 } syncscope_reconcile;
+
+typedef struct syncscope_reconcile_ex {
+    uint32_t size;
+    syncscope_reconcile base;
+    syncscope_values start; /* The entity's row as the replay began. */
+} syncscope_reconcile_ex;
 
 #endif
