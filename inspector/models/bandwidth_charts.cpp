@@ -2,6 +2,7 @@
 
 #include <syncscope/recorder/analysis/bandwidth.hpp>
 #include <syncscope/recorder/analysis/client_side.hpp>
+#include <syncscope/recorder/internal/streams.hpp>
 
 namespace syncscope::inspector {
 namespace {
@@ -24,13 +25,18 @@ std::vector<ChartPoint> ratePoints(const recorder::Flow* flow, TimeRange range, 
 }
 
 ChartSource bandwidthFrame(const Match& match, ClientId client, ChartKind kind) {
-    ChartSource source{{.title = chartName(kind), .unit = "kB/s", .emptyText = "No packets here"}};
+    const recorder::Carrier carrier = carrierOf(match);
+    const QString packets = plainText(packetNoun(carrier)) + "s";
+    ChartSource source{
+        {.title = chartName(kind), .unit = "kB/s", .emptyText = "No " + packets + " here"}};
     const bool server = anySupplies(match, serverSides(match), RecordKind::Packet);
     const bool own = anySupplies(match, ownSides(match, client), RecordKind::Packet);
     const bool down = kind != ChartKind::UpByClient && kind != ChartKind::UpByPart;
     const bool up = kind != ChartKind::DownByClient && kind != ChartKind::DownByPart;
     if (!server && !own) {
-        source.chart.emptyText = "Not recorded: neither side recorded this client's packets";
+        source.chart.emptyText = "Not recorded: neither side recorded this client's " + packets;
+    } else if (carriesMessages(carrier)) {
+        source.chart.note = "the messages alone, without framing, TCP and IP headers or resends";
     } else if (std::ranges::any_of(match.sides(), [](const recorder::Side& side) {
                    return side.info.byteCounting == ByteCounting::Payload;
                })) {
@@ -96,8 +102,9 @@ ChartSource byPartSource(const LoadedMatch& loaded, ClientId client, ChartKind k
                          Direction direction) {
     ChartSource source = bandwidthFrame(loaded.match, client, kind);
     for (std::size_t group = 0; group < recorder::kPartGroups; ++group) {
-        source.chart.series.push_back(
-            rateSeries(plainText(groupName(static_cast<recorder::PartGroup>(group))), group));
+        source.chart.series.push_back(rateSeries(
+            plainText(groupName(static_cast<recorder::PartGroup>(group), carrierOf(loaded.match))),
+            group));
     }
     source.read = [client, direction, measure = bandwidthMeter(loaded, {client})](const Match& from,
                                                                                   TimeRange range) {

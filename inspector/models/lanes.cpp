@@ -3,6 +3,7 @@
 
 #include <syncscope/recorder/analysis/client_side.hpp>
 #include <syncscope/recorder/analysis/measures.hpp>
+#include <syncscope/recorder/internal/streams.hpp>
 
 #include <QStringList>
 #include <cmath>
@@ -280,7 +281,9 @@ QStringList describeSpan(const Session& session, TimeRange span) {
     QStringList lines;
     for (const Direction direction : {Direction::Down, Direction::Up}) {
         const auto passages = passagesOf(match, client, direction, span);
-        if (!passages.empty()) {
+        if (!passages.empty() && isStream(match, client)) {
+            lines << countText(passages.size(), "message") + ' ' + spelledOut(nameOf(direction));
+        } else if (!passages.empty()) {
             const auto count = [&](Delivery delivery) {
                 return std::ranges::count(passages, delivery, &recorder::Passage::delivery);
             };

@@ -5,6 +5,7 @@
 #include <syncscope/recorder/analysis/client_side.hpp>
 #include <syncscope/recorder/analysis/entity_layers.hpp>
 #include <syncscope/recorder/analysis/measures.hpp>
+#include <syncscope/recorder/internal/streams.hpp>
 
 namespace syncscope::inspector {
 namespace {
@@ -32,7 +33,8 @@ ChartSource measureSource(const Match& match, ClientId client, const QString& ti
             continue;
         }
         ChartSeries series = rateSeries(name, measures.size());
-        if (measure != Measure::LossDown && measure != Measure::LossUp) {
+        if (measure != Measure::LossDown && measure != Measure::LossUp &&
+            measure != Measure::StallDown && measure != Measure::StallUp) {
             series.style = SeriesStyle::Line;
             series.reach = kSampleReach;
         }
@@ -140,6 +142,10 @@ ChartSource chartSourceFor(const Session& session, ChartKind kind) {
                               {Measure::JitterDown, "jitter down"},
                               {Measure::JitterUp, "jitter up"}});
     case ChartKind::Loss:
+        if (isStream(match, client)) {
+            return measureSource(match, client, "Stalls of the stream",
+                                 {{Measure::StallDown, "down"}, {Measure::StallUp, "up"}});
+        }
         return measureSource(match, client, "Loss",
                              {{Measure::LossDown, "down"}, {Measure::LossUp, "up"}});
     case ChartKind::Buffer:

@@ -3,6 +3,7 @@
 #include "views/widgets.hpp"
 
 #include <syncscope/recorder/analysis/client_side.hpp>
+#include <syncscope/recorder/internal/streams.hpp>
 
 #include <QHeaderView>
 #include <QSpinBox>
@@ -137,13 +138,14 @@ void PacketsPanel::list(std::vector<recorder::Passage> packets) {
     const Match& match = session().match();
     const bool recorded = anySupplies(match, serverSides(match), RecordKind::Packet) ||
                           anySupplies(match, ownSides(match, filter_->client), RecordKind::Packet);
+    const QString noun = plainText(packetNoun(carrierOf(match)));
     const QString count = packets.size() == kMostPacketsListed
-                              ? "The first " + countText(packets.size(), "packet")
-                          : packets.empty() ? "No matching packets"
-                                            : countText(packets.size(), "packet");
+                              ? "The first " + countText(packets.size(), noun)
+                          : packets.empty() ? "No matching " + noun + "s"
+                                            : countText(packets.size(), noun);
     summary_->setText(recorded ? count + " from " + clockText(secondsOf(filter_->range.first), 0) +
                                      " to " + clockText(secondsOf(filter_->range.last), 0)
-                               : "Not recorded: neither side recorded this client's packets");
+                               : "Not recorded: neither side recorded this client's " + noun + "s");
     packets_.setPackets(std::move(packets));
     const auto& listed = packets_.packets();
     const auto again = std::ranges::find_if(

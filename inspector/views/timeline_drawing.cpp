@@ -4,6 +4,8 @@
 #include "views/lane_painting.hpp"
 #include "views/timeline_view.hpp"
 
+#include <syncscope/recorder/internal/streams.hpp>
+
 #include <QPainter>
 
 namespace syncscope::inspector {
@@ -12,8 +14,8 @@ namespace {
 using recorder::CauseClass;
 
 constexpr std::array<const char*, TimelineView::kFirstClientRow> kRowTitles{
-    "Packets down", "Packets up", "Buffer", "Corrections",  "Events",
-    "Notices",      "Findings",   "Marks",  "Recorder gaps"};
+    "down",    "up",       "Buffer", "Corrections",  "Events",
+    "Notices", "Findings", "Marks",  "Recorder gaps"};
 
 /// Stacks the clients with a starved buffer and those with a correction. The worst of all alone
 /// would fill every column of a long match.
@@ -77,8 +79,10 @@ void TimelineView::drawRows(QPainter& painter) {
                          fontMetrics().elidedText(text, Qt::ElideMiddle, box.left() - 10));
     };
     const auto laneBox = [&](int row) { return rowBox(row).adjusted(0, 2, 0, -1); };
+    const QString packets = plainText(packetNoun(carrierOf(session().match()), true)) + "s ";
     for (int row = 0; row < kFirstClientRow; ++row) {
-        label(row, kRowTitles[row], theme().text);
+        label(row, (row == kDownRow || row == kUpRow ? packets : QString()) + kRowTitles[row],
+              theme().text);
     }
     const ClientLanes lanes = clientLanes(session(), timeArea().width(), static_cast<Panel*>(this));
     drawLane(painter, laneBox(kDownRow), lanes.down);

@@ -223,7 +223,9 @@ private:
         Window& window = windowAt(flow.windows, secondOfTime(time));
         window.bytes += packet.bytes;
         ++window.packets;
-        flow.payloadOnly |= side.info.byteCounting == ByteCounting::Payload;
+        // No game sees the headers of a stream, whatever it declares.
+        flow.payloadOnly |= side.info.byteCounting == ByteCounting::Payload ||
+                            side.info.transport != Transport::Udp;
 
         const bool isUpload = packet.purpose == Purpose::Upload;
         Account& own = account(packet.direction, window.state == WindowState::Whole && !isUpload);

@@ -2,9 +2,11 @@
 
 #include "analysis/client_records.hpp"
 #include "analysis/progress_steps.hpp"
+#include "analysis/stream_stalls.hpp"
 #include "analysis/traffic_shares.hpp"
 
 #include <syncscope/recorder/analysis/connected_time.hpp>
+#include <syncscope/recorder/internal/streams.hpp>
 #include <syncscope/recorder/text/table.hpp>
 
 #include <fmt/format.h>
@@ -154,6 +156,15 @@ Quality meanQuality(const std::vector<Quality>& clients) {
                  .starvedPercent = meanOf(&Quality::starvedPercent)};
     for (const Direction way : kDirections) {
         mean.lossPercent[way] = meanOf([&](const Quality& each) { return each.lossPercent[way]; });
+        for (const auto figure :
+             {&Stalls::count, &Stalls::longestMs, &Stalls::heldSeconds, &Stalls::heldPercent}) {
+            if (const auto value = meanOf([&](const Quality& each) {
+                    return each.stalls[way] ? std::optional(*each.stalls[way].*figure)
+                                            : std::nullopt;
+                })) {
+                mean.stalls[way].emplace(mean.stalls[way].value_or(Stalls())).*figure = *value;
+            }
+        }
     }
     for (const auto spread : {&Quality::roundTripMs, &Quality::jitterMs,
                               &Quality::correctionMagnitude, &Quality::viewDelayMs}) {
@@ -175,6 +186,7 @@ Qualities measureQualities(const Match& match, const ConnectedTimes& connected,
     Qualities result;
     LinkSampler sampler(match, progress);
     bool sampled = false;
+    std::set<ClientId> streams;
     for (const ClientInfo& client : match.clients()) {
         if (!options.clients.empty() && std::ranges::count(options.clients, client.id) == 0) {
             continue;
@@ -189,14 +201,29 @@ Qualities measureQualities(const Match& match, const ConnectedTimes& connected,
         const auto spans = isLong ? spansWithin(shared, kLinkSamples, kLinkSample)
                                   : spansWithin(shared, kLongestReadWhole / kLinkStep, kLinkStep);
         sampled = sampled || isLong;
-        for (const Measure measure :
-             {Measure::RoundTrip, Measure::JitterDown, Measure::LossDown, Measure::LossUp}) {
-            sampler.plan(client.id, measure, spans);
+        sampler.plan(client.id, Measure::RoundTrip, spans);
+        sampler.plan(client.id, Measure::JitterDown, spans);
+        if (isStream(match, client.id)) {
+            streams.insert(client.id);
+        } else {
+            sampler.plan(client.id, Measure::LossDown, spans);
+            sampler.plan(client.id, Measure::LossUp, spans);
         }
         sampler.plan(client.id, Measure::ViewDelay,
                      spansWithin(shared, kFrameSamples, kFrameSample));
     }
     sampler.run();
+    for (const auto& [client, stalls] : sumUpStalls(match, streams, range, progress)) {
+        result.byClient[client].stalls = stalls;
+    }
+    const auto untimed = std::ranges::count_if(
+        streams, [&](ClientId client) { return !result.byClient[client].stalls.down; });
+    if (untimed > 0) {
+        result.notes.push_back(
+            fmt::format("For {}, stalls are unknown: they need both sides' messages, with sequence "
+                        "numbers or from the start of the connection.",
+                        counted(untimed, "client")));
+    }
 
     bool hasViewDelay = false;
     for (auto& [client, quality] : result.byClient) {
@@ -210,10 +237,11 @@ Qualities measureQualities(const Match& match, const ConnectedTimes& connected,
         }
     }
     if (sampled) {
-        result.notes.push_back(
-            fmt::format("Round trip, jitter and loss are from {} spans of {} s, spread evenly; a "
-                        "range of up to 5 minutes is read whole.",
-                        kLinkSamples, toSeconds(kLinkSample)));
+        result.notes.push_back(fmt::format(
+            "Round trip{} are from {} spans of {} s, spread evenly; a "
+            "range of up to 5 minutes is read whole.",
+            streams.size() == result.byClient.size() ? " and jitter" : ", jitter and loss",
+            kLinkSamples, toSeconds(kLinkSample)));
     }
     if (hasViewDelay && range.last - range.first > kFrameSamples * kFrameSample) {
         result.notes.push_back(fmt::format("View delay is from {} spans of {} s, spread evenly.",

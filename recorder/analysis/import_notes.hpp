@@ -12,4 +12,7 @@ inline constexpr std::string_view kImportNotePrefix = "import_note_";
 /// Starts the name of a setting that says why the figures may be wrong.
 inline constexpr std::string_view kImportWarningPrefix = "import_warning_";
 
+/// The setting of an imported capture with TCP in it: "TCP", or "TCP and UDP".
+inline constexpr const char* kCaptureProtocolSetting = "capture_protocol";
+
 } // namespace syncscope::recorder

@@ -1,8 +1,10 @@
 #include <syncscope/recorder/analysis/measures.hpp>
 
 #include "analysis/client_records.hpp"
+#include "analysis/stream_stalls.hpp"
 
 #include <syncscope/recorder/analysis/server_path.hpp>
+#include <syncscope/recorder/internal/streams.hpp>
 
 #include <cmath>
 #include <map>
@@ -103,16 +105,42 @@ TimedValues jitterValues(ClientRecords& records, ClientId client, Direction way,
     return values;
 }
 
+/// The whole seconds that start in a range.
+TimeRange secondsStartingIn(TimeRange range) {
+    using std::chrono::seconds;
+    return {std::chrono::ceil<seconds>(range.first),
+            std::chrono::floor<seconds>(range.last) + seconds(1) - Micros(1)};
+}
+
+TimedValues stallValues(ClientRecords& records, ClientId client, Direction way, TimeRange range) {
+    using std::chrono::seconds;
+    std::map<MatchTime, Micros> held;
+    for (const Passage& each : passagesOf(records, client, way, secondsStartingIn(range))) {
+        if (each.transit()) {
+            held.try_emplace(std::chrono::floor<seconds>(each.time));
+        }
+    }
+    for (const StreamStall& stall : stallsOf(records, client, way, secondsStartingIn(range))) {
+        held[std::chrono::floor<seconds>(stall.head.time)] += stall.length();
+    }
+    TimedValues values;
+    for (const auto& [second, length] : held) {
+        values.push_back({second, toMillis(length)});
+    }
+    return values;
+}
+
 TimedValues lossValues(ClientRecords& records, ClientId client, Direction way, TimeRange range) {
     using std::chrono::seconds;
-    const TimeRange whole{std::chrono::ceil<seconds>(range.first),
-                          std::chrono::floor<seconds>(range.last) + seconds(1) - Micros(1)};
+    if (isStream(records.match(), client)) {
+        return {};
+    }
     struct Tally {
         double known = 0;
         double lost = 0;
     };
     std::map<MatchTime, Tally> tallies;
-    for (const Passage& each : passagesOf(records, client, way, whole)) {
+    for (const Passage& each : passagesOf(records, client, way, secondsStartingIn(range))) {
         if (each.sequence && each.delivery != Delivery::Unknown) {
             Tally& tally = tallies[std::chrono::floor<seconds>(each.time)];
             tally.known += 1;
@@ -190,9 +218,17 @@ MeasureBasis lossBasis(const Match& match, std::span<const SideId> senders,
 } // namespace
 
 std::string_view measureName(Measure measure) {
-    static constexpr std::array<std::string_view, 9> kNames{
-        "round trip",   "jitter down", "jitter up",           "loss down",           "loss up",
-        "buffer depth", "view delay",  "interpolation error", "correction magnitude"};
+    static constexpr std::array<std::string_view, 11> kNames{"round trip",
+                                                             "jitter down",
+                                                             "jitter up",
+                                                             "loss down",
+                                                             "loss up",
+                                                             "buffer depth",
+                                                             "view delay",
+                                                             "interpolation error",
+                                                             "correction magnitude",
+                                                             "stalls down",
+                                                             "stalls up"};
     return kNames[static_cast<std::size_t>(measure)];
 }
 
@@ -207,6 +243,9 @@ MeasureBasis basisOf(const Match& match, ClientId client, Measure measure) {
     const auto server = serverSides(match);
     const auto own = ownSides(match, client);
     const MeasureBasis frames = needsOwn(match, client, RecordKind::Frame, "frames");
+    const bool stream = isStream(match, client);
+    const std::string noun = stream ? "message" : "packet";
+    const std::string packets = noun + "s";
     switch (measure) {
     case Measure::RoundTrip:
         if (packetsOnBothSides(match, client)) {
@@ -214,18 +253,27 @@ MeasureBasis basisOf(const Match& match, ClientId client, Measure measure) {
         }
         if (anySupplies(match, server, RecordKind::Ack) ||
             anySupplies(match, own, RecordKind::Ack)) {
-            return {true, "from acks, so it includes the wait for the other end's next packet"};
+            return {true, "from acks, so it includes the wait for the other end's next " + noun};
         }
-        return {false, "it needs both sides' packets, or one side's acks"};
+        return {false, "it needs both sides' " + packets + ", or one side's acks"};
+    case Measure::StallDown:
+    case Measure::StallUp:
+        if (!stream) {
+            return {false, "only a stream has them"};
+        }
+        [[fallthrough]];
     case Measure::JitterDown:
     case Measure::JitterUp:
         return packetsOnBothSides(match, client)
                    ? MeasureBasis{true, ""}
-                   : MeasureBasis{false, "it needs both sides' packets"};
+                   : MeasureBasis{false, "it needs both sides' " + packets};
     case Measure::LossDown:
-        return lossBasis(match, server, own);
     case Measure::LossUp:
-        return lossBasis(match, own, server);
+        if (stream) {
+            return {false, "a stream loses nothing, and stalls instead"};
+        }
+        return measure == Measure::LossDown ? lossBasis(match, server, own)
+                                            : lossBasis(match, own, server);
     case Measure::BufferDepth:
         break;
     case Measure::ViewDelay:
@@ -265,6 +313,10 @@ std::vector<TimedValue> measured(ClientRecords& records, ClientId client, Measur
         return lossValues(records, client, Direction::Down, range);
     case Measure::LossUp:
         return lossValues(records, client, Direction::Up, range);
+    case Measure::StallDown:
+        return stallValues(records, client, Direction::Down, range);
+    case Measure::StallUp:
+        return stallValues(records, client, Direction::Up, range);
     case Measure::BufferDepth:
         return valuePerRecord<Frame>(match, client, range, [](const Frame& frame, MatchTime) {
             return frame.bufferDepth ? std::optional(toMillis(*frame.bufferDepth)) : std::nullopt;

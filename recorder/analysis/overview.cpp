@@ -1,5 +1,6 @@
 #include <syncscope/recorder/analysis/client_side.hpp>
 #include <syncscope/recorder/analysis/overview.hpp>
+#include <syncscope/recorder/internal/streams.hpp>
 
 #include <map>
 
@@ -9,8 +10,8 @@ namespace {
 /// Follows one connection's arrivals from slice to slice, and finds the holes in its sequence.
 class HoleFinder {
 public:
-    /// Adds to `glances`, whose last is this slice's. `whole` says that nothing since the flow's
-    /// previous slice went unrecorded.
+    /// Adds to `glances`, whose last is this slice's. `whole` says that a hole is loss: the flow is
+    /// no stream, and nothing since its previous slice went unrecorded.
     void observe(const FlowSummary& flow, bool whole, std::vector<Glance>& glances) {
         Glance& glance = glances.back();
         glance.delivery =
@@ -84,9 +85,10 @@ void glanceAtSide(const Match& match, const Side& side,
             }
             HoleFinder& finder = finders[{flow.client, flow.epoch}];
             const TimeRange since{finder.heardUntil().value_or(when.first), when.last};
-            finder.observe(
-                flow, unbroken || match.recorded(side.id, RecordKind::Packet, since, flow.client),
-                glancesOf(flow.client));
+            const bool mayLose =
+                !isStream(match, flow.client) &&
+                (unbroken || match.recorded(side.id, RecordKind::Packet, since, flow.client));
+            finder.observe(flow, mayLose, glancesOf(flow.client));
         }
         for (const PlaySummary& play : slice.play) {
             Glance& glance = glancesOf(play.client).back();

@@ -1,4 +1,5 @@
 #include <syncscope/recorder/analysis/passages.hpp>
+#include <syncscope/recorder/internal/streams.hpp>
 
 #include "analysis/client_records.hpp"
 
@@ -44,7 +45,7 @@ class PassageJoin {
 public:
     PassageJoin(ClientRecords& records, ClientId client, Direction direction, TimeRange range)
         : records_(records), match_(records.match()), client_(client), direction_(direction),
-          range_(range), senders_(serverSides(match_)) {
+          range_(range), isStream_(isStream(match_, client)), senders_(serverSides(match_)) {
         const auto own = ownSides(match_, client);
         receivers_.assign(own.begin(), own.end());
         if (direction == Direction::Up) {
@@ -128,7 +129,8 @@ private:
             if (passage.arrived) {
                 continue;
             }
-            if (std::ranges::any_of(receivers_, [&](SideId id) { return missed(id, passage); })) {
+            if (!isStream_ &&
+                std::ranges::any_of(receivers_, [&](SideId id) { return missed(id, passage); })) {
                 passage.delivery = Delivery::Lost;
             } else {
                 undecided = true;
@@ -222,7 +224,7 @@ private:
             const TimeRange settling{passage->time, passage->time + kSettling};
             if (arrived) {
                 passage->delivery = Delivery::Arrived;
-            } else if (passage->delivery == Delivery::Unknown &&
+            } else if (!isStream_ && passage->delivery == Delivery::Unknown &&
                        std::ranges::any_of(senders_, [&](SideId id) {
                            return recordedToItsEnd(id, RecordKind::Ack, settling);
                        })) {
@@ -301,7 +303,7 @@ private:
         };
         const Passage* before = nullptr;
         for (const auto& [key, passage] : arrivals) {
-            if (before != nullptr) {
+            if (before != nullptr && !isStream_) {
                 std::ranges::for_each(holesBetween(*before, passage), keep);
             }
             keep(passage);
@@ -331,6 +333,7 @@ private:
     ClientId client_;
     Direction direction_;
     TimeRange range_;
+    bool isStream_; ///< Nothing is then lost, not even what was in flight at a disconnect.
     std::vector<SideId> senders_;
     std::vector<SideId> receivers_;
     std::vector<Passage> passages_;

@@ -2,6 +2,7 @@
 #include "cli/console.hpp"
 
 #include <syncscope/recorder/analysis/facts.hpp>
+#include <syncscope/recorder/internal/streams.hpp>
 #include <syncscope/recorder/text/json_writer.hpp>
 #include <syncscope/recorder/text/table.hpp>
 #include <syncscope/schema/names.hpp>
@@ -32,6 +33,7 @@ void writeSideInfo(JsonWriter& json, const Side& side) {
     json.member("build_label", side.info.buildLabel);
     json.member("writer_version", side.writerVersion);
     json.member("byte_counting", nameOf(side.info.byteCounting));
+    json.member("transport", nameOf(side.info.transport));
     json.member("clock", describeClock(side.clock));
     json.member("clock_drift_ppm", side.clock.driftPpm);
     json.member("clock_uncertainty_ms", side.clock.uncertainty
@@ -109,6 +111,7 @@ Table matchFacts(const Match& match) {
                                        ticks->first.value, ticks->last.value, game.tickRate)
                          : "none"},
          {"Clients", std::to_string(match.clients().size())},
+         {"Traffic", std::string(carrierName(carrierOf(match)))},
          {"Files", std::to_string(match.files().size())},
          {"Complete", match.complete() ? "yes" : "no"},
          {"Dropped records", std::to_string(match.droppedRecords())}}};

@@ -23,7 +23,7 @@ std::pair<const PartContrast*, const PartContrast*> heaviestOf(const Excess& exc
 }
 
 /// Few samples are over, so the cause is what they have and the others lack.
-std::string causeOfBursts(const Excess& excess, std::string_view unit) {
+std::string causeOfBursts(const Excess& excess, std::string_view unit, Carrier carrier) {
     const auto against = [&](std::string_view what, const Contrast& contrast) {
         return fmt::format("the largest rise is in {}: {} {}, against {} otherwise", what,
                            withDecimals(contrast.above, 0), unit, withDecimals(contrast.usual, 0));
@@ -34,20 +34,20 @@ std::string causeOfBursts(const Excess& excess, std::string_view unit) {
         return against("full snapshots", full);
     }
     const auto [group, part] = heaviestOf(excess, &Contrast::rise);
-    return against(labelOf(group->part.group), *group) +
+    return against(labelOf(group->part.group, carrier), *group) +
            (part == nullptr ? ""
                             : fmt::format(" ({} rises most, by {} {})", part->part.name,
                                           withDecimals(part->rise(), 0), unit));
 }
 
 /// Most samples are over, so the cause is what fills them.
-std::string causeOfSteadyExcess(const Excess& excess, std::string_view unit) {
+std::string causeOfSteadyExcess(const Excess& excess, std::string_view unit, Carrier carrier) {
     const auto share = [&](const Contrast& contrast) {
         return asPercent(percentOf(contrast.above, excess.all.above), 0);
     };
     const auto [group, part] = heaviestOf(excess, &Contrast::above);
-    std::string text =
-        fmt::format("the largest share is {}, at {}", labelOf(group->part.group), share(*group));
+    std::string text = fmt::format("the largest share is {}, at {}",
+                                   labelOf(group->part.group, carrier), share(*group));
     if (part != nullptr) {
         text += fmt::format(" (its largest part is {}, at {} {})", part->part.name,
                             withDecimals(part->above, 0), unit);
@@ -60,17 +60,18 @@ std::string causeOfSteadyExcess(const Excess& excess, std::string_view unit) {
 
 } // namespace
 
-Clauses causesOfExcess(const Excess& excess, const ExcessQuery& query) {
+Clauses causesOfExcess(const Excess& excess, const ExcessQuery& query, Carrier carrier) {
     if (excess.samples == 0 || excess.groups.empty()) {
         return {};
     }
     const bool ofPackets = query.sampled == Sampled::Packets;
     const bool isBursts = excess.samples < excess.usualSamples;
     const std::string_view unit = ofPackets ? "B" : "B/s";
-    Clauses clauses{fmt::format(
-        "in the {} above {} {}, {}", counted(excess.samples, ofPackets ? "packet" : "second"),
-        withDecimals(query.level, 0), unit,
-        isBursts ? causeOfBursts(excess, unit) : causeOfSteadyExcess(excess, unit))};
+    Clauses clauses{fmt::format("in the {} above {} {}, {}",
+                                counted(excess.samples, ofPackets ? packetNoun(carrier) : "second"),
+                                withDecimals(query.level, 0), unit,
+                                isBursts ? causeOfBursts(excess, unit, carrier)
+                                         : causeOfSteadyExcess(excess, unit, carrier))};
     if (isBursts) {
         const std::string occasion = asOccasion(excess.worstOccasion);
         clauses.push_back(fmt::format("the worst second is {} for client {}{}",
@@ -109,11 +110,11 @@ Clauses causesOfGrowth(const Report& report, Direction direction, double excess)
         return change.part.direction == direction && change.after > change.before;
     });
     if (2 * (part->after - part->before) >= growth) {
-        return {grew(labelOf(part->part), part->after - part->before)};
+        return {grew(labelOf(part->part, report.carrier), part->after - part->before)};
     }
     const auto* group = std::ranges::max_element(ofGroup);
-    return {grew(labelOf(static_cast<PartGroup>(group - ofGroup.data())), *group) +
-            fmt::format(" (of single parts {}, by {})", labelOf(part->part),
+    return {grew(labelOf(static_cast<PartGroup>(group - ofGroup.data()), report.carrier), *group) +
+            fmt::format(" (of single parts {}, by {})", labelOf(part->part, report.carrier),
                         withDecimals(part->after - part->before, 1))};
 }
 

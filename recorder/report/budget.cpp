@@ -39,7 +39,7 @@ class LimitChecker {
 public:
     LimitChecker(const Limit& limit, const Report& report, const MatchOpener& open)
         : limit_(limit), report_(report), open_(open), check_{limit.key, limit.most} {
-        std::tie(check_.description, check_.unit) = limitInWords(limit, report.positionUnit);
+        std::tie(check_.description, check_.unit) = limitInWords(limit, report);
     }
 
     LimitCheck run() && {
@@ -71,6 +71,11 @@ private:
                                 excerpt(limit_.key), cause));
     }
 
+    [[nodiscard]] std::string noWholeSecond() const {
+        return fmt::format("no client has a whole second of {}s in that direction",
+                           packetNoun(report_.carrier));
+    }
+
     /// Why the baseline's rates cannot be held against the report's; empty if they can.
     [[nodiscard]] std::string_view obstacleToGrowth() const {
         if (!report_.comparison) {
@@ -83,7 +88,8 @@ private:
         }
         return before.payloadOnly == after.payloadOnly
                    ? ""
-                   : "only one of the baseline and the recording counts IP and UDP headers";
+                   : "only one of the baseline and the recording counts the headers of its "
+                     "transport";
     }
 
     void add(const Clauses& more) { clauses_.insert(clauses_.end(), more.begin(), more.end()); }
@@ -111,7 +117,7 @@ private:
             }
         }
         const std::string& id = isOneMatch ? report_.matchId : standing.worst->matchId;
-        Clauses causes = causesOfExcess(measureExcess(open_(id), query), query);
+        Clauses causes = causesOfExcess(measureExcess(open_(id), query), query, report_.carrier);
         if (!isOneMatch && !causes.empty()) {
             causes[0] = fmt::format("in match {}, {}", id, causes[0]);
         }
@@ -122,7 +128,7 @@ private:
         const ClientStanding standing(limit_, report_.clients);
         const bool ofTraffic = limit_.on == Limit::On::Client;
         if (!standing.value) {
-            cannotMeasure(ofTraffic ? "no client has a whole second of packets in that direction"
+            cannotMeasure(ofTraffic ? noWholeSecond()
                                     : "corrections take a client's own file, with its reconciles");
         }
         const Traffic& traffic = standing.worst->traffic[limit_.direction];
@@ -191,7 +197,8 @@ private:
         const bool isHidden = !wasSeen || (report_.perClient[limit_.direction].lowerBound &&
                                            group != PartGroup::IpUdp && group != PartGroup::Upload);
         if (hasUnattributed && isHidden && group != PartGroup::Unattributed) {
-            cannotMeasure("it takes the sender's record of each packet's costs");
+            cannotMeasure(fmt::format("it takes the sender's record of each {}'s costs",
+                                      packetNoun(report_.carrier)));
         }
     }
 
@@ -203,7 +210,7 @@ private:
         }
         const Traffic& traffic = report_.perClient[limit_.direction];
         if (!traffic.rate) {
-            cannotMeasure("no client has a whole second of packets in that direction");
+            cannotMeasure(noWholeSecond());
         }
         const PartBytes* largest = nullptr;
         for (const PartBytes& part : report_.parts) {

@@ -56,7 +56,17 @@ std::string interpretKeys(std::span<const std::string> keys, Limit& limit) {
         return {};
     }
     limit.on = keys[1].ends_with("_growth_percent") ? Limit::On::Growth : Limit::On::Client;
-    return oneOf(keysOfDirection(), ", and the tables parts and part_growth_percent");
+    const std::vector<std::string> known = keysOfDirection();
+    // A game on a stream may write "message" for "packet".
+    for (const std::string& key : known) {
+        if (const std::size_t at = key.find("packet");
+            at != std::string::npos && keys.size() == 2 &&
+            std::string(key).replace(at, 6, "message") == keys[1]) {
+            limit.subject = key;
+            return {};
+        }
+    }
+    return oneOf(known, ", and the tables parts and part_growth_percent");
 }
 
 void collectLimits(const toml::table& table, std::vector<std::string> keys, const LineReader& file,

@@ -36,6 +36,8 @@ std::vector<std::string> reasonsNotToCompare(const Report& baseline, const Repor
     if (baseline.parts.size() > 4 || report.parts.size() > 4) {
         differ("the game is", baseline.game, report.game);
     }
+    differ("what is counted is", std::string(carrierName(baseline.carrier)),
+           std::string(carrierName(report.carrier)));
     differ("the tick rate is", asFigure(baseline.tickRate) + " Hz",
            asFigure(report.tickRate) + " Hz");
     if (std::abs(baseline.clientsPerMatch() - report.clientsPerMatch()) >

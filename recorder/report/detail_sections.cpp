@@ -34,10 +34,17 @@ DocumentTable qualityTable(const Report& report) {
             table.rows.push_back(std::move(row));
         }
     }
+    if (carriesMessages(report.carrier)) {
+        const auto dropLoss = [](auto& cells) {
+            cells.erase(cells.begin() + 4, cells.begin() + 6);
+        };
+        dropLoss(table.columns);
+        std::ranges::for_each(table.rows, dropLoss);
+    }
     return table;
 }
 
-std::string describeWorstSecond(const WorstSecond& worst) {
+std::string describeWorstSecond(const WorstSecond& worst, Carrier carrier) {
     const auto shareOf = [&](std::uint64_t bytes) {
         return asPercent(percentOf(static_cast<double>(bytes), static_cast<double>(worst.bytes)),
                          0);
@@ -53,7 +60,8 @@ std::string describeWorstSecond(const WorstSecond& worst) {
     std::vector<std::string> groups;
     for (const PartBytes& group : worst.groups) {
         if (groups.size() < worst.parts.size()) {
-            groups.push_back(fmt::format("{} {}", labelOf(group.group), shareOf(group.bytes)));
+            groups.push_back(
+                fmt::format("{} {}", labelOf(group.group, carrier), shareOf(group.bytes)));
         }
     }
     text += groups.empty() ? "." : fmt::format(". By part: {}.", joined(groups));
@@ -94,7 +102,7 @@ void addOverTime(Document& document, const Report& report) {
         document.addHeading("The worst seconds");
     }
     for (const WorstSecond& worst : report.worstSeconds) {
-        document.addParagraph(describeWorstSecond(worst));
+        document.addParagraph(describeWorstSecond(worst, report.carrier));
         document.addParagraph(worst.command, Tone::Command);
     }
 }
@@ -106,10 +114,13 @@ void addQuality(Document& document, const Report& report) {
     document.addHeading("Connection quality");
     DocumentTable table = qualityTable(report);
     if (table.rows.empty()) {
-        document.addParagraph(
-            "This recording cannot tell. Round trip, jitter and loss take sequence numbers with "
-            "acks, or both sides' packets; corrections, starved frames and view delay take a "
-            "client's own file.");
+        document.addParagraph(fmt::format(
+            "This recording cannot tell. {}; corrections, starved frames and view delay take a "
+            "client's own file.",
+            report.carrier == Carrier::Datagrams
+                ? "Round trip, jitter and loss take sequence numbers with acks, or both sides' "
+                  "packets"
+                : "Round trip, jitter and stalls take both sides' record of the game's messages"));
     } else {
         document.add(std::move(table));
         document.addParagraph("Times are in ms. RTT is the round trip; jitter is the mean change "
@@ -119,6 +130,7 @@ void addQuality(Document& document, const Report& report) {
                                   joined(report.qualityNotes, " "),
                               Tone::Note);
     }
+    addStalls(document, report);
     if (report.findings) {
         addTopFindings(document, report);
     }

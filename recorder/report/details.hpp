@@ -6,7 +6,7 @@
 
 namespace syncscope::recorder {
 
-std::vector<Plot> plotsOf(const Bandwidth& bandwidth);
+std::vector<Plot> plotsOf(const Bandwidth& bandwidth, Carrier carrier);
 std::vector<WorstSecond> worstSecondsOf(const Match& match, const ConnectedTimes& connected,
                                         const Bandwidth& bandwidth);
 
@@ -15,5 +15,8 @@ std::vector<Saving> savingsOf(const Report& report);
 
 void addFindings(Report& report, const Match& match, const std::vector<ClientId>& clients,
                  const Progress& progress);
+
+/// Says what a stream's bytes leave out. The pools must be filled.
+void noteStreamLimits(Report& report);
 
 } // namespace syncscope::recorder

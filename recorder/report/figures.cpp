@@ -1,6 +1,7 @@
 #include "report/figures.hpp"
 
 #include <syncscope/recorder/text/table_reader.hpp>
+#include <syncscope/schema/names.hpp>
 
 #include <algorithm>
 
@@ -44,6 +45,14 @@ Figures figuresOf(const Report& report, const PartBytes& part) {
             {"whole_second_bytes", part.wholeBytes}};
 }
 
+std::array<std::pair<std::string, double Stalls::*>, 4> stallFigures(Direction direction) {
+    const std::string way(nameOf(direction));
+    return {{{"stalls_" + way, &Stalls::count},
+             {"longest_stall_" + way + "_ms", &Stalls::longestMs},
+             {"stalled_" + way + "_s", &Stalls::heldSeconds},
+             {"stalled_" + way + "_percent", &Stalls::heldPercent}}};
+}
+
 Figures figuresOf(const Quality& quality) {
     Figures figures;
     addSpread(figures, quality.roundTripMs, "round_trip_ms");
@@ -54,6 +63,12 @@ Figures figuresOf(const Quality& quality) {
     addSpread(figures, quality.correctionMagnitude, "correction_magnitude");
     figures.push_back({"starved_frames_percent", quality.starvedPercent});
     addSpread(figures, quality.viewDelayMs, "view_delay_ms");
+    for (const Direction way : kDirections) {
+        const std::optional<Stalls>& stalls = quality.stalls[way];
+        for (const auto& [name, figure] : stallFigures(way)) {
+            figures.push_back({name, stalls ? std::optional(*stalls.*figure) : std::nullopt});
+        }
+    }
     return figures;
 }
 

@@ -18,6 +18,7 @@ using Figures = std::vector<Figure>;
 Figures figuresOf(const Traffic& traffic);
 Figures figuresOf(const Report& report, const PartBytes& part);
 
+std::array<std::pair<std::string, double Stalls::*>, 4> stallFigures(Direction direction);
 Figures figuresOf(const Quality& quality);
 Figures figuresOf(const Report& report, const Saving& saving);
 Figures figuresOf(const PartChange& change);

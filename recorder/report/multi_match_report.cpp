@@ -17,8 +17,10 @@ void addMatchToBuild(Report& build, const Report& match, const std::string& file
         build = {.game = match.game,
                  .buildLabel = match.buildLabel,
                  .positionUnit = match.positionUnit,
-                 .settings = match.settings};
+                 .settings = match.settings,
+                 .carrier = match.carrier};
     }
+    build.carrier = build.carrier == match.carrier ? build.carrier : Carrier::Datagrams;
     for (const auto& [name, value] : match.settings) {
         build.settings.try_emplace(name, "varies");
     }
@@ -95,6 +97,7 @@ void finishBuild(Report& build) {
     }
     addTheRest(build.snapshots, build.server.down.bytes);
     addTheRest(build.wholeSnapshots, build.perClient.down.wholeBytes);
+    noteStreamLimits(build);
     build.savings = savingsOf(build);
     markOutliers(build.matches, Direction::Down, &Spread::mean, "mean down");
     markOutliers(build.matches, Direction::Up, &Spread::mean, "mean up");

@@ -4,6 +4,7 @@
 
 #include <syncscope/recorder/analysis/facts.hpp>
 #include <syncscope/recorder/analysis/findings.hpp>
+#include <syncscope/recorder/internal/streams.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -89,7 +90,7 @@ WorstSecond measureWorstSecond(const Match& match, const ConnectedTimes& connect
 
 } // namespace
 
-std::vector<Plot> plotsOf(const Bandwidth& bandwidth) {
+std::vector<Plot> plotsOf(const Bandwidth& bandwidth, Carrier carrier) {
     std::vector<Plot> plots;
     for (const Direction direction : kDirections) {
         const auto seconds = secondsOfClients(bandwidth, direction);
@@ -114,7 +115,7 @@ std::vector<Plot> plotsOf(const Bandwidth& bandwidth) {
         Plot parts{way + " per client, by part", "kB/s"};
         for (std::size_t group = 0; group < kPartGroups; ++group) {
             PlotLine line = lineOfSeconds(
-                std::string(groupName(static_cast<PartGroup>(group))), seconds,
+                std::string(groupName(static_cast<PartGroup>(group), carrier)), seconds,
                 [&](const auto& each) { return each.groupBytes[group] / each.clients; });
             if (std::ranges::max(line.y) > 0) {
                 parts.lines.push_back(std::move(line));

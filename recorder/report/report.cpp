@@ -10,6 +10,7 @@
 
 #include <syncscope/recorder/analysis/client_side.hpp>
 #include <syncscope/recorder/analysis/facts.hpp>
+#include <syncscope/recorder/internal/streams.hpp>
 
 #include <fmt/format.h>
 
@@ -68,10 +69,12 @@ void noteCountingLimits(Report& report, const Bandwidth& bandwidth) {
         if (atReceiver > 0) {
             report.limits.push_back(fmt::format(
                 "{} is a lower bound for {}: without the sender's record it is the bytes received, "
-                "which lack lost packets.",
-                way, counted(atReceiver, "client")));
+                "which lack {}.",
+                way, counted(atReceiver, "client"),
+                carriesMessages(report.carrier) ? "what was in flight at a disconnect"
+                                                : "lost " + packetNoun(report.carrier) + "s"));
         }
-        if (all.payloadOnly) {
+        if (all.payloadOnly && !carriesMessages(report.carrier)) {
             report.limits.push_back(fmt::format(
                 "{} is payload only: the game does not see IP and UDP headers, which add 28 B a "
                 "packet over IPv4 and 48 B over IPv6.",
@@ -107,7 +110,7 @@ void noteCountingLimits(Report& report, const Bandwidth& bandwidth) {
     if (bandwidth.overAttributed > 0) {
         report.limits.push_back(
             fmt::format("The game's costs exceed the size of {}, and were scaled down to fit.",
-                        counted(bandwidth.overAttributed, "packet")));
+                        counted(bandwidth.overAttributed, packetNoun(report.carrier))));
     }
 }
 
@@ -227,7 +230,8 @@ Report buildReport(const Match& match, const ReportOptions& options) {
                   .possibleParts = possiblePartsOf(match.description()),
                   .snapshots = bandwidth.snapshots,
                   .startedUnix = startOfRange(match, bandwidth.range),
-                  .wholeSnapshots = bandwidth.wholeSnapshots};
+                  .wholeSnapshots = bandwidth.wholeSnapshots,
+                  .carrier = carrierOf(match)};
     if (const auto all = match.ticks()) {
         report.ticks = {std::clamp(wholeTickAt(match, report.range.first), all->first, all->last),
                         std::clamp(wholeTickAt(match, report.range.last), all->first, all->last)};
@@ -235,10 +239,11 @@ Report buildReport(const Match& match, const ReportOptions& options) {
     addClientFigures(report, match, bandwidth);
     noteImportLimits(report);
     noteRecordingLimits(report, match);
+    noteStreamLimits(report);
     noteCountingLimits(report, bandwidth);
     report.savings = savingsOf(report);
     if (detailed) {
-        report.plots = plotsOf(bandwidth);
+        report.plots = plotsOf(bandwidth, report.carrier);
         report.worstSeconds = worstSecondsOf(match, connected, bandwidth);
     }
     Qualities measured = qualities.get();

@@ -66,7 +66,7 @@ std::string comparisonSentence(const Report& report) {
         std::abs(comparison.changes[0].after - comparison.changes[0].before) >= kLeastChange) {
         const PartChange& largest = comparison.changes[0];
         text += fmt::format(" The largest change is {}, at {:+.1f} B/s per client.",
-                            labelOf(largest.part), largest.after - largest.before);
+                            labelOf(largest.part, report.carrier), largest.after - largest.before);
     }
     const auto& before = comparison.qualityBefore.correctionsPerMinute;
     const auto& after = comparison.qualityAfter.correctionsPerMinute;
@@ -82,7 +82,7 @@ std::string largestPartsSentence(const Report& report) {
     std::vector<std::string> largest;
     for (const PartBytes& group : groupsOf(report.parts, Direction::Down)) {
         if (largest.size() < 3 && report.partShare(group) >= 0.5) {
-            largest.push_back(fmt::format("{} ({})", labelOf(group.group),
+            largest.push_back(fmt::format("{} ({})", labelOf(group.group, report.carrier),
                                           asPercent(report.partShare(group), 0)));
         }
     }
@@ -192,7 +192,10 @@ void addBasis(Document& document, const Report& report) {
                                : fmt::format("Each is whole, and {} long on average.",
                                              asMinutes(secondsOf(report.range.last))),
         fmt::format("Bytes: {}, counted at the sender{}. 1 kB is 1,000 B.",
-                    payload ? "payload only" : "on the wire with IP and UDP headers",
+                    carriesMessages(report.carrier)
+                        ? fmt::format("those of the game's {}", carrierName(report.carrier))
+                    : payload ? "payload only"
+                              : "on the wire with " + labelOf(PartGroup::IpUdp, report.carrier),
                     received ? " where its record exists" : ""),
         fmt::format("Settings: {}.", settings.empty() ? "none recorded" : joined(settings))};
     std::ranges::copy_if(report.limits, std::back_inserter(items), [&](const std::string& limit) {
@@ -205,7 +208,8 @@ void addWholeReport(Document& document, const Report& report) {
     addOpening(document, report);
     if (report.server.down.packets + report.server.up.packets == 0) {
         document.addParagraph(
-            "No packets were recorded in this range, so there is no bandwidth to report.",
+            "No " + packetNoun(report.carrier) +
+                "s were recorded in this range, so there is no bandwidth to report.",
             Tone::Bad);
     } else {
         for (const auto addSection : {addVerdict, addBudget, addComparison, addRates, addMatches,

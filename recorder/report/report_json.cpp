@@ -1,6 +1,7 @@
 #include "report/figures.hpp"
 
 #include <syncscope/recorder/analysis/facts.hpp>
+#include <syncscope/recorder/internal/streams.hpp>
 #include <syncscope/recorder/text/json_writer.hpp>
 #include <syncscope/schema/names.hpp>
 
@@ -35,6 +36,7 @@ void writeReportFacts(JsonWriter& json, const Report& report) {
     json.member("game", report.game);
     json.member("build_label", report.buildLabel);
     json.member("tick_rate", report.tickRate);
+    json.member("counted", carrierName(report.carrier));
     json.key("settings").object([&] {
         for (const auto& [name, value] : report.settings) {
             json.member(name, value);

@@ -3,6 +3,7 @@
 #include "report/figures.hpp"
 #include "text/json_reader.hpp"
 
+#include <syncscope/recorder/internal/streams.hpp>
 #include <syncscope/recorder/text/line_reader.hpp>
 #include <syncscope/schema/names.hpp>
 
@@ -60,6 +61,18 @@ EachWay<Traffic> trafficInReport(JsonValue value) {
     return both;
 }
 
+std::optional<Stalls> stallsInReport(JsonObject& json, Direction direction) {
+    Stalls stalls;
+    for (const auto& [name, figure] : stallFigures(direction)) {
+        const auto number = numberInReport(json, name);
+        if (!number) {
+            return std::nullopt;
+        }
+        stalls.*figure = *number;
+    }
+    return stalls;
+}
+
 ClientReport clientInReport(JsonValue value) {
     JsonObject client(value);
     JsonObject json(client.need("quality"));
@@ -71,7 +84,9 @@ ClientReport clientInReport(JsonValue value) {
                         .correctionsPerMinute = numberInReport(json, "corrections_per_minute"),
                         .correctionMagnitude = spreadInReport(json, "correction_magnitude"),
                         .starvedPercent = numberInReport(json, "starved_frames_percent"),
-                        .viewDelayMs = spreadInReport(json, "view_delay_ms")}};
+                        .viewDelayMs = spreadInReport(json, "view_delay_ms"),
+                        .stalls = {stallsInReport(json, Direction::Down),
+                                   stallsInReport(json, Direction::Up)}}};
 }
 
 /// Version 0.1 gave each part its share of all bytes, which is the best that can be had of it.
@@ -123,6 +138,13 @@ Report reportInJson(JsonValue value) {
                   .complete = json.need("complete").boolean(),
                   .perClient = trafficInReport(json.need("per_client")),
                   .server = trafficInReport(json.need("total"))};
+    json.read("counted", [&](JsonValue counted) {
+        for (std::size_t index = 0; index < kCarriers; ++index) {
+            if (counted.text() == carrierName(static_cast<Carrier>(index))) {
+                report.carrier = static_cast<Carrier>(index);
+            }
+        }
+    });
     const JsonObject settings(json.need("settings"));
     for (const JsonObject::Member& setting : settings.members()) {
         report.settings[std::string(setting.name)] = setting.value.text();

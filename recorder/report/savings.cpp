@@ -1,6 +1,8 @@
 #include "report/details.hpp"
 #include "report/figures.hpp"
 
+#include <syncscope/recorder/internal/streams.hpp>
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -36,7 +38,7 @@ void addSavingsOfDirection(std::vector<Saving>& savings, const Report& report,
             }
         }
     }
-    add("Send half as many packets, to halve their headers",
+    add(fmt::format("Send half as many {}s, to halve their headers", packetNoun(report.carrier)),
         {.bytes = perPacket.bytes / 2, .wholeBytes = perPacket.wholeBytes / 2});
     add("Resend less of what is not yet acknowledged", resent);
     for (const auto& [kind, sum] : ofKind) {

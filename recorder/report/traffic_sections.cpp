@@ -34,7 +34,8 @@ std::vector<std::string> rateCells(const std::string& who, Direction direction,
 
 DocumentTable rateTable(const Report& report, Direction direction) {
     DocumentTable table = figureTable(2, {"Client", "Way", "Mean kB/s", "p50", "p95", "p99", "Peak",
-                                          "Packets/s", "Mean B", "Max B", "MB/h", "All bytes"});
+                                          packetNoun(report.carrier, true) + "s/s", "Mean B",
+                                          "Max B", "MB/h", "All bytes"});
     if (report.matches.empty()) {
         for (const ClientReport& client : report.clients) {
             table.rows.push_back(rateCells(labelOf(client), direction, client.traffic[direction]));
@@ -99,7 +100,7 @@ DocumentTable breakdownTable(const Report& report, Direction direction) {
     for (const PartBytes& part : report.parts) {
         if (part.direction == direction && part.bytes > 0) {
             addBytes(all.sum, part);
-            Share& group = all.add(std::string(groupName(part.group)), part);
+            Share& group = all.add(std::string(groupName(part.group, report.carrier)), part);
             (part.kind.empty() ? group : group.add("kind " + part.kind, part)).add(part.name, part);
         }
     }
@@ -114,9 +115,10 @@ DocumentTable breakdownTable(const Report& report, Direction direction) {
 
 void addRates(Document& document, const Report& report) {
     const bool anyBound = report.server.down.lowerBound || report.server.up.lowerBound;
-    std::string note =
-        "Rates are in kB/s over one-second windows; Mean B and Max B are packet sizes. "
-        "\"Per client\" pools the seconds of all clients.";
+    std::string note = "Rates are in kB/s over one-second windows; Mean B and Max B are " +
+                       packetNoun(report.carrier) +
+                       " sizes. "
+                       "\"Per client\" pools the seconds of all clients.";
     note += anyBound ? " * A lower bound: bytes received." : "";
     document.addHeading("Rates");
     for (const Direction direction : kDirections) {
@@ -140,8 +142,8 @@ void addBreakdown(Document& document, const Report& report) {
             all.add(name,
                     {.bytes = *report.snapshots.*kind, .wholeBytes = *report.wholeSnapshots.*kind});
         }
-        DocumentTable table =
-            figureTable(1, {"Packets down with", "All bytes", "B/s per client", "Share"});
+        DocumentTable table = figureTable(1, {packetNoun(report.carrier, true) + "s down with",
+                                              "All bytes", "B/s per client", "Share"});
         addShareRows(table, report, all, 0);
         document.add(table);
     }

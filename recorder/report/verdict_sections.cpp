@@ -52,7 +52,7 @@ DocumentTable rateChanges(const Report& report) {
     return table;
 }
 
-DocumentTable partChanges(const Comparison& comparison) {
+DocumentTable partChanges(const Comparison& comparison, Carrier carrier) {
     constexpr std::size_t kMostChangesListed = 10;
     DocumentTable table =
         figureTable(2, {"Part, B/s per client", "Way", "Baseline", "Now", "Growth", "Change"});
@@ -62,7 +62,7 @@ DocumentTable partChanges(const Comparison& comparison) {
         if (table.rows.size() < kMostChangesListed && trend != Trend::Flat) {
             const PartChange& largest = comparison.changes[0];
             table.addRow(
-                {labelOf(change.part), std::string(nameOf(change.part.direction)),
+                {labelOf(change.part, carrier), std::string(nameOf(change.part.direction)),
                  withDecimals(change.before, 1), withDecimals(change.after, 1),
                  asGrowth(change.before, change.after),
                  withArrow((more > 0 ? "+" : "") + withDecimals(more, 1), trend)},
@@ -93,6 +93,11 @@ DocumentTable qualityChanges(const Report& report) {
     for (const Direction way : kDirections) {
         addChangeRow(table, fmt::format("loss {}, %", nameOf(way)), before.lossPercent[way],
                      after.lossPercent[way], 1);
+        const auto held = [&](const Quality& each) {
+            return each.stalls[way] ? std::optional(each.stalls[way]->heldPercent) : std::nullopt;
+        };
+        addChangeRow(table, fmt::format("time stalled {}, %", nameOf(way)), held(before),
+                     held(after), 1);
     }
     addChangeRow(table, "starved frames, %", before.starvedPercent, after.starvedPercent, 2);
     addSpread("view delay p50, ms", &Quality::viewDelayMs, &Spread::p50, 0);
@@ -133,7 +138,7 @@ void addComparison(Document& document, const Report& report) {
         document.addParagraph("Not comparable: " + warning, Tone::Bad);
     }
     document.add(rateChanges(report));
-    DocumentTable parts = partChanges(comparison);
+    DocumentTable parts = partChanges(comparison, report.carrier);
     parts.rows.empty() ? document.addParagraph("No part changed.") : document.add(std::move(parts));
     if (DocumentTable quality = qualityChanges(report); !quality.rows.empty()) {
         document.add(std::move(quality));

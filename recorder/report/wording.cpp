@@ -87,16 +87,16 @@ std::string asOccasion(const Occasion& occasion) {
     return occasion.joining ? "on joining" : "";
 }
 
-std::pair<std::string, std::string> limitInWords(const Limit& limit,
-                                                 const std::string& positionUnit) {
+std::pair<std::string, std::string> limitInWords(const Limit& limit, const Report& report) {
     const std::string& subject = limit.subject;
     const std::string way(nameOf(limit.direction));
     const std::string statistic = subject.substr(0, subject.find('_'));
     const std::string opening = statistic == "mean"   ? "Mean"
                                 : statistic == "peak" ? "Peak"
                                                       : statistic;
-    const std::string part =
-        subject == "ip_udp" || subject == "ip_and_udp" ? labelOf(PartGroup::IpUdp) : subject;
+    const std::string part = subject == "ip_udp" || subject == "ip_and_udp"
+                                 ? labelOf(PartGroup::IpUdp, report.carrier)
+                                 : subject;
     switch (limit.on) {
     case Limit::On::Growth:
         return {fmt::format("Growth of the {} rate {}", statistic, way), "%"};
@@ -108,7 +108,7 @@ std::pair<std::string, std::string> limitInWords(const Limit& limit,
         if (subject == "per_minute") {
             return {"Rate of corrections", "a minute"};
         }
-        return {opening + " correction size", positionUnit};
+        return {opening + " correction size", report.positionUnit};
     case Limit::On::Client:
         break;
     }
@@ -116,11 +116,12 @@ std::pair<std::string, std::string> limitInWords(const Limit& limit,
         return {opening + " rate " + way, "B/s"};
     }
     if (subject.ends_with("_packet_bytes")) {
-        return {opening + " packet size " + way, "B"};
+        return {opening + " " + packetNoun(report.carrier) + " size " + way, "B"};
     }
     if (subject.starts_with("packets")) {
-        return subject == "packets" ? std::pair("Number of packets " + way, "")
-                                    : std::pair("Packet rate " + way, "a second");
+        return subject == "packets"
+                   ? std::pair("Number of " + packetNoun(report.carrier) + "s " + way, "")
+                   : std::pair(packetNoun(report.carrier, true) + " rate " + way, "a second");
     }
     return {"Data " + way, subject == "mb_per_hour" ? "MB an hour" : "B"};
 }
@@ -138,12 +139,12 @@ std::string labelOf(const ClientReport& client) {
            (client.matchId.empty() ? "" : " of match " + client.matchId);
 }
 
-std::string labelOf(const PartBytes& part) {
-    return part.group == PartGroup::IpUdp ? labelOf(part.group) : part.name;
+std::string labelOf(const PartBytes& part, Carrier carrier) {
+    return part.group == PartGroup::IpUdp ? labelOf(part.group, carrier) : part.name;
 }
 
-std::string labelOf(PartGroup group) {
-    return group == PartGroup::IpUdp          ? "IP and UDP headers"
+std::string labelOf(PartGroup group, Carrier carrier) {
+    return group == PartGroup::IpUdp          ? std::string(groupName(group, carrier)) + " headers"
            : group == PartGroup::Unattributed ? "unattributed bytes"
                                               : lowerCase(groupName(group));
 }

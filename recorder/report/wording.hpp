@@ -4,6 +4,7 @@
 
 #include "analysis/traffic_shares.hpp"
 
+#include <syncscope/recorder/internal/streams.hpp>
 #include <syncscope/recorder/report/budget.hpp>
 
 namespace syncscope::recorder {
@@ -32,8 +33,7 @@ std::string asPlayed(const Played& played);
 /// "around an outage of 2.0 s"; empty if nothing is known.
 std::string asOccasion(const Occasion& occasion);
 /// What a limit is on, such as "Mean rate down", and its unit.
-std::pair<std::string, std::string> limitInWords(const Limit& limit,
-                                                 const std::string& positionUnit);
+std::pair<std::string, std::string> limitInWords(const Limit& limit, const Report& report);
 
 /// "Mean rate down is 2,104 B/s, over its limit of 2,000 B/s"
 std::string asBreach(const LimitCheck& check);
@@ -41,9 +41,9 @@ std::string asBreach(const LimitCheck& check);
 /// "3 (Ada)"
 std::string labelOf(const ClientReport& client);
 /// Its name, spelled out where that is a key.
-std::string labelOf(const PartBytes& part);
+std::string labelOf(const PartBytes& part, Carrier carrier);
 /// For the middle of a sentence, such as "state".
-std::string labelOf(PartGroup group);
+std::string labelOf(PartGroup group, Carrier carrier);
 /// Whether the game names a group's parts, so that the largest is worth telling.
 bool hasNamedParts(PartGroup group);
 /// A sketch of a plot's first line in block characters, for the forms that cannot draw.

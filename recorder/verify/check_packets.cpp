@@ -21,7 +21,8 @@ void checkOwnPackets(const Match& match, const Side& side, ProblemList& problems
         const bool sends =
             (side.info.role == SideRole::Server) == (packet.direction == Direction::Down);
         wrongFate.add(sends != (packet.fate == Fate::Sent));
-        tooSmall.add(side.info.byteCounting == ByteCounting::Wire && packet.bytes < kIpUdpBytes);
+        tooSmall.add(side.info.transport == Transport::Udp &&
+                     side.info.byteCounting == ByteCounting::Wire && packet.bytes < kIpUdpBytes);
         double bits = 0;
         for (const Cost& cost : packet.costs) {
             bits += cost.bits;
@@ -155,7 +156,17 @@ void checkSharedPackets(const Match& match, const Side& client, Direction direct
                                  *extra));
     }
     const auto extra = prevailing(pairs.extraBytes);
-    if (extra && *extra != 0 && server.info.byteCounting == client.info.byteCounting) {
+    const auto differing = std::ranges::count_if(
+        pairs.extraBytes, [&](std::int64_t each) { return each != extra.value_or(0); });
+    if (client.info.transport != Transport::Udp && differing >= 10 &&
+        20 * differing > std::ssize(pairs.extraBytes)) {
+        problems.add(
+            Severity::Mistake, "missing-tap", client,
+            fmt::format(
+                "the n-th message {} has another size at its receiver; one side leaves messages "
+                "out, so record all from the start of the connection, or give each a sequence",
+                nameOf(direction)));
+    } else if (extra && *extra != 0 && server.info.byteCounting == client.info.byteCounting) {
         problems.add(Severity::Mistake, "byte-counting", client,
                      fmt::format("the same packet {} is {:+} B at its receiver, though both sides "
                                  "declare {} counting",

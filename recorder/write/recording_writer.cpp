@@ -4,6 +4,7 @@
 #include "store/headers.hpp"
 #include "store/tables.hpp"
 #include "store/unified_description.hpp"
+#include "write/message_counter.hpp"
 
 #include <syncscope/schema/error.hpp>
 
@@ -16,6 +17,7 @@ namespace syncscope::recorder {
 struct RecordingWriter::Impl {
     struct OpenPiece {
         Slicer slicer;
+        MessageCounter messages;
         std::uint64_t nextOrder = 0;
         bool ended = true;
     };
@@ -78,7 +80,7 @@ std::size_t RecordingWriter::addPiece(const Piece& piece) {
     impl_->description.add(piece.info); // Sides that conflict would make a file that does not open.
     const FileSizeSignalBlock block;
     impl_->openTables().putPiece(number, piece);
-    impl_->pieces.push_back({Slicer(piece.info)});
+    impl_->pieces.push_back({Slicer(piece.info), MessageCounter(piece.info, !piece.wholeFrom)});
     return number;
 }
 
@@ -93,6 +95,7 @@ void RecordingWriter::append(std::size_t piece, const Record& record) {
     Record ordered = record;
     setOrder(ordered, std::max(orderOf(record), open.nextOrder));
     open.nextOrder = orderOf(ordered) + 1;
+    open.messages.number(ordered);
     open.slicer.add(ordered);
 }
 

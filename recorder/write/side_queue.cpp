@@ -63,7 +63,7 @@ void Loss::add(const Record& record, std::uint64_t order, std::string_view reaso
 SideQueue::SideQueue(const SideInfo& side, const QueueOptions& options, SharedStatus& status,
                      Store store)
     : queue_(queueBytesFor(side, options)), status_(status), waitWhenFull_(options.waitWhenFull),
-      slicer_(checked(side)), store_(std::move(store)) {}
+      slicer_(checked(side)), messages_(side), store_(std::move(store)) {}
 
 void SideQueue::record(const Record& record) noexcept {
     if (closed_.load(std::memory_order_relaxed)) {
@@ -129,7 +129,8 @@ void SideQueue::revoke() {
     }
 }
 
-void SideQueue::take(const Record& record) {
+void SideQueue::take(Record record) {
+    messages_.number(record); // A faulty message crossed the stream too.
     if (const std::string fault = slicer_.faultOf(record); !fault.empty()) {
         status_.report("dropped " + fault);
         ++status_.droppedRecords;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "store/slicer.hpp"
+#include "write/message_counter.hpp"
 #include "write/record_queue.hpp"
 #include "write/shared_status.hpp"
 
@@ -48,7 +49,7 @@ public:
     [[nodiscard]] bool isAccountedFor() const { return !unconfirmed_.any() && !unwritten_.any(); }
 
 private:
-    void take(const Record& record);
+    void take(Record record);
     void flush();
 
     RecordQueue queue_;
@@ -62,6 +63,7 @@ private:
 
     // The writer's thread owns these.
     alignas(64) Slicer slicer_;
+    MessageCounter messages_;
     Store store_;
     Loss faulty_;
     Loss unconfirmed_;

@@ -1,5 +1,7 @@
 #include "diagnosis/facts/input_fates.hpp"
 
+#include <syncscope/recorder/internal/streams.hpp>
+
 namespace syncscope::recorder::diagnosis {
 namespace {
 
@@ -167,7 +169,9 @@ InputFate InputFates::fateOf(Epoch epoch, IntentSeq input, MatchTime due) const 
         facts.first<IntentApplied>(facts.server, later, [&](const IntentApplied& each) {
             return isLater(each) && each.source == IntentSource::Own;
         });
-    return {overtaken ? Miss::Lost : Miss::HeldUp};
+    // A stream delivers in order, so an input that a later one passed was never put into it.
+    const Miss passed = isStream(facts.match, facts.client) ? Miss::NeverSent : Miss::Lost;
+    return {overtaken ? passed : Miss::HeldUp};
 }
 
 } // namespace syncscope::recorder::diagnosis

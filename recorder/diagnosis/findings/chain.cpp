@@ -1,4 +1,5 @@
 #include <syncscope/recorder/analysis/chain.hpp>
+#include <syncscope/recorder/internal/streams.hpp>
 
 #include "diagnosis/findings/wording.hpp"
 #include "diagnosis/reading/analysis_window.hpp"
@@ -78,7 +79,8 @@ private:
         });
         if (sent) {
             add(ChainStage::Sent, SideRole::Client, sent->time,
-                sent->sequence ? fmt::format("first in packet {}", sent->sequence->value)
+                sent->sequence ? fmt::format("first in {} {}", packetNoun(carrierOf(window_.match)),
+                                             sent->sequence->value)
                                : "first sent");
         }
     }

@@ -4,6 +4,7 @@
 #include "diagnosis/rules/rule.hpp"
 
 #include <syncscope/recorder/analysis/server_path.hpp>
+#include <syncscope/recorder/internal/streams.hpp>
 
 namespace syncscope::recorder::diagnosis {
 namespace {
@@ -95,8 +96,8 @@ Sentence blameFor(const Facts& facts, const Frame& frame, Occurrence& told) {
             "No jitter buffer covers a silence this long. Show the player that the link is down.";
     }
     if (after == nullptr || after->tick != next->tick) {
-        return say("Transit was at fault: the snapshot of tick {} was lost, overtaken or held up.",
-                   next->tick.value);
+        return say("Transit was at fault: the snapshot of tick {} was {}held up.", next->tick.value,
+                   isStream(facts.match, facts.client) ? "" : "lost, overtaken or ");
     }
     evidence.push_back(facts.cite(facts.own, *after,
                                   say("the snapshot of tick {} is applied", after->tick.value)));

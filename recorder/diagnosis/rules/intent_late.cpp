@@ -1,6 +1,9 @@
 // intent-late: the server had to do without an input, and the prediction had used it.
 
 #include "diagnosis/rules/missed_input.hpp"
+#include "diagnosis/rules/stall_head_of_line.hpp"
+
+#include <syncscope/recorder/internal/streams.hpp>
 
 namespace syncscope::recorder::diagnosis {
 namespace {
@@ -184,6 +187,9 @@ Occurrence missedInput(const Facts& facts, const IntentApplied& applied, IntentS
         (fate.miss == Miss::Late && fate.arrival->time - due > 500ms)) {
         told.advice =
             "No lead covers a link that stops for this long. Show the player that it is down.";
+    }
+    if (cause == Cause::IntentLate && !told.advice.empty() && isStream(facts.match, facts.client)) {
+        told.advice = kHeadOfLineAdvice;
     }
     if (cause == Cause::Stall) {
         told.advice =

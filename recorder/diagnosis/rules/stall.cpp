@@ -1,6 +1,8 @@
-// stall: a long frame or tick, and the backlog that may stay after it.
+// stall: a long frame or tick and the backlog that may stay after it, or a stream that stands
+// still.
 
 #include "diagnosis/rules/rule.hpp"
+#include "diagnosis/rules/stall_head_of_line.hpp"
 
 namespace syncscope::recorder::diagnosis {
 namespace {
@@ -137,7 +139,10 @@ Rule stallRule() {
                       {SideRole::Server, RecordKind::TickTiming}},
             .leadsTo = {IntentLate, IntentLost, BufferStarved},
             .scanServer = findLongTicks,
-            .scan = findLongFrames};
+            .scan = [](const Facts& facts, Occurrences& found) {
+                findLongFrames(facts, found);
+                findHeadOfLineStalls(facts, found);
+            }};
 }
 
 } // namespace syncscope::recorder::diagnosis

@@ -88,9 +88,10 @@ std::vector<CaptureNote> notesOnCapture(const CaptureCounts& counts) {
              "are different servers, or one is a proxy for another, choose one with --server",
              joined(addresses)));
     note(counts.tcp > 0, "tcp",
-         fmt::format("the figures include {}, with their acks and retransmissions; the part 'IP "
-                     "and UDP' holds their TCP headers",
-                     counted(counts.tcp, "TCP packet")));
+         fmt::format("the figures include {}, with their acks and retransmissions; a segment may "
+                     "hold several of the game's messages, or a part of one{}",
+                     counted(counts.tcp, "TCP segment"),
+                     counts.udp > 0 ? "; the part 'IP and UDP' holds their TCP headers" : ""));
     return notes;
 }
 

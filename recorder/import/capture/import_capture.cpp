@@ -259,6 +259,9 @@ Imported importCapture(ByteSource source, const std::string& name, RecordingWrit
                  .buildLabel = options.buildLabel,
                  .settings = {{"capture_port", std::to_string(*options.serverPort)}}},
         .startedUnix = sorter.peers.earliest().time_since_epoch()};
+    if (counts.tcp > 0) {
+        piece.info.settings[kCaptureProtocolSetting] = counts.udp > 0 ? "TCP and UDP" : "TCP";
+    }
     for (const CaptureNote& note : notesOnCapture(counts)) {
         imported.notes.push_back((note.isWarning ? "warning: " : "") + note.text);
         const std::string_view prefix = note.isWarning ? kImportWarningPrefix : kImportNotePrefix;

@@ -137,7 +137,7 @@ private slots:
         QCOMPARE(report.server.down.bytes, 200U * 100);
         QCOMPARE(report.server.up.bytes, 100U * 50 + 100 * 52);
         QVERIFY2(notes.contains("skipped 40 packets of other ports") &&
-                     notes.contains("200 TCP packets"),
+                     notes.contains("200 TCP segments"),
                  qPrintable(notes));
     }
 

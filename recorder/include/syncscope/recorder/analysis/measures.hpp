@@ -18,6 +18,9 @@ enum class Measure : std::uint8_t {
     ViewDelay,           ///< Per frame: how far its render time lies behind the server's clock.
     InterpolationError,  ///< Per frame: the worst among the entities that are not predicted.
     CorrectionMagnitude, ///< Per correction.
+    /// Per whole second with a message on a stream: for how long it stalled behind those messages.
+    StallDown,
+    StallUp,
 };
 
 struct TimedValue {

@@ -26,6 +26,24 @@ struct EachWay {
 
 inline constexpr std::array kDirections{Direction::Down, Direction::Up};
 
+/// What a match's Packet records stand for.
+enum class Carrier : std::uint8_t {
+    Datagrams, ///< Or the packets of a capture that has both UDP and TCP.
+    TcpMessages,
+    WebSocketMessages,
+    TcpSegments, ///< From a capture.
+};
+
+inline constexpr std::size_t kCarriers = static_cast<std::size_t>(Carrier::TcpSegments) + 1;
+
+/// How often one direction of a stream stood still, as behind a lost segment.
+struct Stalls {
+    double count = 0; ///< Fractional only in a mean of clients.
+    double longestMs = 0;
+    double heldSeconds = 0;
+    double heldPercent = 0; ///< Of the time for which both sides recorded the messages.
+};
+
 /// Connection quality. Each figure is absent where the recording cannot tell.
 struct Quality {
     std::optional<Spread> roundTripMs;
@@ -35,6 +53,7 @@ struct Quality {
     std::optional<Spread> correctionMagnitude;
     std::optional<double> starvedPercent;
     std::optional<Spread> viewDelayMs;
+    EachWay<std::optional<Stalls>> stalls{}; ///< A stream has these in place of loss.
 };
 
 /// What went on around a heavy second.

@@ -138,6 +138,7 @@ struct Report {
     std::vector<std::string> warnings; ///< Those of `limits` that may make the figures wrong.
     /// Read from the JSON of version 0.1, in which the parts' rates included partial seconds.
     bool partRatesAreSkewed = false;
+    Carrier carrier = Carrier::Datagrams;
 
     /// Bytes per client-second, over the same seconds as `perClient`.
     [[nodiscard]] std::optional<double> partRate(const PartBytes& part) const;
