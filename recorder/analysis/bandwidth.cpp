@@ -7,6 +7,7 @@
 #include "analysis/survey.hpp"
 
 #include <syncscope/recorder/analysis/client_side.hpp>
+#include <syncscope/recorder/internal/streams.hpp>
 
 #include <algorithm>
 #include <future>
@@ -19,7 +20,8 @@ constexpr Micros kSecond = std::chrono::seconds(1);
 
 /// A flow while it is counted.
 struct FlowTally {
-    FlowTally(const Match& match, FlowKey key) : flow{key.first, key.second}, ends(match, key) {}
+    FlowTally(const Match& match, FlowKey key)
+        : flow{key.first, key.second}, ends(match, key), sent(isStream(match, key.first)) {}
 
     Flow flow;
     FlowEnds ends;

@@ -296,7 +296,10 @@ private:
         const auto spans = sendersSpans();
         const auto keep = [&](const Passage& passage) {
             const PassageKey key{passage.epoch, *passage.sequence};
-            if (range_.contains(passage.time) &&
+            // After a gap, a stream's sender has the message without its number.
+            const bool isListed =
+                isStream_ && recordedBy(senders_, RecordKind::Packet, {passage.time, passage.time});
+            if (!isListed && range_.contains(passage.time) &&
                 std::ranges::none_of(spans, [&](auto span) { return span.contains(key); })) {
                 passages_.push_back(passage);
             }

@@ -11,6 +11,9 @@ namespace syncscope::recorder {
 /// Remembers what one flow's sender recorded, so that no packet counts again on arrival.
 class SentPackets {
 public:
+    /// On a stream, one end may have numbered a message that the other, after a gap, has not.
+    explicit SentPackets(bool onStream) : onStream_(onStream) {}
+
     void add(const Packet& sent, MatchTime time);
 
     /// Whether a packet that arrived is among them. One without a sequence is taken to be if its
@@ -28,6 +31,8 @@ private:
     std::vector<std::tuple<Epoch, PacketSeq, PacketSeq>> runs_;
     std::vector<std::pair<Purpose, MatchTime>> unnumbered_;
     bool sorted_ = true;
+    bool onStream_;
+    bool lostCount_ = false; ///< A message of play on a stream was sent without a number.
 };
 
 /// How long after its sending an arrival is still recognised; mobile links have queued for 9 s.

@@ -1,7 +1,9 @@
 // buffer-starved: the render time passed the newest snapshot.
 
+#include "analysis/stream_stalls.hpp"
 #include "diagnosis/facts/traffic.hpp"
 #include "diagnosis/rules/rule.hpp"
+#include "diagnosis/rules/stall_head_of_line.hpp"
 
 #include <syncscope/recorder/analysis/server_path.hpp>
 #include <syncscope/recorder/internal/streams.hpp>
@@ -104,6 +106,9 @@ Sentence blameFor(const Facts& facts, const Frame& frame, Occurrence& told) {
     const Micros extra =
         facts.onClient(after->time) - facts.onServer(next->time) - medianOf(transits);
     const Micros waited = facts.onClient(after->time) - dry - frame.bufferDepth.value_or(Micros());
+    if (extra >= kShortestStall && isStream(facts.match, facts.client)) {
+        told.advice = kHeadOfLineAdvice;
+    }
     if (extra > waited / 2) {
         return say("Transit was at fault: the snapshot of tick {} took {} longer than usual.",
                    next->tick.value, extra);

@@ -5,6 +5,8 @@
 #include "diagnosis/facts/traffic.hpp"
 #include "diagnosis/rules/rule.hpp"
 
+#include <syncscope/recorder/internal/streams.hpp>
+
 namespace syncscope::recorder::diagnosis {
 namespace {
 
@@ -16,16 +18,22 @@ struct LinkDelay : RisingDelay {
         if (!burst || arrived - burst->first > kTogether) {
             burst = {arrived, delay};
         } else if (burst->second - delay >= kHeldTogether) {
+            longestStall =
+                std::max(lastStall >= since ? longestStall : Micros(), burst->second - delay);
             lastStall = arrived;
         }
     }
 
-    [[nodiscard]] bool mayBeStalls(MatchTime now) const {
-        return lastStall >= since && now - since < kLongestResends;
+    /// On a stream that is known for one, stalls may follow one another for any time. They keep the
+    /// delay about as high as they are long, and a queue grows beyond that.
+    [[nodiscard]] bool mayBeStalls(MatchTime now, bool onStream) const {
+        return lastStall >= since &&
+               (now - since < kLongestResends || (onStream && top - floor <= 2 * longestStall));
     }
 
     std::optional<std::pair<MatchTime, Micros>> burst; ///< Its first arrival, and that one's delay.
     MatchTime lastStall = kAllTime.first;
+    Micros longestStall{}; ///< Of those since the delay began to rise.
 };
 
 struct LinkDelays {
@@ -54,7 +62,7 @@ void followDelay(const Facts& facts, LinkDelay& delay, std::optional<Direction> 
     constexpr int kLongestPerRise = 100;
     delay.noteArrival(direction == Direction::Up ? time + sample : time, sample);
     if (!delay.add(time, sample) || !delay.roseBy(kCongestionRise) ||
-        (!delay.told && (delay.mayBeStalls(time) ||
+        (!delay.told && (delay.mayBeStalls(time, isStream(facts.match, facts.client)) ||
                          time - delay.since > kLongestPerRise * (delay.top - delay.floor)))) {
         return;
     }

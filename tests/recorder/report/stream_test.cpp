@@ -109,6 +109,7 @@ private slots:
                                 .kinds = RecordSet::of({RecordKind::Packet}).bits,
                                 .dropped = 1});
         const Match match = written(game);
+        QCOMPARE(buildReport(match).server.down.packets, 400U);
         clip(match, scratch_ / "clip.syncdb",
              {.range = {MatchTime(std::chrono::seconds(15)), kAllTime.last}});
         for (const Match& each : {match, Match::open(scratch_ / "clip.syncdb")}) {
