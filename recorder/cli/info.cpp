@@ -1,3 +1,4 @@
+#include "analysis/clock_step_text.hpp"
 #include "cli/arguments.hpp"
 #include "cli/console.hpp"
 
@@ -39,6 +40,15 @@ void writeSideInfo(JsonWriter& json, const Side& side) {
     json.member("clock_uncertainty_ms", side.clock.uncertainty
                                             ? std::optional(toMillis(*side.clock.uncertainty))
                                             : std::nullopt);
+    json.key("clock_steps").objects(side.clockSteps, [&](const ClockStep& step) {
+        json.member("kind",
+                    std::string_view(step.kind == ClockStep::Kind::Step ? "step" : "stray"));
+        json.member("at_s", secondsOf(step.time));
+        json.member("size_s", toSeconds(step.size));
+        json.member("uncertainty_ms",
+                    step.uncertainty ? std::optional(toMillis(*step.uncertainty)) : std::nullopt);
+        json.member("order", step.order);
+    });
     json.key("supplies").values(namesOfKinds(side.info.supplies));
     json.key("settings").object([&] {
         for (const auto& [name, value] : side.info.settings) {
@@ -152,6 +162,9 @@ Table sideFacts(const Match& match) {
 
 std::string infoAsText(const Match& match) {
     std::string text = toText(matchFacts(match)) + "\n" + toText(sideFacts(match));
+    for (const std::string& note : clockStepNotes(match)) {
+        text += note + "\n";
+    }
     Table gaps{{{"Gap in"},
                 {"From s", Align::Right},
                 {"Until s", Align::Right},

@@ -1,3 +1,4 @@
+#include "analysis/clock_step_text.hpp"
 #include "cli/arguments.hpp"
 #include "cli/console.hpp"
 
@@ -28,6 +29,9 @@ Outcome runMerge(const Arguments& arguments) {
             {sideName(side), fmt::format("{:.3f}", toSeconds(ahead)), describeClock(side.clock)});
     }
     print(toText(table));
+    for (const std::string& note : clockStepNotes(match)) {
+        print(note + "\n");
+    }
     tell(fmt::format("merged {} into {}", counted(match.files().size(), "file"), output.string()));
     return outcomeOf(match);
 }

@@ -1,11 +1,13 @@
 #include <syncscope/recorder/convert/clip.hpp>
 
 #include "analysis/progress_steps.hpp"
+#include "edit/even_clock.hpp"
 #include "edit/overlapping_pieces.hpp"
 #include "edit/redactor.hpp"
 #include "edit/salvage_slice.hpp"
 #include "read/left_out.hpp"
 #include "store/late_client.hpp"
+#include "store/record_times.hpp"
 
 #include <syncscope/recorder/analysis/marks.hpp>
 #include <syncscope/recorder/lead_in.hpp>
@@ -23,9 +25,6 @@ namespace {
 
 /// Baselines and pending intents older than this are not looked for.
 constexpr Micros kLeadInReach = std::chrono::seconds(60);
-
-/// Bookmarks take orders from here up, which no record of the side itself has.
-constexpr std::uint64_t kFirstBookmarkOrder = std::uint64_t{1} << 59;
 
 /// Names the files that the match lacks, now or since an earlier merge. Empty if it lacks none.
 std::string leftOutNote(const Match& match, bool redact) {
@@ -91,12 +90,17 @@ private:
     }
 
     /// The header of the run's clip; nothing if it has none of the clients.
-    [[nodiscard]] std::optional<Piece> headerOf(const OverlappingPieces& run,
-                                                Range<Time> range) const {
+    [[nodiscard]] std::optional<Piece> headerOf(const Side& side, const OverlappingPieces& run,
+                                                Range<Time> range, Micros shift) const {
         Piece piece = run.piece;
         piece.info.client = lateClient_.value_or(piece.info.client);
         if (range.first > run.time.first) {
-            piece.wholeFrom = range.first;
+            piece.wholeFrom = range.first + shift;
+            // The clip's moments keep their match times, though it lacks the steps before it.
+            if (!side.clockSteps.empty() && piece.origin) {
+                piece.origin =
+                    (run.piece.wholeFrom ? *piece.origin - run.shift : run.time.first) + shift;
+            }
         }
         if (piece.info.role == SideRole::Server && !options_.clients.empty()) {
             std::erase_if(piece.onlyClients, [&](ClientId client) { return !wants(client); });
@@ -124,11 +128,14 @@ private:
             options_.range.last >= all.last
                 ? Time::max()
                 : side.clock.toSide(std::max(options_.range.last, all.first - Micros(1)))};
-        const auto header = headerOf(run, range);
+        const Micros shift =
+            range.first > run.time.first ? EvenClock(side).shiftFrom(range.first) : run.shift;
+        const auto header = headerOf(side, run, range, shift);
         if (!header || !range.overlaps(run.time)) {
             return;
         }
         piece_ = writer_.addPiece(*header);
+        wholeFrom_ = header->wholeFrom;
         // A clip that stops before its source does has all that it should.
         if (!run.piece.ended && range.last >= run.time.last) {
             writer_.leaveUnended(*piece_);
@@ -154,6 +161,7 @@ private:
         }
         for (auto& [order, bookmark] : bookmarks) {
             bookmark.first.text = bookmark.second;
+            bookmark.first.time += shift; // On the clock that the clip begins with.
             append(bookmark.first);
         }
     }
@@ -162,16 +170,18 @@ private:
     void copyRecords(const Side& side, const OverlappingPieces& run, Range<Time> range,
                      bool needsLeadIn,
                      std::map<std::uint64_t, std::pair<Mark, std::string>>& bookmarks) {
+        const EvenClock clock(side);
         LeadIn leadIn;
         RecordLog openGaps;
         std::optional<std::uint64_t> passed;
         for (const auto& [file, slice] : run.slices) {
             advance(options_.progress, done_++, slices_);
-            if (slice->summary.start > range.last) {
+            const Range<Time> span = clock.spanOf(slice->summary);
+            if (span.first > range.last) {
                 continue;
             }
             const RecordLog log =
-                read(side, *file, *slice, kindsToRead(slice->summary, range.first, needsLeadIn));
+                read(side, *file, *slice, kindsToRead(span.last, range.first, needsLeadIn));
             for (const Record& record : log.records()) {
                 const Mark* mark = std::get_if<Mark>(&record);
                 if (mark != nullptr && mark->order >= kFirstBookmarkOrder) {
@@ -180,14 +190,15 @@ private:
                     }
                     continue;
                 }
-                if ((passed && orderOf(record) <= *passed) || timeOf(record) > range.last) {
+                const Time time = clock.timeOf(orderOf(record), timeOf(record));
+                if ((passed && orderOf(record) <= *passed) || time > range.last) {
                     continue;
                 }
                 passed = orderOf(record);
                 const Gap* gap = std::get_if<Gap>(&record);
-                if (needsLeadIn && timeOf(record) < range.first) {
+                if (needsLeadIn && time < range.first) {
                     leadIn.observe(record);
-                    if (gap != nullptr && gap->until >= range.first) {
+                    if (gap != nullptr && clock.timeOf(gap->order, gap->until) >= range.first) {
                         openGaps.add(record);
                     }
                     continue;
@@ -214,9 +225,9 @@ private:
             }
         }
         // Read through the match, the damage is listed among its problems.
-        const auto [from, to] =
-            match_.slicesIn(side.id, TimeRange{side.clock.toMatch(slice.summary.start),
-                                               side.clock.toMatch(slice.summary.end)});
+        const Range<Time> span = EvenClock(side).spanOf(slice.summary);
+        const auto [from, to] = match_.slicesIn(
+            side.id, TimeRange{side.clock.toMatch(span.first), side.clock.toMatch(span.last)});
         for (std::size_t index = from; index < to; ++index) {
             (void)match_.read(side.id, index);
         }
@@ -224,12 +235,12 @@ private:
         return salvageSlice(file, slice, listedAlready);
     }
 
-    static RecordSet kindsToRead(const SliceSummary& slice, Time from, bool needsLeadIn) {
-        if (!needsLeadIn || slice.end >= from) {
+    static RecordSet kindsToRead(Time sliceEnd, Time from, bool needsLeadIn) {
+        if (!needsLeadIn || sliceEnd >= from) {
             return RecordSet::all();
         }
         RecordSet kinds =
-            slice.end + kLeadInReach >= from
+            sliceEnd + kLeadInReach >= from
                 ? LeadIn::kinds()
                 : RecordSet::of({RecordKind::Connection, RecordKind::Control, RecordKind::Action});
         kinds.add(RecordKind::Gap);
@@ -243,7 +254,7 @@ private:
         }
         log.sortByOrder();
         for (const Record& record : log.records()) {
-            append(record);
+            append(datedBefore(record, *wholeFrom_));
         }
     }
 
@@ -268,6 +279,7 @@ private:
     std::optional<Redactor> redactor_;
     Arena arena_;
     std::optional<std::size_t> piece_; ///< The one being written.
+    std::optional<Time> wholeFrom_;    ///< Of that piece.
     std::size_t slices_ = 0;
     std::size_t done_ = 0;
 };

@@ -1,5 +1,6 @@
 #include "edit/overlapping_pieces.hpp"
 
+#include "edit/even_clock.hpp"
 #include "store/late_client.hpp"
 
 #include <algorithm>
@@ -8,6 +9,7 @@ namespace syncscope::recorder {
 namespace {
 
 std::vector<OverlappingPieces> singlePiecesOf(const Match& match, const Side& side) {
+    const EvenClock clock(side);
     std::vector<OverlappingPieces> runs;
     for (const RecordingFile& file : match.files()) {
         for (std::size_t number = 0; number < file.pieces().size(); ++number) {
@@ -18,14 +20,21 @@ std::vector<OverlappingPieces> singlePiecesOf(const Match& match, const Side& si
             }
             OverlappingPieces& run =
                 runs.emplace_back(OverlappingPieces{piece, {Time::max(), Time::min()}});
+            std::optional<Micros> shift;
             for (const StoredSlice& slice : file.slices()) {
-                if (slice.piece == number) {
-                    run.slices.push_back({&file, &slice});
-                    run.time = {std::min(run.time.first, slice.summary.start),
-                                std::max(run.time.last, slice.summary.end)};
+                if (slice.piece != number) {
+                    continue;
+                }
+                run.slices.push_back({&file, &slice});
+                const Range<Time> span = clock.spanOf(slice.summary);
+                run.time = {std::min(run.time.first, span.first),
+                            std::max(run.time.last, span.last)};
+                if (!shift && (!piece.wholeFrom || slice.summary.end >= *piece.wholeFrom)) {
+                    shift = clock.shiftAt(slice.summary.firstOrder);
                 }
             }
-            run.time.first = piece.wholeFrom.value_or(run.time.first);
+            run.shift = shift.value_or(Micros());
+            run.time.first = piece.wholeFrom ? *piece.wholeFrom - run.shift : run.time.first;
         }
     }
     return runs;

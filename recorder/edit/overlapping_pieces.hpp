@@ -12,9 +12,10 @@ struct OverlappingPieces {
     };
 
     Piece piece;
-    Range<Time> time; ///< Without its lead-in.
+    Range<Time> time; ///< Without its lead-in, on the side's EvenClock.
+    Micros shift{};   ///< How far the stored times are ahead of that at its start.
     /// Piece after piece. Where they overlap, a record whose order has been passed is a repeat.
-    std::vector<Member> slices;
+    std::vector<Member> slices{};
 };
 
 /// They borrow from the match.

@@ -151,7 +151,7 @@ ClockMap estimateClock(const MatchParts& match, SideId id, SideId reference) {
     }
     const auto referenceStart = match.sides[reference.value].startedUnix;
     return {.basis = ClockBasis::WallClock,
-            .sideAnchor = match.indices[id.value].joined.pieces.front()->origin.value_or(Time()),
+            .sideAnchor = match.indices[id.value].joined.origin.value_or(Time()),
             .matchAnchor =
                 MatchTime(side.startedUnix && referenceStart ? *side.startedUnix - *referenceStart
                                                              : Micros(0))};

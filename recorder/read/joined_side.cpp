@@ -1,7 +1,10 @@
 #include "read/joined_side.hpp"
 
 #include "store/late_client.hpp"
+#include "store/record_times.hpp"
 #include "store/summary.hpp"
+
+#include <syncscope/schema/error.hpp>
 
 #include <algorithm>
 #include <map>
@@ -11,26 +14,48 @@ namespace {
 
 using Sources = std::vector<SliceSource>;
 
+/// The orders of a slice's records, less the bookmarks that a clip has put after them.
+Range<std::uint64_t> ownOrdersOf(const SliceSource& source) {
+    const SliceSummary& summary = source.slice->summary;
+    if (summary.lastOrder < kFirstBookmarkOrder || summary.firstOrder >= kFirstBookmarkOrder) {
+        return {summary.firstOrder, summary.lastOrder};
+    }
+    Range<std::uint64_t> orders{summary.firstOrder, summary.firstOrder};
+    try {
+        const RecordLog log = source.file->read(*source.slice);
+        for (const Record& record : log.records()) {
+            orders.last = orderOf(record) < kFirstBookmarkOrder ? orderOf(record) : orders.last;
+        }
+    } catch (const Error&) {
+        return orders; // Whoever asks for its records is told.
+    }
+    return orders;
+}
+
 void addStretches(const Piece& piece, const Sources& sources, std::vector<CoveredSpan>& stretches) {
     bool open = false;
     for (const SliceSource& source : sources) {
         const SliceSummary& summary = source.slice->summary;
-        if (piece.wholeFrom && summary.end < *piece.wholeFrom) {
+        if (!open && piece.wholeFrom && summary.end < *piece.wholeFrom) {
             continue;
         }
+        const Range<std::uint64_t> orders = ownOrdersOf(source);
         if (open && !source.slice->followsDamage) {
             Range<Time>& time = stretches.back().time;
             time.last = std::max(time.last, summary.end);
+            if (orders.first < kFirstBookmarkOrder) {
+                stretches.back().orders.last = orders.last;
+            }
         } else {
             const bool fromClipStart = piece.wholeFrom && !source.slice->followsDamage;
             stretches.push_back(
-                {{fromClipStart ? *piece.wholeFrom : summary.start, summary.end}, &piece});
+                {{fromClipStart ? *piece.wholeFrom : summary.start, summary.end}, &piece, orders});
         }
         open = true;
     }
 }
 
-/// Whether one piece's slices of a second hold all that another's do.
+/// Whether one piece's slices hold all that another's do.
 bool includes(const Sources& outer, const Sources& inner) {
     const Piece& piece = outer.front().piece();
     const SliceSummary& first = outer.front().slice->summary;
@@ -45,8 +70,8 @@ void addSlice(JoinedSide& side, const SliceSource& source) {
     side.sourceStarts.push_back(static_cast<std::uint32_t>(side.sources.size()));
 }
 
-/// Adds one second, of which each entry of `copies` is what one piece has.
-void addSecond(JoinedSide& side, const std::vector<Sources>& copies, Arena& arena) {
+/// Adds slices that overlap, of which each entry of `copies` is what one piece has.
+void addOverlapping(JoinedSide& side, const std::vector<Sources>& copies, Arena& arena) {
     const auto best = std::ranges::find_if(copies, [&](const Sources& outer) {
         return std::ranges::all_of(copies, [&](const Sources& inner) {
             return &inner == &outer || includes(outer, inner);
@@ -68,29 +93,54 @@ void addSecond(JoinedSide& side, const std::vector<Sources>& copies, Arena& aren
         log.empty() ? any : summarise(log.records(), any.second, side.pieces.front()->info, arena));
 }
 
+/// Slices are matched by their orders, since a clock that steps back has some seconds twice.
+void addInOrder(JoinedSide& side, const std::vector<std::pair<const Piece*, Sources>>& pieces,
+                Arena& arena) {
+    struct Placed {
+        Range<std::uint64_t> orders;
+        std::size_t piece = 0;
+        SliceSource source;
+    };
+    std::vector<Placed> all;
+    for (std::size_t piece = 0; piece < pieces.size(); ++piece) {
+        for (const SliceSource& source : pieces[piece].second) {
+            all.push_back({ownOrdersOf(source), piece, source});
+        }
+    }
+    std::ranges::stable_sort(all, {}, [](const Placed& each) { return each.orders.first; });
+    for (auto next = all.begin(); next != all.end();) {
+        std::map<std::size_t, Sources> byPiece;
+        for (std::uint64_t reach = next->orders.last;
+             next != all.end() && (byPiece.empty() || next->orders.first <= reach); ++next) {
+            reach = std::max(reach, next->orders.last);
+            byPiece[next->piece].push_back(next->source);
+        }
+        std::vector<Sources> copies;
+        for (auto& [piece, sources] : byPiece) {
+            copies.push_back(std::move(sources));
+        }
+        addOverlapping(side, copies, arena);
+    }
+}
+
 JoinedSide join(const std::vector<std::pair<const Piece*, Sources>>& pieces, Arena& arena) {
     JoinedSide side;
-    std::map<std::int64_t, std::vector<Sources>> seconds;
     for (const auto& [piece, sources] : pieces) {
         side.pieces.push_back(piece);
         side.slices.reserve(sources.size());
         side.sources.reserve(sources.size());
         addStretches(*piece, sources, side.stretches);
-        for (const SliceSource& source : sources) {
-            if (pieces.size() == 1) {
-                addSlice(side, source);
-                continue;
-            }
-            std::vector<Sources>& copies = seconds[source.slice->summary.second];
-            if (copies.empty() || &copies.back().front().piece() != piece) {
-                copies.emplace_back();
-            }
-            copies.back().push_back(source);
-        }
     }
+    const auto earliest = std::ranges::min_element(
+        side.stretches, {}, [](const CoveredSpan& each) { return each.orders.first; });
+    side.origin = (earliest == side.stretches.end() ? side.pieces[0] : earliest->piece)->origin;
     std::ranges::sort(side.stretches, {}, [](const CoveredSpan& each) { return each.time.first; });
-    for (const auto& [second, copies] : seconds) {
-        addSecond(side, copies, arena);
+    if (pieces.size() > 1) {
+        addInOrder(side, pieces, arena);
+        return side;
+    }
+    for (const SliceSource& source : pieces[0].second) {
+        addSlice(side, source);
     }
     return side;
 }

@@ -17,6 +17,7 @@ struct SliceSource {
 struct CoveredSpan {
     Range<Time> time;
     const Piece* piece = nullptr;
+    Range<std::uint64_t> orders{}; ///< Of its slices.
 };
 
 /// The pieces of one side as one run of slices. It borrows from the files.
@@ -25,6 +26,7 @@ struct JoinedSide {
     ClientId client = kNoClient; ///< As its pieces state it, or as it learnt it later.
     std::vector<std::filesystem::path> files;
     std::vector<CoveredSpan> stretches;
+    std::optional<Time> origin;                 ///< When the side began.
     std::vector<SliceSummary> slices;           ///< Moves into the Side.
     std::vector<SliceSource> sources;           ///< Of all slices, in their order.
     std::vector<std::uint32_t> sourceStarts{0}; ///< Each slice's first, and then their end.

@@ -1,6 +1,7 @@
 #include "read/match_parts.hpp"
 
 #include "read/client_identity.hpp"
+#include "read/clock_steps.hpp"
 #include "read/unify_sides.hpp"
 #include "store/summary.hpp"
 #include "store/tables.hpp"
@@ -44,11 +45,9 @@ MatchParts::MatchParts(std::vector<RecordingFile> recordings, const OpenOptions&
     addSides();
     identifyClients(*this);
     unifySides(*this);
+    bridgeClockSteps(*this);
     const SideId reference = chooseReference();
-    std::optional<Time> origin;
-    for (const Piece* piece : indices[reference.value].joined.pieces) {
-        origin = piece->origin ? std::min(origin.value_or(Time::max()), *piece->origin) : origin;
-    }
+    const std::optional<Time> origin = indices[reference.value].joined.origin;
     placeOnTimeline(reference, {.sideAnchor = origin.value_or(Time()), .uncertainty = Micros(0)});
     mapTicksToTimes(reference);
     for (const Side& side : sides) {
@@ -111,6 +110,9 @@ void MatchParts::placeOnTimeline(SideId id, const ClockMap& clock) {
     side.clock = clock;
     side.coverage.clear();
     side.gaps.clear();
+    for (std::size_t step = 0; step < side.clockSteps.size(); ++step) {
+        side.clockSteps[step].time = clock.toMatch(index.clockStepTimes[step]);
+    }
     for (const CoveredSpan& stretch : index.joined.stretches) {
         side.coverage.push_back(
             {clock.toMatch(stretch.time.first), clock.toMatch(stretch.time.last)});

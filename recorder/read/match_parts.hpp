@@ -18,6 +18,7 @@ struct MatchParts {
         IntervalIndex<MatchTime> byTime;
         IntervalIndex<Tick> byTick;
         std::vector<std::shared_ptr<const RecordAdapter>> adapters; ///< Applied in this order.
+        std::vector<Time> clockStepTimes; ///< On the side's clock, for each of Side::clockSteps.
     };
 
     /// Joins the files, which have a side each at least. Throws an Error unless they are of one

@@ -1,5 +1,6 @@
 #include <syncscope/recorder/report/report.hpp>
 
+#include "analysis/clock_step_text.hpp"
 #include "analysis/connection_quality.hpp"
 #include "analysis/import_notes.hpp"
 #include "analysis/part_ledger.hpp"
@@ -131,6 +132,7 @@ void noteImportLimits(Report& report) {
 
 void noteRecordingLimits(Report& report, const Match& match) {
     constexpr std::size_t kMostGapsListed = 5;
+    std::ranges::move(clockStepNotes(match), std::back_inserter(report.limits));
     report.settings.erase(kLeftOutSetting);
     if (!report.complete) {
         report.limits.emplace_back(

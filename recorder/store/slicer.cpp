@@ -52,11 +52,18 @@ std::string Slicer::faultOf(const Record& record) const {
 }
 
 bool Slicer::endsBefore(const Record& record) const {
-    return bytes_ >= kFullSliceBytes || (!empty() && secondOf(record) > second_);
+    const std::int64_t second = secondOf(record);
+    return bytes_ >= kFullSliceBytes ||
+           (!empty() && (second > second_ || (behind_ && second > *behind_ && second < second_)));
 }
 
 void Slicer::add(const Record& record) {
-    second_ = std::max(second_, secondOf(record));
+    const std::int64_t second = secondOf(record);
+    if (const bool farBehind = second + 1 < second_; farBehind && !empty()) {
+        behind_ = second;
+    } else {
+        second_ = farBehind ? second : std::max(second_, second);
+    }
     bytes_ += sizeOf(record);
     std::visit(
         [&]<class R>(R each) {
@@ -73,6 +80,7 @@ void Slicer::clear() {
     log_.clear();
     std::ranges::for_each(columns_, &ColumnWriter::clear);
     bytes_ = 0;
+    behind_.reset();
 }
 
 EncodedSlice Slicer::encode() const {

@@ -48,6 +48,9 @@ private:
     std::array<ColumnWriter, kRecordKinds> columns_;
     std::size_t bytes_ = 0;           ///< Of the records as a reader will hold them.
     std::int64_t second_ = INT64_MIN; ///< The latest so far. A record from the past joins it.
+    /// The second of the slice's last record from far in the past. Once such records reach their
+    /// next second, the clock has stepped back, and the slices follow it.
+    std::optional<std::int64_t> behind_;
 };
 
 } // namespace syncscope::recorder

@@ -1,6 +1,7 @@
 #include "write/flight_buffer.hpp"
 
 #include "store/late_client.hpp"
+#include "store/record_times.hpp"
 #include "store/system.hpp"
 #include "store/tables.hpp"
 
@@ -9,18 +10,45 @@
 #include <fmt/format.h>
 
 namespace syncscope::recorder {
+namespace {
+
+/// A slice that spans more has a stray time or a step of the clock in it.
+constexpr Micros kLongestEvenSlice = std::chrono::seconds(2);
+
+Time medianOfFirstTimes(std::span<const Record> records) {
+    std::vector<Time> times;
+    for (const Record& record : records.first(std::min<std::size_t>(records.size(), 5))) {
+        times.push_back(timeOf(record));
+    }
+    std::ranges::sort(times);
+    return times[(times.size() - 1) / 2];
+}
+
+} // namespace
 
 FlightBuffer::FlightBuffer(const SideInfo& side)
     : piece_{.info = side, .sideUid = randomId(), .startedUnix = unixNow()},
       check_(side.description) {}
 
-void FlightBuffer::add(const Slicer& slicer) {
-    const EncodedSlice& slice = slices_.emplace_back(slicer.encode());
+std::optional<Micros> FlightBuffer::add(const Slicer& slicer) {
+    KeptSlice& slice = slices_.emplace_back(KeptSlice{slicer.encode()});
+    std::optional<Micros> firstMark;
+    for (const Record& record : slicer.records()) {
+        if (kindOf(record) == RecordKind::Mark && !firstMark) {
+            firstMark = elapsed_.at(timeOf(record));
+        }
+        elapsed_.pass(timeOf(record));
+    }
+    slice.endMoment = elapsed_.now();
+    slice.begins = slice.end - slice.start > kLongestEvenSlice
+                       ? medianOfFirstTimes(slicer.records())
+                       : slice.start;
     bytes_ += slice.bytes();
-    piece_.origin = piece_.origin.value_or(slice.start);
     if (lacksClientId(piece_.info) && lateClient_ == kNoClient) {
         lateClient_ = firstClientIn(slicer.records());
     }
+    piece_.origin = piece_.origin.value_or(slice.begins);
+    return firstMark;
 }
 
 void FlightBuffer::pass(const EncodedSlice& slice, LeadIn& leadIn) const {
@@ -30,8 +58,8 @@ void FlightBuffer::pass(const EncodedSlice& slice, LeadIn& leadIn) const {
     }
 }
 
-void FlightBuffer::trim(Time from, std::size_t maxBytes) {
-    while (slices_.size() > 1 && (slices_.front().end < from || bytes_ > maxBytes)) {
+void FlightBuffer::trim(Micros from, std::size_t maxBytes) {
+    while (slices_.size() > 1 && (slices_.front().endMoment < from || bytes_ > maxBytes)) {
         pass(slices_.front(), leadIn_);
         passedUntil_ = slices_.front().end;
         bytes_ -= slices_.front().bytes();
@@ -39,9 +67,9 @@ void FlightBuffer::trim(Time from, std::size_t maxBytes) {
     }
 }
 
-Bytes FlightBuffer::clip(Time mark, std::size_t maxBytes) const {
+Bytes FlightBuffer::clip(Micros mark, std::size_t maxBytes) const {
     std::size_t latest = 0;
-    while (latest + 1 < slices_.size() && slices_[latest].end < mark) {
+    while (latest + 1 < slices_.size() && slices_[latest].endMoment < mark) {
         ++latest;
     }
     for (std::size_t first = 0;;) {
@@ -73,7 +101,10 @@ Bytes FlightBuffer::clipFrom(std::size_t first) const {
     }
     Piece piece = piece_;
     if (passedUntil) {
-        piece.wholeFrom = std::max(slices_[first].start, *passedUntil + Micros(1));
+        const Time begins = slices_[first].begins;
+        const bool overlaps =
+            *passedUntil >= begins && *passedUntil < begins + kLongestEvenSlice / 2;
+        piece.wholeFrom = overlaps ? *passedUntil + Micros(1) : begins;
     }
 
     Database database = Database::inMemory("a clip");
@@ -91,7 +122,8 @@ Bytes FlightBuffer::clipFrom(std::size_t first) const {
         }
     };
     const RecordLog inForce = leadIn.inForce();
-    for (const Record& record : inForce.records()) {
+    for (const Record& kept : inForce.records()) {
+        const Record record = piece.wholeFrom ? datedBefore(kept, *piece.wholeFrom) : kept;
         if (slicer.endsBefore(record)) {
             flush();
         }

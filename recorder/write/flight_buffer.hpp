@@ -1,6 +1,7 @@
 #pragma once
 
 #include "store/slicer.hpp"
+#include "write/elapsed_time.hpp"
 
 #include <syncscope/recorder/lead_in.hpp>
 
@@ -8,24 +9,31 @@
 
 namespace syncscope::recorder {
 
-/// The last slices of one side, in memory, and the clips that can be made of them.
+/// The last slices of one side, in memory, and the clips that can be made of them. Its moments
+/// are those of ElapsedTime.
 class FlightBuffer {
 public:
     explicit FlightBuffer(const SideInfo& side);
 
-    void add(const Slicer& slicer);
+    /// Returns the moment of the slice's first mark, if it has one.
+    std::optional<Micros> add(const Slicer& slicer);
 
     /// Lets go of the slices that end before `from`, and of the oldest beyond `maxBytes`.
-    void trim(Time from, std::size_t maxBytes);
+    void trim(Micros from, std::size_t maxBytes);
 
-    /// The time of the latest record. There must be one.
-    [[nodiscard]] Time now() const { return slices_.back().end; }
+    /// The moment of the latest record.
+    [[nodiscard]] Micros now() const { return elapsed_.now(); }
 
     /// All that is kept, as a compressed recording; less its oldest seconds if it would pass
     /// `maxBytes`. Throws an Error if not even the time from `mark` on fits.
-    [[nodiscard]] Bytes clip(Time mark, std::size_t maxBytes) const;
+    [[nodiscard]] Bytes clip(Micros mark, std::size_t maxBytes) const;
 
 private:
+    struct KeptSlice : EncodedSlice {
+        Time begins; ///< The time of its first records, less strays.
+        Micros endMoment{};
+    };
+
     void pass(const EncodedSlice& slice, LeadIn& leadIn) const;
     [[nodiscard]] Bytes clipFrom(std::size_t first) const;
 
@@ -34,7 +42,8 @@ private:
     RecordCheck check_;
     LeadIn leadIn_;                   ///< Of the first kept slice.
     std::optional<Time> passedUntil_; ///< The end of the last slice that was let go.
-    std::deque<EncodedSlice> slices_;
+    ElapsedTime elapsed_;
+    std::deque<KeptSlice> slices_;
     std::size_t bytes_ = 0;
 };
 

@@ -6,6 +6,7 @@
 
 #include <syncscope/schema/error.hpp>
 
+#include <cmath>
 #include <utility>
 
 namespace syncscope::recorder {
@@ -32,7 +33,7 @@ const FlightOptions& checkedOptions(const FlightOptions& options) {
 struct FlightRecorder::Impl : Tap {
     /// A clip that waits for the seconds after its mark.
     struct Due {
-        Time mark;
+        Micros mark;
         std::chrono::steady_clock::time_point deadline; ///< In case the game's time stands still.
     };
 
@@ -45,11 +46,10 @@ struct FlightRecorder::Impl : Tap {
         queue.record(record);
         const Reconcile* reconcile = std::get_if<Reconcile>(&record);
         if (reconcile == nullptr || !reconcile->isCorrection() || !options.correctionThreshold ||
-            !(reconcile->magnitude > *options.correctionThreshold) ||
-            reconcile->time < quietUntil) {
+            !(reconcile->magnitude > *options.correctionThreshold) || isQuietAt(reconcile->time)) {
             return;
         }
-        quietUntil = reconcile->time + options.correctionPause;
+        lastCorrectionMark = reconcile->time;
         correctionMark = Mark{.time = reconcile->time,
                               .client = reconcile->client,
                               .tick = reconcile->tick,
@@ -58,15 +58,20 @@ struct FlightRecorder::Impl : Tap {
         queue.record(*correctionMark);
     }
 
+    /// The clock may have stepped back since the last mark. The times are not yet checked.
+    [[nodiscard]] bool isQuietAt(Time time) const {
+        const auto seconds = [](Time each) { return toSeconds(each.time_since_epoch()); };
+        return lastCorrectionMark && std::abs(seconds(time) - seconds(*lastCorrectionMark)) <
+                                         toSeconds(options.correctionPause) - 0.5e-6;
+    }
+
     void keep(const Slicer& slicer) {
-        log.add(slicer);
+        const std::optional<Micros> mark = log.add(slicer);
         queue.confirm();
         status.failing = false;
-        for (const Record& record : slicer.records()) {
-            if (!due && kindOf(record) == RecordKind::Mark) {
-                due = Due{timeOf(record), std::chrono::steady_clock::now() + options.after +
-                                              std::chrono::seconds(3)};
-            }
+        if (mark && !due) {
+            due = Due{*mark,
+                      std::chrono::steady_clock::now() + options.after + std::chrono::seconds(3)};
         }
         log.trim((due ? due->mark : log.now()) - options.keep, options.memoryBytes);
         if (due && log.now() >= due->mark + options.after) {
@@ -108,7 +113,7 @@ struct FlightRecorder::Impl : Tap {
 
     // The game's thread owns these.
     std::optional<Mark> correctionMark;
-    Time quietUntil = Time::min();
+    std::optional<Time> lastCorrectionMark;
 
     std::mutex mutex; ///< Guards `clips`.
     std::deque<Clip> clips;
