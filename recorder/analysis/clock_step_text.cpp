@@ -4,6 +4,8 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
+
 namespace syncscope::recorder {
 
 std::string describeClockStep(const ClockStep& step) {

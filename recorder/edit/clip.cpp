@@ -174,7 +174,7 @@ private:
         LeadIn leadIn;
         RecordLog openGaps;
         std::optional<std::uint64_t> passed;
-        for (const auto& [file, slice] : run.slices) {
+        for (const auto& [file, slice, shift] : run.slices) {
             advance(options_.progress, done_++, slices_);
             const Range<Time> span = clock.spanOf(slice->summary);
             if (span.first > range.last) {
@@ -185,8 +185,9 @@ private:
             for (const Record& record : log.records()) {
                 const Mark* mark = std::get_if<Mark>(&record);
                 if (mark != nullptr && mark->order >= kFirstBookmarkOrder) {
-                    if (range.contains(mark->time)) {
+                    if (range.contains(mark->time - shift)) {
                         bookmarks[mark->order] = {*mark, std::string(mark->text)};
+                        bookmarks[mark->order].first.time -= shift;
                     }
                     continue;
                 }

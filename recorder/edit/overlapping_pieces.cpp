@@ -34,6 +34,9 @@ std::vector<OverlappingPieces> singlePiecesOf(const Match& match, const Side& si
                 }
             }
             run.shift = shift.value_or(Micros());
+            for (OverlappingPieces::Member& member : run.slices) {
+                member.shift = run.shift;
+            }
             run.time.first = piece.wholeFrom ? *piece.wholeFrom - run.shift : run.time.first;
         }
     }

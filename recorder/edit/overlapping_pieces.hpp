@@ -9,6 +9,7 @@ struct OverlappingPieces {
     struct Member {
         const RecordingFile* file = nullptr;
         const StoredSlice* slice = nullptr;
+        Micros shift{}; ///< That of its piece.
     };
 
     Piece piece;

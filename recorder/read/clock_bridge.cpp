@@ -17,9 +17,11 @@ Time withinLimits(Time time) {
 
 Micros ClockBridge::shiftAt(std::uint64_t order) const {
     Micros shift{};
-    // A bookmark was placed on the even clock.
-    for (auto step = steps.begin();
-         order < kFirstBookmarkOrder && step != steps.end() && step->first <= order; ++step) {
+    if (order >= kFirstBookmarkOrder) {
+        const auto known = bookmarks.find(order);
+        order = known == bookmarks.end() ? 0 : known->second;
+    }
+    for (auto step = steps.begin(); step != steps.end() && step->first <= order; ++step) {
         shift = std::clamp(shift + step->second.size, Micros(-2 * kMaxMagnitude),
                            Micros(2 * kMaxMagnitude));
     }

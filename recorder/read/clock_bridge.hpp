@@ -24,6 +24,9 @@ public:
     /// Each is known by the order of the first record that it concerns.
     std::map<std::uint64_t, Step> steps;
     std::map<std::uint64_t, Stray> strays;
+    /// A clip dates its bookmarks by the clock that it begins with. This gives each one's order the
+    /// order of that beginning.
+    std::map<std::uint64_t, std::uint64_t> bookmarks;
 
     [[nodiscard]] bool empty() const { return steps.empty() && strays.empty(); }
     /// The sum of the steps up to a record.

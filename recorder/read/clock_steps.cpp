@@ -1,11 +1,13 @@
 #include "read/clock_steps.hpp"
 
 #include "read/shared_steps.hpp"
+#include "store/record_times.hpp"
 #include "store/summary.hpp"
 
 #include <syncscope/schema/error.hpp>
 
 #include <deque>
+#include <ranges>
 
 namespace syncscope::recorder {
 namespace {
@@ -49,6 +51,34 @@ std::vector<std::uint64_t> cutsFor(const SideClockView& view) {
     }
     std::ranges::sort(cuts);
     return cuts;
+}
+
+void findBookmarks(const SideClockView& view) {
+    const JoinedSide& joined = view.match.indices[view.side.id.value].joined;
+    // The last wins here, and the first copy of a record is the one that is read.
+    for (const SliceSource& source : joined.sources | std::views::reverse) {
+        const auto stretch =
+            std::ranges::find(joined.stretches, &source.piece(), &CoveredSpan::piece);
+        if (source.slice->summary.lastOrder >= kFirstBookmarkOrder &&
+            stretch != joined.stretches.end()) {
+            const RecordLog log =
+                source.file->read(*source.slice, RecordSet::of({RecordKind::Mark}));
+            for (const Record& mark : log.records()) {
+                view.bridge.bookmarks[orderOf(mark)] = stretch->orders.first;
+            }
+        }
+    }
+}
+
+/// Damage that is skipped leaves some slices as they are.
+void unlessDamaged(const MatchParts& match, const std::function<void()>& work) {
+    try {
+        work();
+    } catch (const Error&) {
+        if (match.options.onDamage == OnDamage::Refuse) {
+            throw;
+        }
+    }
 }
 
 void adaptCoverage(const Side& side, JoinedSide& joined, const ClockBridge& bridge) {
@@ -95,8 +125,9 @@ void applyBridge(MatchParts& match, const SideClockView& view,
     Side& side = match.sides[view.side.id.value];
     MatchParts::SideIndex& index = match.indices[side.id.value];
     const std::vector<std::uint64_t> cuts = cutsFor(view);
+    unlessDamaged(match, [&] { findBookmarks(view); });
     match.adapt(side.id, bridge);
-    try {
+    unlessDamaged(match, [&] {
         match.cutSlices(side.id, cuts);
         for (std::size_t slice = 0; slice < side.slices.size(); ++slice) {
             SliceSummary& summary = side.slices[slice];
@@ -107,11 +138,7 @@ void applyBridge(MatchParts& match, const SideClockView& view,
                 summary = summarise(log.records(), summary.second, side.info, match.arena);
             }
         }
-    } catch (const Error&) {
-        if (match.options.onDamage == OnDamage::Refuse) {
-            throw;
-        }
-    }
+    });
     adaptCoverage(side, index.joined, *bridge);
     side.clockSteps = listOf(*bridge);
     for (const ClockStep& step : side.clockSteps) {
@@ -129,6 +156,10 @@ void bridgeClockSteps(MatchParts& match) {
     for (const Side& side : match.sides) {
         bridges.push_back(std::make_shared<ClockBridge>());
         findOwnSteps(views.emplace_back(match, side, *bridges.back()));
+        if (!bridges.back()->empty()) {
+            // Messages are matched slice by slice, and format 1 may have minutes in one.
+            unlessDamaged(match, [&] { match.cutSlices(side.id, cutsFor(views.back())); });
+        }
     }
     std::optional<ServerMessageIndex> index;
     std::deque<SharedMessages> pairs;

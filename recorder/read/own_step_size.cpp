@@ -2,6 +2,8 @@
 
 #include "read/clock_steps.hpp"
 
+#include <cmath>
+
 namespace syncscope::recorder {
 namespace {
 

@@ -7,23 +7,26 @@
 namespace syncscope::recorder {
 namespace {
 
-using SliceRun = std::pair<std::size_t, std::size_t>;
-
-/// The slices with some of these numbers; none if they are far apart, as where numbers restart.
-SliceRun slicesWith(std::span<const ServerMessageIndex::Entry> entries, Epoch epoch,
-                    Range<std::int64_t> numbers) {
-    constexpr std::size_t kMostSlices = 5;
-    const ServerMessageIndex::Entry* first = nullptr;
+/// The slices with some of these numbers, or of many the first and last few. None if the numbers
+/// come twice, as after a restart.
+std::vector<std::size_t> slicesWith(std::span<const ServerMessageIndex::Entry> entries, Epoch epoch,
+                                    Range<std::int64_t> numbers) {
+    constexpr std::ptrdiff_t kAtEachEnd = 3;
+    std::vector<std::size_t> found;
     const ServerMessageIndex::Entry* last = nullptr;
     for (const auto& entry : entries) {
         if (entry.epoch == epoch && entry.numbers.overlaps(numbers)) {
-            first = first == nullptr ? &entry : first;
+            if (last != nullptr && &entry - last > kAtEachEnd) {
+                return {};
+            }
             last = &entry;
+            found.push_back(entry.slice);
         }
     }
-    return first == nullptr || last->slice - first->slice >= kMostSlices
-               ? SliceRun()
-               : SliceRun(first->slice, last->slice + 1);
+    if (std::ssize(found) > 2 * kAtEachEnd) {
+        found.erase(found.begin() + kAtEachEnd, found.end() - kAtEachEnd);
+    }
+    return found;
 }
 
 const FlowSummary* numberedFlowIn(const SliceSummary& slice, ClientId client, Direction direction) {
@@ -107,17 +110,18 @@ SharedMessages::SharedMessages(const SideClockView& clientView, const SideClockV
     }
 }
 
-SliceRun SharedMessages::packetSlices(std::size_t slice, Direction direction) const {
+SharedMessages::SliceList SharedMessages::packetSlices(std::size_t slice,
+                                                       Direction direction) const {
     const ClientId id = client.side.info.client;
     const FlowSummary* flow = numberedFlowIn(client.side.slices[slice], id, direction);
     const auto entries = index_.packets.find({id, direction});
     return flow == nullptr || entries == index_.packets.end()
-               ? SliceRun()
+               ? SliceList()
                : slicesWith(entries->second, flow->epoch,
                             {flow->firstSequence->value, flow->lastSequence->value});
 }
 
-SliceRun SharedMessages::sentFrom(std::size_t place) const {
+SharedMessages::SliceList SharedMessages::sentFrom(std::size_t place) const {
     if (byPackets_) {
         return packetSlices(slices[place], Direction::Down);
     }
@@ -126,7 +130,8 @@ SliceRun SharedMessages::sentFrom(std::size_t place) const {
 }
 
 template <class R>
-void SharedMessages::addNumbered(std::size_t slice, Direction direction, SliceRun serverSlices,
+void SharedMessages::addNumbered(std::size_t slice, Direction direction,
+                                 const SliceList& serverSlices,
                                  std::vector<SharedMessage>& into) const {
     const auto own = client.match.block<R>(client.side.id, slice);
     std::map<std::pair<Epoch, std::int64_t>, const R*> onClient;
@@ -136,8 +141,7 @@ void SharedMessages::addNumbered(std::size_t slice, Direction direction, SliceRu
             onClient.try_emplace(*number, &record);
         }
     }
-    for (std::size_t each = serverSlices.first; each < serverSlices.second && !onClient.empty();
-         ++each) {
+    for (const std::size_t each : serverSlices) {
         const auto theirs = client.match.block<R>(server.side.id, each);
         for (const R& record : theirs->records) {
             const auto number = record.client == client.side.info.client
@@ -165,10 +169,12 @@ std::vector<SharedMessage> SharedMessages::numberedAt(std::size_t place) const {
             }
         }
         if (!LeadBounds::of(messages).least) {
-            if (const auto [from, to] = sentFrom(place); from < to) {
-                addNumbered<Intent>(slice, Direction::Up,
-                                    {from, std::min(to + 1, server.side.slices.size())}, messages);
+            // What went up in that second arrives a little later than what came down was sent.
+            SliceList around = sentFrom(place);
+            if (!around.empty() && around.back() + 1 < server.side.slices.size()) {
+                around.push_back(around.back() + 1);
             }
+            addNumbered<Intent>(slice, Direction::Up, around, messages);
         }
     } catch (const Error&) {
         messages.clear(); // Whoever asks for the damaged records is told.
@@ -177,11 +183,12 @@ std::vector<SharedMessage> SharedMessages::numberedAt(std::size_t place) const {
 }
 
 void SharedMessages::addTicks(std::size_t place, std::vector<SharedMessage>& into) const {
-    const auto [from, to] = sentFrom(place);
     std::map<std::int64_t, TimeStamp> begun;
-    for (const TimeStamp& stamp : server.stamps(from, to)) {
-        if (stamp.isTick) {
-            begun.try_emplace(*stamp.counter, stamp);
+    for (const std::size_t slice : sentFrom(place)) {
+        for (const TimeStamp& stamp : server.stamps(slice, slice + 1)) {
+            if (stamp.isTick) {
+                begun.try_emplace(*stamp.counter, stamp);
+            }
         }
     }
     for (const TimeStamp& stamp : client.stamps(slices[place], slices[place] + 1)) {
@@ -210,8 +217,8 @@ LeadBounds SharedMessages::boundsAt(std::size_t place) const {
     if (byPackets_ || !client.bridge.movesWhole(own)) {
         return bounds;
     }
-    const auto [from, to] = sentFrom(place);
-    for (const SliceSummary& theirs : std::span(server.side.slices).subspan(from, to - from)) {
+    for (const std::size_t slice : sentFrom(place)) {
+        const SliceSummary& theirs = server.side.slices[slice];
         for (const TickMark& heard : own.ticks) {
             const auto begun = std::ranges::find(theirs.ticks, heard.tick, &TickMark::tick);
             if (begun != theirs.ticks.end() && server.bridge.movesWhole(theirs)) {
@@ -234,8 +241,8 @@ std::size_t SharedMessages::placeOf(const SideClockView& side, std::uint64_t ord
     const auto places = std::views::iota(std::size_t{0}, slices.size());
     const auto found = std::ranges::partition_point(places, [&](std::size_t place) {
         for (std::size_t each = place; each < std::min(place + kReach, slices.size()); ++each) {
-            if (const auto [from, to] = sentFrom(each); from < to) {
-                return to <= slice;
+            if (const SliceList sent = sentFrom(each); !sent.empty()) {
+                return sent.back() < slice;
             }
         }
         return false;

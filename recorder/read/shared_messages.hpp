@@ -56,18 +56,18 @@ public:
     [[nodiscard]] LeadBounds boundsAt(std::size_t place) const;
     /// The first place that is not before an order of the client or of the server.
     [[nodiscard]] std::size_t placeOf(const SideClockView& side, std::uint64_t order) const;
-    /// The server's slices that sent what a place received, from `first` to before `second`.
-    [[nodiscard]] std::pair<std::size_t, std::size_t> sentFrom(std::size_t place) const;
 
 private:
+    using SliceList = std::vector<std::size_t>;
+
+    /// The server's slices that sent what a place received.
+    [[nodiscard]] SliceList sentFrom(std::size_t place) const;
+    [[nodiscard]] SliceList packetSlices(std::size_t slice, Direction direction) const;
     template <class R>
-    void addNumbered(std::size_t slice, Direction direction,
-                     std::pair<std::size_t, std::size_t> serverSlices,
+    void addNumbered(std::size_t slice, Direction direction, const SliceList& serverSlices,
                      std::vector<SharedMessage>& into) const;
     void addTicks(std::size_t place, std::vector<SharedMessage>& into) const;
     [[nodiscard]] std::vector<SharedMessage> numberedAt(std::size_t place) const;
-    [[nodiscard]] std::pair<std::size_t, std::size_t> packetSlices(std::size_t slice,
-                                                                   Direction direction) const;
 
     const ServerMessageIndex& index_;
     bool byPackets_ = true;

@@ -185,11 +185,24 @@ std::optional<StepFit> fitStep(const Suspect& suspect, const LeadBounds& before,
                    room->excess};
 }
 
+/// Whether the lead also moves within some messages, in both directions alike, by more than
+/// `limit`.
+bool keepsMoving(Messages messages, Micros limit) {
+    const std::size_t half = messages.size() / 2;
+    const auto change = leadChangeOf(messages.first(half), messages.subspan(half));
+    return change && std::chrono::abs(change->size) - change->uncertainty > limit &&
+           change->bothWays;
+}
+
 /// A route may change so that one direction gains what the other loses, and a clock may run fast.
 bool isConvincing(const StepFit& fit, const LeadChange& change) {
     const Micros size = std::chrono::abs(change.size);
     const auto near = fit.suspect->changeNear(fit.order);
     if (!near || (change.size > 0s ? near->size : -near->size) + near->uncertainty < size * 2 / 3) {
+        return false;
+    }
+    const auto [before, after] = fit.suspect->splitAt(fit.order);
+    if (keepsMoving(before, size / 5) || keepsMoving(after, size / 5)) {
         return false;
     }
     if (!change.bothWays) {
@@ -211,16 +224,23 @@ void resize(const Suspect& suspect, std::uint64_t order, ClockBridge::Step& step
     suspect.view.bridge.steps[order] = step;
 }
 
-} // namespace
-
-void measureSharedStep(const SharedMessages& shared, const SideClockView& side,
-                       std::uint64_t order) {
+/// The change across a record that is left with the steps found so far.
+std::optional<LeadChange> changeAcross(const SharedMessages& shared, const SideClockView& side,
+                                       std::uint64_t order) {
     const std::size_t place = shared.placeOf(side, order);
     const Suspect suspect(
         shared, side,
         shared.at(place - std::min(place, kMeasuredPlaces), place + kMeasuredPlaces + 1));
     const auto [before, after] = suspect.splitAt(order);
-    const auto change = leadChangeOf(before, after);
+    return leadChangeOf(before, after);
+}
+
+} // namespace
+
+void measureSharedStep(const SharedMessages& shared, const SideClockView& side,
+                       std::uint64_t order) {
+    const Suspect suspect(shared, side, {});
+    const auto change = changeAcross(shared, side, order);
     if (!change) {
         return;
     }
@@ -268,7 +288,11 @@ bool bridgeSharedStep(const SharedMessages& shared, std::size_t before, std::siz
         if (change && isConvincing(*best, *change) && bridge.steps.size() < kMostClockSteps) {
             const auto known = bridge.steps.find(best->order);
             best->step.size = known == bridge.steps.end() ? Micros() : known->second.size;
-            resize(*best->suspect, best->order, best->step, *change);
+            // The search finds it by other places as the match grows, and its size must not follow.
+            const auto settled = changeAcross(shared, best->suspect->view, best->order);
+            const bool agrees = settled && std::chrono::abs(settled->size - change->size) <=
+                                               settled->uncertainty + change->uncertainty;
+            resize(*best->suspect, best->order, best->step, agrees ? *settled : *change);
             return true;
         }
     }

@@ -4,6 +4,7 @@
 #include "read/shared_steps.hpp"
 
 #include <bit>
+#include <cmath>
 #include <set>
 
 namespace syncscope::recorder {
@@ -108,8 +109,7 @@ private:
         }
         if (slopes.size() >= kLeastSlopes) {
             std::ranges::sort(slopes);
-            const double median = slopes[slopes.size() / 2];
-            drift_ = std::abs(median) < 2000 ? median : 0;
+            drift_ = slopes[slopes.size() / 2];
         }
     }
 

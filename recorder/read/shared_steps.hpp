@@ -10,7 +10,7 @@ namespace syncscope::recorder {
 /// A smaller change of a clock's lead is left to the estimate of the clock.
 inline constexpr Micros kLeastSharedStep = std::chrono::milliseconds(75);
 /// With messages in one direction only, a smaller change may be a change of route.
-inline constexpr Micros kLeastOneWayStep = std::chrono::seconds(2);
+inline constexpr Micros kLeastOneWayStep = std::chrono::seconds(1);
 
 /// Measures the steps that the two sides found alone, and then looks for others.
 void findSharedSteps(const SharedMessages& shared);

@@ -98,6 +98,12 @@ SideFits::SideFits(const Match& match) {
         until = restart->from;
         misfits.emplace(*match.server(), std::move(*restart));
     }
+    if (auto step =
+            match.server() ? findUnbridgedStep(match, match.side(*match.server())) : std::nullopt;
+        step && step->from < until) {
+        until = step->from;
+        misfits.insert_or_assign(*match.server(), std::move(*step));
+    }
     for (const Side& side : match.sides()) {
         auto misfit = side.info.role == SideRole::Client ? findRestart(match, side) : std::nullopt;
         // The server's restart is its clients' too.
@@ -105,7 +111,8 @@ SideFits::SideFits(const Match& match) {
             misfit.reset();
         }
         if (!misfit && side.info.role == SideRole::Client) {
-            misfit = findClockStep(match, side, until);
+            misfit = findUnbridgedStep(match, side);
+            misfit = misfit ? misfit : findClockStep(match, side, until);
         }
         if (misfit) {
             // With two clocks in one side, the estimate of its clock fits neither.

@@ -86,21 +86,8 @@ std::optional<Misfit> findRestart(const Match& match, const Side& side) {
                                       ? 0
                                       : toSeconds(kLeastRestart) * match.description().tickRate);
     std::optional<Misfit> misfit;
-    const SliceSummary* before = nullptr;
     const TickMark* newest = nullptr;
     for (const SliceSummary& slice : side.slices) {
-        const MatchTime start = side.clock.toMatch(slice.start);
-        if (before != nullptr && slice.firstOrder < before->firstOrder &&
-            before->firstOrder > slice.lastOrder && covers(side, start)) {
-            // Sorted by time, the records that came after the step lie among the earlier ones.
-            return Misfit{Misfit::Kind::ClockStep,
-                          side.clock.toMatch(before->start) - kMisfitMargin,
-                          "its clock steps back"};
-        }
-        if (before != nullptr && before->end - slice.start > kLeastClockStep) {
-            return Misfit{Misfit::Kind::ClockStep, start - kMisfitMargin,
-                          say("its clock steps back by {}", before->end - slice.start)};
-        }
         for (const TickMark& mark : slice.ticks) {
             if (!misfit && newest != nullptr && mark.tick < newest->tick - farBack) {
                 misfit = {Misfit::Kind::TicksRestart,
@@ -110,9 +97,33 @@ std::optional<Misfit> findRestart(const Match& match, const Side& side) {
             }
             newest = newest == nullptr || mark.tick > newest->tick ? &mark : newest;
         }
-        before = &slice;
     }
     return misfit;
+}
+
+std::optional<Misfit> findUnbridgedStep(const Match& match, const Side& side) {
+    for (std::size_t index = 1; index < side.slices.size(); ++index) {
+        const SliceSummary& before = side.slices[index - 1];
+        const SliceSummary& slice = side.slices[index];
+        if (!before.ticks.empty() && !slice.ticks.empty() &&
+            before.ticks.back().time - slice.ticks.back().time > kLeastClockStep) {
+            return Misfit{Misfit::Kind::ClockStep,
+                          side.clock.toMatch(slice.ticks.back().time) - kMisfitMargin,
+                          say("its times go back by {}, and not as one clock's do",
+                              before.ticks.back().time - slice.ticks.back().time)};
+        }
+    }
+    for (const ClockStep& step : side.clockSteps) {
+        // Alone, a side's ticks are all that its times are held against.
+        const bool hasPeer = match.server() && side.id != *match.server();
+        if (step.kind == ClockStep::Kind::Step &&
+            (step.uncertainty ? *step.uncertainty > kLeastClockStep / 4 : hasPeer)) {
+            return Misfit{
+                Misfit::Kind::ClockStep, step.time - kMisfitMargin,
+                say("its clock steps by about {}, and no packets measure that closely", step.size)};
+        }
+    }
+    return std::nullopt;
 }
 
 std::optional<Misfit> findClockStep(const Match& match, const Side& client, MatchTime until) {
@@ -129,20 +140,6 @@ std::optional<Misfit> findClockStep(const Match& match, const Side& client, Matc
                           say("it hears of ticks {} before the server begins them, so one of the "
                               "two clocks steps, or it counts ticks of its own",
                               -*lag)};
-        }
-        // A client that hangs catches up afterwards. One whose clock leaps never seems to.
-        const Micros hole = index > 0 ? slices[index].start - slices[index - 1].end : Micros();
-        const auto lagBefore =
-            hole > kLeastClockStep ? leastLagOf(match, client, slices[index - 1]) : std::nullopt;
-        const auto after =
-            slices.subspan(index).first(std::min<std::size_t>(4, slices.size() - index));
-        if (lagBefore && after.size() > 2 &&
-            std::ranges::all_of(after, [&](const SliceSummary& each) {
-                const auto later = leastLagOf(match, client, each);
-                return later && std::chrono::abs(*later - *lagBefore - hole) < hole / 4;
-            })) {
-            return Misfit{Misfit::Kind::ClockStep, kAllTime.first,
-                          say("its clock steps forward by {}", hole)};
         }
     }
     return std::nullopt;

@@ -15,11 +15,14 @@ struct Misfit {
     Sentence text;
 };
 
-/// Ticks or times that go back on one side. It reads only summaries.
+/// Ticks that go back on one side. It reads only summaries.
 std::optional<Misfit> findRestart(const Match& match, const Side& side);
 
-/// A step in a client's clock, seen against the server's ticks up to a moment. It reads only
-/// summaries.
+/// A step of a side's clock that reading could not bridge surely. It reads only summaries.
+std::optional<Misfit> findUnbridgedStep(const Match& match, const Side& side);
+
+/// A step in a client's clock that reading did not find, seen against the server's ticks up to a
+/// moment. It reads only summaries.
 std::optional<Misfit> findClockStep(const Match& match, const Side& client, MatchTime until);
 
 /// Whether a client stamps its records with the server's ticks; nothing if the window cannot tell.
