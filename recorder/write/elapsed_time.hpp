@@ -10,8 +10,10 @@ namespace syncscope::recorder {
 /// How long a side has been recording, whatever steps its clock takes and whatever times stray.
 class ElapsedTime {
 public:
-    /// Takes the time of the side's next record.
-    void pass(Time time) {
+    /// Takes the time of the side's next record, and returns its moment. A record may be dated a
+    /// little back, as a mark may.
+    Micros pass(Time time) {
+        const Micros back = state_ ? state_->latest - time : Micros();
         if (beforeLeap_ && !follows(*state_, time) && follows(*beforeLeap_, time)) {
             state_ = beforeLeap_;
             beforeLeap_.reset();
@@ -25,15 +27,10 @@ public:
             beforeLeap_ = state_;
             state_ = {time, state_->elapsed + (time > state_->latest ? kLeapCounts : Micros())};
         }
+        return now() - (back > Micros() && back <= kLongestWait ? back : Micros());
     }
 
     [[nodiscard]] Micros now() const { return state_ ? state_->elapsed : Micros(); }
-
-    /// For a time that may lie a little back, such as a mark's.
-    [[nodiscard]] Micros at(Time time) const {
-        const Micros back = state_ ? state_->latest - time : Micros();
-        return now() - (back > Micros() && back <= kLongestWait ? back : Micros());
-    }
 
 private:
     struct State {

@@ -34,10 +34,10 @@ std::optional<Micros> FlightBuffer::add(const Slicer& slicer) {
     KeptSlice& slice = slices_.emplace_back(KeptSlice{slicer.encode()});
     std::optional<Micros> firstMark;
     for (const Record& record : slicer.records()) {
+        const Micros moment = elapsed_.pass(timeOf(record));
         if (kindOf(record) == RecordKind::Mark && !firstMark) {
-            firstMark = elapsed_.at(timeOf(record));
+            firstMark = moment;
         }
-        elapsed_.pass(timeOf(record));
     }
     slice.endMoment = elapsed_.now();
     slice.begins = slice.end - slice.start > kLongestEvenSlice
