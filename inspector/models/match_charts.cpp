@@ -219,7 +219,7 @@ QString chartName(ChartKind kind) {
                                                                  "Bandwidth up, by part",
                                                                  "Correction magnitude",
                                                                  "Round trip and jitter",
-                                                                 "Loss",
+                                                                 "Loss or stalls",
                                                                  "Buffer depth and view delay",
                                                                  "Interpolation error",
                                                                  "Field of the selected entity",

@@ -72,9 +72,10 @@ QString deliveryText(Delivery delivery) {
     return kTexts[static_cast<std::size_t>(delivery)];
 }
 
-void PacketList::setPackets(std::vector<Passage> packets) {
+void PacketList::setPackets(std::vector<Passage> packets, QString title) {
     beginResetModel();
     packets_ = std::move(packets);
+    title_ = std::move(title);
     endResetModel();
 }
 
@@ -106,13 +107,13 @@ QVariant PacketList::data(const QModelIndex& index, int role) const {
 }
 
 QVariant PacketList::headerData(int section, Qt::Orientation orientation, int role) const {
-    static constexpr std::array kTitles{"Time", "Packet", "Size", "Transit"};
+    const std::array<QString, kPacketColumns> titles{"Time", title_, "Size", "Transit"};
     if (orientation != Qt::Horizontal || section < 0 || section >= kPacketColumns) {
         return {};
     }
     switch (role) {
     case Qt::DisplayRole:
-        return kTitles[section];
+        return titles[section];
     case Qt::TextAlignmentRole:
         return columnAlignment(section >= kBytes);
     case Qt::ForegroundRole:

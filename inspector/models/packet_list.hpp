@@ -34,7 +34,8 @@ class PacketList : public QAbstractTableModel {
 public:
     using QAbstractTableModel::QAbstractTableModel;
 
-    void setPackets(std::vector<recorder::Passage> packets);
+    /// `title` heads the column that names them.
+    void setPackets(std::vector<recorder::Passage> packets, QString title = "Packet");
     [[nodiscard]] const std::vector<recorder::Passage>& packets() const { return packets_; }
 
     [[nodiscard]] int rowCount(const QModelIndex& parent = {}) const override;
@@ -45,6 +46,7 @@ public:
 
 private:
     std::vector<recorder::Passage> packets_;
+    QString title_ = "Packet";
 };
 
 } // namespace syncscope::inspector

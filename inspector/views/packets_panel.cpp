@@ -27,9 +27,10 @@ QTreeWidgetItem* treeItemOf(const OutlineItem& outline) {
     return item;
 }
 
-void askForPacket(QTreeWidget& contents) {
+void askForPacket(QTreeWidget& contents, const Session& session) {
     contents.clear();
-    contents.addTopLevelItem(new QTreeWidgetItem({"Choose a packet"}));
+    const auto carrier = session.isOpen() ? carrierOf(session.match()) : recorder::Carrier();
+    contents.addTopLevelItem(new QTreeWidgetItem({"Choose a " + plainText(packetNoun(carrier))}));
     contents.topLevelItem(0)->setDisabled(true);
 }
 
@@ -109,7 +110,7 @@ void PacketsPanel::refresh(Changes changes) {
         filter_.reset();
         opened_.reset();
         packets_.setPackets({});
-        askForPacket(*contents_);
+        askForPacket(*contents_, session());
     }
     // A growing match must not restart a long search for ever.
     if (!search_.running() || changes != Changes(Change::Grown)) {
@@ -146,7 +147,8 @@ void PacketsPanel::list(std::vector<recorder::Passage> packets) {
     summary_->setText(recorded ? count + " from " + clockText(secondsOf(filter_->range.first), 0) +
                                      " to " + clockText(secondsOf(filter_->range.last), 0)
                                : "Not recorded: neither side recorded this client's " + noun + "s");
-    packets_.setPackets(std::move(packets));
+    packets_.setPackets(std::move(packets), plainText(packetNoun(carrierOf(match), true)));
+    fates_->setEnabled(!isStream(match, filter_->client) || fates_->currentIndex() != 0);
     const auto& listed = packets_.packets();
     const auto again = std::ranges::find_if(
         listed, [&](const auto& each) { return opened_ && isSamePacket(each, *opened_); });
@@ -154,7 +156,7 @@ void PacketsPanel::list(std::vector<recorder::Passage> packets) {
         table_->selectRow(static_cast<int>(again - listed.begin()));
     } else {
         opened_.reset();
-        askForPacket(*contents_);
+        askForPacket(*contents_, session());
     }
     scrollToPlayhead();
 }

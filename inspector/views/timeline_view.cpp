@@ -4,6 +4,8 @@
 #include "state/navigation.hpp"
 #include "views/widgets.hpp"
 
+#include <syncscope/recorder/internal/streams.hpp>
+
 #include <QHelpEvent>
 #include <QScrollBar>
 #include <QToolTip>
@@ -203,8 +205,12 @@ QString TimelineView::describe(QPoint point) const {
         lines = row == kNoticeRow ? describeNotices(session().match(), session().client(), span)
                                   : describeSpan(session(), span);
     }
-    return lines.isEmpty() ? QString(kRowKeys[*row]) + " Hatched time was not recorded."
-                           : lines.join('\n');
+    const bool ofMessages =
+        (row == kDownRow || row == kUpRow) && isStream(session().match(), session().client());
+    const QString key =
+        ofMessages ? "Low: arrived. Grey: sent, not seen to arrive. A stream loses nothing."
+                   : kRowKeys[*row];
+    return lines.isEmpty() ? key + " Hatched time was not recorded." : lines.join('\n');
 }
 
 bool TimelineView::event(QEvent* event) {
