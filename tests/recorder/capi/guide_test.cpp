@@ -1,12 +1,13 @@
+#include "support/files.hpp"
+#include "support/paths.hpp"
 #include "support/suite.hpp"
-
-#include <QFile>
 
 namespace {
 
 QString sourceText(const QString& name) {
-    QFile file(SYNCSCOPE_SOURCES "/" + name);
-    return file.open(QIODevice::ReadOnly) ? QString::fromUtf8(file.readAll()) : QString();
+    using namespace syncscope::test;
+    return QString::fromStdString(
+        readFile(std::filesystem::path(sourceFolder()) / name.toStdString()));
 }
 
 } // namespace
