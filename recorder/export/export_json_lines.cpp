@@ -5,6 +5,8 @@
 #include "jsonl/json_records.hpp"
 #include "jsonl/line_kinds.hpp"
 
+#include <syncscope/recorder/match_names.hpp>
+
 namespace syncscope::recorder {
 
 void exportRecords(const Match& match, OutputFile& out, const Progress& progress) {
@@ -18,6 +20,9 @@ void exportRecords(const Match& match, OutputFile& out, const Progress& progress
         out.write(json.text());
         json.clear();
     };
+    const FindWords findWords = [&](NameSubject subject, std::uint64_t key) {
+        return match.names().find(subject, key);
+    };
     std::size_t slices = 0;
     for (const RecordingFile& file : match.files()) {
         slices += file.slices().size();
@@ -29,7 +34,7 @@ void exportRecords(const Match& match, OutputFile& out, const Progress& progress
             const Piece& piece = file.pieces()[number];
             writeLine(kMatchLine, side, [&] {
                 json.member("end_follows", true);
-                writeMatchMembers(json, piece);
+                writeMatchMembers(json, piece, findWords);
             });
             for (const StoredSlice& slice : file.slices()) {
                 if (slice.piece != number) {
@@ -39,7 +44,7 @@ void exportRecords(const Match& match, OutputFile& out, const Progress& progress
                 const RecordLog log = file.read(slice);
                 for (const Record& record : log.records()) {
                     writeLine(record.index(), side,
-                              [&] { writeRecordMembers(json, record, piece.info); });
+                              [&] { writeRecordMembers(json, record, piece.info, findWords); });
                 }
             }
             if (piece.ended) {

@@ -37,7 +37,7 @@ std::string newMatchId(std::string_view name) {
 Imported importRecording(std::span<const std::filesystem::path> inputs,
                          const std::filesystem::path& output, const ImportOptions& options) {
     RecordingWriter writer(output, options.overwrite);
-    JsonLinesImport records(writer, options.progress);
+    JsonLinesImport records(writer, options);
     std::optional<Imported> imported;
     for (const std::filesystem::path& input : inputs) {
         ByteSource source(input);
@@ -53,11 +53,7 @@ Imported importRecording(std::span<const std::filesystem::path> inputs,
         }
         LineReader lines(std::move(source));
         if (startsJson(lines)) {
-            if (options.tickRate || !options.renames.empty() || !options.buildLabel.empty()) {
-                throw UsageError(lines.name() + " is JSON Lines, which describes itself; leave out "
-                                                "--tick-rate, --map and --build-label");
-            }
-            records.read(lines);
+            records.read(lines, nameOfInput(input));
         } else if (inputs.size() > 1) {
             throw UsageError(lines.name() + " is not JSON Lines; import other forms one at a time");
         } else {

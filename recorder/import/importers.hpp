@@ -13,21 +13,17 @@ namespace syncscope::recorder {
 /// Takes the JSON Lines of one match, from any number of inputs.
 class JsonLinesImport {
 public:
-    JsonLinesImport(RecordingWriter& writer, const Progress& progress)
-        : writer_(writer), progress_(progress) {}
+    JsonLinesImport(RecordingWriter& writer, const ImportOptions& options);
+    ~JsonLinesImport();
 
-    void read(LineReader& lines);
+    /// `name` stands in for a game's or a client's name that the lines do not give.
+    void read(LineReader& lines, const std::string& name);
+    /// Writes the records of all inputs.
     Imported finish();
 
 private:
-    struct Input;
-    void readLine(Input& input, std::string_view line);
-
-    RecordingWriter& writer_;
-    const Progress& progress_;
-    std::vector<SideInfo> sides_; ///< By piece.
-    std::set<std::size_t> unended_;
-    std::uint64_t records_ = 0;
+    struct Impl;
+    std::unique_ptr<Impl> impl_;
 };
 
 /// `name` becomes the name of the game.

@@ -61,7 +61,6 @@ void describeMembers(Of<Description>, auto visit) {
 void describeMembers(Of<SideInfo>, auto visit) {
     visit("match_id", &SideInfo::matchId);
     visit("role", &SideInfo::role);
-    visit("client", &SideInfo::client);
     visit("supplies", &SideInfo::supplies);
     visit("byte_counting", &SideInfo::byteCounting);
     visit("transport", &SideInfo::transport);
@@ -80,9 +79,9 @@ void describeMembers(Of<Piece>, auto visit) {
     visit("only_clients", &Piece::onlyClients);
 }
 
-/// Members that have no default, so that leaving one out is an error.
+/// Members that a reader would infer, and that are therefore written even at their default.
 template <class T>
-bool isNeededInMatch(std::string_view name) {
+bool isAlwaysWritten(std::string_view name) {
     return (std::is_same_v<T, SideInfo> && (name == "role" || name == "supplies")) ||
            (std::is_same_v<T, Description> && name == "tick_rate");
 }
@@ -109,7 +108,7 @@ template <class T>
 void writeDescribedMembers(JsonWriter& json, const T& value) {
     const T defaults{};
     describeMembers(Of<T>(), [&](std::string_view name, auto member) {
-        if (isNeededInMatch<T>(name) || !(value.*member == defaults.*member)) {
+        if (isAlwaysWritten<T>(name) || !(value.*member == defaults.*member)) {
             writeDescribed(json.key(name), value.*member);
         }
     });
@@ -158,27 +157,31 @@ void writeDescribed(JsonWriter& json, const T& value) {
     }
 }
 
-template <class T>
-T readDescribed(JsonValue json);
+template <class... T>
+std::vector<std::string> describedNames() {
+    std::vector<std::string> names;
+    (describeMembers(Of<T>(), [&](std::string_view name, auto) { names.emplace_back(name); }), ...);
+    return names;
+}
 
 template <class T>
-void readDescribedMembers(JsonObject& json, T& value) {
+T readDescribed(JsonValue json, UnknownMembers& unknown);
+
+template <class T>
+void readDescribedMembers(JsonObject& json, T& value, UnknownMembers& unknown) {
     describeMembers(Of<T>(), [&]<class M>(std::string_view name, M T::* member) {
-        if (isNeededInMatch<T>(name) && json.need(name).isNull()) {
-            throw Error(fmt::format("'{}' cannot be null", name));
-        }
-        json.read(name, [&](JsonValue given) { value.*member = readDescribed<M>(given); });
+        json.read(name, [&](JsonValue given) { value.*member = readDescribed<M>(given, unknown); });
     });
 }
 
 template <class T>
-T readDescribed(JsonValue json) {
+T readDescribed(JsonValue json, UnknownMembers& unknown) {
     T value{};
     if constexpr (kIsOptional<T>) {
-        value = readDescribed<typename T::value_type>(json);
+        value = readDescribed<typename T::value_type>(json, unknown);
     } else if constexpr (kIsVector<T>) {
         for (const JsonValue element : json.elements()) {
-            value.push_back(readDescribed<typename T::value_type>(element));
+            value.push_back(readDescribed<typename T::value_type>(element, unknown));
         }
     } else if constexpr (std::is_same_v<T, std::string>) {
         value = readText(json);
@@ -193,7 +196,7 @@ T readDescribed(JsonValue json) {
     } else if constexpr (std::is_same_v<T, Time> || std::is_same_v<T, Micros>) {
         value = T(Micros(json.integer()));
     } else if constexpr (std::is_same_v<T, ClientId>) {
-        value = {readUnsigned<std::uint32_t>(json)};
+        value = {static_cast<std::uint32_t>(NameBook().keyOf(NameSubject::Client, json))};
     } else if constexpr (std::is_same_v<T, RecordSet>) {
         value = {readBits(json, namesOf(RecordKind()))};
     } else if constexpr (std::is_same_v<T, MapPoint>) {
@@ -210,38 +213,53 @@ T readDescribed(JsonValue json) {
         }
     } else {
         JsonObject object(json);
-        readDescribedMembers(object, value);
-        object.refuseOthers();
+        readDescribedMembers(object, value, unknown);
+        unknown.note(object, describedNames<T>);
     }
     return value;
 }
 
 } // namespace
 
-void writeMatchMembers(JsonWriter& json, const Piece& piece) {
+void writeMatchMembers(JsonWriter& json, const Piece& piece, const FindWords& findWords) {
     // Lines have only gained members and kinds of record since, which an older reader names.
     json.member("format", 1);
     writeDescribedMembers(json, piece);
+    if (piece.info.client != kNoClient) {
+        writeKey(json.key("client"), NameSubject::Client, piece.info.client.value, findWords);
+    }
     writeDescribedMembers(json, piece.info);
 }
 
-Piece readMatchMembers(JsonObject& json, const SideInfo* earlier) {
-    json.read("format", [](JsonValue format) {
+MatchLine readMatchMembers(JsonObject& json, UnknownMembers& unknown) {
+    MatchLine line;
+    json.read("format", [&](JsonValue format) {
         if (format.integer() > kFormatVersion) {
             throw Error(fmt::format("this version reads formats up to {}; use a newer Syncscope",
                                     kFormatVersion));
         }
     });
-    Piece piece;
-    if (earlier != nullptr) {
-        piece.info.matchId = earlier->matchId;
-        piece.info.description = earlier->description;
-    } else {
-        json.need("match_id");
-    }
-    readDescribedMembers(json, piece);
-    readDescribedMembers(json, piece.info);
-    return piece;
+    readDescribedMembers(json, line.piece, unknown);
+    readDescribedMembers(json, line.piece.info, unknown);
+    json.read("client", [&](JsonValue client) {
+        line.piece.info.client = readDescribed<ClientId>(client, unknown);
+        line.client = wordsOf(client);
+    });
+    json.read("end_follows", [&](JsonValue given) { line.endFollows = given.boolean(); });
+    json.read("description", [&](JsonValue game) {
+        line.hasDescription = true;
+        line.hasTickRate = JsonObject(game).has("tick_rate");
+    });
+    line.isExported = json.has("format") && json.has("side_uid");
+    line.hasRole = json.has("role");
+    line.hasSupplies = json.has("supplies");
+    line.hasTickSource = json.has("tick_source");
+    unknown.note(json, [] {
+        std::vector<std::string> names = describedNames<Piece, SideInfo>();
+        names.insert(names.end(), {"client", "end_follows", "side"});
+        return names;
+    });
+    return line;
 }
 
 } // namespace syncscope::recorder

@@ -2,16 +2,29 @@
 
 // The `match` line of the JSON Lines form: a side, and the game's description.
 
-#include "jsonl/json_values.hpp"
+#include "jsonl/json_names.hpp"
+#include "jsonl/unknown_members.hpp"
 
 #include <syncscope/recorder/slice.hpp>
 
 namespace syncscope::recorder {
 
 /// Writes the members of an object that the caller has opened.
-void writeMatchMembers(JsonWriter& json, const Piece& piece);
+void writeMatchMembers(JsonWriter& json, const Piece& piece, const FindWords& findWords);
 
-/// A line without a match id or a description takes that of `earlier`, if there is one.
-Piece readMatchMembers(JsonObject& json, const SideInfo* earlier);
+/// What a match line says. A member that it leaves out has its default in `piece`, and is inferred.
+struct MatchLine {
+    Piece piece;
+    std::optional<std::string> client; ///< In words.
+    bool isExported = false; ///< Then what it leaves out is the default, and is not inferred.
+    bool endFollows = false;
+    bool hasRole = false;
+    bool hasSupplies = false;
+    bool hasTickSource = false;
+    bool hasDescription = false;
+    bool hasTickRate = false;
+};
+
+MatchLine readMatchMembers(JsonObject& json, UnknownMembers& unknown);
 
 } // namespace syncscope::recorder

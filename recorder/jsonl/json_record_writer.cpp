@@ -5,8 +5,9 @@ namespace {
 
 class RecordJsonWriter {
 public:
-    RecordJsonWriter(JsonWriter& json, const SideInfo& side)
-        : json_(json), context_(side.description), atClient_(side.role == SideRole::Client) {}
+    RecordJsonWriter(JsonWriter& json, const SideInfo& side, const FindWords& findWords)
+        : json_(json), findWords_(findWords), context_(side.description),
+          atClient_(side.role == SideRole::Client) {}
 
     template <class Owner>
     void members(const Owner& owner) {
@@ -20,11 +21,11 @@ public:
             if constexpr (std::is_unsigned_v<M> && !std::is_same_v<M, bool>) {
                 const Meaning meaning = context_.meaningOf(owner, name);
                 integer(name, meaning, value,
-                        needed || value != kDefaults.*member ||
+                        needed || value != kDefaults.*member || name == "key" ||
                             (name == "claimed_kind" && claims(owner)));
             } else if constexpr (std::is_same_v<M, std::span<const Value>>) {
                 if (!value.empty() && !kIsBatch<Owner>) {
-                    writeRow(json_.key(name), context_.layout(), value);
+                    writeRow(json_.key(name), context_.layout(), value, findWords_);
                 }
             } else if (needed || !isDefault(value, kDefaults.*member) || std::is_same_v<M, Fate> ||
                        (name == "client" && atClient_) || std::is_same_v<M, SnapshotOutcome>) {
@@ -34,7 +35,7 @@ public:
             }
         });
         if constexpr (std::is_same_v<Owner, EntityRow>) {
-            writeRow(json_.key("values"), context_.layout(), batchValues_);
+            writeRow(json_.key("values"), context_.layout(), batchValues_, findWords_);
             batchValues_ = batchValues_.subspan(context_.layout().width());
         }
     }
@@ -94,10 +95,9 @@ private:
         } else if constexpr (std::is_same_v<M, Micros>) {
             json_.value(value.count());
         } else if constexpr (std::is_same_v<M, Value>) {
-            writeValue(json_, context_.slotField(), value);
+            writeValue(json_, context_.slotField(), value, findWords_);
         } else if constexpr (std::is_same_v<M, ClientId> || std::is_same_v<M, EntityId>) {
-            const bool isNone = value.value == std::numeric_limits<decltype(value.value)>::max();
-            json_.value(isNone ? std::nullopt : std::optional(value.value));
+            writeKey(json_, kSubjectOf<M>, value.value, findWords_);
         } else if constexpr (requires { value.value; }) {
             json_.value(value.value);
         } else {
@@ -106,6 +106,7 @@ private:
     }
 
     JsonWriter& json_;
+    const FindWords& findWords_;
     MemberContext context_;
     bool atClient_;
     std::span<const Value> batchValues_; ///< Those of the rows still to be written.
@@ -113,8 +114,9 @@ private:
 
 } // namespace
 
-void writeRecordMembers(JsonWriter& json, const Record& record, const SideInfo& side) {
-    RecordJsonWriter writer(json, side);
+void writeRecordMembers(JsonWriter& json, const Record& record, const SideInfo& side,
+                        const FindWords& findWords) {
+    RecordJsonWriter writer(json, side, findWords);
     std::visit([&](const auto& each) { writer.members(each); }, record);
 }
 

@@ -3,7 +3,7 @@
 // The JSON form of records. It follows the tables of members.hpp, but gives by name what a record
 // holds as an index into the game's description, and puts each entity's values in its row.
 
-#include "jsonl/json_values.hpp"
+#include "jsonl/json_fields.hpp"
 
 #include <syncscope/schema/arena.hpp>
 #include <syncscope/schema/members.hpp>
@@ -11,10 +11,25 @@
 namespace syncscope::recorder {
 
 /// Writes the members of an object that the caller has opened.
-void writeRecordMembers(JsonWriter& json, const Record& record, const SideInfo& side);
+void writeRecordMembers(JsonWriter& json, const Record& record, const SideInfo& side,
+                        const FindWords& findWords);
 
-/// The record borrows from `arena`.
-Record readRecordMembers(JsonObject& json, RecordKind kind, const SideInfo& side, Arena& arena);
+/// What reading a side's records needs and keeps.
+struct JsonSide {
+    SideInfo info;
+    /// The lists of the description that were inferred. There a number is a name, and no index.
+    std::vector<const std::vector<Layout>*> inferred;
+    bool learnsClient = false; ///< Its records with a null `client` came before it knew its id.
+    std::map<const Layout*, FieldsReader> readers;
+};
+
+/// Reads all but the time. The record borrows from `arena`.
+Record readRecordMembers(JsonObject& json, RecordKind kind, JsonSide& side, JsonReading reading,
+                         Arena& arena);
+
+template <class Id>
+inline constexpr NameSubject kSubjectOf =
+    std::is_same_v<Id, ClientId> ? NameSubject::Client : NameSubject::Entity;
 
 template <class R>
 inline constexpr bool kIsBatch = requires(R record) { record.rows; };
@@ -52,8 +67,10 @@ public:
     /// The name that an index stands for; nothing if the description has none.
     [[nodiscard]] std::optional<std::string> nameAt(Meaning meaning, std::size_t index) const;
     [[nodiscard]] std::size_t indexOf(Meaning meaning, JsonValue name) const;
-    /// Whether there is more than one layout that the current member could name.
-    [[nodiscard]] bool hasChoice() const { return family_->size() > 1; }
+    /// The layouts that the current member could name.
+    [[nodiscard]] const std::vector<Layout>& family() const { return *family_; }
+    /// A field's index, where all kinds that have it agree.
+    [[nodiscard]] std::uint16_t fieldOfAnyKind(JsonValue name) const;
 
     /// These throw if the record names none that the description has.
     [[nodiscard]] const Layout& layout() const;
@@ -86,7 +103,7 @@ bool isNeededMember(std::string_view name, [[maybe_unused]] const M& byDefault) 
                std::is_same_v<M, ActionPhase> || std::is_same_v<M, Coverage>;
     } else {
         return name == "bytes" || name == "bits" || name == "slot" || name == "hit" ||
-               name == "claimed_tick" || name == "used_tick";
+               name == "value" || name == "claimed_tick" || name == "used_tick";
     }
 }
 

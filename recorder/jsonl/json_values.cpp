@@ -45,10 +45,28 @@ double readReal(JsonValue json) {
     if (bits && std::isnan(Value{*bits}.asReal())) {
         return Value{*bits}.asReal();
     }
-    if (word != "nan") {
+    if (word == "nan") {
+        return kPlainNan;
+    }
+    const auto number = decimalIn(word);
+    if (!number) {
         json.refuse("a number");
     }
-    return kPlainNan;
+    return *number;
+}
+
+std::optional<double> decimalIn(std::string_view text) {
+    double number = 0;
+    const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
+    return error == std::errc() && end == text.end() ? std::optional(number) : std::nullopt;
+}
+
+std::string squeezed(std::string_view name) {
+    std::string letters = lowerCase(name);
+    std::erase_if(letters, [](char letter) {
+        return letter == '_' || letter == '.' || letter == '-' || letter == ' ';
+    });
+    return letters;
 }
 
 void writeText(JsonWriter& json, std::string_view text) {
@@ -77,75 +95,6 @@ std::string readText(JsonValue json) {
         text += static_cast<char>(*byte);
     }
     return text;
-}
-
-void writeValue(JsonWriter& json, const Field& field, Value value) {
-    const std::vector<std::string>& names = field.enumerants;
-    if (field.isReal()) {
-        writeReal(json, value.asReal());
-    } else if (field.type == FieldType::Entity) {
-        json.value(value.asEntity() == kNoEntity ? std::nullopt : std::optional(value.bits));
-    } else if (field.type == FieldType::Bool && value.bits <= 1) {
-        json.value(value.bits == 1);
-    } else if (field.type == FieldType::Enum && value.bits < names.size() &&
-               isUtf8(names[value.bits]) &&
-               &*std::ranges::find(names, names[value.bits]) == &names[value.bits]) {
-        json.value(names[value.bits]);
-    } else {
-        json.value(value.asInteger());
-    }
-}
-
-Value readValue(JsonValue json, const Field& field) {
-    if (field.isReal()) {
-        return Value::real(readReal(json));
-    }
-    if (field.type == FieldType::Entity) {
-        return json.isNull() ? Value::entity(kNoEntity) : Value{json.unsignedInteger()};
-    }
-    if (field.type == FieldType::Bool && json.type() != JsonValue::Type::Number) {
-        return Value::integer(json.boolean() ? 1 : 0);
-    }
-    if (field.type == FieldType::Enum && json.isText()) {
-        return Value{readChoice(json, field.enumerants)};
-    }
-    return Value::integer(json.integer());
-}
-
-void writeRow(JsonWriter& json, const Layout& layout, std::span<const Value> values) {
-    json.object([&] {
-        for (const Field& field : layout.fields) {
-            json.key(field.name);
-            const auto writeAll = [&] {
-                for (const Value value : values.first(field.count)) {
-                    writeValue(json, field, value);
-                }
-            };
-            field.count == 1 ? writeAll() : json.array(writeAll);
-            values = values.subspan(field.count);
-        }
-    });
-}
-
-void readRow(JsonValue json, const Layout& layout, std::vector<Value>& values) {
-    JsonObject row(json);
-    for (const Field& field : layout.fields) {
-        const JsonValue given = row.need(field.name);
-        withinMember(field.name, [&] {
-            if (field.count == 1) {
-                values.push_back(readValue(given, field));
-                return;
-            }
-            const std::vector<JsonValue> elements = given.elements();
-            if (elements.size() != field.count) {
-                given.refuse(counted(field.count, "value"));
-            }
-            for (const JsonValue element : elements) {
-                values.push_back(readValue(element, field));
-            }
-        });
-    }
-    row.refuseOthers();
 }
 
 void writeBits(JsonWriter& json, std::uint32_t bits, std::span<const std::string> names) {

@@ -14,19 +14,16 @@ namespace syncscope::recorder {
 
 /// A number, or "inf", "-inf", "nan", or "nan:" and the bits in hexadecimal.
 void writeReal(JsonWriter& json, double number);
+/// It also takes a number in a string, as JavaScript's toFixed() gives.
 double readReal(JsonValue json);
+std::optional<double> decimalIn(std::string_view text);
+
+/// In lower case and without separators, so that "maxHp", "max_hp" and "Max HP" are equal.
+std::string squeezed(std::string_view name);
 
 /// A string, or {"hex": "..."} for bytes that are not UTF-8.
 void writeText(JsonWriter& json, std::string_view text);
 std::string readText(JsonValue json);
-
-/// By its field's type: an enum by name, a reference to nothing as null.
-void writeValue(JsonWriter& json, const Field& field, Value value);
-Value readValue(JsonValue json, const Field& field);
-
-/// An object with a member for each field.
-void writeRow(JsonWriter& json, const Layout& layout, std::span<const Value> values);
-void readRow(JsonValue json, const Layout& layout, std::vector<Value>& values);
 
 /// The names of the set bits; a bit without a name is its number.
 void writeBits(JsonWriter& json, std::uint32_t bits, std::span<const std::string> names);

@@ -12,6 +12,10 @@ namespace syncscope::recorder {
 inline constexpr std::size_t kMatchLine = kRecordKinds;
 inline constexpr std::size_t kEndLine = kRecordKinds + 1;
 
+inline constexpr RecordSet kStateKinds =
+    RecordSet::of({RecordKind::ServerState, RecordKind::ReceivedState, RecordKind::PredictedState,
+                   RecordKind::Frame});
+
 inline std::span<const std::string> lineNames() {
     static const auto names = [] {
         const auto kinds = namesOf(RecordKind());

@@ -79,6 +79,21 @@ std::size_t MemberContext::indexOf(Meaning meaning, JsonValue name) const {
                                        : placeOfName(slotsOf(layout()), name);
 }
 
+std::uint16_t MemberContext::fieldOfAnyKind(JsonValue name) const {
+    std::optional<std::size_t> index;
+    for (const Layout& kind : game_.kinds) {
+        const auto field = kind.findField(name.text());
+        if (field && index && field != index) {
+            name.refuse("the field's index, because the kinds have it in different places");
+        }
+        index = field ? field : index;
+    }
+    if (!index) {
+        name.refuse("a field of an entity");
+    }
+    return static_cast<std::uint16_t>(*index);
+}
+
 const Layout& MemberContext::layout() const {
     if (family_ == nullptr || layout_ >= family_->size()) {
         throw Error("its type or kind is not in the game description");

@@ -42,12 +42,14 @@ struct ByteSource::Stream {
             gzerror(self.file, &self.fileStatus);
         }
         self.failed = size <= 0 && self.fileStatus != Z_OK;
+        self.atEnd = size == 0 && (self.fileStatus == Z_OK || self.fileStatus == Z_BUF_ERROR);
         return self.failed ? ARCHIVE_FATAL : size;
     }
 
     archive* reader = archive_read_new();
     gzFile file = nullptr;
     bool failed = false;
+    bool atEnd = false; ///< More was asked for than the file has.
     int fileStatus = Z_OK;
     int systemError = 0; ///< Valid if the status is Z_ERRNO.
     std::string bytes;   ///< The whole string, or a block of the file.
@@ -91,8 +93,13 @@ bool ByteSource::succeeded(int status) const {
     if (stream_->failed || (status != ARCHIVE_OK && status != ARCHIVE_EOF)) {
         const char* const cause = archive_error_string(stream_->reader);
         const bool told = !stream_->failed && cause != nullptr;
-        throw Error(fmt::format("{}: its compressed data is damaged or cut short{}; copy it again",
-                                name_, told ? fmt::format(" ({})", cause) : ""));
+        const std::string message =
+            fmt::format("{}: its compressed data is damaged or cut short{}; copy it again", name_,
+                        told ? fmt::format(" ({})", cause) : "");
+        if (stream_->atEnd) {
+            throw CutShort(message);
+        }
+        throw Error(message);
     }
     return status == ARCHIVE_OK;
 }

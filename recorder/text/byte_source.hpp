@@ -1,11 +1,19 @@
 #pragma once
 
+#include <syncscope/schema/error.hpp>
+
 #include <filesystem>
 #include <memory>
 #include <optional>
 #include <string>
 
 namespace syncscope::recorder {
+
+/// An input stops as it does when its writer is killed. All that was read before is sound.
+class CutShort : public Error {
+public:
+    using Error::Error;
+};
 
 /// The bytes of a file or a pipe, decompressed if they are gzip, zstd or xz. It never seeks. Every
 /// failure is an Error that names the file.

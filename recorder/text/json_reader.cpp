@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 #include <simdjson.h>
 
+#include <algorithm>
 #include <bit>
 #include <charconv>
 #include <cmath>
@@ -70,6 +71,12 @@ JsonValue::Type JsonValue::type() const {
     }
 }
 
+bool JsonValue::isWhole() const {
+    const simdjson::dom::element_type type = JsonAccess::of(*this).type();
+    return type == simdjson::dom::element_type::INT64 ||
+           type == simdjson::dom::element_type::UINT64;
+}
+
 bool JsonValue::boolean() const {
     return JsonAccess::get<bool>(*this, "true or false");
 }
@@ -100,9 +107,12 @@ std::vector<JsonValue> JsonValue::elements() const {
     return values;
 }
 
+std::string JsonValue::spelling() const {
+    return simdjson::minify(JsonAccess::of(*this));
+}
+
 void JsonValue::refuse(std::string_view what) const {
-    throw Error(
-        fmt::format("it needs {}, not {}", what, excerpt(simdjson::minify(JsonAccess::of(*this)))));
+    throw Error(fmt::format("it needs {}, not {}", what, excerpt(spelling())));
 }
 
 JsonObject::JsonObject(JsonValue value) {
@@ -133,12 +143,29 @@ JsonValue JsonObject::need(std::string_view name) {
     return *value;
 }
 
-void JsonObject::refuseOthers() const {
+std::optional<JsonValue> JsonObject::peek(std::string_view name) const {
+    const auto found = std::ranges::find(members_, name, &Member::name);
+    return found == members_.end() ? std::nullopt : std::optional(found->value);
+}
+
+bool JsonObject::has(std::string_view name) const {
+    const auto value = peek(name);
+    return value && !value->isNull();
+}
+
+void JsonObject::rename(std::string_view from, std::string_view to) {
+    const auto found = std::ranges::find(members_, from, &Member::name);
+    if (found != members_.end() && !peek(to)) {
+        found->name = to;
+    }
+}
+
+void JsonObject::refuseRepeats() const {
     for (const Member& member : members_) {
-        if (!member.taken) {
-            const bool twice = std::ranges::count(members_, member.name, &Member::name) > 1;
-            throw Error(fmt::format("'{}' {}", excerpt(member.name),
-                                    twice ? "is there twice" : "is not one of its members"));
+        if (member.taken && std::ranges::any_of(members_, [&](const Member& other) {
+                return !other.taken && other.name == member.name;
+            })) {
+            throw Error(fmt::format("'{}' is there twice", excerpt(member.name)));
         }
     }
 }

@@ -22,6 +22,8 @@ public:
     [[nodiscard]] Type type() const;
     [[nodiscard]] bool isNull() const { return type() == Type::Null; }
     [[nodiscard]] bool isText() const { return type() == Type::Text; }
+    /// A number that is written without a point or an exponent.
+    [[nodiscard]] bool isWhole() const;
 
     [[nodiscard]] bool boolean() const;
     [[nodiscard]] double number() const;
@@ -30,6 +32,8 @@ public:
     [[nodiscard]] std::uint64_t unsignedInteger() const;
     [[nodiscard]] std::string_view text() const;
     [[nodiscard]] std::vector<JsonValue> elements() const;
+    /// As JSON.
+    [[nodiscard]] std::string spelling() const;
 
     /// Throws the Error "it needs WHAT, not VALUE".
     [[noreturn]] void refuse(std::string_view what) const;
@@ -60,6 +64,10 @@ public:
     explicit JsonObject(JsonValue value);
 
     std::optional<JsonValue> find(std::string_view name);
+    /// As find(), without counting it as asked for.
+    [[nodiscard]] std::optional<JsonValue> peek(std::string_view name) const;
+    /// Whether it is there and not null.
+    [[nodiscard]] bool has(std::string_view name) const;
     /// Throws if it is absent.
     JsonValue need(std::string_view name);
 
@@ -70,8 +78,11 @@ public:
         }
     }
 
-    /// Throws for a member that was not asked for, which is misspelt or there twice.
-    void refuseOthers() const;
+    /// Does nothing if `to` is there already. `to` must outlive the object.
+    void rename(std::string_view from, std::string_view to);
+
+    /// Throws for a second member of a name that was asked for.
+    void refuseRepeats() const;
 
     [[nodiscard]] const std::vector<Member>& members() const { return members_; }
 

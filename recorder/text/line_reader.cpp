@@ -67,10 +67,16 @@ struct LineReader::Impl {
     std::size_t used = 0;
     std::size_t line = 0;
     bool afterReturn = false; ///< The last byte read was a CR, so an LF that follows is its own.
+    bool lacksFinalLineEnd = false;
+    std::optional<CutShort> cut{}; ///< Thrown once the whole lines before it have been returned.
+
+    [[nodiscard]] std::string ahead(std::size_t end, std::string_view cause) const {
+        const auto lines = std::count(text.data() + used, text.data() + end, '\n');
+        return fmt::format("{}, line {}: {}", source.name(), line + 1 + lines, cause);
+    }
 
     [[noreturn]] void failAhead(std::size_t end, std::string_view cause) const {
-        const auto ahead = std::count(text.data() + used, text.data() + end, '\n');
-        throw Error(fmt::format("{}, line {}: {}", source.name(), line + 1 + ahead, cause));
+        throw Error(ahead(end, cause));
     }
 
     bool readDecoded() {
@@ -114,14 +120,36 @@ struct LineReader::Impl {
         text.erase(0, used);
         used = 0;
         const std::size_t before = text.size();
-        if (!(toUtf8 ? readDecoded() : source.readInto(text))) {
+        if (!readBlock()) {
             return false;
         }
         unifyEndings(before);
         if (const std::size_t zero = text.find('\0', before); zero != std::string::npos) {
-            failAhead(zero, "it holds a zero byte, so this is not a text file, or a damaged one");
+            endAtZeros(zero);
         }
         return true;
+    }
+
+    bool readBlock() {
+        try {
+            return !cut && (toUtf8 ? readDecoded() : source.readInto(text));
+        } catch (const CutShort& error) {
+            cut = error;
+            return false;
+        }
+    }
+
+    /// A crash can leave zeros where the end of a file was still to be written.
+    void endAtZeros(std::size_t first) {
+        const std::string message =
+            ahead(first, "it holds a zero byte, so this is not a text file, or a damaged one");
+        do {
+            if (text.find_first_not_of('\0', first) != std::string::npos) {
+                throw Error(message);
+            }
+            text.resize(first);
+        } while (readBlock());
+        cut = CutShort(message);
     }
 };
 
@@ -165,6 +193,9 @@ std::optional<std::string_view> LineReader::next() {
             end = self.text.find('\n', searched);
             continue;
         }
+        if (self.cut) {
+            throw CutShort(*self.cut);
+        }
         if (self.text.ends_with(kDosEndOfFile)) {
             self.text.pop_back();
         }
@@ -173,6 +204,7 @@ std::optional<std::string_view> LineReader::next() {
         }
         end = self.text.size();
         self.text += '\n';
+        self.lacksFinalLineEnd = true;
     }
     std::string_view line(self.text.data() + self.used, end - self.used);
     self.used = end + 1;
@@ -206,6 +238,10 @@ const std::string& LineReader::name() const {
 
 std::size_t LineReader::lineNumber() const {
     return impl_->line;
+}
+
+bool LineReader::lacksFinalLineEnd() const {
+    return impl_->lacksFinalLineEnd;
 }
 
 std::optional<double> LineReader::progress() const {

@@ -179,13 +179,10 @@ private slots:
         const std::string state =
             R"({"record":"received_state","time_us":1,"tick":1,"rows":[{"id":1,"values":)";
         VERIFY_ERROR("line 2: 'packet': 'bytes' is missing", with(packet + R"("sequence":1})"));
-        VERIFY_ERROR("'sequnce' is not one of its members",
-                     with(packet + R"("bytes":1,"sequnce":1})"));
         VERIFY_ERROR("'bytes' is there twice", with(packet + R"("bytes":1,"bytes":2})"));
         VERIFY_ERROR("not negative, not -1", with(packet + R"("bytes":-1})"));
         VERIFY_ERROR("up to 4294967295", with(packet + R"("bytes":4294967296})"));
-        VERIFY_ERROR("line 2: it is not valid JSON", with(packet));
-        VERIFY_ERROR("'gear' is missing", with(state + R"({"x":1}}]})"));
+        VERIFY_ERROR("line 2: it is not valid JSON", with(packet + "\n"));
         VERIFY_ERROR("one of park, not \"fly\"", with(state + R"({"x":1,"gear":"fly"}}]})"));
         VERIFY_ERROR("a 'match' line for its side",
                      with(R"({"record":"mark","side":"x","time_us":1})"));

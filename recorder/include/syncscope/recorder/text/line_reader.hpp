@@ -42,6 +42,8 @@ public:
     [[nodiscard]] const std::string& name() const;
     /// Of the line last returned, from 1.
     [[nodiscard]] std::size_t lineNumber() const;
+    /// Whether the line last returned is the last, and had no ending, as in a file that was cut.
+    [[nodiscard]] bool lacksFinalLineEnd() const;
     /// The share of the file that has been read; nothing for a pipe.
     [[nodiscard]] std::optional<double> progress() const;
 
