@@ -164,7 +164,7 @@ struct JsonLinesImport::Impl {
     }
 
     /// Records that came before their side's match line are its own.
-    void addMatchLine(JsonInput& input, const std::string& label, MatchLine match) {
+    void addMatchLine(JsonInput& input, const std::string& label, JsonMatchLine match) {
         const auto known = input.sideOfLabel.find(label);
         const bool isLate = known != input.sideOfLabel.end() && !sides[known->second].hasMatchLine;
         input.latestMatchLine = isLate ? known->second : addSide(input, label);

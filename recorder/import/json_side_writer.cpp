@@ -30,7 +30,8 @@ void JsonSideWriter::add(JsonObject& line, RecordKind kind) {
         if (const auto given = takeTime(line)) {
             time = given->inUnit(given->unit.value_or(side_.timeUnit));
         } else if (side_.survey.hasTimes() || kind == RecordKind::Packet) {
-            throw Error("'time_us' is missing");
+            const std::string& member = side_.survey.countMember();
+            throw Error(fmt::format("'{}' is missing", member.empty() ? "time_us" : member));
         } else {
             time = timeOfTick(line.peek(line.has("tick") ? "tick" : "render_tick"), kind);
         }

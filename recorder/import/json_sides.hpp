@@ -21,7 +21,7 @@ struct LoggedSide {
     bool hasUnnamedState = false; ///< It has lines of state that do not say which layer they are.
     bool hasEndLine = false;
     bool isCut = false;
-    MatchLine match;
+    JsonMatchLine match;
     SideSurvey survey;
 
     // What settleSides() adds.

@@ -188,7 +188,7 @@ T readDescribed(JsonValue json, UnknownMembers& unknown) {
     } else if constexpr (std::is_same_v<T, bool>) {
         value = json.boolean();
     } else if constexpr (std::is_same_v<T, double>) {
-        value = json.number();
+        value = readReal(json);
     } else if constexpr (std::is_integral_v<T>) {
         value = readUnsigned<T>(json);
     } else if constexpr (std::is_enum_v<T>) {
@@ -231,8 +231,8 @@ void writeMatchMembers(JsonWriter& json, const Piece& piece, const FindWords& fi
     writeDescribedMembers(json, piece.info);
 }
 
-MatchLine readMatchMembers(JsonObject& json, UnknownMembers& unknown) {
-    MatchLine line;
+JsonMatchLine readMatchMembers(JsonObject& json, UnknownMembers& unknown) {
+    JsonMatchLine line;
     json.read("format", [&](JsonValue format) {
         if (format.integer() > kFormatVersion) {
             throw Error(fmt::format("this version reads formats up to {}; use a newer Syncscope",

@@ -13,7 +13,7 @@ namespace syncscope::recorder {
 void writeMatchMembers(JsonWriter& json, const Piece& piece, const FindWords& findWords);
 
 /// What a match line says. A member that it leaves out has its default in `piece`, and is inferred.
-struct MatchLine {
+struct JsonMatchLine {
     Piece piece;
     std::optional<std::string> client; ///< In words.
     bool isExported = false; ///< Then what it leaves out is the default, and is not inferred.
@@ -25,6 +25,6 @@ struct MatchLine {
     bool hasTickRate = false;
 };
 
-MatchLine readMatchMembers(JsonObject& json, UnknownMembers& unknown);
+JsonMatchLine readMatchMembers(JsonObject& json, UnknownMembers& unknown);
 
 } // namespace syncscope::recorder

@@ -11,6 +11,33 @@
 #include <cmath>
 
 namespace syncscope::recorder {
+namespace {
+
+/// Puts quotes around NaN and infinity as Python and printf write them, which JSON does not allow.
+std::string withNonFiniteQuoted(std::string_view text) {
+    constexpr std::array<std::string_view, 8> kWords{"NaN",  "Infinity", "-Infinity", "-nan(ind)",
+                                                     "-nan", "nan",      "-inf",      "inf"};
+    std::string quoted;
+    bool inString = false;
+    while (!text.empty()) {
+        const auto* word = inString ? kWords.end() : std::ranges::find_if(kWords, [&](auto each) {
+            return text.starts_with(each);
+        });
+        const std::size_t size = word != kWords.end()          ? word->size()
+                                 : inString && text[0] == '\\' ? 2
+                                                               : 1;
+        if (word == kWords.end()) {
+            inString = inString != (text[0] == '"');
+            quoted += text.substr(0, size);
+        } else {
+            quoted += fmt::format("\"{}\"", word->starts_with("-nan") ? "nan" : *word);
+        }
+        text.remove_prefix(std::min(size, text.size()));
+    }
+    return quoted;
+}
+
+} // namespace
 
 struct JsonAccess {
     static simdjson::dom::element of(const JsonValue& value) {
@@ -185,11 +212,10 @@ JsonValue JsonParser::parse(std::string_view text) {
     if (error == simdjson::UTF8_ERROR) {
         throw Error("it is not UTF-8; save the file as UTF-8");
     }
-    if (error != simdjson::SUCCESS &&
-        (text.find("NaN") != text.npos || text.find("Infinity") != text.npos)) {
-        throw Error(R"(it is not valid JSON; write NaN and Infinity as "nan" and "inf")");
-    }
     if (error != simdjson::SUCCESS) {
+        if (const std::string quoted = withNonFiniteQuoted(text); quoted != text) {
+            return parse(quoted);
+        }
         throw Error(fmt::format("it is not valid JSON: {}", simdjson::error_message(error)));
     }
     return JsonAccess::wrap(root);

@@ -83,6 +83,17 @@ private slots:
                      JsonLog({kShipServer + shipState("{'id':1,'x':1,'pos':[2,3]}")}));
     }
 
+    void realsMayBeWrittenAsPythonAndPrintfDo() {
+        const JsonLog log({kShipServer + shipState("{'id':1,'x':NaN,'y':-Infinity,'tag':'\\' nan',"
+                                                   "'rot':[-nan(ind),inf,'0.50',1]}")});
+        QVERIFY(log.batches()[0].contains("x=nan y=-inf rot=nan,inf,0.5,1 tag=\" nan "));
+    }
+
+    void aFaultyMatchLineIsNamed() {
+        VERIFY_ERROR("line 1: 'role': it needs one of server, client",
+                     JsonLog({"{'record':'match','client':'anna','role':'host'}\n"}));
+    }
+
     void exportWritesWordsAndImportsTheSame() {
         const JsonLog log(
             {"{'record':'match','match_id':'m','role':'client','client':'anna','supplies':[]," +
