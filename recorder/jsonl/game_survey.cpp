@@ -133,6 +133,7 @@ void GameSurvey::add(JsonObject& line, RecordKind kind, std::size_t side, const 
         addRow("kind", "start");
     } else if (kStateKinds.has(kind) && lacksFields(game.kinds)) {
         takeRecordMembers(line, kind);
+        line.find("tick"); // A frame has none, but it is no field either.
         forEachJsonRow(line, kind, [&](const JsonRow& row) {
             if (FieldSurvey* fields = kinds_.find(row.kind, row.list, side, game.kinds)) {
                 row.values ? fields->add(JsonObject(*row.values)) : fields->add(row.object);

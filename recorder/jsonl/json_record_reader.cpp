@@ -186,9 +186,16 @@ private:
     bool readRows(JsonObject& json, Batch& batch) {
         std::vector<EntityRow> rows;
         std::vector<Value> values;
+        std::set<EntityId> listed;
         bool tookLine = false;
+        if (std::is_same_v<Batch, Frame> && json.find("tick")) {
+            reading_.unknown.note("tick", memberNamesOf<Frame>);
+        }
         forEachJsonRow(json, kKindOf<Batch>, [&](const JsonRow& given) {
             rows.push_back(entityRow(given));
+            if (!given.list.empty() && !listed.insert(rows.back().id).second) {
+                throw Error("two entities have the same id; make ids unique across the lists");
+            }
             tookLine = &given.object == &json;
             if (!given.values) {
                 readFields(given.object, context_.layout(), values);

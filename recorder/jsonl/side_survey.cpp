@@ -51,7 +51,8 @@ void SideSurvey::add(const JsonObject& line, RecordKind kind, const std::optiona
         needsTicks_ || isTicked || kind == RecordKind::Control || kind == RecordKind::Frame;
     for (const std::string_view member :
          {"tick", "from_tick", "render_tick", "predicted_tick", "snapshot_tick"}) {
-        hasTicks_ = hasTicks_ || line.has(member);
+        hasTicks_ =
+            hasTicks_ || (line.has(member) && (kind != RecordKind::Frame || member != "tick"));
     }
     if (clients_.size() < 2 && !kAboutAnyClient.has(kind) && line.has("client")) {
         const std::string client = wordsOf(*line.peek("client"));

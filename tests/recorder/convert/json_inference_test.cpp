@@ -164,6 +164,9 @@ private slots:
         const std::string frame = "{'record':'frame','time_ms':50,";
         VERIFY_ERROR("line 2: this entity is in tick 1 twice", JsonLog({first + first}));
         VERIFY_ERROR("line 2: tick 1 comes after tick 2", JsonLog({second + first}));
+        VERIFY_ERROR(
+            "two entities have the same id",
+            JsonLog({"{'time_s':1,'cars':{'1':{'x':1,'y':1}},'shots':[{'id':1,'x':1,'y':1}]}\n"}));
         VERIFY_ERROR("does not say whose state", JsonLog({first, first}));
         VERIFY_ERROR("both a server's", JsonLog({first + frame + "'rows':[]}\n"}));
         VERIFY_ERROR("clients '1' and '2'",
