@@ -46,7 +46,7 @@ bool RowReader::fits(std::span<const EntityRow> rows, std::span<const Value> val
 std::optional<double> RowReader::number(std::uint16_t kind, std::span<const Value> values,
                                         Role role) const {
     const auto slot = kinds_[kind].slotOfRole[static_cast<std::size_t>(role)];
-    if (!slot) {
+    if (!slot || values[*slot].isAbsent()) {
         return std::nullopt;
     }
     return kinds_[kind].slotList[*slot].field.number(values[*slot]);
@@ -55,11 +55,11 @@ std::optional<double> RowReader::number(std::uint16_t kind, std::span<const Valu
 std::optional<Position> RowReader::position(std::uint16_t kind,
                                             std::span<const Value> values) const {
     const auto x = number(kind, values, Role::PositionX);
-    if (!x) {
-        return std::nullopt;
-    }
-    return Position{*x, number(kind, values, Role::PositionY).value_or(0),
-                    number(kind, values, Role::PositionZ).value_or(0)};
+    const auto y = x ? number(kind, values, Role::PositionY) : std::nullopt;
+    const auto z = kinds_[kind].slotOfRole[static_cast<std::size_t>(Role::PositionZ)]
+                       ? number(kind, values, Role::PositionZ)
+                       : 0;
+    return y && z ? std::optional(Position{*x, *y, *z}) : std::nullopt;
 }
 
 } // namespace syncscope

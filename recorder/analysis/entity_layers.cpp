@@ -90,7 +90,8 @@ void fillLayer(const Match& match, const Scene& scene, Layer layer, const SceneE
         }
         LayerValue& cell = into.values[slot][layer];
         cell.value = entity.values[slot];
-        if (server && (isCoordinate(field) || !onlyPosition)) {
+        if (server && (isCoordinate(field) || !onlyPosition) && !cell.value->isAbsent() &&
+            !server->from.values[slot].isAbsent() && !server->to.values[slot].isAbsent()) {
             cell.error = errorAgainst(*server, slot, field, *cell.value);
             if (isCoordinate(field)) {
                 squares = squares.value_or(0) + *cell.error * *cell.error;

@@ -69,10 +69,11 @@ std::optional<ServerPath::Between> ServerPath::between(EntityId entity, double t
 std::optional<Position> ServerPath::position(EntityId entity, double tick) {
     const auto rows = between(entity, tick);
     const auto from = rows ? match_.rows().position(rows->from) : std::nullopt;
-    if (!from) {
+    const auto end = from ? match_.rows().position(rows->to) : std::nullopt;
+    if (!end) {
         return std::nullopt;
     }
-    const Position to = *match_.rows().position(rows->to);
+    const Position to = *end;
     return Position{std::lerp(from->x, to.x, rows->share), std::lerp(from->y, to.y, rows->share),
                     std::lerp(from->z, to.z, rows->share)};
 }

@@ -18,6 +18,8 @@ constexpr unsigned kStepsFromMin = 3; // min + n * step
 constexpr unsigned kDecimals = 4;     // and above: n / 10^(scale - kDecimals)
 constexpr std::array kPowersOfTen{1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6};
 constexpr unsigned kScales = kDecimals + kPowersOfTen.size();
+// Added to a scale: an odd n is an absent value, and an even one is twice that scale's integer.
+constexpr unsigned kWithAbsent = kScales;
 
 // What the body holds, as tokens.
 constexpr unsigned kConstant = 0;    // nothing
@@ -50,6 +52,10 @@ constexpr std::uint64_t kLongestRun = 24;
     default:
         return Value::real(number / kPowersOfTen[scale - kDecimals]);
     }
+}
+
+constexpr std::uint64_t halved(std::uint64_t integer) {
+    return static_cast<std::uint64_t>(static_cast<std::int64_t>(integer) >> 1);
 }
 
 /// The integer nearest to a real on a scale other than kBits.
@@ -159,6 +165,28 @@ unsigned SeriesWriter::toIntegers(const Field& field, std::span<const Value> val
     return kBits;
 }
 
+unsigned SeriesWriter::toIntegersWithAbsent(const Field& field, std::span<const Value> values) {
+    // An absent value stays beside the one before it, which keeps the differences small.
+    const auto first = std::ranges::find_if_not(values, &Value::isAbsent);
+    Value last = first == values.end() ? Value::integer(-1) : *first;
+    filled_.clear();
+    for (const Value value : values) {
+        last = value.isAbsent() ? last : value;
+        filled_.push_back(last);
+    }
+    const unsigned scale = toIntegers(field, filled_);
+    const auto integers = std::span(integers_).first(values.size());
+    if (std::ranges::any_of(integers,
+                            [](std::uint64_t each) { return halved(2 * each) != each; })) {
+        std::ranges::transform(values, integers.begin(), &Value::bits);
+        return kBits;
+    }
+    for (std::size_t at = 0; at < values.size(); ++at) {
+        integers[at] = 2 * integers[at] + (values[at].isAbsent() ? 1 : 0);
+    }
+    return kWithAbsent + scale;
+}
+
 unsigned SeriesWriter::writeBody(SparseSeries series) {
     std::uint64_t differenceBits = 0;
     std::uint64_t curvatureBits = 0;
@@ -192,12 +220,15 @@ unsigned SeriesWriter::writeBody(SparseSeries series) {
 }
 
 void SeriesWriter::add(const Field& field, SparseSeries series) {
-    lastScale_ = toIntegers(field, series.values);
+    const unsigned scale = std::ranges::any_of(series.values, &Value::isAbsent)
+                               ? toIntegersWithAbsent(field, series.values)
+                               : toIntegers(field, series.values);
+    lastScale_ = scale % kWithAbsent;
     lastField_ = &field;
     const std::uint64_t first = integers_[0];
     const unsigned start = first == 0 ? kAtZero : first == UINT64_MAX ? kAtMinusOne : kElsewhere;
     const unsigned shape = series.values.size() == 1 ? kConstant : writeBody(series);
-    putVarint(heads_, (lastScale_ * kShapes + shape) * kStarts + start);
+    putVarint(heads_, (scale * kShapes + shape) * kStarts + start);
     if (start == kElsewhere) {
         putVarint(firsts_, zigzag(first - lastFirst_));
         lastFirst_ = first;
@@ -211,14 +242,21 @@ void SeriesWriter::appendTo(Sections& out) && {
 }
 
 std::span<const Value> SeriesReader::next(const Field& field, std::size_t count) {
-    const auto head = static_cast<unsigned>(heads_.below(std::size_t{kScales} * kShapes * kStarts));
-    const unsigned scale = head / kStarts / kShapes;
+    const auto head =
+        static_cast<unsigned>(heads_.below(std::size_t{kWithAbsent + kScales} * kShapes * kStarts));
+    const bool withAbsent = head / kStarts / kShapes >= kWithAbsent;
+    const unsigned scale = head / kStarts / kShapes % kWithAbsent;
+    const auto valueOf = [&](std::uint64_t integer) {
+        return withAbsent && integer % 2 != 0
+                   ? Value::absent()
+                   : valueAt(scale, field, withAbsent ? halved(integer) : integer);
+    };
     const unsigned shape = head / kStarts % kShapes;
     std::uint64_t integer = head % kStarts == kAtZero ? 0 : UINT64_MAX;
     if (head % kStarts == kElsewhere) {
         integer = lastFirst_ += unzigzag(firsts_.next());
     }
-    values_.assign(shape == kConstant ? 1 : count, valueAt(scale, field, integer));
+    values_.assign(shape == kConstant ? 1 : count, valueOf(integer));
 
     if (shape != kConstant) {
         std::uint64_t difference = 0;
@@ -236,7 +274,7 @@ std::span<const Value> SeriesReader::next(const Field& field, std::size_t count)
             }
             difference = unzigzag(residual) + (shape == kCurvature ? difference : 0);
             integer += difference;
-            values_[at] = difference == 0 ? values_[at - 1] : valueAt(scale, field, integer);
+            values_[at] = difference == 0 ? values_[at - 1] : valueOf(integer);
         }
     }
     return values_;

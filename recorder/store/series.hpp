@@ -39,6 +39,7 @@ public:
 
 private:
     unsigned toIntegers(const Field& field, std::span<const Value> values);
+    unsigned toIntegersWithAbsent(const Field& field, std::span<const Value> values);
     unsigned writeBody(SparseSeries series);
 
     Precision precision_;
@@ -50,6 +51,7 @@ private:
     const Field* lastField_ = nullptr;
     unsigned stepScale_ = 0;              ///< Of that field.
     std::vector<std::uint64_t> integers_; ///< Of the series in hand, and then room.
+    std::vector<Value> filled_;           ///< That series with its absent values filled in.
 };
 
 class SeriesReader {

@@ -13,7 +13,7 @@ std::optional<Neighbour> neighbourOf(const ErrorTrace& trace) {
         !(trace.correction.magnitude > 0)) {
         return std::nullopt;
     }
-    const Position start = *trace.positionIn(from.server->values);
+    const Position start = trace.placeIn(from.server->values);
     const Position end = trace.positionIn(to.predicted).value_or(start);
     const double speed = facts.model.usualSpeed(trace.correction.kind);
     const auto radiusOf = [&](const EntityView& entity) {
@@ -39,7 +39,7 @@ std::optional<Neighbour> neighbourOf(const ErrorTrace& trace) {
     const Step& onset = trace.steps[trace.onset.first];
     const bool directed = trace.onset.traced && trace.serverRecorded(RecordKind::Influence);
     const Position error =
-        directed ? *trace.positionIn(onset.server->values) - *trace.positionIn(onset.predicted)
+        directed ? trace.placeIn(onset.server->values) - trace.placeIn(onset.predicted)
                  : Position();
 
     std::optional<Neighbour> nearest;
@@ -191,9 +191,9 @@ bool replaysFromPresent(const ErrorTrace& trace) {
     if (!hasSpeed && (!step.influences.empty() || neighbourOf(trace))) {
         return false;
     }
-    const double lead = distance(*present, *trace.positionIn(trace.steps[0].predicted));
+    const double lead = distance(*present, trace.placeIn(trace.steps[0].predicted));
     const double stride = trace.serverMove(1);
-    const double moved = distance(*present, *trace.positionIn(trace.steps[1].predicted));
+    const double moved = distance(*present, trace.placeIn(trace.steps[1].predicted));
     return stride > 4 * trace.slack() && lead > 1.5 * stride &&
            std::abs(moved - stride) < stride / 2 &&
            std::abs(trace.positionError(1) - lead) < stride / 2;

@@ -258,9 +258,7 @@ std::optional<Position> ErrorTrace::positionIn(std::span<const Value> row) const
 }
 
 double ErrorTrace::apart(std::span<const Value> a, std::span<const Value> b) const {
-    const auto from = positionIn(a);
-    const auto to = positionIn(b);
-    return from && to ? distance(*from, *to) : 0;
+    return a.empty() || b.empty() ? 0 : distanceBetween(facts, correction.kind, a, b);
 }
 
 double ErrorTrace::serverMove(std::size_t step) const {

@@ -106,6 +106,11 @@ public:
     /// The farthest that one of the client's recent inputs took it.
     [[nodiscard]] double longestInputMove() const;
     [[nodiscard]] std::optional<Position> positionIn(std::span<const Value> row) const;
+    /// The same for arithmetic: not a number where the row has none, so that every test of it
+    /// fails.
+    [[nodiscard]] Position placeIn(std::span<const Value> row) const {
+        return positionIn(row).value_or(Position{NAN, NAN, NAN});
+    }
 
     /// The newest recorded prediction for an input before the correction, even if out of date.
     [[nodiscard]] const PredictedState* predictionFor(std::optional<IntentSeq> input) const;

@@ -261,8 +261,7 @@ void PredictionLog::inferDecisions() {
         if (!each.recorded && !each.beyondTolerance.empty()) {
             each.decision = Decision::Skipped;
             each.differences = each.beyondTolerance;
-            const auto from = facts.match.rows().position(each.kind, each.predicted);
-            each.magnitude = from ? distance(*from, *facts.match.rows().position(*each.actual)) : 0;
+            each.magnitude = distanceBetween(facts, each.kind, each.predicted, each.actual->values);
         }
         each.withheld = isWithheld(each);
         if (!each.recorded && !told) {

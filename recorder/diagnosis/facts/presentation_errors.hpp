@@ -31,6 +31,11 @@ inline bool jumpsIn(std::span<const Sample> samples, std::uint16_t kind) {
     });
 }
 
+inline bool havePositions(const RowReader& rows, std::span<const Sample> samples) {
+    return std::ranges::all_of(
+        samples, [&](const Sample& each) { return rows.position(each.row).has_value(); });
+}
+
 /// The samples that arrived in the last while before the frame, and the one before those.
 inline std::span<const Sample> lately(const Showing& showing, Micros span) {
     const auto first =

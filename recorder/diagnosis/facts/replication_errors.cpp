@@ -152,7 +152,8 @@ void noteFollowed(const Facts& facts, const ViewMoment& moment, std::set<FieldRe
         const bool same = index < before.size() && before[index].row->id == now.row->id &&
                           before[index].row->kind == kind && now.row->flags == 0;
         for (std::size_t slot = 0; same && slot < now.values.size(); ++slot) {
-            if (before[index].values[slot] != now.values[slot]) {
+            const Value was = before[index].values[slot];
+            if (was != now.values[slot] && !was.isAbsent() && !now.values[slot].isAbsent()) {
                 followed.insert({kind, slot});
             }
         }
@@ -171,6 +172,9 @@ void noteFollowed(const Facts& facts, const ViewMoment& moment, std::set<FieldRe
 
 bool closeEnough(const Facts& facts, FieldRef named, Value held, Value actual) {
     const Field& field = facts.fieldOf(named);
+    if (held.isAbsent() || actual.isAbsent()) {
+        return true;
+    }
     const double number = field.number(actual);
     const bool clamped = field.type != FieldType::Angle && field.min < field.max &&
                          (number < field.min || number > field.max);

@@ -9,7 +9,8 @@ bool isOffGrid(const Field& field, Value value) {
         return std::abs(std::remainder(value.asReal() - origin, field.step)) <=
                field.step / 50 + floatNoise(field, value);
     };
-    return field.isReal() && field.step > 0 && !onGrid(0) && !onGrid(field.min);
+    return field.isReal() && field.step > 0 && std::isfinite(value.asReal()) && !onGrid(0) &&
+           !onGrid(field.min);
 }
 
 WirePrecision::WirePrecision(const Match& match) : kinds_(match.rows().kindCount()) {
@@ -69,8 +70,8 @@ void WirePrecision::learn(const AnalysisWindow& window, std::span<const EntityId
 void WirePrecision::add(Samples& samples, const Field& field, Value held, Value actual,
                         Value before) {
     samples.seenOffGrid = samples.seenOffGrid || isOffGrid(field, held);
-    if (!field.isReal() || actual == before || held.asReal() == 0 ||
-        samples.gaps.size() >= kPrecisionSamples) {
+    if (!field.isReal() || actual == before || held.asReal() == 0 || held.isAbsent() ||
+        actual.isAbsent() || before.isAbsent() || samples.gaps.size() >= kPrecisionSamples) {
         return;
     }
     const double gap = gapOf(field, held, actual);

@@ -53,8 +53,21 @@ Micros AnalysisWindow::roundTrip() const {
 }
 
 double gapOf(const Field& field, Value a, Value b) {
-    const double gap = a == b ? 0 : std::abs(field.difference(a, b));
+    const double gap =
+        a == b || a.isAbsent() || b.isAbsent() ? 0 : std::abs(field.difference(a, b));
     return std::isnan(gap) ? HUGE_VAL : gap;
+}
+
+double distanceBetween(const AnalysisWindow& window, std::uint16_t kind, std::span<const Value> a,
+                       std::span<const Value> b) {
+    const RowReader& rows = window.match.rows();
+    double squared = 0;
+    for (const Role axis : {Role::PositionX, Role::PositionY, Role::PositionZ}) {
+        const auto from = rows.number(kind, a, axis);
+        const auto to = rows.number(kind, b, axis);
+        squared += from && to ? (*to - *from) * (*to - *from) : 0;
+    }
+    return std::sqrt(squared);
 }
 
 double floatNoise(const Field& field, Value value) {

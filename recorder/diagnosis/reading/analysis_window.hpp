@@ -206,8 +206,11 @@ constexpr bool isPosition(const Field& field) {
     return field.role >= Role::PositionX && field.role <= Role::PositionZ;
 }
 
-/// How far two values of a field are apart; never NaN.
+/// How far two values of a field are apart: never NaN, and 0 if either is absent.
 double gapOf(const Field& field, Value a, Value b);
+/// How far the positions in two rows are apart, by the coordinates that both have.
+double distanceBetween(const AnalysisWindow& window, std::uint16_t kind, std::span<const Value> a,
+                       std::span<const Value> b);
 /// What storing a real as a 32-bit float can change it by; 0 for other fields.
 double floatNoise(const Field& field, Value value);
 /// What that adds up to over a replay.

@@ -30,8 +30,7 @@ bool keepsOtherPace(const ErrorTrace& trace, const Step& step) {
     const PredictedState* next = trace.predictionFor(input);
     const auto to = positionIn(trace, next);
     const auto first = to && next->replay ? firstMoveOf(trace, *input) : std::nullopt;
-    return first &&
-           distance(*to - *trace.positionIn(step.predicted), *first) > lengthOf(*first) / 2;
+    return first && distance(*to - trace.placeIn(step.predicted), *first) > lengthOf(*first) / 2;
 }
 
 /// Whether a row holds what a correction lists as one side's values.
@@ -101,7 +100,7 @@ std::optional<Occurrence> comparedOtherPrediction(const ErrorTrace& trace) {
         }
         const auto there = trace.positionIn(row);
         return there && correction.magnitude > 2 * slack &&
-               std::abs(distance(*there, *trace.positionIn(last.server->values)) -
+               std::abs(distance(*there, trace.placeIn(last.server->values)) -
                         correction.magnitude) <= slack / 2;
     };
     const PredictedState* present = trace.log.presentAt(correction.entity, correction.cut);
@@ -158,7 +157,7 @@ std::optional<Occurrence> comparedOtherState(const ErrorTrace& trace) {
         const EntityView* then = facts.states.find(correction.entity, tick);
         if (held && distance(*held, *truth) > 2 * slack && then != nullptr &&
             then->row->kind == correction.kind &&
-            distance(*held, *trace.positionIn(then->values)) <= slack / 2 &&
+            distance(*held, trace.placeIn(then->values)) <= slack / 2 &&
             holdsListed(trace, then->values, &Difference::server)) {
             return likelyMismatch(
                 trace, "state-of-other-tick", correction.tick,
@@ -233,11 +232,11 @@ std::optional<Occurrence> asShortReplay(const ErrorTrace& trace) {
     const std::int64_t inputs =
         trace.log.inputsBetween(trace.correction.epoch, *before.intent, *step.intent).value_or(0);
     const Position serverMove =
-        *trace.positionIn(step.server->values) - *trace.positionIn(before.server->values);
+        trace.placeIn(step.server->values) - trace.placeIn(before.server->values);
     const Position slip =
-        serverMove - (*trace.positionIn(step.predicted) - *trace.positionIn(before.predicted));
+        serverMove - (trace.placeIn(step.predicted) - trace.placeIn(before.predicted));
     const double strides = shareAlong({}, serverMove, slip) * static_cast<double>(inputs);
-    if (lengthOf(slip) <= 4 * trace.slack() ||
+    if (!(lengthOf(slip) > 4 * trace.slack()) ||
         trace.positionError(onset - 1) > 2 * lengthOf(slip) || std::abs(strides - 1) > 0.2 ||
         !isAlong(slip, serverMove)) {
         return std::nullopt;
@@ -284,9 +283,8 @@ std::optional<Occurrence> asReplaySlip(const ErrorTrace& trace) {
         inputs <= 0 || inputs > kMostInputs) {
         return std::nullopt;
     }
-    const Position serverMove = *trace.positionIn(step.server->values) - *serverFrom;
-    const Position predictedMove =
-        *trace.positionIn(step.predicted) - *trace.positionIn(before.predicted);
+    const Position serverMove = trace.placeIn(step.server->values) - *serverFrom;
+    const Position predictedMove = trace.placeIn(step.predicted) - trace.placeIn(before.predicted);
     const double stride = lengthOf(serverMove) / static_cast<double>(inputs);
     const double strides = distance(predictedMove, serverMove) / stride;
     if (stride <= 2 * trace.slack() || strides < 0.7 ||

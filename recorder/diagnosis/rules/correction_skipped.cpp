@@ -267,9 +267,9 @@ std::optional<Occurrence> asUnmovedByCorrection(const ErrorTrace& trace) {
         isPinned(trace, step)) {
         return std::nullopt;
     }
-    const Position start = *trace.positionIn(trace.steps.front().server->values);
-    const Position end = *trace.positionIn(step.server->values);
-    const Position predicted = *trace.positionIn(step.predicted);
+    const Position start = trace.placeIn(trace.steps.front().server->values);
+    const Position end = trace.placeIn(step.server->values);
+    const Position predicted = trace.placeIn(step.predicted);
     const double error = distance(start, *own);
     const double change = distance(start - *own, end - predicted);
     // A game that eases towards the server's state takes away more than this.

@@ -85,7 +85,8 @@ std::optional<Departure> departureOf(const Facts& facts, const Showing& showing)
     const DisplayMode mode = showing.shown.row->mode;
     const auto shown = rows.position(showing.shown);
     if (after < 2 || !shown || (mode != DisplayMode::Interpolated && mode != DisplayMode::None) ||
-        jumpsIn(showing.samples.subspan(after - 2, 3), showing.shown.row->kind)) {
+        jumpsIn(showing.samples.subspan(after - 2, 3), showing.shown.row->kind) ||
+        !havePositions(rows, showing.samples.subspan(after - 2, 3))) {
         return std::nullopt;
     }
     const Sample& from = showing.samples[after - 1];

@@ -89,7 +89,7 @@ void checkStoppedBlends(const Facts& facts, const std::vector<Showing>& showings
             const Field& field = facts.fieldOf(named);
             const Value shown = each.shown.values[slot];
             // A frame may leave a field at 0.
-            if (!field.isReal() || shown == Value()) {
+            if (!field.isReal() || shown == Value() || shown.isAbsent()) {
                 continue;
             }
             const double slack = blendSlack(facts, named, shown);

@@ -60,6 +60,9 @@ void checkRests(const Facts& facts, const std::vector<Showing>& showings, Occurr
         for (std::size_t slot = 0; slot < newest.size(); ++slot) {
             const FieldRef named{row.kind, slot};
             const Field& field = facts.fieldOf(named);
+            if (each.shown.values[slot].isAbsent() || newest[slot].isAbsent()) {
+                continue;
+            }
             const double off = gapOf(field, each.shown.values[slot], newest[slot]);
             const double slack =
                 !field.isReal() ? 0
@@ -138,7 +141,8 @@ void checkOwnOffsets(const Facts& facts, const std::vector<Showing>& showings, O
         }
         const EntityRow& row = *each.shown.row;
         if (!each.predicted || !facts.self.drives(row.id) ||
-            !facts.match.rows().position(each.shown) || jumpsIn(lately(each, 500ms), row.kind)) {
+            !facts.match.rows().position(each.shown) || jumpsIn(lately(each, 500ms), row.kind) ||
+            !havePositions(facts.match.rows(), lately(each, 500ms))) {
             continue;
         }
         const double off = offOwnPath(facts, each);

@@ -27,7 +27,9 @@ inline std::size_t sampleAfter(const Showing& showing) {
 
 /// How far a value lies outside the shorter way from one to another.
 inline double outsideOf(const Field& field, Value from, Value to, Value value) {
-    return (gapOf(field, from, value) + gapOf(field, value, to) - gapOf(field, from, to)) / 2;
+    return from.isAbsent() || to.isAbsent() || value.isAbsent()
+               ? 0
+               : (gapOf(field, from, value) + gapOf(field, value, to) - gapOf(field, from, to)) / 2;
 }
 
 /// `text` follows "the screen shows drone 7".

@@ -132,7 +132,8 @@ void checkClaimedHealth(const Facts& facts, const Intent& intent, Tick tick, Occ
     const RowReader& rows = facts.match.rows();
     const auto slot = facts.match.description().kinds[intent.claimedKind].findSlot(Role::Health);
     // A client that predicts its health may foresee a heal.
-    if (!slot || rows.slotsOfKind(intent.claimedKind)[*slot].field.predicted) {
+    if (!slot || intent.claimed[*slot].isAbsent() ||
+        rows.slotsOfKind(intent.claimedKind)[*slot].field.predicted) {
         return;
     }
     const double claimed = *rows.number(intent.claimedKind, intent.claimed, Role::Health);
@@ -178,8 +179,8 @@ std::optional<Occurrence> asForgedPosition(const ErrorTrace& trace) {
         input && input->claimedEntity == wrong.entity && input->claimedKind == wrong.kind
             ? trace.positionIn(input->claimed)
             : std::nullopt;
-    if (!claimed || distance(*claimed, *trace.positionIn(last.server->values)) >
-                        facts.positionSlack(wrong.kind)) {
+    if (!claimed || !(distance(*claimed, trace.placeIn(last.server->values)) <=
+                      facts.positionSlack(wrong.kind))) {
         return std::nullopt;
     }
     Occurrence told = implausible(

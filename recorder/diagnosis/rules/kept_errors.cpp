@@ -12,8 +12,8 @@ std::optional<Position> positionErrorOf(const Facts& facts, const Comparison& co
     const auto predicted = comparison.predicted.empty() || comparison.actual == nullptr
                                ? std::nullopt
                                : rows.position(comparison.kind, comparison.predicted);
-    return predicted ? std::optional(*rows.position(*comparison.actual) - *predicted)
-                     : std::nullopt;
+    const auto actual = predicted ? rows.position(*comparison.actual) : std::nullopt;
+    return actual ? std::optional(*actual - *predicted) : std::nullopt;
 }
 
 bool keepsKnownError(const Facts& facts, const Comparison& now) {

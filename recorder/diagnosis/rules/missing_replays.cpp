@@ -24,13 +24,14 @@ std::optional<bool> isOneStepOn(const PredictionLog& log, const Comparison& snap
     const std::int64_t inputs =
         log.inputsBetween(snapshot.epoch, *snapshot.ackedIntent, *later->ackedIntent).value_or(0);
     // Over a few inputs, a replay that is merely too slow gets no farther.
-    if (row.empty() || !start || !end ||
+    const auto place = row.empty() ? std::nullopt : rows.position(snapshot.kind, row);
+    if (!place || !start || !end ||
         inputs < (facts.self.replays ? (snapshot.recorded ? 2 : 3) : 2 * kFewInputs)) {
         return std::nullopt;
     }
     const double way = distance(*start, *end);
     const double stride = way / static_cast<double>(inputs);
-    const double moved = distance(*start, *rows.position(snapshot.kind, row));
+    const double moved = distance(*start, *place);
     if (!(stride > 2 * facts.positionSlack(snapshot.kind, Viewer::Owner))) {
         return std::nullopt;
     }

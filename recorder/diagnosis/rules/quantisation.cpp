@@ -17,7 +17,7 @@ bool holdsUnrounded(const ErrorTrace& trace) {
         const Field& field = trace.slots[slot].field;
         if (isOffGrid(field, row->values[slot])) {
             unrounded = true;
-        } else if (field.isReal() && row->values[slot].asReal() != 0 && field.step > 0) {
+        } else if (field.isReal() && std::abs(row->values[slot].asReal()) > 0 && field.step > 0) {
             return false;
         }
     }

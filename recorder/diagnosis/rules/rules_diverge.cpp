@@ -12,6 +12,7 @@ namespace {
 Sentence inputNote(const ErrorTrace& trace, const Step& step) {
     const Facts& facts = trace.facts;
     const MatchTime time = facts.match.timeOfTick(step.tick);
+    const auto agree = [](Value a, Value b) { return a == b || a.isAbsent() || b.isAbsent(); };
     for (const IntentApplied* applied : step.applied) {
         const auto named = [&](const Intent& each) {
             return each.epoch == applied->epoch && each.sequence == applied->sequence;
@@ -20,7 +21,7 @@ Sentence inputNote(const ErrorTrace& trace, const Step& step) {
         const auto theirs =
             facts.last<Intent>(facts.server, TimeRange{time - 2s, time + 1s}, named);
         if (ours && theirs && !ours->values.empty() && !theirs->values.empty() &&
-            (!std::ranges::equal(ours->values, theirs->values) ||
+            (!std::ranges::equal(ours->values, theirs->values, agree) ||
              ours->duration != theirs->duration)) {
             return say(
                 " Input {} reached the server with other values than the client predicted with.",
