@@ -1,3 +1,5 @@
+#include "analysis/ownership.hpp"
+
 #include <syncscope/recorder/analysis/client_side.hpp>
 
 namespace syncscope::recorder {
@@ -50,7 +52,23 @@ bool covers(const Side& side, MatchTime time) {
 std::vector<EntityId> controlledBy(const Match& match, ClientId client, MatchTime time) {
     for (const auto side : {match.sideOf(client, time), match.server()}) {
         if (const auto control = side ? controlInForce(match, *side, client, time) : nullptr) {
-            return {control->entities.begin(), control->entities.end()};
+            const auto listed = control->entities.empty() ? control->owned : control->entities;
+            std::vector<EntityId> entities(listed.begin(), listed.end());
+            // The first is taken for the player.
+            std::ranges::stable_partition(entities, [&](EntityId each) {
+                return std::ranges::count(control->owned, each) > 0;
+            });
+            return entities;
+        }
+    }
+    return {};
+}
+
+std::vector<EntityId> ownedBy(const Match& match, ClientId client, MatchTime time) {
+    for (const auto side : {match.sideOf(client, time), match.server()}) {
+        const auto control = side ? controlInForce(match, *side, client, time) : nullptr;
+        if (control && !control->owned.empty()) {
+            return {control->owned.begin(), control->owned.end()};
         }
     }
     return {};

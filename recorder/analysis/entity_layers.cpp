@@ -13,96 +13,6 @@ constexpr Micros kTrackReach = std::chrono::seconds(1);
 /// Intents that have been pending for longer are not listed.
 constexpr Micros kLongestPending = std::chrono::seconds(10);
 
-bool isCoordinate(const Field& field) {
-    return field.role == Role::PositionX || field.role == Role::PositionY ||
-           field.role == Role::PositionZ;
-}
-
-bool clientMaySee(const Match& match, const Scene& scene, const SceneEntity& entity,
-                  const Field& field) {
-    if (field.visibility == Visibility::Everyone || field.visibility == Visibility::Server) {
-        return field.visibility == Visibility::Everyone;
-    }
-    if (scene.controls(entity.row.id)) {
-        return true;
-    }
-    const SceneEntity* own = scene.controlled.empty() ? nullptr : scene.find(scene.controlled[0]);
-    if (field.visibility == Visibility::Owner || own == nullptr) {
-        return false;
-    }
-    const auto team = match.rows().number(own->row.kind, own->values, Role::Team);
-    return team && team == match.rows().number(entity.row.kind, entity.values, Role::Team);
-}
-
-/// Games blend positions between ticks, but may hold any other field at either end.
-double errorAgainst(const ServerPath::Between& server, std::size_t slot, const Field& field,
-                    Value value) {
-    const Value from = server.from.values[slot];
-    const Value to = server.to.values[slot];
-    const double sinceFrom = field.difference(from, value);
-    const double blended = sinceFrom - field.difference(from, to) * server.share;
-    if (isCoordinate(field)) {
-        return blended;
-    }
-    return std::min({sinceFrom, field.difference(to, value), field.isReal() ? blended : sinceFrom},
-                    [](double a, double b) { return std::abs(a) < std::abs(b); });
-}
-
-/// The server's rows that a layer's entity is to be held against. `held` keeps them alive.
-std::optional<ServerPath::Between> counterpartOf(const Match& match, const Scene& scene,
-                                                 Layer layer, const SceneEntity& entity,
-                                                 ServerPath& path, Held<ReceivedState>& held) {
-    if (layer == Layer::Server || !entity.tick ||
-        (layer == Layer::Predicted && !scene.layers[layer].paired)) {
-        return std::nullopt;
-    }
-    if (suppliesLayer(match, scene.client, Layer::Server) || layer != Layer::Predicted) {
-        return path.between(entity.row.id, *entity.tick);
-    }
-    const Tick tick = wholeTick(*entity.tick);
-    held =
-        match.last<ReceivedState>(*match.sideOf(scene.client, scene.time), TickRange{tick, tick});
-    const auto received = held ? match.rows().find(*held, entity.row.id) : std::nullopt;
-    if (!received || received->row->age != 0) {
-        return std::nullopt;
-    }
-    return ServerPath::Between{*received, *received};
-}
-
-void fillLayer(const Match& match, const Scene& scene, Layer layer, const SceneEntity& entity,
-               ServerPath& path, EntityLayers& into) {
-    Held<ReceivedState> held;
-    auto server = counterpartOf(match, scene, layer, entity, path, held);
-    if (server && server->from.row->kind != into.kind) {
-        server.reset();
-    }
-    const std::vector<Slot>& slotList = match.rows().slotsOfKind(into.kind);
-    const bool declares =
-        std::ranges::any_of(slotList, [](const Slot& slot) { return slot.field.predicted; });
-    // On screen, an entity's predicted position runs ahead of its other fields.
-    const bool onlyPosition = layer == Layer::Displayed && scene.controls(entity.row.id);
-    std::optional<double> squares;
-    for (std::size_t slot = 0; slot < slotList.size(); ++slot) {
-        const Field& field = slotList[slot].field;
-        if ((layer != Layer::Server && !clientMaySee(match, scene, entity, field)) ||
-            (layer == Layer::Predicted && declares && !field.predicted)) {
-            continue;
-        }
-        LayerValue& cell = into.values[slot][layer];
-        cell.value = entity.values[slot];
-        if (server && (isCoordinate(field) || !onlyPosition) && !cell.value->isAbsent() &&
-            !server->from.values[slot].isAbsent() && !server->to.values[slot].isAbsent()) {
-            cell.error = errorAgainst(*server, slot, field, *cell.value);
-            if (isCoordinate(field)) {
-                squares = squares.value_or(0) + *cell.error * *cell.error;
-            }
-        }
-    }
-    if (squares) {
-        into.positionError[layer] = std::sqrt(*squares);
-    }
-}
-
 std::vector<bool> differingValues(const Match& match, ClientId client, EntityId entity, Tick tick,
                                   double scale) {
     const Scene scene = sceneAt(match, client, momentOfTick(match, tick), Alignment::SameTick);
@@ -165,32 +75,6 @@ void followPredictions(const Match& match, const Track& track, TimeRange range,
 }
 
 } // namespace
-
-std::optional<EntityLayers> compareLayers(const Match& match, const Scene& scene, EntityId entity) {
-    const SceneEntity* any = scene.find(entity);
-    if (any == nullptr) {
-        return std::nullopt;
-    }
-    EntityLayers layers{.kind = any->row.kind};
-    layers.values.resize(match.rows().width(layers.kind));
-    ServerPath path(match);
-    for (const Layer layer : kLayers) {
-        const SceneEntity* found = scene.layers[layer].find(entity);
-        if (found != nullptr && found->row.kind == layers.kind) {
-            fillLayer(match, scene, layer, *found, path, layers);
-        }
-    }
-    return layers;
-}
-
-double allowedError(const Field& field) {
-    return std::max(field.tolerance, field.isReal() ? field.step : 0);
-}
-
-bool differs(const Field& field, const LayerValue& value, double scale) {
-    constexpr double kRounding = 1e-9;
-    return value.error && !(std::abs(*value.error) <= allowedError(field) * scale + kRounding);
-}
 
 std::optional<Tick> nextDifference(const Match& match, ClientId client, EntityId entity, Tick from,
                                    double scale, const Progress& progress) {

@@ -1,4 +1,5 @@
 #include <syncscope/recorder/analysis/measures.hpp>
+#include <syncscope/recorder/internal/pose.hpp>
 
 #include "analysis/client_records.hpp"
 #include "analysis/stream_stalls.hpp"
@@ -182,7 +183,7 @@ TimedValues interpolationErrors(const Match& match, ClientId client, TimeRange r
                  std::ranges::count(predicted, entity.row->id) > 0)) {
                 return;
             }
-            const auto shown = match.rows().position(entity);
+            const auto shown = worldPosition(match, frame, entity);
             const auto truth = path.position(entity.row->id, *frame.renderTick);
             if (shown && truth) {
                 worst = std::max(worst.value_or(0), distance(*shown, *truth));

@@ -1,6 +1,7 @@
 #include <syncscope/recorder/analysis/client_side.hpp>
 #include <syncscope/recorder/analysis/scene.hpp>
 #include <syncscope/recorder/analysis/server_path.hpp>
+#include <syncscope/recorder/internal/scene_poses.hpp>
 
 #include <cmath>
 
@@ -254,6 +255,12 @@ Scene sceneAt(const Match& match, ClientId client, MatchTime time, Alignment ali
         reader.readClient(*own);
     }
     for (const Layer layer : kLayers) {
+        for (SceneEntity& entity : scene.layers[layer].entities) {
+            if (!entity.position || parentOf(match, entity.row.kind, entity.values) != kNoEntity) {
+                const auto pose = poseIn(match, scene, layer, entity);
+                entity.position = pose ? std::optional(pose->position) : std::nullopt;
+            }
+        }
         const auto side = layer == Layer::Server ? server : own;
         scene.layers[layer].recorded =
             !scene.layers[layer].held.empty() ||

@@ -1,4 +1,5 @@
 #include <syncscope/recorder/analysis/server_path.hpp>
+#include <syncscope/recorder/internal/pose.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -8,6 +9,30 @@ namespace {
 
 constexpr double kTickHair = 1e-6;
 constexpr std::size_t kWorldsAtHand = 16;
+
+/// Each link of the chain is blended in its own parent's frame, as a game draws it. An entity that
+/// gets on or off stays with its old parent until the next tick.
+std::optional<Placement> placementOnPath(const Match& match, ServerPath& path, EntityId entity,
+                                         double tick) {
+    const auto rows = path.between(entity, tick);
+    auto from = placementOf(match, rows ? &rows->from : nullptr);
+    const auto to = placementOf(match, rows ? &rows->to : nullptr);
+    if (from && to && from->parent == to->parent) {
+        Pose& pose = from->pose;
+        pose.position = pose.position + (to->pose.position - pose.position) * rows->share;
+        if (pose.rotation && to->pose.rotation) {
+            pose.rotation = blend(*pose.rotation, *to->pose.rotation, rows->share);
+        }
+    }
+    return from;
+}
+
+std::optional<Position> positionOnPath(const Match& match, ServerPath& path,
+                                       const std::optional<Placement>& placed, double tick) {
+    const auto pose = worldPose(
+        placed, [&](EntityId parent) { return placementOnPath(match, path, parent, tick); });
+    return pose ? std::optional(pose->position) : std::nullopt;
+}
 
 } // namespace
 
@@ -68,6 +93,10 @@ std::optional<ServerPath::Between> ServerPath::between(EntityId entity, double t
 
 std::optional<Position> ServerPath::position(EntityId entity, double tick) {
     const auto rows = between(entity, tick);
+    if (rows &&
+        (parentOf(match_, rows->from) != kNoEntity || parentOf(match_, rows->to) != kNoEntity)) {
+        return positionOnPath(match_, *this, placementOnPath(match_, *this, entity, tick), tick);
+    }
     const auto from = rows ? match_.rows().position(rows->from) : std::nullopt;
     const auto end = from ? match_.rows().position(rows->to) : std::nullopt;
     if (!end) {
@@ -76,6 +105,11 @@ std::optional<Position> ServerPath::position(EntityId entity, double tick) {
     const Position to = *end;
     return Position{std::lerp(from->x, to.x, rows->share), std::lerp(from->y, to.y, rows->share),
                     std::lerp(from->z, to.z, rows->share)};
+}
+
+std::optional<Position> worldPosition(const Match& match, ServerPath& server, std::uint16_t kind,
+                                      std::span<const Value> values, double tick) {
+    return positionOnPath(match, server, placementOf(match, kind, values), tick);
 }
 
 } // namespace syncscope::recorder

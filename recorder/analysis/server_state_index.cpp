@@ -40,10 +40,10 @@ const ServerStateIndex::World& ServerStateIndex::at(Tick tick) {
     const auto [place, fresh] = states_.try_emplace(tick);
     World& world = place->second;
     if (fresh && match_.server()) {
-        world.state = match_.last<ServerState>(
+        world.state = rows_.batch(match_.last<ServerState>(
             *match_.server(), TickRange{tick, tick}, [&](const ServerState& state) {
                 return match_.side(*match_.server()).clock.toMatch(state.time) <= until_;
-            });
+            }));
         if (world.state) {
             world.sorted.reserve(world.state->rows.size());
             match_.rows().forEach(*world.state,
@@ -58,14 +58,53 @@ const ServerStateIndex::World& ServerStateIndex::at(Tick tick) {
 
 std::optional<Position> ServerStateIndex::position(EntityId entity, Tick tick) {
     const EntityView* found = find(entity, tick);
-    return found == nullptr ? std::nullopt : match_.rows().position(*found);
+    if (found == nullptr || !hasParents_ || parentOf(match_, *found) == kNoEntity) {
+        return found == nullptr ? std::nullopt : match_.rows().position(*found);
+    }
+    const auto world = pose(found->row->kind, found->values, tick);
+    return world ? std::optional(world->position) : std::nullopt;
+}
+
+std::optional<Pose> ServerStateIndex::pose(std::uint16_t kind, std::span<const Value> values,
+                                           Tick tick) {
+    return worldPose(placementOf(match_, kind, values),
+                     [&](EntityId parent) { return placementOf(match_, find(parent, tick)); });
+}
+
+std::optional<double> ServerStateIndex::ownMove(EntityId entity, TickRange ticks) {
+    const EntityView* first = find(entity, ticks.first);
+    const EntityView* last = find(entity, ticks.last);
+    if (first == nullptr || last == nullptr ||
+        (hasParents_ && parentOf(match_, *first) != parentOf(match_, *last))) {
+        return std::nullopt;
+    }
+    const auto from = match_.rows().position(*first);
+    const auto to = match_.rows().position(*last);
+    return from && to ? std::optional(distance(*from, *to)) : std::nullopt;
+}
+
+bool ServerStateIndex::changesParent(EntityId entity, Tick tick) {
+    const EntityView* before = hasParents_ ? find(entity, tick - 1) : nullptr;
+    const EntityView* now = before != nullptr ? find(entity, tick) : nullptr;
+    return now != nullptr && parentOf(match_, *before) != parentOf(match_, *now);
+}
+
+bool ServerStateIndex::jumps(EntityId entity, Tick tick) {
+    const EntityView* each = find(entity, tick);
+    for (int depth = 0; each != nullptr && depth <= kMostParents; ++depth) {
+        if ((each->row->flags & kJumpFlags) != 0) {
+            return true;
+        }
+        each = hasParents_ ? find(parentOf(match_, *each), tick) : nullptr;
+    }
+    return false;
 }
 
 std::optional<Position> ServerStateIndex::position(EntityId entity, double tick) {
     const Tick whole = wholeTick(tick);
     const auto from = position(entity, whole);
     const auto to = position(entity, whole + 1);
-    if (!from || !to || (find(entity, whole + 1)->row->flags & kJumpFlags) != 0) {
+    if (!from || !to || jumps(entity, whole + 1)) {
         return from;
     }
     return between(*from, *to, std::max(tick - static_cast<double>(whole.value), 0.0));
@@ -77,19 +116,21 @@ const std::vector<Jump>& ServerStateIndex::jumpsAt(Tick tick) {
     }
     const std::int64_t halfSecond =
         std::max<std::int64_t>(1, std::llround(match_.description().tickRate / 2));
-    std::vector<Jump> jumps;
+    std::vector<Jump> found;
     for (const EntityView& entity : at(tick).sorted) {
         const EntityRow& row = *entity.row;
         const bool newLife = (row.flags & EntityRow::kSpawned) != 0;
-        const auto to = (row.flags & kJumpFlags) != 0 ? position(row.id, tick) : std::nullopt;
+        const auto to = (row.flags & kJumpFlags) != 0 && (newLife || !changesParent(row.id, tick))
+                            ? position(row.id, tick)
+                            : std::nullopt;
         for (std::int64_t back = 1; to && back <= (newLife ? halfSecond : 1); ++back) {
             if (const auto from = position(row.id, tick - back)) {
-                jumps.push_back({row.id, row.kind, tick, *from, *to, newLife});
+                found.push_back({row.id, row.kind, tick, *from, *to, newLife});
                 break;
             }
         }
     }
-    return states_[tick].jumps.emplace(std::move(jumps));
+    return states_[tick].jumps.emplace(std::move(found));
 }
 
 std::optional<double> ServerStateIndex::distanceToPath(EntityId entity, double first, double last,
@@ -102,12 +143,11 @@ std::optional<double> ServerStateIndex::distanceToPath(EntityId entity, double f
             continue;
         }
         const Position to = position(entity, tick + 1).value_or(*from);
-        const EntityView* next = find(entity, tick + 1);
         const auto whole = static_cast<double>(tick.value);
         const double least = std::clamp(first - whole, 0.0, 1.0);
         const double share =
             std::clamp(shareAlong(*from, to, point), least, std::clamp(last - whole, least, 1.0));
-        const double gap = next != nullptr && (next->row->flags & kJumpFlags) != 0
+        const double gap = jumps(entity, tick + 1)
                                ? std::min(distance(*from, point), distance(to, point))
                                : distance(between(*from, to, share), point);
         nearest = std::min(nearest.value_or(gap), gap);
@@ -120,7 +160,7 @@ double ServerStateIndex::longestStep(EntityId entity, TickRange ticks) {
     for (Tick tick = ticks.first; tick <= ticks.last; ++tick) {
         const auto from = position(entity, tick - 1);
         const auto to = position(entity, tick);
-        if (from && to && (find(entity, tick)->row->flags & kJumpFlags) == 0) {
+        if (from && to && !jumps(entity, tick)) {
             longest = std::max(longest, distance(*from, *to));
         }
     }

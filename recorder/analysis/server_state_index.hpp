@@ -1,6 +1,8 @@
 #pragma once
 
-#include <syncscope/recorder/match.hpp>
+#include "analysis/comparable_rows.hpp"
+
+#include <syncscope/recorder/internal/pose.hpp>
 
 #include <algorithm>
 #include <unordered_map>
@@ -20,12 +22,16 @@ struct Jump {
 };
 
 /// The server's entities by tick and id, indexed once for all clients and rules. What it hands
-/// out stays valid until trim().
+/// out stays valid until trim(). Its rows are comparable ones, and its positions are in the world.
 class ServerStateIndex {
 public:
     /// States after `until` are left out, as their ticks may repeat earlier ones.
     explicit ServerStateIndex(const Match& match, MatchTime until = kAllTime.last)
-        : match_(match), until_(until) {}
+        : match_(match), until_(until), rows_(match.rows()),
+          hasParents_(recorder::hasParents(match.description())) {}
+
+    [[nodiscard]] const ComparableRows& rows() const { return rows_; }
+    [[nodiscard]] bool hasParents() const { return hasParents_; }
 
     struct World {
         Held<ServerState> state;                ///< Null where the server's state is not recorded.
@@ -42,6 +48,18 @@ public:
     /// On the straight line between two ticks. An entity stays put until it jumps.
     std::optional<Position> position(EntityId entity, double tick);
 
+    /// Any row's pose, by the parents of a tick.
+    std::optional<Pose> pose(std::uint16_t kind, std::span<const Value> values, Tick tick);
+
+    /// How far the entity itself went between two ticks, without what its parent carried it.
+    /// Nothing if it got on or off one.
+    std::optional<double> ownMove(EntityId entity, TickRange ticks);
+    /// Whether it has another parent than in the tick before.
+    bool changesParent(EntityId entity, Tick tick);
+    /// Whether it, or a parent, is marked as teleported or new in a tick.
+    bool jumps(EntityId entity, Tick tick);
+
+    /// Getting on or off a parent is none.
     const std::vector<Jump>& jumpsAt(Tick tick);
 
     /// How far a point lies from the entity's path between two fractional ticks. A jump is no part
@@ -58,6 +76,8 @@ public:
 private:
     const Match& match_;
     MatchTime until_;
+    ComparableRows rows_;
+    bool hasParents_;
     std::unordered_map<Tick, World> states_;
 };
 

@@ -30,8 +30,14 @@ inline constexpr double kFloatPrecision = 1e-6;
 inline constexpr double kFloatDrift = 2e-5;
 /// Two positions that travel exactly may still differ by this, as after interpolation.
 inline constexpr double kUnquantisedSlack = 1e-3;
+/// How much is kept of the rows that were rewritten for comparison, and of their sources.
+inline constexpr std::size_t kRewrittenBytes = 64'000'000;
 
 // ---- The model
+
+/// A quaternion that declares no step may be sent as three components of eight bits, which leaves
+/// it this many degrees off.
+inline constexpr double kUnstatedTurn = 1.2;
 
 /// Fewer samples than this decide nothing.
 inline constexpr std::size_t kLeastSamples = 8;
@@ -111,6 +117,8 @@ inline constexpr Micros kPushFades = 600ms;
 /// An effect that is on record is steady once it has been corrected for this long in all, and for
 /// half as long on end.
 inline constexpr Micros kSteadyEffect = 1s;
+/// Two records of an effect are of one size if they differ by no more than this share.
+inline constexpr double kSameEffect = 0.02;
 /// A wrong constant errs by the same share of the motion, within this tolerance and this often.
 inline constexpr double kSameShare = 0.2;
 inline constexpr std::size_t kProportionalSteps = 10;
@@ -209,6 +217,8 @@ inline constexpr Micros kTimeToRest = 1500ms;
 inline constexpr Micros kNoticedOffset = 15ms;
 /// A shown angle this far outside the arc between its samples, as a share of a turn, is no curve.
 inline constexpr double kOffArc = 1.0 / 8;
+/// Two turns are about the same axis from this cosine on.
+inline constexpr double kSameAxis = 0.95;
 /// A move that takes a player this long is a leap, if an entity makes it in one tick.
 inline constexpr Micros kLeap = 400ms;
 /// State that was in flight has arrived by then.

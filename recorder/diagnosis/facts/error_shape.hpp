@@ -11,7 +11,7 @@ namespace syncscope::recorder::diagnosis {
 struct Neighbour {
     EntityName name;
     double distance = 0;
-    double contact = 0; ///< At which the two touch, by their radii or else by a guess.
+    double contact = 0; ///< At which the two touch, by their shapes or else by a guess.
 };
 
 /// The nearest at the error's onset, if the error is one that a bump can make.

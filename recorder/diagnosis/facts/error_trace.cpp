@@ -22,6 +22,7 @@ ErrorTrace::ErrorTrace(const PredictionLog& of, const Comparison& wrong)
     layOutSteps(first);
     addPredictions();
     mergeUnknownSteps();
+    addPredictedEffects();
     findOnset();
 }
 
@@ -106,6 +107,11 @@ void ErrorTrace::addPredictions() {
             compared_[each.slot] = each.predicted;
         }
         last.predicted = compared_;
+    }
+    for (Step& step : steps) {
+        if (step.server != nullptr && facts.states.hasParents()) {
+            step.predicted = log.inFrameOf(step.predicted, *step.server, step.tick);
+        }
     }
 }
 
@@ -196,7 +202,7 @@ double ErrorTrace::error(std::size_t step, std::size_t slot) const {
         gapOf(field, predicted, server) <= floatNoise(field, server)) {
         return 0;
     }
-    const double difference = field.difference(predicted, server);
+    const double difference = differenceOf(field, predicted, server);
     return std::isfinite(difference) ? difference : 1e30;
 }
 
@@ -297,7 +303,10 @@ double ErrorTrace::longestInputMove() const {
         }
         const auto row = facts.match.rows().find(to, correction.entity);
         if (row && shifted(from.intent, 1) == to.intent && (row->row->flags & kJumpFlags) == 0) {
-            longest = std::max(longest, apart(rowIn(&from), rowIn(&to)));
+            const bool sameParent =
+                rowIn(&from).empty() ||
+                parentOf(facts.match, *row) == parentOf(facts.match, correction.kind, rowIn(&from));
+            longest = std::max(longest, sameParent ? apart(rowIn(&from), rowIn(&to)) : 0);
         }
     }
     return longest;

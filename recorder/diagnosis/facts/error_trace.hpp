@@ -12,7 +12,9 @@ struct Step {
     std::int64_t ticks = 1;
     std::optional<IntentSeq> intent; ///< The newest that its state includes.
     std::vector<const IntentApplied*> applied;
-    std::vector<const Influence*> influences;
+    std::vector<const Influence*>
+        influences; ///< Those that the client did not predict as they came.
+    std::vector<const Influence*> mispredicted; ///< The client's own that did not come so.
     const EntityView* server = nullptr;
     std::optional<Tick> jump; ///< In which the server marked a teleport or a new life.
     /// What the client had for that input when it compared; empty if that is not known.
@@ -35,6 +37,12 @@ struct Step {
 inline bool touches(const Influence& influence, const Slot& slot) {
     return influence.fields.empty() || std::ranges::count(influence.fields, slot.fieldIndex) > 0 ||
            (isPosition(slot.field) && influence.distance > 0);
+}
+
+/// Whether two records can be of one effect. Either may leave its reason or source out.
+inline bool sameEffect(const Influence& a, const Influence& b) {
+    return (a.reason == b.reason || a.reason.empty() || b.reason.empty()) &&
+           (a.source == b.source || a.source == kNoEntity || b.source == kNoEntity);
 }
 
 /// The steps in which an error came about.
@@ -60,6 +68,8 @@ public:
     std::vector<Step> steps; ///< The first is the start, and the last the correction's.
     Onset onset;
     Selection<Influence> influences; ///< On the entity, from well before the start.
+    std::vector<const Influence*>
+        predictedEffects; ///< The client's, as they stood when it compared.
     /// Something else may explain the error, so it shows nothing by itself.
     bool excused = false;
 
@@ -78,6 +88,10 @@ public:
     [[nodiscard]] bool serverRecorded(RecordKind kind) const {
         return facts.serverRecorded(kind, {steps[onset.start].firstTick(), correction.tick});
     }
+    /// Whether the client predicted one of `influences` as it came.
+    [[nodiscard]] bool foresaw(const Influence& applied) const;
+    /// The first step that includes a predicted effect, or the number of steps.
+    [[nodiscard]] std::size_t stepOf(const Influence& predicted) const;
     [[nodiscard]] FieldRef fieldOf(std::size_t slot) const { return {correction.kind, slot}; }
     [[nodiscard]] double slack() const {
         return facts.positionSlack(correction.kind, Viewer::Owner);
@@ -127,9 +141,12 @@ private:
     void addPredictions();
     [[nodiscard]] bool endsAsCompared() const;
     void mergeUnknownSteps();
+    void addPredictedEffects();
     void findOnset();
     [[nodiscard]] double apart(std::span<const Value> a, std::span<const Value> b) const;
 
+    Selection<Influence> clientEffects_;
+    std::vector<const Influence*> foreseen_;
     std::vector<Value> compared_; ///< The last step's row, where only the reconcile tells it.
 };
 

@@ -46,6 +46,7 @@ PredictionLog::PredictionLog(const Facts& of, Micros back) : facts(of), reach(ba
             before->next = &each;
         }
         compareValues(each);
+        compareStart(each);
     }
     inferDecisions();
 }

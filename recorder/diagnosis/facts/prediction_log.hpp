@@ -28,11 +28,14 @@ struct Comparison : Reconcile {
     std::span<const Value> predicted;
     const EntityView* actual = nullptr;
     std::vector<Difference> beyondTolerance;
+    /// Where the replay's `start` is not the server's state. `start` is empty if that is not known.
+    std::vector<Difference> unrestored;
 
     const Comparison* previous = nullptr; ///< These three are of the same entity and epoch.
     const Comparison* next = nullptr;
     const Comparison* basis = nullptr; ///< The last before it that rebases.
 
+    [[nodiscard]] bool provenRestored() const { return !start.empty() && unrestored.empty(); }
     /// Whether starting again changed what the client had predicted.
     [[nodiscard]] bool rewrites() const {
         return rebases && (recorded ? decision != Decision::Matched : !beyondTolerance.empty());
@@ -82,6 +85,14 @@ public:
     [[nodiscard]] std::optional<EntityView> held(EntityId entity, Tick tick) const;
     [[nodiscard]] Citation citeTruth(Tick tick, Sentence text) const;
 
+    /// A row with its position relative to the parent that `actual` has. If it had another, its
+    /// other
+    /// predicted reals are absent.
+    [[nodiscard]] std::span<const Value> inFrameOf(std::span<const Value> row,
+                                                   const EntityView& actual, Tick tick) const;
+    /// Whether ticks serve as the numbers of inputs.
+    [[nodiscard]] bool byTick() const { return byTick_; }
+
     /// Whether a field's prediction counts, and by how much it may be off unnoticed.
     [[nodiscard]] bool counts(FieldRef field) const;
     [[nodiscard]] double toleranceOf(FieldRef field, Value value) const;
@@ -93,7 +104,10 @@ private:
     void listInputs();
     void addRecorded(const Selection<Reconcile>& reconciles);
     void addUnrecorded();
+    [[nodiscard]] std::span<const Difference>
+    comparableDifferences(const Reconcile& reconcile) const;
     void compareValues(Comparison& comparison) const;
+    void compareStart(Comparison& comparison) const;
     [[nodiscard]] bool showsReplay(const Comparison& comparison) const;
     [[nodiscard]] bool isWithheld(const Comparison& comparison) const;
     void inferDecisions();
@@ -108,6 +122,7 @@ private:
     std::vector<std::pair<Epoch, IntentSeq>> inputs_; ///< Sorted; otherwise these tell the order.
     mutable std::map<Tick, Held<ReceivedState>> views_;
     mutable std::deque<EntityView> rows_;
+    mutable Arena arena_;
 };
 
 /// The same over kHorizon, for an error that grew slowly.

@@ -33,8 +33,8 @@ std::optional<std::uint64_t> replayBefore(Predictions predictions, std::uint64_t
 double errorIn(const Facts& facts, const Comparison& comparison, std::size_t slot) {
     return comparison.predicted.empty() || comparison.actual == nullptr
                ? 0
-               : facts.fieldOf({comparison.kind, slot})
-                     .difference(comparison.predicted[slot], comparison.actual->values[slot]);
+               : differenceOf(facts.fieldOf({comparison.kind, slot}), comparison.predicted[slot],
+                              comparison.actual->values[slot]);
 }
 
 /// Whether most of an error is still there at the next snapshot.
@@ -113,6 +113,7 @@ void PredictionLog::addRecorded(const Selection<Reconcile>& reconciles) {
         const std::uint64_t own = sameSnapshot ? comparisons.back().cut : each.order;
         Comparison& added = comparisons.emplace_back(Comparison{each});
         added.recorded = true;
+        added.differences = comparableDifferences(each);
         added.cut = votesForBefore > 0 ? earlyCuts[index].value_or(own) : own;
         added.rebases = each.isCorrection() || each.decision == Decision::Adopted ||
                         (each.decision == Decision::Matched && each.replayed > 0);
@@ -174,6 +175,9 @@ void PredictionLog::compareValues(Comparison& each) const {
             each.prediction = firstRun(each.epoch, *each.ackedIntent, each.entity);
         }
         each.predicted = rowIn(each.prediction, each.entity, each.kind);
+    }
+    if (facts.states.hasParents()) {
+        each.predicted = inFrameOf(each.predicted, *each.actual, each.tick);
     }
     each.beyondTolerance.clear();
     for (std::size_t slot = 0; slot < each.predicted.size(); ++slot) {

@@ -7,6 +7,10 @@ struct ScreenWindows {
     std::size_t count = 0;
 };
 
+EntityId parentIn(const Facts& facts, EntityView entity) {
+    return facts.states.hasParents() ? parentOf(facts.match, entity) : kNoEntity;
+}
+
 bool isDue(const Facts& facts) {
     const std::size_t window = facts.memory<ScreenWindows>().count++;
     const auto hasMark = [&](std::optional<SideId> side) {
@@ -63,7 +67,8 @@ PresentationErrors::PresentationErrors(const Facts& facts) {
             const std::span known(track.samples.data(), track.known);
             if (known.size() >= 2 && known.front().row.row->kind == shown.row->kind &&
                 known.back().row.row->kind == shown.row->kind) {
-                showings.push_back({frame, time, shown, known, track.predicted});
+                showings.push_back(
+                    {frame, time, shown, known, track.predicted, parentIn(facts, shown)});
             }
         });
     }
@@ -84,7 +89,8 @@ void PresentationErrors::addSamples(const Facts& facts) {
             Track& track = trackOf(held.row->id);
             const auto tick = static_cast<double>((view.tick - held.row->age).value);
             if (!track.predicted && (track.samples.empty() || tick > track.samples.back().tick)) {
-                track.samples.push_back({tick, view.order, time, held});
+                track.samples.push_back(
+                    {tick, view.order, time, held, parentIn(facts, held), &view});
             }
         });
     }
@@ -92,8 +98,8 @@ void PresentationErrors::addSamples(const Facts& facts) {
         const MatchTime time = facts.onClient(each.time);
         facts.match.rows().forEach(each, [&](EntityView own) {
             if (Track& track = trackOf(own.row->id); track.predicted) {
-                track.samples.push_back(
-                    {static_cast<double>(each.tick.value), each.order, time, own});
+                track.samples.push_back({static_cast<double>(each.tick.value), each.order, time,
+                                         own, parentIn(facts, own)});
             }
         });
     }

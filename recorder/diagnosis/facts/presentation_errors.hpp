@@ -13,6 +13,8 @@ struct Sample {
     std::uint64_t order = 0;
     MatchTime time; ///< Since which the client has had it.
     EntityView row;
+    EntityId parent = kNoEntity;
+    const ReceivedState* view = nullptr; ///< Null for a prediction.
 };
 
 /// An entity on the screen, with the samples that the client had of it by then, oldest first.
@@ -22,12 +24,14 @@ struct Showing {
     EntityView shown;
     std::span<const Sample> samples;
     bool predicted = false; ///< The samples are the client's predictions.
+    EntityId parent = kNoEntity;
 };
 
-/// Whether the entity jumped, or became another, within these samples.
-inline bool jumpsIn(std::span<const Sample> samples, std::uint16_t kind) {
+/// Whether the entity jumped within these samples, or has another kind or parent than is shown.
+inline bool jumpsIn(std::span<const Sample> samples, const Showing& showing) {
     return std::ranges::any_of(samples, [&](const Sample& each) {
-        return each.row.row->flags != 0 || each.row.row->kind != kind;
+        return each.row.row->flags != 0 || each.row.row->kind != showing.shown.row->kind ||
+               each.parent != showing.parent;
     });
 }
 

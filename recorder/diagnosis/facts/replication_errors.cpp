@@ -48,8 +48,11 @@ private:
                               .fogged = true});
             return;
         }
-        const std::vector<Slot>& slots = facts_.match.rows().slotsOfKind(row.kind);
+        const std::vector<Slot>& slots = facts_.slotsOf(row.kind);
         const bool owned = facts_.self.drivenIsSure && facts_.self.drives(row.id);
+        // Positions on different parents cannot be compared, and the parent's slot tells of it.
+        const bool sameParent = !facts_.states.hasParents() ||
+                                parentOf(facts_.match, held) == parentOf(facts_.match, *actual);
         for (std::size_t slot = 0; slot < slots.size(); ++slot) {
             const Value value = held.values[slot];
             if (value == actual->values[slot]) {
@@ -58,7 +61,8 @@ private:
             const Field& field = slots[slot].field;
             const bool visible = field.visibility == Visibility::Everyone ||
                                  (owned && field.visibility != Visibility::Server);
-            if (visible && !closeEnough(facts_, {row.kind, slot}, value, actual->values[slot]) &&
+            if (visible && (sameParent || !field.isReal()) &&
+                !closeEnough(facts_, {row.kind, slot}, value, actual->values[slot], owned) &&
                 !leftOut(row)) {
                 const auto earlier = before(row);
                 add({.entity = row.id,
@@ -170,10 +174,19 @@ void noteFollowed(const Facts& facts, const ViewMoment& moment, std::set<FieldRe
 
 } // namespace
 
-bool closeEnough(const Facts& facts, FieldRef named, Value held, Value actual) {
+bool closeEnough(const Facts& facts, FieldRef named, Value held, Value actual, bool owned) {
     const Field& field = facts.fieldOf(named);
-    if (held.isAbsent() || actual.isAbsent()) {
-        return true;
+    const double gap = gapOf(field, held, actual);
+    if (gap == 0 || isMissing(held) || isMissing(actual) || field.type == FieldType::Text) {
+        return gap == 0;
+    }
+    // Where it is not known whose the entity is, the coarser step counts.
+    const double step = owned ? ownerStepOf(field) : std::max(field.step, ownerStepOf(field));
+    const bool stated = field.step > 0 || (owned && field.ownerStep);
+    if (field.role == Role::Orientation) {
+        // The largest component is worked out from the other three, and sums their rounding.
+        return gap <= field.threshold + 2 * (stated ? step : std::max(step, kUnstatedTurn)) +
+                          kPackedDegrees;
     }
     const double number = field.number(actual);
     const bool clamped = field.type != FieldType::Angle && field.min < field.max &&
@@ -184,11 +197,9 @@ bool closeEnough(const Facts& facts, FieldRef named, Value held, Value actual) {
             ? 1
             : std::max({0.005 * (field.max - field.min), 1e-3 * std::abs(number), 0.01});
     const double rounding =
-        field.step > 0 ? field.step
-                       : std::max(guess, facts.model.precision.stepOf(named, Viewer::Other));
+        stated ? step : std::max({guess, step, facts.model.precision.stepOf(named, Viewer::Other)});
     return clamped ||
-           gapOf(field, held, actual) <=
-               field.threshold + (field.isReal() ? rounding + floatNoise(field, actual) : 0);
+           gap <= field.threshold + (field.isReal() ? rounding + floatNoise(field, actual) : 0);
 }
 
 bool inFog(const Snapshot* sent, EntityId entity) {

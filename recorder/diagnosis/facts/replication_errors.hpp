@@ -60,7 +60,7 @@ struct ViewMoment {
 };
 
 /// Whether sending can account for the difference.
-bool closeEnough(const Facts& facts, FieldRef field, Value held, Value actual);
+bool closeEnough(const Facts& facts, FieldRef field, Value held, Value actual, bool owned = false);
 
 /// Whether a snapshot says that fog hides an entity.
 bool inFog(const Snapshot* sent, EntityId entity);

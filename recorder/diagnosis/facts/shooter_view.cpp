@@ -43,10 +43,10 @@ std::optional<ShooterView> shooterViewOf(const AnalysisWindow& window, const Rew
 }
 
 std::optional<Position> rewoundPosition(const Match& match, const Rewind& rewind) {
-    if (!rewind.targetValues.empty()) {
-        return match.rows().position(rewind.targetKind, rewind.targetValues);
-    }
-    return ServerPath(match).position(rewind.target, rewind.usedTick);
+    ServerPath path(match);
+    return rewind.targetValues.empty() ? path.position(rewind.target, rewind.usedTick)
+                                       : worldPosition(match, path, rewind.targetKind,
+                                                       rewind.targetValues, rewind.usedTick);
 }
 
 } // namespace syncscope::recorder::diagnosis

@@ -161,10 +161,9 @@ std::vector<double> speedsIn(const Facts& facts, TimeRange range) {
     for (Tick tick = facts.tickAt(range.first);
          !facts.self.driven.empty() && tick + stride <= facts.tickAt(range.last);
          tick = tick + stride) {
-        const auto from = facts.states.position(facts.self.driven.front(), tick);
-        const auto to = facts.states.position(facts.self.driven.front(), tick + stride);
-        if (from && to && *from != *to && std::isfinite(distance(*from, *to))) {
-            speeds.push_back(distance(*from, *to) / toSeconds(facts.spanOf({tick, tick + stride})));
+        const auto move = facts.states.ownMove(facts.self.driven.front(), {tick, tick + stride});
+        if (move > 0 && std::isfinite(*move)) {
+            speeds.push_back(*move / toSeconds(facts.spanOf({tick, tick + stride})));
         }
     }
     return speeds;

@@ -57,7 +57,7 @@ void EpisodeLog::add(const AnalysisWindow& window, Occurrence occurrence) {
     constexpr double kMostImpact = 1000;
     occurrence.impact =
         std::isnan(occurrence.impact) ? 1 : std::clamp(occurrence.impact, 0.0, kMostImpact);
-    occurrence.size = std::isnan(occurrence.size) ? 0 : occurrence.size;
+    occurrence.size = std::isfinite(occurrence.size) ? occurrence.size : 0;
 
     const Rule& rule = ruleOf(occurrence.cause);
     const ClientId client = occurrence.client.value_or(window.client);

@@ -1,5 +1,6 @@
 #include <syncscope/recorder/analysis/judged_action.hpp>
 
+#include "analysis/ownership.hpp"
 #include "diagnosis/facts/shooter_view.hpp"
 #include "diagnosis/findings/wording.hpp"
 #include "diagnosis/model/wire_precision.hpp"
@@ -18,7 +19,7 @@ using namespace diagnosis;
 std::optional<Sighting> sightingIn(const Match& match, SideId side, const Frame& frame,
                                    EntityId target, bool ownEntity) {
     const auto shown = match.rows().find(frame, target);
-    const auto position = shown ? match.rows().position(*shown) : std::nullopt;
+    const auto position = shown ? worldPosition(match, frame, *shown) : std::nullopt;
     if (!position) {
         return std::nullopt;
     }
@@ -52,7 +53,9 @@ std::optional<Sighting> casterSighting(const AnalysisWindow& window, const Rewin
 
 ClientId controllerOf(const Match& match, EntityId entity, MatchTime time) {
     for (const ClientInfo& client : match.clients()) {
-        if (std::ranges::count(controlledBy(match, client.id, time), entity) > 0) {
+        const std::vector<EntityId> owned = ownedBy(match, client.id, time);
+        if (std::ranges::count(owned.empty() ? controlledBy(match, client.id, time) : owned,
+                               entity) > 0) {
             return client.id;
         }
     }

@@ -19,10 +19,23 @@ std::string amountText(double amount) {
     return fmt::format("{:.{}f}", amount, size < 10 ? 2 : size < 100 ? 1 : 0);
 }
 
+std::string orientationText(Value value) {
+    const auto rotation = rotationOf({&value, 1});
+    return rotation ? fmt::format("({:.3f}, {:.3f}, {:.3f}, {:.3f})", rotation->axis.x,
+                                  rotation->axis.y, rotation->axis.z, rotation->w)
+                    : "no rotation";
+}
+
 /// To the digits of its step or else to about four, and to more where it takes them to show how it
 /// differs from the other value.
 std::string valueText(const Field& field, const FieldValue& term) {
     constexpr int kMostDecimals = 12;
+    if (isMissing(term.value)) {
+        return term.value == kListEnd ? "nothing (the list is shorter)" : "absent";
+    }
+    if (field.role == Role::Orientation) {
+        return orientationText(term.value);
+    }
     std::string text = field.text(term.value);
     const bool blurred = term.against && gapOf(field, term.value, *term.against) < field.step;
     if (field.isReal() && (field.step == 0 || blurred) && std::abs(term.value.asReal()) < 1e9) {
@@ -42,6 +55,10 @@ std::string valueText(const Field& field, const FieldValue& term) {
     return text + (field.unit.empty() ? "" : " " + field.unit);
 }
 
+const std::string& slotName(const Slot& slot) {
+    return slot.field.role == Role::Orientation ? slot.field.name : slot.name;
+}
+
 struct TermWriter {
     const Match& match;
     fmt::dynamic_format_arg_store<fmt::format_context>& arguments;
@@ -59,7 +76,7 @@ struct TermWriter {
                                         name.entity.value));
     }
     void operator()(FieldRef field) const {
-        arguments.push_back(match.rows().slotsOfKind(field.kind)[field.slot].name);
+        arguments.push_back(slotName(match.rows().slotsOfKind(field.kind)[field.slot]));
     }
     void operator()(const FieldValue& term) const {
         arguments.push_back(
@@ -94,7 +111,7 @@ std::string lengthText(const Description& game, double distance) {
 
 std::string familyOf(const Match& match, FieldRef field) {
     const std::vector<Slot>& slots = match.rows().slotsOfKind(field.kind);
-    const std::string& name = slots[field.slot].name;
+    const std::string& name = slotName(slots[field.slot]);
     const bool yIsUp = match.description().map.up == Axis::Y;
     for (const std::string_view axes :
          {yIsUp ? "xz" : "xy", yIsUp ? "XZ" : "XY", yIsUp ? "02" : "01"}) {

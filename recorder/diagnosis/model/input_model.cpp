@@ -89,7 +89,9 @@ void InputModel::learnTicks(const AnalysisWindow& window, const Selection<Intent
         acked = each.lastIntent ? std::optional(std::pair(each.tick, *each.lastIntent)) : acked;
     }
     const auto moveAt = [&](Tick tick) {
-        return driven.empty() ? 0 : window.states.longestStep(driven.front(), {tick, tick});
+        return driven.empty() || window.states.jumps(driven.front(), tick)
+                   ? 0
+                   : window.states.ownMove(driven.front(), {tick - 1, tick}).value_or(0);
     };
     for (const auto& [tick, ran] : ticks) {
         const bool followed = ticks.contains(tick + 1) || tick == ticks.rbegin()->first;
@@ -105,8 +107,9 @@ void InputModel::learnTicks(const AnalysisWindow& window, const Selection<Intent
                       [&](const Intent& each) { return each.sequence == ran.back()->sequence; })
                 : nullptr;
         if (input != nullptr) {
-            carryPosition_.add(holdsPlace(window, *input,
-                                          *window.states.position(driven.front(), tick), move / 4));
+            const auto place =
+                window.match.rows().position(*window.states.find(driven.front(), tick));
+            carryPosition_.add(holdsPlace(window, *input, *place, move / 4));
         }
     }
 }

@@ -13,7 +13,8 @@ void addMissing(std::vector<EntityId>& list, EntityId entity) {
 
 /// Whether the server's entity changed its course abruptly in a tick, and a predicted step did too.
 /// An old guess that goes straight on may happen to fit, so the prediction must turn as well.
-bool foreseesTurn(const AnalysisWindow& window, EntityView earlier, EntityView from, EntityView to, Tick tick) {
+bool foreseesTurn(const AnalysisWindow& window, EntityView earlier, EntityView from, EntityView to,
+                  Tick tick) {
     std::array<std::span<const Value>, 4> server; // Newest first.
     for (std::size_t back = 0; back < server.size(); ++back) {
         const EntityView* then =
@@ -32,16 +33,17 @@ bool foreseesTurn(const AnalysisWindow& window, EntityView earlier, EntityView f
     for (std::size_t slot = 0; slot < slots.size(); ++slot) {
         const Field& field = slots[slot].field;
         const auto changeAt = [&](std::size_t back) {
-            return field.difference(server[back + 1][slot], server[back][slot]);
+            return differenceOf(field, server[back + 1][slot], server[back][slot]);
         };
         const double turn = std::abs(changeAt(0) - changeAt(1));
-const double predicted = field.difference(from.values[slot], to.values[slot]);
+        const double predicted = differenceOf(field, from.values[slot], to.values[slot]);
         if ((hasMotion ? isMotion(slots[slot]) : isPosition(field)) && server[0][slot] != Value() &&
             server[1][slot] != Value() &&
             turn > 5 * std::abs(changeAt(1) - changeAt(2)) + 6 * field.step +
                        100 * floatNoise(field, server[0][slot]) &&
             4 * std::abs(predicted - changeAt(0)) < turn &&
-            2 * std::abs(predicted - field.difference(earlier.values[slot], from.values[slot])) > turn) {
+            2 * std::abs(predicted - differenceOf(field, earlier.values[slot], from.values[slot])) >
+                turn) {
             return true;
         }
     }
@@ -49,6 +51,16 @@ const double predicted = field.difference(from.values[slot], to.values[slot]);
 }
 
 } // namespace
+
+void ClientModel::take(const Control& control, std::optional<SideId> from) {
+    const auto entities = control.entities.empty() ? control.owned : control.entities;
+    inForce_.assign(entities.begin(), entities.end());
+    // From a side that has named them before, none means none.
+    if (!control.owned.empty() || from == saysOwned_) {
+        ownedInForce_.assign(control.owned.begin(), control.owned.end());
+        saysOwned_ = from;
+    }
+}
 
 NetcodeModel::NetcodeModel(const Match& match)
     : precision(match), predicted_(match.rows().kindCount()), travel_(match.rows().kindCount()) {
@@ -102,6 +114,9 @@ double NetcodeModel::usualSpeed() const {
 }
 
 ClientId NetcodeModel::ownerOf(EntityId entity) const {
+    if (const auto owner = ownedBy_.find(entity); owner != ownedBy_.end()) {
+        return owner->second;
+    }
     const auto found = listedBy_.find(entity);
     return found != listedBy_.end() && found->second.size() == 1 ? found->second.front()
                                                                  : kNoClient;
@@ -118,21 +133,28 @@ void NetcodeModel::learnControl(const AnalysisWindow& window) {
     const bool newSide = std::exchange(client.side_, window.own) != window.own;
     client.learnedUntil_ = window.window.last;
     const TimeRange before{kAllTime.first, window.window.first};
-    auto inForce = newSide || missedSome ? window.last<Control>(window.own, before) : nullptr;
-    if (!inForce && missedSome && window.window.first < unbrokenSince_ + kWindow) {
-        inForce = window.last<Control>(window.server, before);
-    }
-    if (inForce) {
-        client.inForce_.assign(inForce->entities.begin(), inForce->entities.end());
+    const bool startsHere = missedSome && window.window.first < unbrokenSince_ + kWindow;
+    for (const auto side : {startsHere ? window.server : std::nullopt,
+                            newSide || missedSome ? window.own : std::nullopt}) {
+        if (const auto inForce = window.last<Control>(side, before)) {
+            client.take(*inForce, side);
+        }
     }
     client.listed = client.inForce_;
+    client.owned_ = client.ownedInForce_;
     for (const auto side : {window.server, window.own}) {
         for (const Control& each : window.read<Control>(side, window.window)) {
-            client.inForce_.assign(each.entities.begin(), each.entities.end());
-            for (const EntityId entity : each.entities) {
+            client.take(each, side);
+            for (const EntityId entity : client.inForce_) {
                 addMissing(client.listed, entity);
             }
+            for (const EntityId entity : each.owned) {
+                addMissing(client.owned_, entity);
+            }
         }
+    }
+    for (const EntityId entity : client.owned_) {
+        ownedBy_[entity] = window.client;
     }
     for (const EntityId entity : client.listed) {
         std::vector<ClientId>& listers = listedBy_[entity];
@@ -178,7 +200,7 @@ void NetcodeModel::learnPrediction(const AnalysisWindow& window, ClientModel& cl
         addMissing(client.listed, each.entity);
     }
     client.corrects = client.corrects || client.replays;
-    if (client.listed.size() > 1) {
+    if (client.listed.size() > 1 && !client.saysOwned_) {
         countForeseen(window, predictions, client);
     }
 }
@@ -206,7 +228,8 @@ void NetcodeModel::countForeseen(const AnalysisWindow& window,
         rows.forEach(each, [&](EntityView predicted) {
             const auto earlier = rows.find(predictions[index - 2], predicted.row->id);
             const auto from = rows.find(predictions[index - 1], predicted.row->id);
-            if (earlier && from && earlier->row->kind == predicted.row->kind && from->row->kind == predicted.row->kind) {
+            if (earlier && from && earlier->row->kind == predicted.row->kind &&
+                from->row->kind == predicted.row->kind) {
                 client.foreseen_[predicted.row->id] +=
                     foreseesTurn(window, *earlier, *from, predicted, tick) ? 1 : 0;
             }
@@ -215,6 +238,11 @@ void NetcodeModel::countForeseen(const AnalysisWindow& window,
 }
 
 void NetcodeModel::chooseDriven(ClientId id, ClientModel& client) const {
+    if (client.saysOwned_) {
+        client.driven = client.owned_;
+        client.drivenIsSure = true;
+        return;
+    }
     std::vector<EntityId> alone;
     for (const EntityId entity : client.listed) {
         const auto listers = listedBy_.find(entity);
@@ -244,9 +272,8 @@ void NetcodeModel::learnSpeed(const AnalysisWindow& window, const ClientModel& c
     for (const EntityId entity : client.driven) {
         for (Tick tick = window.tickAt(window.window.first);
              tick + stride <= window.tickAt(window.window.last); tick = tick + stride) {
-            const auto from = window.states.position(entity, tick);
-            const auto to = window.states.position(entity, tick + stride);
-            if (!from || !to || *from == *to) {
+            const double move = window.states.ownMove(entity, {tick, tick + stride}).value_or(0);
+            if (move == 0) {
                 continue;
             }
             auto& [covered, seconds] = travel_[window.states.find(entity, tick)->row->kind];
@@ -256,8 +283,8 @@ void NetcodeModel::learnSpeed(const AnalysisWindow& window, const ClientModel& c
                 const EntityView* then = window.states.find(entity, each);
                 jumps = jumps || (then != nullptr && (then->row->flags & kJumpFlags) != 0);
             }
-            if (!jumps && std::isfinite(distance(*from, *to))) {
-                covered += distance(*from, *to);
+            if (!jumps && std::isfinite(move)) {
+                covered += move;
                 seconds += span;
             }
         }

@@ -31,7 +31,12 @@ struct ClientModel {
 private:
     friend class NetcodeModel;
 
+    void take(const Control& control, std::optional<SideId> from);
+
     std::vector<EntityId> inForce_;
+    std::vector<EntityId> ownedInForce_;
+    std::vector<EntityId> owned_;     ///< At some time in the current window.
+    std::optional<SideId> saysOwned_; ///< The side that has last named any.
     std::optional<MatchTime> learnedUntil_;
     std::optional<SideId> side_;
     std::size_t windows_ = 0;
@@ -49,8 +54,11 @@ public:
     [[nodiscard]] const ClientModel& of(ClientId client) const;
     [[nodiscard]] const std::map<ClientId, ClientModel>& clients() const { return clients_; }
     /// Whether any client has listed the entity.
-    [[nodiscard]] bool isPlayer(EntityId entity) const { return listedBy_.contains(entity); }
-    /// The one client that has listed the entity, or else kNoClient.
+    [[nodiscard]] bool isPlayer(EntityId entity) const {
+        return listedBy_.contains(entity) || ownedBy_.contains(entity);
+    }
+    /// The client that last said it owns the entity, or the only one that has listed it, or else
+    /// kNoClient.
     [[nodiscard]] ClientId ownerOf(EntityId entity) const;
 
     /// Whether the client's prediction of a field can be held against the server's.
@@ -77,6 +85,7 @@ private:
 
     std::map<ClientId, ClientModel> clients_;
     std::unordered_map<EntityId, std::vector<ClientId>> listedBy_; ///< The first two clients.
+    std::unordered_map<EntityId, ClientId> ownedBy_;
     std::vector<std::vector<bool>> predicted_;
     std::vector<std::pair<double, double>> travel_; ///< By kind: distance, and seconds of moving.
     std::optional<MatchTime> learnedUntil_;

@@ -24,7 +24,8 @@ std::optional<bool> showsTick(const AnalysisWindow& window, const ReceivedState&
     int moving = 0;
     int there = 0;
     window.match.rows().forEach(view, [&](EntityView held) {
-        const auto place = held.row->age == 0 ? window.match.rows().position(held) : std::nullopt;
+        const auto place =
+            held.row->age == 0 ? worldPosition(window.match, view, held) : std::nullopt;
         const auto now = place ? window.states.position(held.row->id, tick) : std::nullopt;
         const auto before = now ? window.states.position(held.row->id, tick - 1) : std::nullopt;
         if (before && *before != *now) {

@@ -4,23 +4,32 @@
 
 namespace syncscope::recorder::diagnosis {
 
-bool isOffGrid(const Field& field, Value value) {
+bool isOffGrid(const Field& field, double step, Value value) {
     const auto onGrid = [&](double origin) {
-        return std::abs(std::remainder(value.asReal() - origin, field.step)) <=
-               field.step / 50 + floatNoise(field, value);
+        return std::abs(std::remainder(value.asReal() - origin, step)) <=
+               step / 50 + floatNoise(field, value);
     };
-    return field.isReal() && field.step > 0 && std::isfinite(value.asReal()) && !onGrid(0) &&
+    return field.isReal() && step > 0 && std::isfinite(value.asReal()) && !onGrid(0) &&
            !onGrid(field.min);
 }
 
 WirePrecision::WirePrecision(const Match& match) : kinds_(match.rows().kindCount()) {
+    const ComparableRows rows(match.rows());
     for (std::size_t kind = 0; kind < kinds_.size(); ++kind) {
-        for (const Slot& slot : match.rows().slotsOfKind(static_cast<std::uint16_t>(kind))) {
-            const Samples declared{.step = slot.field.isReal() ? slot.field.step : 0,
-                                   .positionThreshold = isPosition(slot.field)
-                                                            ? std::optional(slot.field.threshold)
-                                                            : std::nullopt};
-            kinds_[kind].push_back({declared, declared});
+        for (const Slot& slot : rows.slotsOf(static_cast<std::uint16_t>(kind))) {
+            const Field& field = slot.field;
+            const auto declared = [&](double step, bool stated) {
+                const double unstated = field.role == Role::Orientation ? kUnstatedTurn : 0;
+                return Samples{.declared = step,
+                               .step = !field.isReal() ? 0
+                                       : stated        ? step
+                                                       : unstated,
+                               .positionThreshold = isPosition(field)
+                                                        ? std::optional(field.threshold)
+                                                        : std::nullopt};
+            };
+            kinds_[kind].push_back({declared(ownerStepOf(field), field.ownerStep || field.step > 0),
+                                    declared(field.step, field.step > 0)});
         }
     }
 }
@@ -69,15 +78,15 @@ void WirePrecision::learn(const AnalysisWindow& window, std::span<const EntityId
 /// Only a value that has just changed is a new sample. One that is 0 may be hidden from the viewer.
 void WirePrecision::add(Samples& samples, const Field& field, Value held, Value actual,
                         Value before) {
-    samples.seenOffGrid = samples.seenOffGrid || isOffGrid(field, held);
-    if (!field.isReal() || actual == before || held.asReal() == 0 || held.isAbsent() ||
-        actual.isAbsent() || before.isAbsent() || samples.gaps.size() >= kPrecisionSamples) {
+    samples.seenOffGrid = samples.seenOffGrid || isOffGrid(field, samples.declared, held);
+    if (!field.isReal() || actual == before || held.asReal() == 0 || isMissing(held) ||
+        isMissing(actual) || isMissing(before) || samples.gaps.size() >= kPrecisionSamples) {
         return;
     }
     const double gap = gapOf(field, held, actual);
     samples.gaps.push_back(gap > floatNoise(field, actual) ? gap : 0);
     samples.changes.push_back(gapOf(field, before, actual));
-    samples.offGrid += isOffGrid(field, held) ? 1 : 0;
+    samples.offGrid += isOffGrid(field, samples.declared, held) ? 1 : 0;
     if (samples.gaps.size() % kLeastSamples == 0) {
         conclude(samples, field);
     }
@@ -85,14 +94,16 @@ void WirePrecision::add(Samples& samples, const Field& field, Value held, Value 
 
 void WirePrecision::conclude(Samples& samples, const Field& field) {
     const double usualGap = medianOf(samples.gaps);
-    if (field.step > 0) {
+    if (samples.declared > 0) {
         const bool exact = usualGap == 0 && 2 * samples.offGrid > samples.gaps.size();
-        samples.step = exact ? 0 : field.step;
+        samples.step = exact ? 0 : samples.declared;
         return;
     }
     // Rounding to the nearest leaves a median gap of a quarter step. A gap that is as large as the
     // field's usual change is an old or a wrong value.
-    samples.step = usualGap < medianOf(samples.changes) / 2 ? 4 * usualGap : 0;
+    const bool rounded = usualGap < medianOf(samples.changes) / 2 ||
+                         (field.role == Role::Orientation && usualGap < kUnstatedTurn);
+    samples.step = rounded ? 4 * usualGap : 0;
 }
 
 } // namespace syncscope::recorder::diagnosis

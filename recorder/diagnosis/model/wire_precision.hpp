@@ -7,8 +7,8 @@ namespace syncscope::recorder::diagnosis {
 /// An entity's own player may get its fields more finely than everybody else does.
 enum class Viewer : std::uint8_t { Owner, Other };
 
-/// Whether a value is no multiple of its field's declared step.
-bool isOffGrid(const Field& field, Value value);
+/// Whether a value is no multiple of a step.
+bool isOffGrid(const Field& field, double step, Value value);
 
 /// How finely each field reaches each viewer: what the game declares, corrected by holding received
 /// values against the server's.
@@ -30,6 +30,7 @@ public:
 
 private:
     struct Samples {
+        double declared = 0;
         double step = 0;
         std::optional<double> positionThreshold; ///< Absent if the field is no position.
         std::vector<double> gaps;                ///< Between the received and the server's value.

@@ -54,8 +54,17 @@ Micros AnalysisWindow::roundTrip() const {
 
 double gapOf(const Field& field, Value a, Value b) {
     const double gap =
-        a == b || a.isAbsent() || b.isAbsent() ? 0 : std::abs(field.difference(a, b));
+        a == b || a.isAbsent() || b.isAbsent() ? 0 : std::abs(differenceOf(field, a, b));
     return std::isnan(gap) ? HUGE_VAL : gap;
+}
+
+bool crossesSeam(const Field& field, Value from, Value to) {
+    if (field.role != Role::Orientation) {
+        return std::abs(from.asReal() - to.asReal()) > (field.max - field.min) / 2;
+    }
+    const auto first = rotationOf({&from, 1});
+    const auto second = rotationOf({&to, 1});
+    return first && second && dot(*first, *second) < 0;
 }
 
 double distanceBetween(const AnalysisWindow& window, std::uint16_t kind, std::span<const Value> a,
@@ -71,6 +80,9 @@ double distanceBetween(const AnalysisWindow& window, std::uint16_t kind, std::sp
 }
 
 double floatNoise(const Field& field, Value value) {
+    if (field.role == Role::Orientation) {
+        return kPackedDegrees;
+    }
     const double size =
         field.isReal() && std::isfinite(value.asReal()) ? std::abs(value.asReal()) : 0;
     return field.isReal() ? kFloatPrecision * std::max(1.0, size) : 0;

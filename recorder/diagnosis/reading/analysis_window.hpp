@@ -22,6 +22,41 @@ struct RecordIndex {
     ClientRecords records;
     ServerStateIndex states;
     MatchTime ticksUntil;
+
+    /// As that of `records`, with comparable rows in a client's batches.
+    template <class R>
+    std::shared_ptr<const Block<R>> block(SideId side, std::size_t slice, std::uint64_t id) {
+        if constexpr (std::is_same_v<R, ReceivedState> || std::is_same_v<R, PredictedState> ||
+                      std::is_same_v<R, Frame>) {
+            if (states.rows().mayRewrite() && side != records.match().server()) {
+                return comparable(records.block<R>(side, slice, id), {side, slice, kKindOf<R>});
+            }
+        }
+        return records.block<R>(side, slice, id);
+    }
+
+private:
+    using BlockName = std::tuple<SideId, std::size_t, RecordKind>;
+
+    template <class R>
+    std::shared_ptr<const Block<R>> comparable(const std::shared_ptr<const Block<R>>& source,
+                                               BlockName name) {
+        if (const auto known = rewritten_.find(name); known != rewritten_.end()) {
+            return known->second ? std::static_pointer_cast<const Block<R>>(known->second) : source;
+        }
+        if (rewrittenBytes_ > kRewrittenBytes) {
+            rewritten_.clear();
+            rewrittenBytes_ = 0;
+        }
+        auto result = states.rows().block(source);
+        rewritten_[name] = result == source ? nullptr : result;
+        rewrittenBytes_ += sizeof(Block<R>) +
+                           (result == source ? 0 : result->arena.bytes() + source->arena.bytes());
+        return result;
+    }
+
+    std::map<BlockName, std::shared_ptr<const AnyBlock>> rewritten_; ///< Null if it needs no copy.
+    std::size_t rewrittenBytes_ = 0;
 };
 
 /// One record that supports an occurrence.
@@ -58,6 +93,11 @@ struct AnalysisWindow {
     template <class Point>
     [[nodiscard]] Selection<Influence> influencesOn(EntityId entity, Range<Point> range) const {
         return select<Influence>(server, range, entity.value);
+    }
+
+    /// The effects that the client predicted, on any entity.
+    [[nodiscard]] Selection<Influence> predictedInfluences(TimeRange range) const {
+        return select<Influence>(own, range, client.value);
     }
 
     /// The first of those records that `accept` takes, or null. It reads no further.
@@ -116,7 +156,7 @@ struct AnalysisWindow {
     [[nodiscard]] Micros roundTrip() const;
 
     [[nodiscard]] const std::vector<Slot>& slotsOf(std::uint16_t kind) const {
-        return match.rows().slotsOfKind(kind);
+        return states.rows().slotsOf(kind);
     }
 
 private:
@@ -131,7 +171,7 @@ private:
                                Accept& accept) const {
         const auto [from, to] = slicesIn(side, range);
         for (const std::size_t slice : order(std::views::iota(from, std::max(from, to)))) {
-            if (const auto block = index.records.block<R>(*side, slice, client.value)) {
+            if (const auto block = index.block<R>(*side, slice, client.value)) {
                 for (const R& record : order(block->records)) {
                     if (within(*side, record, range) && accept(record)) {
                         return Held<R>(block, &record);
@@ -148,7 +188,7 @@ private:
         Selection<R> selection;
         const auto [from, to] = slicesIn(side, range);
         for (std::size_t slice = from; slice < to; ++slice) {
-            if (const auto block = index.records.block<R>(*side, slice, id)) {
+            if (const auto block = index.block<R>(*side, slice, id)) {
                 selection.add(block, [&](const R& record) { return within(*side, record, range); });
             }
         }
@@ -208,6 +248,8 @@ constexpr bool isPosition(const Field& field) {
 
 /// How far two values of a field are apart: never NaN, and 0 if either is absent.
 double gapOf(const Field& field, Value a, Value b);
+/// Whether two angles or orientations are far apart as numbers only, as 359 and 1 degrees are.
+bool crossesSeam(const Field& field, Value from, Value to);
 /// How far the positions in two rows are apart, by the coordinates that both have.
 double distanceBetween(const AnalysisWindow& window, std::uint16_t kind, std::span<const Value> a,
                        std::span<const Value> b);
@@ -215,11 +257,13 @@ double distanceBetween(const AnalysisWindow& window, std::uint16_t kind, std::sp
 double floatNoise(const Field& field, Value value);
 /// What that adds up to over a replay.
 inline double floatDrift(const Field& field, Value value) {
-    return floatNoise(field, value) * (kFloatDrift / kFloatPrecision);
+    return floatNoise(field, value) *
+           (field.role == Role::Orientation ? 2 : kFloatDrift / kFloatPrecision);
 }
 
-constexpr Position operator-(Position a, Position b) {
-    return {a.x - b.x, a.y - b.y, a.z - b.z};
+/// The step that a field declares for its entity's owner.
+inline double ownerStepOf(const Field& field) {
+    return field.ownerStep.value_or(field.step);
 }
 
 inline double lengthOf(Position way) {

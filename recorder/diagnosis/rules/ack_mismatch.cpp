@@ -68,9 +68,12 @@ std::int64_t shiftOf(const ErrorTrace& trace, std::size_t onset) {
         for (Tick tick = first; shift != 0 && tick < first + kTicksToHold; ++tick) {
             const auto predicted = trace.positionIn(trace.rowIn(trace.predictionFor(
                 trace.shifted(trace.log.includedAt(correction.epoch, tick), shift))));
-            const auto actual = facts.states.position(correction.entity, tick);
-            const bool moves = tick == first || facts.states.longestStep(correction.entity,
-                                                                         {tick, tick}) > 2 * slack;
+            const EntityView* row = facts.states.find(correction.entity, tick);
+            const auto actual = row != nullptr ? facts.match.rows().position(*row) : std::nullopt;
+            const bool moves =
+                tick == first ||
+                (facts.states.ownMove(correction.entity, {tick - 1, tick}) > 2 * slack &&
+                 !facts.states.jumps(correction.entity, tick));
             held +=
                 predicted && actual && moves && distance(*predicted, *actual) <= slack / 2 ? 1 : 0;
         }

@@ -39,7 +39,7 @@ bool holdsListed(const ErrorTrace& trace, std::span<const Value> row, Value Diff
            std::ranges::all_of(trace.correction.differences, [&](const Difference& each) {
                const Field& field = trace.slots[each.slot].field;
                return gapOf(field, each.*side, row[each.slot]) <=
-                      (field.isReal() ? field.step / 2 : 0) + floatNoise(field, each.*side);
+                      (field.isReal() ? ownerStepOf(field) / 2 : 0) + floatNoise(field, each.*side);
            });
 }
 

@@ -1,6 +1,7 @@
 // Puts each prediction error to the rules. No cause is the fall-through: each needs evidence.
 
 #include "diagnosis/rules/rule.hpp"
+#include "diagnosis/rules/server_effect_predicted.hpp"
 
 #include <syncscope/schema/names.hpp>
 
@@ -192,6 +193,9 @@ void moveOnsetToLeap(ErrorTrace& trace, Occurrences& found) {
 }
 
 Occurrence explanationOf(ErrorTrace& trace, Occurrences& found) {
+    if (auto boarded = asChangeOfParent(trace)) {
+        return std::move(*boarded);
+    }
     if (auto proven = firstAnswer(trace, &Rule::prove)) {
         return std::move(*proven);
     }
@@ -254,13 +258,17 @@ Occurrence explanationOf(const Facts& facts, const Comparison& wrong, Occurrence
 }
 
 /// Such as "corrected by 0.42 m."
-Sentence effectText(const Comparison& wrong) {
+Sentence effectText(const Facts& facts, const Comparison& wrong) {
     const auto other = wrong.differences.begin();
     if (wrong.magnitude > 0 || other == wrong.differences.end()) {
         return say(wrong.recorded ? "corrected by {}." : "mispredicted by {}.",
                    Length{wrong.magnitude});
     }
     const FieldRef field{wrong.kind, other->slot};
+    if (facts.fieldOf(field).role == Role::Orientation) {
+        return say(wrong.recorded ? "{} corrected by {}°." : "{} mispredicted by {}°.", field,
+                   Amount{gapOf(facts.fieldOf(field), other->predicted, other->server)});
+    }
     return say(wrong.recorded ? "{} corrected from {} to {}." : "{} predicted as {}, and was {}.",
                field, FieldValue{field, other->predicted, other->server},
                FieldValue{field, other->server, other->predicted});
@@ -309,7 +317,7 @@ void explainMispredictions(const Facts& facts, Occurrences& found) {
         const double noticed = std::max(each.magnitude, each.visibleJump) / noticedDistance(facts);
         told.impact = (0.01 + std::min(noticed, 5.0)) *
                       (classOf(told.cause) == CauseClass::Expected ? 0.25 : 1);
-        told.text = effectText(each) + " " + told.text;
+        told.text = effectText(facts, each) + " " + told.text;
         told.intent = told.intent ? told.intent : correction.intent;
         told.mispredicted = true;
         if (each.recorded) {

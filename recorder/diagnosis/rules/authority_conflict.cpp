@@ -44,7 +44,8 @@ std::optional<Tick> returnOf(const Facts& facts, const Leap& leap) {
     for (Tick tick = leap.tick + 1; tick <= leap.tick + facts.ticksIn(kLongestOverwrite); ++tick) {
         const auto from = facts.states.position(entity, tick - 1);
         const auto to = facts.states.position(entity, tick);
-        if (!from || !to || (facts.states.find(entity, tick)->row->flags & kJumpFlags) != 0) {
+        if (!from || !to || facts.states.jumps(entity, tick) ||
+            facts.states.changesParent(entity, tick)) {
             return std::nullopt;
         }
         if (distance(*from, *to) > length / 2) {
@@ -124,12 +125,20 @@ void findOverwrittenMoves(const Facts& facts, Occurrences& found) {
             const auto to = rows.position(now);
             const EntityView* then = to ? before.find(now.row->id) : nullptr;
             const auto from = then != nullptr ? rows.position(*then) : std::nullopt;
-            if (from && *from != *to && distance(*from, *to) > least) {
+            // What its parent carries it is that parent's leap, and getting on or off is none.
+            const EntityId id = now.row->id;
+            if (!from || *from == *to || !(distance(*from, *to) > least) ||
+                facts.states.changesParent(id, state.tick)) {
+                return;
+            }
+            const auto start = facts.states.position(id, state.tick - 1);
+            const auto end = facts.states.position(id, state.tick);
+            if (start && end) {
                 checkLeap(facts,
-                          {{now.row->id, now.row->kind},
+                          {{id, now.row->kind},
                            state.tick,
-                           *from,
-                           *to,
+                           *start,
+                           *end,
                            (now.row->flags & kJumpFlags) != 0},
                           found);
             }
@@ -149,7 +158,7 @@ void checkEcho(const Facts& facts, EntityName who, const ReceivedState& received
                std::span<const OwnPose> before, const OwnPose& next, Occurrences& found) {
     const auto row = facts.match.rows().find(received, who.entity);
     const auto copy = row ? facts.match.rows().position(*row) : std::nullopt;
-    if (!copy || (row->row->flags & kJumpFlags) != 0) {
+    if (!copy || (row->row->flags & kJumpFlags) != 0 || parentOf(facts.match, *row) != kNoEntity) {
         return;
     }
     const OwnPose& last = before.back();
@@ -211,6 +220,10 @@ void findEchoes(const Facts& facts, Occurrences& found) {
             const auto row = each.replay ? std::nullopt : rows.find(each, entity);
             const auto place = row ? rows.position(*row) : std::nullopt;
             if (!place) {
+                continue;
+            }
+            if (parentOf(facts.match, *row) != kNoEntity) {
+                poses.clear();
                 continue;
             }
             const auto after =

@@ -43,7 +43,8 @@ std::optional<std::pair<Difference, bool>> disagreementOf(const PredictionLog& l
         const Field& field = log.facts.fieldOf({each.kind, difference.slot});
         const double gap = gapOf(field, difference.predicted, difference.server);
         const double doubt =
-            field.isReal() ? std::max({field.tolerance, 2 * field.step, kUnstatedTolerance}) : 0;
+            field.isReal() ? std::max({field.tolerance, 2 * ownerStepOf(field), kUnstatedTolerance})
+                           : 0;
         if (gap > field.tolerance + floatNoise(field, difference.server) &&
             !(found && found->second)) {
             found = {difference, gap > field.tolerance + doubt};
@@ -150,7 +151,8 @@ bool admitsError(const Facts& facts, const Reconcile& reconcile) {
            std::ranges::any_of(reconcile.differences, [&](const Difference& each) {
                const Field& field = slots[each.slot].field;
                return gapOf(field, each.predicted, each.server) >
-                      std::max(field.tolerance, field.step) + floatNoise(field, each.server);
+                      std::max(field.tolerance, ownerStepOf(field)) +
+                          floatNoise(field, each.server);
            });
 }
 
@@ -180,7 +182,8 @@ void findSkippedCorrections(const Facts& facts, Occurrences& found) {
 
 bool followsCorrection(const ErrorTrace& trace) {
     return trace.onset.traced && trace.startsAtBasis() && trace.basis->recorded &&
-           trace.basis->isCorrection() && trace.basis->magnitude > trace.slack();
+           trace.basis->unrestored.empty() && trace.basis->isCorrection() &&
+           trace.basis->magnitude > trace.slack();
 }
 
 Occurrence emptyCorrection(const ErrorTrace& trace, const PredictedState& next) {

@@ -27,8 +27,8 @@ void checkAngles(const Facts& facts, const Showing& showing, Occurrences& found)
         const Field& field = slots[slot].field;
         const Value shown = showing.shown.values[slot];
         // A frame may leave a field at 0, and the player's own view turns ahead of any step.
-        if (field.type != FieldType::Angle || shown == Value() ||
-            showing.shown.row->mode == DisplayMode::Extrapolated || jumpsIn(samples, kind)) {
+        if (field.type != FieldType::Angle || shown == Value() || isMissing(shown) ||
+            showing.shown.row->mode == DisplayMode::Extrapolated || jumpsIn(samples, showing)) {
             continue;
         }
         const double turn = field.max - field.min;
@@ -43,15 +43,12 @@ void checkAngles(const Facts& facts, const Showing& showing, Occurrences& found)
                 least =
                     std::min(least, outsideOf(field, samples.front().row.values[slot], to, shown));
             }
-            seam = std::abs(from.asReal() - to.asReal()) > turn / 2 ? &samples[index] : seam;
+            seam = crossesSeam(field, from, to) ? &samples[index] : seam;
         }
         const FieldRef named{kind, slot};
         const Value from = (seam != nullptr ? *(seam - 1) : samples.front()).row.values[slot];
         const Value to = (seam != nullptr ? *seam : samples.back()).row.values[slot];
-        const bool longWay =
-            seam != nullptr &&
-            (shown.asReal() - from.asReal()) * (to.asReal() - shown.asReal()) > 0 &&
-            gapOf(field, from, to) > 0;
+        const bool longWay = seam != nullptr && isOnLongWay(field, from, to, shown);
         // Other than that, an angle may be animated or follow the player's mouse.
         const bool interpolated = after > 0 &&
                                   showing.shown.row->mode == DisplayMode::Interpolated &&
@@ -65,7 +62,11 @@ void checkAngles(const Facts& facts, const Showing& showing, Occurrences& found)
                             FieldValue{named, to}, longWay ? ": it turns the long way round" : ""));
             told.certainty = Certainty::Clear;
             told.field = named;
-            told.advice = longWay ? "Blend angles along the shorter arc." : "";
+            told.advice = !longWay ? ""
+                          : field.role == Role::Orientation
+                              ? "Negate one of the two quaternions before blending, if their dot "
+                                "product is below 0."
+                              : "Blend angles along the shorter arc.";
             found.push_back(std::move(told));
         }
     }
@@ -85,7 +86,7 @@ std::optional<Departure> departureOf(const Facts& facts, const Showing& showing)
     const DisplayMode mode = showing.shown.row->mode;
     const auto shown = rows.position(showing.shown);
     if (after < 2 || !shown || (mode != DisplayMode::Interpolated && mode != DisplayMode::None) ||
-        jumpsIn(showing.samples.subspan(after - 2, 3), showing.shown.row->kind) ||
+        jumpsIn(showing.samples.subspan(after - 2, 3), showing) ||
         !havePositions(rows, showing.samples.subspan(after - 2, 3))) {
         return std::nullopt;
     }
@@ -165,6 +166,7 @@ void findDisplaysOffPath(const Facts& facts, Occurrences& found) {
     for (const Showing& each : showings) {
         checkAngles(facts, each, found);
     }
+    checkParentChanges(facts, showings, found);
     checkPaths(facts, showings, found);
     checkRests(facts, showings, found);
     checkStoppedBlends(facts, showings, found);

@@ -79,7 +79,7 @@ void checkStoppedBlends(const Facts& facts, const std::vector<Showing>& showings
         const std::size_t after = sampleAfter(each);
         if (after == 0 ||
             (row.mode != DisplayMode::Interpolated && row.mode != DisplayMode::None) ||
-            jumpsIn(each.samples.subspan(after - 1, 2), row.kind)) {
+            jumpsIn(each.samples.subspan(after - 1, 2), each)) {
             continue;
         }
         const Sample& from = each.samples[after - 1];
@@ -89,7 +89,7 @@ void checkStoppedBlends(const Facts& facts, const std::vector<Showing>& showings
             const Field& field = facts.fieldOf(named);
             const Value shown = each.shown.values[slot];
             // A frame may leave a field at 0.
-            if (!field.isReal() || shown == Value() || shown.isAbsent()) {
+            if (!field.isReal() || shown == Value() || isMissing(shown)) {
                 continue;
             }
             const double slack = blendSlack(facts, named, shown);
@@ -107,7 +107,7 @@ void checkStoppedBlends(const Facts& facts, const std::vector<Showing>& showings
                 const auto past = each.samples.first(after + 1);
                 const auto recent = past.last(std::min(past.size(), kLeastSamples));
                 stop = {.first = &each,
-                        .onItsWay = !jumpsIn(recent, row.kind) &&
+                        .onItsWay = !jumpsIn(recent, each) &&
                                     stoppedOnItsWay(field, recent, slot, shown, slack)};
             }
             stop.onItsWay = stop.onItsWay && from.row.values[slot] == due;

@@ -60,7 +60,7 @@ void checkRests(const Facts& facts, const std::vector<Showing>& showings, Occurr
         for (std::size_t slot = 0; slot < newest.size(); ++slot) {
             const FieldRef named{row.kind, slot};
             const Field& field = facts.fieldOf(named);
-            if (each.shown.values[slot].isAbsent() || newest[slot].isAbsent()) {
+            if (isMissing(each.shown.values[slot]) || isMissing(newest[slot])) {
                 continue;
             }
             const double off = gapOf(field, each.shown.values[slot], newest[slot]);
@@ -69,7 +69,7 @@ void checkRests(const Facts& facts, const std::vector<Showing>& showings, Occurr
                 : isPosition(field)
                     ? facts.positionSlack(row.kind) + noticed
                     : 2 * field.step +
-                          0.05 * std::max(std::abs(newest[slot].asReal()), field.max - field.min) +
+                          0.05 * std::fmax(std::abs(newest[slot].asReal()), field.max - field.min) +
                           kUnstatedTolerance;
             const auto rests = [&](const Sample& sample) {
                 return sample.row.row->kind == row.kind && sample.row.values[slot] == newest[slot];
@@ -90,7 +90,7 @@ void checkRests(const Facts& facts, const std::vector<Showing>& showings, Occurr
                 !std::ranges::all_of(resting, rests) ||
                 each.time - resting.front().time < kTimeToRest / 2 ||
                 each.time - resting.back().time > 500ms || (each.predicted && !isPosition(field)) ||
-                jumpsIn(resting, row.kind)) {
+                jumpsIn(resting, each)) {
                 offSince.erase({row.id, slot});
                 continue;
             }
@@ -141,7 +141,7 @@ void checkOwnOffsets(const Facts& facts, const std::vector<Showing>& showings, O
         }
         const EntityRow& row = *each.shown.row;
         if (!each.predicted || !facts.self.drives(row.id) ||
-            !facts.match.rows().position(each.shown) || jumpsIn(lately(each, 500ms), row.kind) ||
+            !facts.match.rows().position(each.shown) || jumpsIn(lately(each, 500ms), each) ||
             !havePositions(facts.match.rows(), lately(each, 500ms))) {
             continue;
         }

@@ -27,10 +27,13 @@ inline std::size_t sampleAfter(const Showing& showing) {
 
 /// How far a value lies outside the shorter way from one to another.
 inline double outsideOf(const Field& field, Value from, Value to, Value value) {
-    return from.isAbsent() || to.isAbsent() || value.isAbsent()
+    return isMissing(from) || isMissing(to) || isMissing(value)
                ? 0
                : (gapOf(field, from, value) + gapOf(field, value, to) - gapOf(field, from, to)) / 2;
 }
+
+/// Whether a value lies on the way that blending two across their seam number by number takes.
+bool isOnLongWay(const Field& field, Value from, Value to, Value shown);
 
 /// `text` follows "the screen shows drone 7".
 Occurrence offPath(const Facts& facts, const Showing& showing, double size, std::string unit,
@@ -40,6 +43,9 @@ Occurrence offPath(const Facts& facts, const Showing& showing, double size, std:
 void checkRests(const Facts& facts, const std::vector<Showing>& showings, Occurrences& found);
 /// An interpolated field that stands still outside the two snapshots around the render time.
 void checkStoppedBlends(const Facts& facts, const std::vector<Showing>& showings,
+                        Occurrences& found);
+/// An entity that is shown far from both places as it gets on or off a parent.
+void checkParentChanges(const Facts& facts, const std::vector<Showing>& showings,
                         Occurrences& found);
 /// An offset that hides a correction, and has not faded though no other came for long.
 void checkOwnOffsets(const Facts& facts, const std::vector<Showing>& showings, Occurrences& found);

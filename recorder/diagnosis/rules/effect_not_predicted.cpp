@@ -2,7 +2,7 @@
 // lasts, though the client has long had news of it.
 
 #include "diagnosis/facts/error_shape.hpp"
-#include "diagnosis/rules/rule.hpp"
+#include "diagnosis/rules/server_effect_predicted.hpp"
 
 namespace syncscope::recorder::diagnosis {
 namespace {
@@ -65,6 +65,10 @@ std::optional<Occurrence> asUnpredictedEffect(const ErrorTrace& trace) {
         return std::nullopt;
     }
     const Influence& effect = **steady;
+    if (std::ranges::any_of(step.mispredicted,
+                            [&](const Influence* each) { return sameEffect(*each, effect); })) {
+        return std::nullopt;
+    }
     if (effect.distance &&
         trace.positionGrowth(trace.onset.first) >
             2 * kReachMargin * *effect.distance * static_cast<double>(step.ticks) + trace.slack()) {
@@ -76,8 +80,7 @@ std::optional<Occurrence> asUnpredictedEffect(const ErrorTrace& trace) {
     Micros& corrected = facts.memory<CorrectedEffects>().spans[std::string(effect.reason)];
     corrected += std::min(facts.spanOf({correction.previous->tick, correction.tick}), kOtherPause);
     const Tick since = startOf(trace, effect);
-    const Sentence what =
-        effect.reason.empty() ? "an effect" : say("the effect \"{}\"", effect.reason);
+    const Sentence what = effectName(effect);
     return Occurrence{
         .cause = Cause::EffectNotPredicted,
         .certainty = corrected >= kSteadyEffect &&

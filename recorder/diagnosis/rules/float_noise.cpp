@@ -20,9 +20,18 @@ std::optional<Occurrence> asFloatNoise(const ErrorTrace& trace) {
                        kFloatDrift * std::max(1.0, lengthOf(place.value_or(Position())))))) {
         return std::nullopt;
     }
-    return Occurrence{.cause = Cause::FloatNoise,
-                      .ticks = {correction.tick, correction.tick},
-                      .text = "The two sides differ only in the last bits of a 32-bit float."};
+    const bool negated = std::ranges::any_of(correction.differences, [&](const Difference& each) {
+        const Field& field = trace.slots[each.slot].field;
+        return field.role == Role::Orientation && crossesSeam(field, each.predicted, each.server);
+    });
+    return Occurrence{
+        .cause = Cause::FloatNoise,
+        .ticks = {correction.tick, correction.tick},
+        .text = negated ? "The two sides hold the same rotation, as quaternions of opposite sign."
+                        : "The two sides differ only in the last bits of a 32-bit float.",
+        .advice = negated
+                      ? "Compare rotations by the angle between them, so that this costs no replay."
+                      : ""};
 }
 
 } // namespace

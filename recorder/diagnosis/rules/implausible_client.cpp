@@ -101,7 +101,13 @@ std::optional<bool> wasPredicted(const Facts& facts, const Intent& intent, Posit
 void checkClaimedPosition(const Facts& facts, const Intent& intent, Tick tick, Occurrences& found) {
     constexpr double kStepsOff = 6;
     const auto claimed = facts.match.rows().position(intent.claimedKind, intent.claimed);
-    const auto actual = facts.states.position(intent.claimedEntity, tick);
+    const EntityView* row = facts.states.find(intent.claimedEntity, tick);
+    // A claim is relative to its own parent, which the client may not have the news of.
+    const auto actual =
+        row != nullptr && parentOf(facts.match, *row) ==
+                              parentOf(facts.match, intent.claimedKind, intent.claimed)
+            ? facts.match.rows().position(*row)
+            : std::nullopt;
     const double slack = facts.positionSlack(intent.claimedKind);
     const double off = claimed && actual ? distance(*claimed, *actual) : 0;
     if (off <= 2 * slack) {

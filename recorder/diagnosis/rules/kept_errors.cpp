@@ -26,13 +26,13 @@ bool keepsKnownError(const Facts& facts, const Comparison& now) {
            (known->cut > now.prediction->order || !positionErrorOf(facts, *known))) {
         known = known->previous;
     }
-    if (known == nullptr || known->kind != now.kind) {
+    if (known == nullptr || known->kind != now.kind ||
+        parentOf(facts.match, *known->actual) != parentOf(facts.match, *now.actual)) {
         return false;
     }
     // From that snapshot's state, the two sides may have gone opposite ways.
-    const RowReader& rows = facts.match.rows();
     const double way = std::max(
-        distance(*rows.position(*known->actual), *rows.position(*now.actual)),
+        distanceBetween(facts, now.kind, known->actual->values, now.actual->values),
         facts.model.usualSpeed(now.kind) * toSeconds(facts.spanOf({known->tick, now.tick})));
     return lengthOf(*error) > 2 * way + facts.positionSlack(now.kind) &&
            distance(*error, *positionErrorOf(facts, *known)) < lengthOf(*error) / 4;

@@ -25,7 +25,9 @@ std::optional<bool> isOneStepOn(const PredictionLog& log, const Comparison& snap
         log.inputsBetween(snapshot.epoch, *snapshot.ackedIntent, *later->ackedIntent).value_or(0);
     // Over a few inputs, a replay that is merely too slow gets no farther.
     const auto place = row.empty() ? std::nullopt : rows.position(snapshot.kind, row);
-    if (!place || !start || !end ||
+    const EntityId parent = parentOf(facts.match, *snapshot.actual);
+    if (!place || !start || !end || parentOf(facts.match, *later->actual) != parent ||
+        parentOf(facts.match, snapshot.kind, row) != parent ||
         inputs < (facts.self.replays ? (snapshot.recorded ? 2 : 3) : 2 * kFewInputs)) {
         return std::nullopt;
     }

@@ -15,9 +15,10 @@ bool holdsUnrounded(const ErrorTrace& trace) {
     for (std::size_t slot = 0;
          row && row->row->kind == trace.correction.kind && slot < trace.slots.size(); ++slot) {
         const Field& field = trace.slots[slot].field;
-        if (isOffGrid(field, row->values[slot])) {
+        const double step = trace.isDriven() ? ownerStepOf(field) : field.step;
+        if (isOffGrid(field, step, row->values[slot])) {
             unrounded = true;
-        } else if (field.isReal() && std::abs(row->values[slot].asReal()) > 0 && field.step > 0) {
+        } else if (field.isReal() && std::abs(row->values[slot].asReal()) > 0 && step > 0) {
             return false;
         }
     }

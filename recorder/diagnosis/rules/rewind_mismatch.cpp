@@ -62,7 +62,7 @@ bool matchesScreen(const Facts& facts, const std::optional<ShooterView>& shooter
                    const Rewind& rewind, Position rewound) {
     const auto shown =
         shooter ? facts.match.rows().find(*shooter->seen, rewind.target) : std::nullopt;
-    const auto seen = shown ? facts.match.rows().position(*shown) : std::nullopt;
+    const auto seen = shown ? worldPosition(facts.match, *shooter->seen, *shown) : std::nullopt;
     return seen && distance(*seen, rewound) <= slackOf(facts, rewind);
 }
 
@@ -141,10 +141,13 @@ std::optional<Occurrence> fieldNotRewound(const Facts& facts, const Rewind& rewi
     if (rewind.tick - used < 3 || std::ranges::any_of(rows, &std::span<const Value>::empty)) {
         return std::nullopt;
     }
-    for (std::size_t slot = 0; slot < rewind.targetValues.size(); ++slot) {
+    Arena arena;
+    const std::span<const Value> judged =
+        facts.states.rows().row(rewind.targetKind, rewind.targetValues, arena);
+    for (std::size_t slot = 0; slot < judged.size(); ++slot) {
         const FieldRef named{rewind.targetKind, slot};
         const Field& field = facts.fieldOf(named);
-        const Value value = rewind.targetValues[slot];
+        const Value value = judged[slot];
         const double span = gapOf(field, rows[0][slot], rows[1][slot]);
         const double off =
             std::min(gapOf(field, value, rows[0][slot]), gapOf(field, value, rows[1][slot]));

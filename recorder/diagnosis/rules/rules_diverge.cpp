@@ -31,8 +31,8 @@ Sentence inputNote(const ErrorTrace& trace, const Step& step) {
     return {};
 }
 
-/// No record shows the start of a replay. A game that eases its state towards the server's leaves
-/// a part of the error that it corrected, and one whose rules differ makes errors anew.
+/// Where no record shows the start of a replay: a game that eases its state towards the server's
+/// leaves a part of the error that it corrected, and one whose rules differ makes errors anew.
 bool mayBeLeftOver(const ErrorTrace& trace) {
     const std::size_t onset = trace.onset.first;
     const std::size_t slot = trace.leadingSlot(onset);
@@ -48,7 +48,7 @@ bool mayBeLeftOver(const ErrorTrace& trace) {
         return false;
     }
     const double left =
-        trace.error(onset, slot) / field.difference(corrected->predicted, corrected->server);
+        trace.error(onset, slot) / differenceOf(field, corrected->predicted, corrected->server);
     if (left < 0 || left > kGrownError) {
         return false;
     }
@@ -82,7 +82,8 @@ bool bouncesApart(const ErrorTrace& trace) {
 
 Certainty certaintyOfDivergence(const ErrorTrace& trace) {
     const std::size_t onset = trace.onset.first;
-    const bool afterReplay = trace.steps[onset - 1].prediction == nullptr;
+    const bool afterReplay = trace.steps[onset - 1].prediction == nullptr &&
+                             (trace.basis == nullptr || !trace.basis->provenRestored());
     // A client that has only just taken up an entity, as at a spawn, replays from a guess.
     const bool justAdopted =
         afterReplay && trace.basis != nullptr && trace.basis->decision == Decision::Adopted;

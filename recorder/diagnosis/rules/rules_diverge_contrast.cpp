@@ -33,7 +33,7 @@ std::optional<double> steadyShareOf(const ErrorTrace& trace, std::size_t slot, D
     }
     ErrorShare now{to.tick};
     const std::array bases{
-        field.difference(from.predicted[slot], to.predicted[slot]),
+        differenceOf(field, from.predicted[slot], to.predicted[slot]),
         isPosition(field) ? 0 : to.predicted[slot].asReal() * static_cast<double>(to.ticks)};
     for (std::size_t way = 0; way < bases.size(); ++way) {
         const double share =
@@ -116,7 +116,8 @@ bool repeatsDifference(const ErrorTrace& trace, std::size_t slot, Divergences& s
         if (other.type == field.type && other.unit == field.unit && !isPosition(other) &&
             trace.log.counts(trace.fieldOf(axis))) {
             missed = std::hypot(missed, trace.growth(trace.onset.first, axis));
-            added = std::hypot(added, other.difference(from.predicted[axis], to.predicted[axis]));
+            added =
+                std::hypot(added, differenceOf(other, from.predicted[axis], to.predicted[axis]));
         }
     }
     const bool sameDash = missed > 0 && isRepeat(trace.slots.size(), missed, added);
@@ -177,7 +178,7 @@ Jolt joltOf(const ErrorTrace& trace) {
         return from == nullptr || to == nullptr || from->row->kind != trace.correction.kind ||
                        to->row->kind != trace.correction.kind
                    ? std::nan("")
-                   : trace.slots[slot].field.difference(from->values[slot], to->values[slot]) /
+                   : differenceOf(trace.slots[slot].field, from->values[slot], to->values[slot]) /
                          trace.growth(trace.onset.first, slot);
     };
     const auto makesError = [](double share) {
@@ -217,9 +218,9 @@ bool differsInDegree(const ErrorTrace& trace) {
         to.ticks > 1 || to.predicted[slot] == Value() || to.server->values[slot] == Value()) {
         return false;
     }
-    const double course = field.difference(earlier->values[slot], from.server->values[slot]);
-    const double server = field.difference(from.server->values[slot], to.server->values[slot]);
-    const double client = field.difference(from.predicted[slot], to.predicted[slot]);
+    const double course = differenceOf(field, earlier->values[slot], from.server->values[slot]);
+    const double server = differenceOf(field, from.server->values[slot], to.server->values[slot]);
+    const double client = differenceOf(field, from.predicted[slot], to.predicted[slot]);
     const double tolerance = trace.log.toleranceOf(trace.fieldOf(slot), to.server->values[slot]);
     return server * client > 0 &&
            std::min(std::abs(server), std::abs(client)) > 4 * std::abs(course) &&

@@ -3,6 +3,7 @@
 #include "diagnosis/facts/error_shape.hpp"
 #include "diagnosis/rules/rule.hpp"
 #include "diagnosis/rules/rules_diverge_contrast.hpp"
+#include "diagnosis/rules/server_effect_predicted.hpp"
 
 namespace syncscope::recorder::diagnosis {
 namespace {
@@ -39,8 +40,10 @@ Occurrence effect(const ErrorTrace& trace, const Influence& influence) {
     if (!influence.reason.empty()) {
         what += say(" ({})", influence.reason);
     }
+    const Sentence instead = predictedInstead(trace, influence);
     return {.cause = Cause::ServerEffect,
-            .text = say("The server {}, which the client could not know of yet.", what),
+            .text = say("The server {}{}.", what,
+                        instead.empty() ? ", which the client could not know of yet" : instead),
             .evidence = {facts.cite(facts.server, influence,
                                     say("tick {} {}", influence.tick.value, what))}};
 }
@@ -75,7 +78,7 @@ void suspectHiddenEffect(const ErrorTrace& trace, std::size_t step,
     }
     const Influence* unknown = lastOf(trace.influences, [&](const Influence& each) {
         return each.tick <= now.tick && (known == nullptr || each.tick > known->tick) &&
-               steers(trace, each, false);
+               steers(trace, each, false) && !trace.foresaw(each);
     });
     if (unknown != nullptr) {
         suspects.push_back({.step = step, .ownPace = true, .weak = true, .tell = [&trace, unknown] {
@@ -103,6 +106,7 @@ void suspectEffects(const ErrorTrace& trace, std::size_t step, std::vector<Suspe
             suspects.push_back(suspectOf(trace, step, *influence));
         }
     }
+    suspectPredictedEffects(trace, step, suspects);
     const bool foreseen = (now.predictedFlags & kJumpFlags) != 0 ||
                           (traced && trace.positionGrowth(step) < trace.serverMove(step) / 2);
     const bool stated =
@@ -147,8 +151,8 @@ std::optional<Occurrence> asSingleBlow(const ErrorTrace& trace) {
     // One step more of what both sides do, such as falling, is no blow.
     const bool bothChange =
         !added && !isPosition(described) &&
-        described.difference(before.server->values[slot], step.server->values[slot]) *
-                described.difference(before.predicted[slot], step.predicted[slot]) >
+        differenceOf(described, before.server->values[slot], step.server->values[slot]) *
+                differenceOf(described, before.predicted[slot], step.predicted[slot]) >
             0;
     if (!beyondAnyInput &&
         (bothChange || whoSwerved(trace) != Swerved::Server || (!ranOwnInputs(trace) && !added) ||

@@ -63,7 +63,7 @@ bool isLeftOfBlow(const ErrorTrace& trace, std::size_t step, std::size_t slot) {
                                      4 * client > std::abs(agreed.asReal()) &&
                                      trace.serverRecorded(RecordKind::IntentApplied);
             if (3 * client < server || clientAlone) {
-                blow = field.difference(after->predicted[slot], after->actual->values[slot]);
+                blow = differenceOf(field, after->predicted[slot], after->actual->values[slot]);
             }
         }
         break;
@@ -84,13 +84,48 @@ bool startShows(const ErrorTrace& trace, std::size_t step, std::size_t slot, Val
     const Value replayed = trace.steps[step].predicted[slot];
     const Value actual = trace.steps[step].server->values[slot];
     const double tolerance = trace.log.toleranceOf(trace.fieldOf(slot), actual);
-    const double client = field.difference(stale, replayed);
+    const double client = differenceOf(field, stale, replayed);
     const double miss =
-        std::abs(client - field.difference(trace.steps.front().server->values[slot], actual));
+        std::abs(client - differenceOf(field, trace.steps.front().server->values[slot], actual));
     const bool movedOn = !earlier.empty() && std::abs(client) > tolerance + 2 * miss &&
                          gapOf(field, earlier[slot], replayed) > tolerance + 4 * miss;
     // A wall that only the server has holds a speed at 0 from any start.
     return isLeftOfBlow(trace, step, slot) ? actual.asReal() != 0 || movedOn : movedOn;
+}
+
+/// The client recorded what the replay began from, and that was not the server's state. A field
+/// that each step sets outright need not be restored, so an error must follow from it.
+std::optional<Occurrence> asRecordedStart(const ErrorTrace& trace) {
+    const Comparison& basis = *trace.basis;
+    if (!trace.startsAtBasis() || (trace.onset.traced && trace.onset.start > 1)) {
+        return std::nullopt;
+    }
+    const auto stays = std::ranges::find_if(basis.unrestored, [&](const Difference& each) {
+        return std::ranges::count(trace.correction.differences, each.slot, &Difference::slot) > 0 ||
+               (trace.onset.traced && trace.leaps(1, each.slot));
+    });
+    const bool disturbed =
+        std::ranges::any_of(trace.steps | std::views::drop(1), [](const Step& step) {
+            return !step.influences.empty() || !step.mispredicted.empty() || step.hasStandIn() ||
+                   step.jump;
+        });
+    const bool firm = stays != basis.unrestored.end();
+    if (!firm && disturbed) {
+        return std::nullopt;
+    }
+    const Difference& wrong = firm ? *stays : basis.unrestored.front();
+    const FieldRef named = trace.fieldOf(wrong.slot);
+    const FieldValue began{named, wrong.predicted, wrong.server};
+    const FieldValue due{named, wrong.server, wrong.predicted};
+    Occurrence told =
+        notRestored(trace, wrong.slot, firm && !disturbed ? Certainty::Firm : Certainty::Likely,
+                    say("The replay from tick {} began with {} = {}, and not with the server's {}.",
+                        basis.tick.value, named, began, due));
+    told.evidence = {
+        trace.facts.cite<Reconcile>(trace.facts.own, basis,
+                                    say("the replay begins with {} = {}", named, began)),
+        trace.log.citeTruth(basis.tick, say("tick {} has {} = {}", basis.tick.value, named, due))};
+    return told;
 }
 
 /// The replay changed a field by as much as the server did, but from the value that the client had
@@ -134,7 +169,7 @@ std::optional<Occurrence> asStaleStart(const ErrorTrace& trace) {
         const std::span<const Value> stale = trace.rowIn(kept);
         const auto wentOnFromIt = [&](std::size_t each) {
             const double miss =
-                trace.slots[each].field.difference(stale[each], from.server->values[each]) -
+                differenceOf(trace.slots[each].field, stale[each], from.server->values[each]) -
                 trace.error(step, each);
             return std::abs(miss) <= std::max(tolerance, 0.02 * std::abs(trace.error(step, each)));
         };
@@ -180,6 +215,16 @@ std::optional<Occurrence> asStaleStart(const ErrorTrace& trace) {
         return told;
     }
     return std::nullopt;
+}
+
+std::optional<Occurrence> asWrongStart(const ErrorTrace& trace) {
+    if (trace.basis != nullptr && !trace.basis->unrestored.empty()) {
+        return asRecordedStart(trace);
+    }
+    auto told = asStaleStart(trace);
+    const std::span<const Value> start = told ? trace.basis->start : std::span<const Value>();
+    const bool cleared = !start.empty() && (!told->field || !start[told->field->slot].isAbsent());
+    return cleared ? std::nullopt : told;
 }
 
 /// The first prediction of a step was right, so the rules agree, and only its replay went wrong.
@@ -236,7 +281,7 @@ Rule stateNotRestoredRule() {
                 "a replay.",
             .needs = {{SideRole::Client, RecordKind::PredictedState}},
             .leadsTo = {CorrectionSkipped, RulesDiverge, Unexplained},
-            .prove = asStaleStart,
+            .prove = asWrongStart,
             .explain = asReplayOnlyError};
 }
 

@@ -25,7 +25,7 @@ bool hasAllStates(const Facts& facts, TickRange ticks) {
 std::optional<double> blendOf(const Facts& facts, const Jump& jump, Tick lastSeen,
                               const Frame& frame, double clearance) {
     const auto shown = facts.match.rows().find(frame, jump.entity);
-    const auto point = shown ? facts.match.rows().position(*shown) : std::nullopt;
+    const auto point = shown ? worldPosition(facts.match, frame, *shown) : std::nullopt;
     if (!point || shown->row->mode == DisplayMode::Extrapolated ||
         shown->row->mode == DisplayMode::Predicted ||
         frame.bufferDepth.value_or(Micros()) < Micros(0)) {
