@@ -1,7 +1,7 @@
 #include "models/arena_frame.hpp"
 
 #include <syncscope/recorder/analysis/client_side.hpp>
-#include <syncscope/recorder/analysis/entity_layers.hpp>
+#include <syncscope/recorder/internal/scene_poses.hpp>
 
 namespace syncscope::inspector {
 namespace {
@@ -57,17 +57,9 @@ void addTrails(const Match& match, ArenaFrame& arenaFrame) {
             (scene.alignment == Alignment::SameTick && !head->tick)) {
             continue;
         }
-        std::vector<Position>& trail = arenaFrame.trails[layer];
-        followTrack(match, {scene.client, arenaFrame.selected, layer, scene.alignment},
-                    {scene.time - kTrailLength, scene.time}, [&](MatchTime, EntityView entity) {
-                        if ((entity.row->flags & (EntityRow::kSpawned | EntityRow::kTeleported)) !=
-                            0) {
-                            trail.clear();
-                        }
-                        if (const auto position = match.rows().position(entity)) {
-                            trail.push_back(*position);
-                        }
-                    });
+        arenaFrame.trails[layer] =
+            trailOf(match, {scene.client, arenaFrame.selected, layer, scene.alignment},
+                    {scene.time - kTrailLength, scene.time});
     }
 }
 

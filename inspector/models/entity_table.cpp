@@ -79,10 +79,16 @@ TextCell valueCell(const Session& session, const Field& field, Layer layer,
                          : layer == Layer::Predicted ? "This field is not predicted"
                                                      : "This client may not see this field");
     }
+    if (value.value->isAbsent() && !value.error) {
+        return blankCell("This value is absent");
+    }
     TextCell cell{.text = plainText(field.text(*value.value))};
     if (differs(field, value, session.tolerance())) {
-        const bool measurable = field.isReal() || field.type == FieldType::Integer;
+        const bool measurable =
+            (field.isReal() || field.type == FieldType::Integer) && std::isfinite(*value.error);
+        const bool turned = field.role == Role::Orientation;
         cell.difference = !measurable      ? "≠"
+                          : turned         ? amountText(*value.error, "°")
                           : field.isReal() ? signedAmountText(*value.error)
                                            : QString::asprintf("%+.0f", *value.error);
         cell.toolTip = cell.text + " differs from the server's value at the same tick" +
@@ -112,13 +118,14 @@ std::vector<TextRow> entityRows(const Session& session) {
     for (std::size_t slot = 0; slot < slotList.size(); ++slot) {
         const Field& field = slotList[slot].field;
         const QString unit = plainText(field.unit);
+        const QString errorUnit = field.role == Role::Orientation ? "°" : unit;
         const QString name =
             plainText(slotList[slot].name) + (unit.isEmpty() ? "" : " (" + unit + ')');
         TextRow& row = rows.emplace_back();
         row.push_back(
             {.text = name,
              .toolTip = name + ": the tolerance is " +
-                        amountText(recorder::allowedError(field) * session.tolerance(), unit) +
+                        amountText(recorder::allowedError(field) * session.tolerance(), errorUnit) +
                         ". Double-click to chart it."});
         for (const Layer layer : kLayers) {
             row.push_back(valueCell(session, field, layer, layers->values[slot][layer]));

@@ -77,7 +77,9 @@ ChartSource fieldSource(const Session& session) {
     source.chart.title = entityText(session.match(), *session.scene().find(session.entity())) +
                          ": " + plainText(slotList[slot].name);
     source.chart.unit = plainText(slotList[slot].field.unit);
-    source.chart.emptyText = "The entity does not exist here";
+    const bool isText = slotList[slot].field.type == FieldType::Text;
+    source.chart.emptyText =
+        isText ? "A text has no chart" : "The entity or its value is absent here";
     source.variant = QString("%1/%2/%3/%4/")
                          .arg(session.entity().value)
                          .arg(layers->kind)
@@ -87,7 +89,7 @@ ChartSource fieldSource(const Session& session) {
     std::vector<recorder::Track> tracks;
     for (const Layer layer : kLayers) {
         const bool present = session.scene().layers[layer].find(session.entity()) != nullptr;
-        if (!session.layersShown()[layer] ||
+        if (isText || !session.layersShown()[layer] ||
             !suppliesLayer(session.match(), session.client(), layer) ||
             (present ? !layers->values[slot][layer].value : layer == Layer::Predicted && !own)) {
             continue;
@@ -104,13 +106,19 @@ ChartSource fieldSource(const Session& session) {
     }
     source.read = [tracks, slot, kind = layers->kind](const Match& from, TimeRange range) {
         const Field& field = from.rows().slotsOfKind(kind)[slot].field;
+        const auto orientation = from.description().kinds[kind].findSlot(Role::Orientation);
         Channels channels;
         for (const recorder::Track& track : tracks) {
             std::vector<ChartPoint>& points = channels.emplace_back();
             followTrack(from, track, range, [&](MatchTime time, EntityView entity) {
-                if (entity.row->kind == kind) {
-                    points.push_back({secondsOf(time), field.number(entity.values[slot])});
+                if (entity.row->kind != kind || entity.values[slot].isAbsent()) {
+                    return;
                 }
+                // Of the two quaternions of a rotation, the one whose w is not negative.
+                const bool negated =
+                    field.role == Role::Orientation && entity.values[*orientation + 3].asReal() < 0;
+                points.push_back(
+                    {secondsOf(time), (negated ? -1 : 1) * field.number(entity.values[slot])});
             });
             std::ranges::stable_sort(points, {}, &ChartPoint::x);
         }

@@ -1,10 +1,11 @@
 #include "views/arena_painter.hpp"
+#include "views/body_outline.hpp"
 #include "views/callout_painting.hpp"
 
 #include <syncscope/recorder/analysis/client_side.hpp>
+#include <syncscope/recorder/internal/pose.hpp>
 
 #include <QPainter>
-#include <numbers>
 #include <unordered_map>
 
 namespace syncscope::inspector {
@@ -115,29 +116,39 @@ private:
     [[nodiscard]] QColor teamColour(const SceneEntity& entity) const {
         static constexpr std::array<std::size_t, 4> kHues{7, 8, 6, 5};
         const auto team = role(entity, Role::Team);
-        return team && std::abs(*team) < 1e9
-                   ? theme().series(kHues[static_cast<std::size_t>(std::abs(*team)) % kHues.size()])
-                   : theme().muted;
+        if (!team || !std::isfinite(*team)) {
+            return theme().muted;
+        }
+        // The key of a text is too long to be exact as a number, so its low digits are all 0.
+        const double number = std::abs(*team) < 1e9 ? std::abs(*team) : std::abs(*team) / 0x1p32;
+        return theme().series(kHues[static_cast<std::size_t>(std::fmod(number, kHues.size()))]);
     }
 
-    void paintBody(const SceneEntity& entity, QPointF centre, double radius) {
+    void paintBody(const SceneEntity& entity, QPointF origin, const BodyOutline& outline) {
         const QColor colour = teamColour(entity);
         const bool selected = entity.row.id == arenaFrame_.selected;
+        // Qt is slow to draw what is vastly larger than the pane.
+        const double scale =
+            std::min(scale_, 4000 / std::max(outline.bounds.width(), outline.bounds.height()));
+        const QTransform toPixels(scale, 0, 0, -scale, origin.x(), origin.y());
+        const QRectF box = toPixels.mapRect(outline.bounds);
+        const double radius = std::max(box.width(), box.height()) / 2;
+        if (radius <= 2.5 || !inSight(box.center(), radius + 40)) {
+            return;
+        }
         if (selected) {
-            selectedBody_ =
-                QRectF(centre - QPointF(radius, radius + 8), centre + QPointF(radius, radius));
+            selectedBody_ = box.adjusted(0, -8, 0, 0);
         }
         painter_.setPen(QPen(selected ? theme().text : withAlpha(colour, 0.75), 0));
         painter_.setBrush(withAlpha(colour, 0.2));
-        painter_.drawEllipse(centre, radius, radius);
-        if (const auto facing = role(entity, Role::Facing); facing && ground_ && radius > 6) {
-            const Layout& kind = match_.description().kinds[entity.row.kind];
-            const Field& field = std::ranges::find(kind.fields, Role::Facing, &Field::role)[0];
-            const double turn =
-                field.max > field.min ? field.max - field.min : 2 * std::numbers::pi;
-            const double angle = *facing / turn * 2 * std::numbers::pi;
-            const QPointF ahead(std::cos(angle), -std::sin(angle));
-            painter_.drawLine(centre + ahead * radius * 0.55, centre + ahead * (radius + 3));
+        if (outline.corners.isEmpty()) {
+            painter_.drawEllipse(box);
+        } else {
+            painter_.drawConvexPolygon(toPixels.map(outline.corners));
+        }
+        if (const QLineF ahead = toPixels.map(outline.facing.value_or(QLineF()));
+            ahead.length() > 6) {
+            painter_.drawLine(ahead.pointAt(0.55), ahead.pointAt(1 + 3 / ahead.length()));
         }
         if (radius < kDetailedBody) {
             return;
@@ -145,14 +156,15 @@ private:
         const auto health = role(entity, Role::Health);
         const auto most = role(entity, Role::MaxHealth);
         if (health && most && *most > 0) {
-            const double width = std::min(2 * radius, 44.0);
-            QRectF bar(centre.x() - width / 2, centre.y() - radius - 7, width, 3);
+            const double width = std::min(box.width(), 44.0);
+            QRectF bar(box.center().x() - width / 2, box.top() - 7, width, 3);
             painter_.fillRect(bar, theme().border);
             bar.setWidth(width * std::clamp(*health / *most, 0.0, 1.0));
             painter_.fillRect(bar, colour);
         }
         if (!selected) {
-            names_.emplace_back(centre + QPointF(0, radius + 3), entityText(match_, entity));
+            names_.emplace_back(QPointF(box.center().x(), box.bottom() + 3),
+                                entityText(match_, entity));
         }
     }
 
@@ -178,11 +190,16 @@ private:
                     continue;
                 }
                 const QPointF centre = pixelOf(*entity.position);
-                const double radius =
-                    std::min(role(entity, Role::Radius).value_or(0) * scale_, 2000.0);
-                if (bodies_.emplace(entity.row.id, centre).second && radius > 2.5 &&
-                    inSight(centre, radius + 40)) {
-                    paintBody(entity, centre, radius);
+                const double reach =
+                    scale_ *
+                    recorder::reachOf(recorder::bodyOf(match_, entity.row.kind, entity.values));
+                if (!bodies_.emplace(entity.row.id, centre).second || !(reach > 2.5) ||
+                    !inSight(centre, reach + 40)) {
+                    continue;
+                }
+                if (const auto outline =
+                        outlineOf(match_, arenaFrame_.scene, layer, entity, camera_)) {
+                    paintBody(entity, centre, *outline);
                 }
             }
         }

@@ -3,6 +3,8 @@
 
 #include <QCursor>
 
+#include <syncscope/recorder/internal/pose.hpp>
+
 namespace syncscope::inspector {
 namespace {
 
@@ -174,11 +176,11 @@ void ArenaPanel::frameSelection() {
     if (!bounds || (panes_[0]->arenaFrame().callouts.size() < 2 && spread == 0)) {
         return;
     }
-    const auto radius =
-        entity != nullptr
-            ? session().match().rows().number(entity->row.kind, entity->values, Role::Radius)
-            : std::nullopt;
-    const double least = radius > 0 ? 9 * *radius : spread > 0 ? 0 : camera_.span / 10;
+    const double radius =
+        entity != nullptr ? recorder::reachOf(recorder::bodyOf(session().match(), entity->row.kind,
+                                                               entity->values))
+                          : 0;
+    const double least = radius > 0 ? 9 * radius : spread > 0 ? 0 : camera_.span / 10;
     camera_.centre = bounds->center();
     camera_.span = std::clamp(std::max(spread * 2.8, least), 1e-4, 1e9);
     follow_->setChecked(true);

@@ -2,6 +2,8 @@
 #include "views/arena_painter.hpp"
 #include "views/widgets.hpp"
 
+#include "views/body_outline.hpp"
+
 #include <QMouseEvent>
 #include <QPainter>
 #include <QToolTip>
@@ -41,10 +43,13 @@ const recorder::SceneEntity* ArenaView::entityAt(QPointF pixel) const {
             }
             const double apart =
                 QLineF(pixel, camera_.pixelOf(camera_.flat(*entity.position), size())).length();
-            const auto radius =
-                session_.match().rows().number(entity.row.kind, entity.values, Role::Radius);
-            if (apart < least &&
-                apart <= std::max(kPickReach, radius.value_or(0) * camera_.pixelsPerUnit(size()))) {
+            const auto isOnBody = [&] {
+                const auto outline =
+                    outlineOf(session_.match(), arenaFrame_.scene, layer, entity, camera_);
+                return outline && outline->contains(camera_.flatAt(pixel, size()) -
+                                                    camera_.flat(*entity.position));
+            };
+            if (apart < least && (apart <= kPickReach || isOnBody())) {
                 least = apart;
                 nearest = &entity;
             }
