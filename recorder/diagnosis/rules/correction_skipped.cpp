@@ -210,7 +210,7 @@ bool isPinned(const ErrorTrace& trace, const Step& step) {
     if (!before || !after) {
         return false;
     }
-    const Position error = *before - *trace.positionIn(trace.steps.front().server->values);
+    const Position error = *before - trace.placeIn(trace.steps.front().server->values);
     const auto axis = std::ranges::max({&Position::x, &Position::y, &Position::z}, {},
                                        [&](auto each) { return std::abs(error.*each); });
     return (*before).*axis == (*after).*axis &&
