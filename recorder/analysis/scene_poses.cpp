@@ -1,3 +1,4 @@
+#include <syncscope/recorder/analysis/client_side.hpp>
 #include <syncscope/recorder/internal/scene_poses.hpp>
 
 namespace syncscope::recorder {
