@@ -25,15 +25,16 @@ static const syncscope_description kGame = {.size = sizeof kGame,
                                             .field_ex_count = 2,
                                             .shapes = &kBody,
                                             .shape_count = 1};
-static const syncscope_side_info kClient = {.size = sizeof kClient,
-                                            .role = SYNCSCOPE_CLIENT,
-                                            .client = SYNCSCOPE_NO_CLIENT,
-                                            .supplies =
-                                                SYNCSCOPE_KIND_CONNECTION | SYNCSCOPE_KIND_PACKET,
-                                            .match_id = SYNCSCOPE_TEXT("room-7"),
-                                            .description = &kGame,
-                                            .transport = SYNCSCOPE_TRANSPORT_WEBSOCKET,
-                                            .tick_source = SYNCSCOPE_TICKS_OWN};
+static const syncscope_side_info kClient = {
+    .size = sizeof kClient,
+    .role = SYNCSCOPE_CLIENT,
+    .client = SYNCSCOPE_NO_CLIENT,
+    .supplies = SYNCSCOPE_KIND_CONNECTION | SYNCSCOPE_KIND_PACKET | SYNCSCOPE_KIND_SNAPSHOT |
+                SYNCSCOPE_KIND_RECEIVED_STATE,
+    .match_id = SYNCSCOPE_TEXT("room-7"),
+    .description = &kGame,
+    .transport = SYNCSCOPE_TRANSPORT_WEBSOCKET,
+    .tick_source = SYNCSCOPE_TICKS_OWN};
 
 static void play(syncscope_tap* tap) {
     int64_t now = 0;

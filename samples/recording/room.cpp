@@ -43,13 +43,15 @@ int main() try {
                          {.name = "hat", .type = FieldType::Text}},
                         {.type = ShapeType::Sphere, .radius = 16}};
     recorder::Recorder recorder("room.syncdb");
-    play(recorder.addSide({.matchId = "room-7",
-                           .role = SideRole::Client,
-                           .client = kNoClient,
-                           .description = {.name = "room", .tickRate = 20, .kinds = {player}},
-                           .supplies = RecordSet::of({RecordKind::Connection, RecordKind::Packet}),
-                           .transport = Transport::WebSocket,
-                           .tickSource = TickSource::Own}));
+    play(recorder.addSide(
+        {.matchId = "room-7",
+         .role = SideRole::Client,
+         .client = kNoClient,
+         .description = {.name = "room", .tickRate = 20, .kinds = {player}},
+         .supplies = RecordSet::of({RecordKind::Connection, RecordKind::Packet,
+                                    RecordKind::Snapshot, RecordKind::ReceivedState}),
+         .transport = Transport::WebSocket,
+         .tickSource = TickSource::Own}));
     return recorder.finish().failing ? 1 : 0;
 } catch (const Error& error) {
     std::fprintf(stderr, "%s\n", error.what());
