@@ -1,8 +1,11 @@
 // clock-behind: a client keeps its clock far enough ahead for its inputs to arrive in time, and
 // this one stays behind or keeps falling behind.
 
+#include "analysis/stream_stalls.hpp"
 #include "diagnosis/facts/input_fates.hpp"
 #include "diagnosis/rules/rule.hpp"
+
+#include <syncscope/recorder/internal/streams.hpp>
 
 namespace syncscope::recorder::diagnosis {
 namespace {
@@ -24,6 +27,15 @@ struct InputSecond {
 struct InputSeconds {
     std::vector<InputSecond> recent; ///< Unbroken, and no more than kHorizon.
     std::optional<MatchTime> told;
+    std::optional<MatchTime> lastArrival;
+    bool afterStall = false;
+
+    /// Takes each arrival in turn, and says whether it is in the burst that ends a silence.
+    bool endsStall(MatchTime arrived) {
+        const Micros silence = arrived - std::exchange(lastArrival, arrived).value_or(arrived);
+        afterStall = silence >= kShortestStall || (afterStall && silence < 1ms);
+        return afterStall;
+    }
 };
 
 Occurrence lateSince(const Facts& facts, const InputTurn& first, const InputTurn& now, Micros by) {
@@ -128,7 +140,18 @@ void findClockBehind(const Facts& facts, Occurrences& found) {
     for (const Intent& each : facts.read<Intent>(facts.own, facts.around(1s, 1s))) {
         made.emplace(std::pair(each.epoch, each.sequence), facts.onClient(each.time));
     }
+    const bool onStream = isStream(facts.match, facts.client);
     for (const InputTurn& turn : fates.turns) {
+        // Where a stream's stalls follow one another, even the last of a burst has waited. No clock
+        // would have such an input in time, so it speaks against a late one.
+        if (onStream && turn.arrived && seconds.endsStall(*turn.arrived) &&
+            !seconds.recent.empty()) {
+            if (turn.time - seconds.recent.back().began >= 1s) {
+                endSecond(facts, seconds, turn, found);
+            }
+            ++seconds.recent.back().turns;
+            continue;
+        }
         // A link that delivers in bursts makes most inputs late whatever the clock, but not the
         // last of each burst.
         const auto next = fates.after(turn.epoch, turn.input);
