@@ -32,7 +32,7 @@ syncscope_library(recorder)
 target_link_libraries(syncscope_recorder PUBLIC Syncscope::writer)
 syncscope_part(recorder text LINK zstd::libzstd_shared Iconv::Iconv Syncscope::external::archive
   Syncscope::external::simdjson Syncscope::external::z $<BUILD_INTERFACE:Syncscope::external::utfcpp>)
-syncscope_part(recorder read)
+syncscope_part(recorder read SUBFOLDERS ticks)
 syncscope_part(recorder analysis LINK Threads::Threads)
 syncscope_part(recorder diagnosis SUBFOLDERS reading model facts rules findings LINK Threads::Threads)
 syncscope_part(recorder report LINK Syncscope::external::tomlplusplus Threads::Threads)

@@ -49,7 +49,7 @@ std::string describeClock(const ClockMap& clock) {
                                ? ""
                                : fmt::format(", drift {:+} ppm", std::llround(clock.driftPpm)));
     case ClockBasis::OneWay:
-        return "off by the least transit time: the sides share packets in one direction only";
+        return "off by the least transit time: the sides are matched in one direction only";
     case ClockBasis::WallClock:
         break;
     }

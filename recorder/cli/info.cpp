@@ -10,6 +10,8 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
+
 namespace syncscope::cli {
 namespace {
 
@@ -23,6 +25,30 @@ std::vector<std::string> namesOfKinds(RecordSet kinds) {
         }
     }
     return names;
+}
+
+constexpr std::array<std::string_view, 4> kTickBasisNames{"recorded", "packets", "values", "times"};
+
+std::string_view tickBasisOf(const Side& side) {
+    return kTickBasisNames[static_cast<std::size_t>(side.tickPlacement.basis)];
+}
+
+/// Empty for a side whose ticks are the server's as recorded.
+std::string describeTicks(const Side& side) {
+    const auto& [basis, confirmed, uncertainty, offset] = side.tickPlacement;
+    if (basis == TickBasis::Recorded) {
+        return offset          ? fmt::format("as recorded, and {:+} from the server's", *offset)
+               : confirmed < 1 ? "its own: placing them needs the server's file"
+                               : "";
+    }
+    if (side.info.role == SideRole::Server) {
+        return confirmed < 1 ? "counted from its clock" : "one for each state";
+    }
+    // Rounded down, so that 100% is all.
+    return fmt::format("placed by {}, {:.0f}% confirmed{}{}", tickBasisOf(side),
+                       std::floor(100 * confirmed),
+                       uncertainty > 0 ? fmt::format(", off by {:.0f} at most", uncertainty) : "",
+                       offset ? fmt::format("; its own were {:+} from the server's", *offset) : "");
 }
 
 void writeSideInfo(JsonWriter& json, const Side& side) {
@@ -48,6 +74,13 @@ void writeSideInfo(JsonWriter& json, const Side& side) {
         json.member("uncertainty_ms",
                     step.uncertainty ? std::optional(toMillis(*step.uncertainty)) : std::nullopt);
         json.member("order", step.order);
+    });
+    json.member("tick_source", nameOf(side.info.tickSource));
+    json.key("tick_placement").object([&] {
+        json.member("basis", tickBasisOf(side));
+        json.member("confirmed", side.tickPlacement.confirmed);
+        json.member("uncertainty_ticks", side.tickPlacement.uncertaintyTicks);
+        json.member("constant_offset", side.tickPlacement.constantOffset);
     });
     json.key("supplies").values(namesOfKinds(side.info.supplies));
     json.key("settings").object([&] {
@@ -189,7 +222,13 @@ std::string infoAsText(const Match& match) {
                               mark.client == kNoClient ? "" : std::to_string(mark.client.value),
                               std::string(nameOf(mark.source)), mark.text});
     }
-    for (const Table* table : {&gaps, &marks}) {
+    Table placed{{{"Ticks of"}, {"Are"}}};
+    for (const Side& side : match.sides()) {
+        if (const std::string words = describeTicks(side); !words.empty()) {
+            placed.rows.push_back({sideName(side), words});
+        }
+    }
+    for (const Table* table : {&placed, &gaps, &marks}) {
         text += table->rows.empty() ? "" : "\n" + toText(*table);
     }
     return text;

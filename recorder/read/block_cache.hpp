@@ -6,6 +6,7 @@
 #include <list>
 #include <map>
 #include <mutex>
+#include <typeindex>
 
 namespace syncscope::recorder {
 
@@ -38,6 +39,21 @@ public:
     [[nodiscard]] bool anyDamage() const;
     [[nodiscard]] std::vector<std::string> damageMessages() const;
 
+    /// Keeps something that was worked out for a side, one of each type, for the match's refreshes.
+    template <class T>
+    void remember(std::uint64_t sideUid, std::shared_ptr<const T> value) {
+        const std::scoped_lock lock(mutex_);
+        remembered_[{sideUid, typeid(T)}] = std::move(value);
+    }
+
+    template <class T>
+    [[nodiscard]] std::shared_ptr<const T> recall(std::uint64_t sideUid) const {
+        const std::scoped_lock lock(mutex_);
+        const auto found = remembered_.find({sideUid, typeid(T)});
+        return found == remembered_.end() ? nullptr
+                                          : std::static_pointer_cast<const T>(found->second);
+    }
+
 private:
     struct Entry {
         BlockKey key;
@@ -51,6 +67,7 @@ private:
     std::map<BlockKey, std::list<Entry>::iterator> places_;
     std::size_t bytes_ = 0;
     std::map<BlockKey, std::string> damage_;
+    std::map<std::pair<std::uint64_t, std::type_index>, std::shared_ptr<const void>> remembered_;
 };
 
 } // namespace syncscope::recorder

@@ -1,7 +1,7 @@
 // Finds the messages that a client's side shares with the reference side, for estimateClock().
 
 #include "read/clock_fit.hpp"
-#include "read/match_parts.hpp"
+#include "read/ticks/tick_placement.hpp"
 
 #include <bit>
 
@@ -137,13 +137,17 @@ std::vector<ClockSample> tickSamples(const MatchParts& match, const Side& client
 
 } // namespace
 
+bool sharesPackets(const MatchParts& match, const Side& client) {
+    return match.server && !packetSamples(match, client).empty();
+}
+
 ClockMap estimateClock(const MatchParts& match, SideId id, SideId reference) {
     const Side& side = match.sides[id.value];
     std::vector<ClockSample> samples;
     if (match.server) {
         samples = packetSamples(match, side);
     }
-    if (samples.empty()) {
+    if (samples.empty() && claimsServerTicks(match, side)) {
         samples = tickSamples(match, side, reference);
     }
     if (!samples.empty()) {

@@ -2,6 +2,7 @@
 
 #include "read/client_identity.hpp"
 #include "read/clock_steps.hpp"
+#include "read/ticks/tick_placement.hpp"
 #include "read/unify_sides.hpp"
 #include "store/summary.hpp"
 #include "store/tables.hpp"
@@ -46,6 +47,7 @@ MatchParts::MatchParts(std::vector<RecordingFile> recordings, const OpenOptions&
     identifyClients(*this);
     unifySides(*this);
     bridgeClockSteps(*this);
+    numberServerStates(*this);
     const SideId reference = chooseReference();
     const std::optional<Time> origin = indices[reference.value].joined.origin;
     placeOnTimeline(reference, {.sideAnchor = origin.value_or(Time()), .uncertainty = Micros(0)});
@@ -54,6 +56,9 @@ MatchParts::MatchParts(std::vector<RecordingFile> recordings, const OpenOptions&
         if (side.id != reference) {
             placeOnTimeline(side.id, estimateClock(*this, side.id, reference));
         }
+    }
+    if (!placeClientTicks(*this, reference).empty() && !server) {
+        mapTicksToTimes(reference);
     }
     findRanges();
     findClients();
@@ -98,8 +103,8 @@ SideId MatchParts::chooseReference() const {
     const auto firstTick = [](const Side& side) {
         const auto slice = std::ranges::find_if(
             side.slices, [](const SliceSummary& each) { return !each.ticks.empty(); });
-        return std::pair(slice == side.slices.end() ? Tick{INT64_MAX} : slice->ticks.front().tick,
-                         side.slices.empty());
+        return std::tuple(side.slices.empty(), side.info.tickSource,
+                          slice == side.slices.end() ? Tick{INT64_MAX} : slice->ticks.front().tick);
     };
     return server.value_or(std::ranges::min_element(sides, {}, firstTick)->id);
 }

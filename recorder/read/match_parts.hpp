@@ -73,5 +73,7 @@ private:
 
 /// The clock of a side other than the reference, which must be on the timeline already.
 ClockMap estimateClock(const MatchParts& match, SideId side, SideId reference);
+/// Whether that estimate rests on packets, and so holds whatever the client's ticks count.
+bool sharesPackets(const MatchParts& match, const Side& client);
 
 } // namespace syncscope::recorder

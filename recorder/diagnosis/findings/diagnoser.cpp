@@ -105,6 +105,11 @@ SideFits::SideFits(const Match& match) {
         misfits.insert_or_assign(*match.server(), std::move(*step));
     }
     for (const Side& side : match.sides()) {
+        if (auto unsure =
+                side.info.role == SideRole::Client ? findUnsureTicks(side) : std::nullopt) {
+            misfits.emplace(side.id, std::move(*unsure));
+            continue;
+        }
         auto misfit = side.info.role == SideRole::Client ? findRestart(match, side) : std::nullopt;
         // The server's restart is its clients' too.
         if (misfit && misfit->from > until - kMisfitMargin) {
@@ -202,10 +207,6 @@ void Diagnoser::judgeWindow(RecordIndex& index, const SideFits& fits, TimeRange 
         // The other clients' own sides teach nothing that is needed here.
         piece.own = isAsked(piece.client) ? piece.own : std::nullopt;
         model_.learn(piece);
-        if (piece.own && model_.of(piece.client).usesServerTicks == false) {
-            listUnjudged(piece);
-            piece.own.reset();
-        }
     }
     if (window.last < fits.until) {
         judgePiece({index, kNoClient, std::nullopt, window});
@@ -228,7 +229,11 @@ void Diagnoser::judgePiece(const AnalysisWindow& window) {
     }
     for (const Rule& rule : rules()) {
         const auto scan = window.client == kNoClient ? rule.scanServer : rule.scan;
-        if (scan != nullptr && rule.applies(facts)) {
+        // A server without ticks cannot say to which one it rewound.
+        const bool untimed =
+            (rule.cause == Cause::RewindMismatch || rule.cause == Cause::RewindClamped) &&
+            window.server && window.match.side(*window.server).info.tickSource == TickSource::None;
+        if (scan != nullptr && !untimed && rule.applies(facts)) {
             scan(facts, found);
         }
     }

@@ -89,9 +89,13 @@ std::vector<NetcodeTrait> traitsOf(const Match& match, const NetcodeModel& model
     const bool ran = inputs.seenRunning();
     bool compared = false;
     bool ownTicks = false;
-    for (const auto& [id, client] : model.clients()) {
-        compared = compared || client.usesServerTicks;
-        ownTicks = ownTicks || client.usesServerTicks == false;
+    for (const Side& side : match.sides()) {
+        const TickPlacement& placement = side.tickPlacement;
+        if (side.info.role == SideRole::Client) {
+            ownTicks =
+                ownTicks || placement.basis != TickBasis::Recorded || placement.confirmed < 1;
+            compared = compared || ownTicks || (match.server() && match.ticks());
+        }
     }
     const bool ownerRounded = isRounded(match, model, Viewer::Owner);
     return {either("inputs", ran || inputs.addressed(), inputs.tickLocked(),
@@ -117,7 +121,7 @@ std::vector<NetcodeTrait> traitsOf(const Match& match, const NetcodeModel& model
                     ownerRounded ? "" : "the wire rounds other entities, but not the players' own",
                     "exact", ""}),
             either("client_ticks", compared, ownTicks,
-                   {"own", "clients count ticks of their own", "server", ""})};
+                   {"own", "clients do not have the server's ticks", "server", ""})};
 }
 
 std::vector<std::string> misfitsOf(const Match& match, const NetcodeModel& model,
@@ -140,14 +144,6 @@ std::vector<std::string> misfitsOf(const Match& match, const NetcodeModel& model
         } else {
             byKind.try_emplace(misfit.kind, std::set<ClientId>(), misfit.text)
                 .first->second.first.insert(match.side(id).info.client);
-        }
-    }
-    for (const auto& [id, client] : model.clients()) {
-        if (client.usesServerTicks == false) {
-            byKind
-                .try_emplace(Misfit::Kind::OwnTicks, std::set<ClientId>(),
-                             "its records carry ticks of its own, and not the server's")
-                .first->second.first.insert(id);
         }
     }
     for (const auto& [kind, each] : byKind) {

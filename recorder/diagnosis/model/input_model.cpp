@@ -37,6 +37,11 @@ bool holdsPlace(const AnalysisWindow& window, const Intent& input, Position plac
     return held >= 2;
 }
 
+bool hasPlacedInputs(const Side& client) {
+    return client.tickPlacement.basis != TickBasis::Recorded &&
+           !client.tickPlacement.constantOffset;
+}
+
 } // namespace
 
 void InputModel::learn(const AnalysisWindow& window, std::span<const EntityId> driven) {
@@ -47,8 +52,10 @@ void InputModel::learn(const AnalysisWindow& window, std::span<const EntityId> d
     const auto inputs = window.read<Intent>(
         window.supplies(window.own, RecordKind::Intent) ? window.own : window.server,
         window.window);
+    // A placed input has the tick that it ran in, which the client did not choose.
+    const bool placed = window.own && hasPlacedInputs(window.match.side(*window.own));
     for (const Intent& each : inputs) {
-        addressed_.add(each.tick.has_value());
+        addressed_.add(each.tick && !placed);
         timed_.add(each.duration.has_value());
     }
     learnNumbers(window, inputs);

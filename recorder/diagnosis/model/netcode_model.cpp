@@ -166,9 +166,6 @@ void NetcodeModel::learnControl(const AnalysisWindow& window) {
 
 void NetcodeModel::learn(const AnalysisWindow& window) {
     ClientModel& client = clients_[window.client];
-    if (window.own && window.server && !client.usesServerTicks) {
-        client.usesServerTicks = usesServerTicks(window);
-    }
     client.showsState = client.showsState ||
                         window.supplies(window.own, RecordKind::ReceivedState) ||
                         window.supplies(window.own, RecordKind::PredictedState);
@@ -176,7 +173,7 @@ void NetcodeModel::learn(const AnalysisWindow& window) {
     chooseDriven(window.client, client);
     inputs.learn(window, client.driven);
     learnSpeed(window, client);
-    if (window.own && client.usesServerTicks != false) {
+    if (window.own) {
         // Views are bulky. Those of the start teach most, and a few later ones the later kinds.
         if (client.windows_ < 2 || client.windows_ % kPrecisionEvery == 0) {
             precision.learn(window, client.driven);

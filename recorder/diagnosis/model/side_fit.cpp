@@ -3,6 +3,10 @@
 namespace syncscope::recorder::diagnosis {
 namespace {
 
+/// A client without the server's ticks is judged if packets or values confirm this share of them.
+/// The rest then lie between confirmed ones, or have values that the server never had.
+constexpr double kLeastConfirmedTicks = 0.8;
+
 /// How long after its start the client heard of the promptest tick of a slice.
 std::optional<Micros> leastLagOf(const Match& match, const Side& client,
                                  const SliceSummary& slice) {
@@ -16,67 +20,6 @@ std::optional<Micros> leastLagOf(const Match& match, const Side& client,
         }
     }
     return least;
-}
-
-/// Whether most entities of a view are where the server had them at a tick, counting only those
-/// that moved in it. Nothing if none did.
-std::optional<bool> showsTick(const AnalysisWindow& window, const ReceivedState& view, Tick tick) {
-    int moving = 0;
-    int there = 0;
-    window.match.rows().forEach(view, [&](EntityView held) {
-        const auto place =
-            held.row->age == 0 ? worldPosition(window.match, view, held) : std::nullopt;
-        const auto now = place ? window.states.position(held.row->id, tick) : std::nullopt;
-        const auto before = now ? window.states.position(held.row->id, tick - 1) : std::nullopt;
-        if (before && *before != *now) {
-            ++moving;
-            there += distance(*place, *now) < distance(*before, *now) / 2 ? 1 : 0;
-        }
-    });
-    return moving > 0 ? std::optional(2 * there > moving) : std::nullopt;
-}
-
-std::optional<bool> fitsByPackets(const AnalysisWindow& window) {
-    std::map<std::pair<Epoch, PacketSeq>, Tick> sent;
-    for (const Snapshot& each : window.read<Snapshot>(window.server, window.around(2s))) {
-        if (each.packet) {
-            // A packet may carry several snapshots, and the newest is the last.
-            sent[{each.epoch, *each.packet}] = each.tick;
-        }
-    }
-    std::size_t joined = 0;
-    std::size_t same = 0;
-    for (const Snapshot& each : window.read<Snapshot>(window.own, window.window)) {
-        if (const auto found = each.packet ? sent.find({each.epoch, *each.packet}) : sent.end();
-            found != sent.end()) {
-            ++joined;
-            same += found->second == each.tick ? 1 : 0;
-        }
-    }
-    return joined >= kLeastSamples ? std::optional(4 * same > joined) : std::nullopt;
-}
-
-std::optional<bool> fitsByValues(const AnalysisWindow& window) {
-    std::size_t atOwnTick = 0;
-    std::size_t atOtherTick = 0;
-    for (const ReceivedState& view : window.read<ReceivedState>(window.own, window.window)) {
-        if (showsTick(window, view, view.tick) == true) {
-            ++atOwnTick;
-            continue;
-        }
-        // Without packets, the client's clock is itself placed by its ticks.
-        const Tick now = window.tickAt(window.onClient(view.time));
-        const std::int64_t reach = window.ticksIn(kFarthestTickOffset);
-        for (Tick tick = now - reach; tick <= now + reach && atOtherTick < 4 * kLeastSamples;
-             ++tick) {
-            if (showsTick(window, view, tick) == true) {
-                ++atOtherTick;
-                break;
-            }
-        }
-    }
-    return atOwnTick + atOtherTick >= kLeastSamples ? std::optional(4 * atOwnTick > atOtherTick)
-                                                    : std::nullopt;
 }
 
 } // namespace
@@ -139,18 +82,30 @@ std::optional<Misfit> findClockStep(const Match& match, const Side& client, Matc
             client.clock.basis != ClockBasis::WallClock) {
             return Misfit{Misfit::Kind::ClockStep, kAllTime.first,
                           say("it hears of ticks {} before the server begins them, so one of the "
-                              "two clocks steps, or it counts ticks of its own",
+                              "two clocks steps",
                               -*lag)};
         }
     }
     return std::nullopt;
 }
 
-std::optional<bool> usesServerTicks(const AnalysisWindow& window) {
-    const auto byPackets = fitsByPackets(window);
-    // A game may number a snapshot's packet differently on its two sides.
-    const auto byValues = byPackets == true ? std::nullopt : fitsByValues(window);
-    return byValues ? byValues : byPackets;
+std::optional<Misfit> findUnsureTicks(const Side& client) {
+    const TickPlacement& placement = client.tickPlacement;
+    if (placement.confirmed >= kLeastConfirmedTicks) {
+        return std::nullopt;
+    }
+    return Misfit{
+        Misfit::Kind::OwnTicks, kAllTime.first,
+        placement.basis != TickBasis::Recorded
+            ? say("it does not have the server's ticks, and those worked out for it may be "
+                  "off by {}. Recording the packet or the last input of each snapshot on "
+                  "both sides would settle them",
+                  std::llround(placement.uncertaintyTicks))
+        : placement.constantOffset
+            ? say("what it recorded for a tick is the server's state of {} ticks {}",
+                  std::abs(*placement.constantOffset),
+                  *placement.constantOffset > 0 ? "earlier" : "later")
+            : say("it counts ticks of its own, and only the server's file can place them")};
 }
 
 } // namespace syncscope::recorder::diagnosis

@@ -25,7 +25,7 @@ std::optional<Misfit> findUnbridgedStep(const Match& match, const Side& side);
 /// moment. It reads only summaries.
 std::optional<Misfit> findClockStep(const Match& match, const Side& client, MatchTime until);
 
-/// Whether a client stamps its records with the server's ticks; nothing if the window cannot tell.
-std::optional<bool> usesServerTicks(const AnalysisWindow& window);
+/// Ticks of a client that the reader could not surely make the server's.
+std::optional<Misfit> findUnsureTicks(const Side& client);
 
 } // namespace syncscope::recorder::diagnosis
