@@ -6,6 +6,9 @@
 namespace syncscope::recorder {
 namespace {
 
+/// A tick that a client names lies within this of the server's.
+constexpr double kEchoReachSeconds = 3;
+
 class EchoedTickAdapter final : public RecordAdapter {
 public:
     EchoedTickAdapter(const Side& server, std::vector<EchoSource> clients)
@@ -31,11 +34,12 @@ public:
             }
         } else if (auto* ack = std::get_if<Ack>(&record); ack != nullptr && echoed.ack) {
             ack->ackedSnapshot = source->place(&PlacedSlice::heard, ack->ackedSnapshot);
-        } else if (auto* rewind = std::get_if<Rewind>(&record); rewind != nullptr && echoed.view) {
+        } else if (auto* rewind = std::get_if<Rewind>(&record)) {
             // The server may have turned the claim into its own ticks itself.
             const double claim = source->placeView(rewind->claimedTick).value_or(rewind->usedTick);
-            if (!(std::abs(rewind->claimedTick - rewind->usedTick) <
-                  std::abs(claim - rewind->usedTick))) {
+            const double asRecorded = std::abs(rewind->claimedTick - rewind->usedTick);
+            if ((echoed.view || asRecorded > kEchoReachSeconds * tickRate_) &&
+                asRecorded > std::abs(claim - rewind->usedTick)) {
                 rewind->claimedTick = claim;
             }
         }
@@ -43,11 +47,10 @@ public:
 
     /// Intents in a client's count no longer stretch the range, and lie near the server's ticks.
     void adapt(SliceSummary& summary, Arena& /*arena*/) const override {
-        constexpr double kAheadSeconds = 3;
         const auto echoes = [](const EchoSource& each) { return each.placed->plan.echoed.intent; };
         if (!summary.ticks.empty() && summary.count(RecordKind::Intent) > 0 &&
             std::ranges::any_of(clients_, echoes)) {
-            const std::int64_t margin = 1 + nearestTick(kAheadSeconds * tickRate_).value;
+            const std::int64_t margin = 1 + nearestTick(kEchoReachSeconds * tickRate_).value;
             summary.leastTick = summary.ticks.front().tick - margin;
             summary.greatestTick = summary.ticks.back().tick + margin;
         }

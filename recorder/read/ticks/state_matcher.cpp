@@ -10,7 +10,6 @@ namespace {
 constexpr Micros kNearReach = std::chrono::milliseconds(200);
 constexpr Micros kFarReach = std::chrono::seconds(3);
 constexpr int kEnoughEntities = 8;
-constexpr double kClearShare = 0.9;
 constexpr double kMajorityShare = 0.6;
 /// A value with undeclared rounding must be this much nearer to one state than to any other.
 constexpr double kLeastContrast = 3;
@@ -155,19 +154,23 @@ StateMatcher::Ballot StateMatcher::vote(const Sample& sample, MatchTime expected
 
 std::vector<std::size_t> StateMatcher::match(const Sample& sample, MatchTime expected) {
     const Ballot near = vote(sample, expected, kNearReach);
-    if (auto found = near.leaders(sample.predicted ? 1 : kClearShare);
+    if (auto found = near.leaders(1);
         !found.empty() && (near.steadyWrong == 0 || near.entities > 0)) {
         return found;
     }
     // A player comes back to where it was, so a wrong prediction is right for some other time.
     const Ballot far = sample.predicted ? near : vote(sample, expected, kFarReach);
-    auto found = far.leaders(sample.predicted ? 1 : kMajorityShare);
-    if (found.empty() && !far.proven.empty()) {
-        found = {std::ranges::max(far.proven, {},
-                                  [&](std::size_t each) { return far.votes[each - far.first]; })};
+    if (sample.predicted && far.changing == 0) {
+        return {};
     }
-    return sample.predicted && far.changing == 0 && far.steadyWrong > 0 ? std::vector<std::size_t>()
-                                                                        : found;
+    auto found = far.leaders(1);
+    if (found.empty() && !far.proven.empty()) {
+        // Entities disagree, as when some are stale or wrongly decoded. Time says which to believe.
+        return {std::ranges::min(far.proven, {}, [&](std::size_t each) {
+            return std::chrono::abs(candidates_[each].time - expected);
+        })};
+    }
+    return found.empty() && !sample.predicted ? far.leaders(kMajorityShare) : found;
 }
 
 } // namespace syncscope::recorder

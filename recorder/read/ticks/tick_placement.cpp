@@ -103,9 +103,10 @@ void placeSlices(const MatchParts& match, std::vector<PlacingJob>& jobs) {
 }
 
 /// Set if its snapshots and its predictions all lie the same way off the server's ticks.
-std::optional<std::int64_t> constantOffsetOf(const PlacedClient& client) {
+std::optional<std::int64_t> constantOffsetOf(const PlacedClient& client, double tickRate) {
     std::optional<TickRange> offsets;
     std::vector<std::int64_t> ofInputs;
+    std::vector<double> roundTrips;
     bool locked = true;
     for (const auto& slice : client.slices) {
         if (slice->offsets) {
@@ -114,6 +115,7 @@ std::optional<std::int64_t> constantOffsetOf(const PlacedClient& client) {
         }
         if (slice->inputOffset && (slice->offsets || slice->predictionCursor.locked)) {
             ofInputs.push_back(*slice->inputOffset);
+            roundTrips.push_back(toSeconds(slice->cursor.lag - slice->inputLag) * tickRate);
         }
         locked = locked &&
                  (slice->unnumbered.all == 0 || slice->predictionCursor.locked || ofInputs.empty());
@@ -125,10 +127,12 @@ std::optional<std::int64_t> constantOffsetOf(const PlacedClient& client) {
         const auto [least, most] = std::ranges::minmax(ofInputs);
         return locked && least == most ? std::optional(least) : std::nullopt;
     }
-    // A step counter on a steady link is constant too, but has no lead for its predictions. An
-    // input that runs on arrival may run a tick away from the client's guess.
+    // A step counter on a steady link is constant too, but its predictions do not lead by the round
+    // trip. An input that runs on arrival may run somewhat apart from the client's guess.
     const std::int64_t offset = offsets->first.value;
-    const bool leads = ofInputs.empty() || std::abs(medianOf(ofInputs) - offset) <= 1;
+    const bool leads =
+        ofInputs.empty() || std::abs(static_cast<double>(medianOf(ofInputs) - offset)) <=
+                                std::max(1.0, medianOf(roundTrips) / 2);
     return offsets->first == offsets->last && leads ? std::optional(offset) : std::nullopt;
 }
 
@@ -248,7 +252,7 @@ std::vector<SideId> placeClientTicks(MatchParts& match, SideId reference) {
     for (PlacingJob& job : jobs) {
         Side& side = match.sides[job.side->id.value];
         PlacedClient& client = *job.placed;
-        client.offset = constantOffsetOf(client);
+        client.offset = constantOffsetOf(client, side.info.description.tickRate);
         client.renderTicks = job.replanned
                                  ? findRenderTicks(match, side, client).value_or(RenderTicks::None)
                                  : job.memo.placed->renderTicks;

@@ -1,0 +1,1 @@
+syncscope_tests(ticks LINK syncscope_styles Syncscope::netcore)
