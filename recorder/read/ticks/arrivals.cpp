@@ -222,14 +222,20 @@ void SliceArrivals::joinByValues(const MatchParts& match, ServerWindow& server, 
     for (auto each = all_.rbegin(); each != all_.rend(); ++each) {
         const MatchTime expected = lessLag(each->own.time, lag);
         const ReceivedState view = each->view != nullptr ? *each->view : ReceivedState();
-        const auto fitting =
+        auto [fitting, disputed] =
             each->certain()
-                ? std::vector<std::size_t>()
+                ? StateMatcher::Fit()
                 : matcher.match({view.rows, view.values, each->own.lastIntent, each->own.viewHash},
                                 expected);
+        // Wrong values may look like those of a later tick, but are no proof of a wrong order.
+        while (disputed && !fitting.empty() && fitting[0] > 0 && known[fitting[0]].time >= next) {
+            fitting = {fitting[0] - 1};
+        }
+        each->disputed = disputed;
         if (!fitting.empty()) {
+            const std::size_t first = fitting[0];
             const auto& chosen = known[std::ranges::min(fitting, {}, [&](std::size_t at) {
-                return std::pair(each->applied() && known[at].time >= next && at != fitting[0],
+                return std::pair(each->applied() && known[at].time >= next && at != first,
                                  std::chrono::abs(known[at].time - expected));
             })];
             each->tick = chosen.tick;
@@ -254,6 +260,13 @@ void SliceArrivals::guessTheRest(ServerWindow& server, const ArrivalCursor& curs
                                 return std::chrono::abs(sent.time - each.sent);
                             }).record->tick;
             }
+        }
+        if (each.disputed && each.applied() && last && each.sent <= last->sent) {
+            const auto next = std::ranges::upper_bound(sent_, last->sent, {},
+                                                       &ServerWindow::Timed<Snapshot>::time);
+            each.tick = next == sent_.end() ? last->tick : next->record->tick;
+            each.sent = next == sent_.end() ? last->sent : next->time;
+            each.theirs = nullptr;
         }
         // No guess may look like an old snapshot that was applied over a newer one.
         if (!each.certain() && each.applied() && last && each.tick < last->tick &&

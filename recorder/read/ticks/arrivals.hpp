@@ -28,7 +28,8 @@ struct Arrival {
 
     Snapshot own{}; ///< As it is stored.
     const ReceivedState* view = nullptr;
-    bool inSlice = true; ///< Otherwise it opens the next one.
+    bool disputed = false; ///< Its values do not all tell of one tick.
+    bool inSlice = true;   ///< Otherwise it opens the next one.
 
     Tick tick{};
     MatchTime sent{};

@@ -213,8 +213,9 @@ private:
                              : plan_.counts ? cursor.last->placed + (state.tick - cursor.last->own)
                                             : cursor.last->placed + 1;
         const auto& known = matcher.candidates();
-        const auto fitting = matcher.match(
-            {.rows = state.rows, .values = state.values, .predicted = true}, expected);
+        const auto fitting =
+            matcher.match({.rows = state.rows, .values = state.values, .predicted = true}, expected)
+                .candidates;
         const bool onCount =
             std::ranges::any_of(fitting, [&](std::size_t at) { return known[at].tick == byCount; });
         const bool unique = fitting.size() == 1;

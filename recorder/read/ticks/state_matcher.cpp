@@ -152,25 +152,28 @@ StateMatcher::Ballot StateMatcher::vote(const Sample& sample, MatchTime expected
     return ballot;
 }
 
-std::vector<std::size_t> StateMatcher::match(const Sample& sample, MatchTime expected) {
+StateMatcher::Fit StateMatcher::match(const Sample& sample, MatchTime expected) {
     const Ballot near = vote(sample, expected, kNearReach);
     if (auto found = near.leaders(1);
         !found.empty() && (near.steadyWrong == 0 || near.entities > 0)) {
-        return found;
+        return {std::move(found)};
     }
     // A player comes back to where it was, so a wrong prediction is right for some other time.
     const Ballot far = sample.predicted ? near : vote(sample, expected, kFarReach);
     if (sample.predicted && far.changing == 0) {
         return {};
     }
-    auto found = far.leaders(1);
-    if (found.empty() && !far.proven.empty()) {
-        // Entities disagree, as when some are stale or wrongly decoded. Time says which to believe.
-        return {std::ranges::min(far.proven, {}, [&](std::size_t each) {
-            return std::chrono::abs(candidates_[each].time - expected);
-        })};
+    if (auto found = far.leaders(1); !found.empty()) {
+        return {std::move(found)};
     }
-    return found.empty() && !sample.predicted ? far.leaders(kMajorityShare) : found;
+    if (far.proven.empty()) {
+        return {far.leaders(sample.predicted ? 1 : kMajorityShare), true};
+    }
+    // Entities disagree, as when some are stale or wrongly decoded. Time says which to believe.
+    const auto apart = [&](std::size_t each) {
+        return std::chrono::abs(candidates_[each].time - expected);
+    };
+    return {{std::ranges::min(far.proven, {}, apart)}, true};
 }
 
 } // namespace syncscope::recorder

@@ -24,15 +24,21 @@ public:
         bool predicted = false; ///< Only predicted fields count, and only if they are equal.
     };
 
+    struct Fit {
+        /// Those that fit best, ascending: several where nothing changed, and none if too little
+        /// agrees with any.
+        std::vector<std::size_t> candidates{};
+        bool disputed = false; ///< Some values say otherwise.
+    };
+
     /// The candidates ascend by time.
     StateMatcher(const RowReader& rows, std::vector<Candidate> candidates)
         : rows_(rows), candidates_(std::move(candidates)), entities_(candidates_.size()) {}
 
     [[nodiscard]] const std::vector<Candidate>& candidates() const { return candidates_; }
 
-    /// The candidates around a moment that fit best, ascending: several where nothing changed, and
-    /// none if too little agrees with any.
-    [[nodiscard]] std::vector<std::size_t> match(const Sample& sample, MatchTime expected);
+    /// Among the candidates around a moment.
+    [[nodiscard]] Fit match(const Sample& sample, MatchTime expected);
 
 private:
     struct Ballot;

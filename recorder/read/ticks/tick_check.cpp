@@ -62,10 +62,11 @@ std::vector<std::int64_t> offsetsOfPredictions(const MatchParts& match, const Si
     for (const PredictedState& each : predictions->records) {
         // Beside an input's number, a prediction's tick may be a guess.
         const auto fitting =
-            each.intent
-                ? std::vector<std::size_t>()
-                : matcher.match({.rows = each.rows, .values = each.values, .predicted = true},
-                                lessLag(each.time, lag));
+            each.intent ? std::vector<std::size_t>()
+                        : matcher
+                              .match({.rows = each.rows, .values = each.values, .predicted = true},
+                                     lessLag(each.time, lag))
+                              .candidates;
         if (fitting.size() == 1) {
             offsets.push_back(each.tick - matcher.candidates()[fitting[0]].tick);
         }
