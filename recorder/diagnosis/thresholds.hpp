@@ -53,8 +53,6 @@ inline constexpr double kTickLockedShare = 0.98;
 inline constexpr double kTickLockedShareOfSnapshots = 0.8;
 /// Long enough to even out commands that arrive in bursts.
 inline constexpr Micros kSpeedSample = 250ms;
-/// How far a client's own tick counter is looked for beside the server's.
-inline constexpr Micros kFarthestTickOffset = 3s;
 /// A client hears of ticks out of order, but not of one this much older.
 inline constexpr Micros kLeastRestart = 5s;
 /// Threads may stamp their records out of order, but not by this much.

@@ -18,7 +18,6 @@ struct ClientModel {
     bool predicts = false;
     bool replays = false;  ///< It has recorded a replay's states.
     bool corrects = false; ///< It has recorded a replay or a correction.
-    std::optional<bool> usesServerTicks;
     bool showsState = false; ///< Its side would show any prediction.
 
     [[nodiscard]] bool lists(EntityId entity) const {
