@@ -131,6 +131,7 @@ ActionEntries goActions(MainWindow& window) {
     const QString judged = "hit test for this client";
     return {
         {"Go to a tick or time…", "Ctrl+G", [&] { askWhereToGo(window); }},
+        {"Find an entity or client…", "Ctrl+K", [&] { askForEntity(window); }},
         {"Previous finding or correction", ",",
          stepping(window, stepTrouble, Towards::Earlier, trouble)},
         {"Next finding or correction", ".", stepping(window, stepTrouble, Towards::Later, trouble)},

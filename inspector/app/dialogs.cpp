@@ -1,5 +1,6 @@
 #include "app/dialogs.hpp"
 #include "app/main_window.hpp"
+#include "state/name_search.hpp"
 #include "state/navigation.hpp"
 #include "views/widgets.hpp"
 
@@ -70,6 +71,16 @@ void askWhereToGo(MainWindow& window) {
                    ? QString()
                    : "That is not a tick or a time in this match. Write a time as 12:30 or 750s.";
     });
+}
+
+void askForEntity(MainWindow& window) {
+    Session& session = window.session();
+    askForLine(window, "Find", "The name, number or label of an entity, or a client's name:",
+               [&session](const QString& text) {
+                   return selectByName(session, text.trimmed())
+                              ? QString()
+                              : "No client, and no entity at the playhead, goes by that.";
+               });
 }
 
 void askForBookmark(MainWindow& window) {

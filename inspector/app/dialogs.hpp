@@ -7,6 +7,7 @@ namespace syncscope::inspector {
 class MainWindow;
 
 void askWhereToGo(MainWindow& window);
+void askForEntity(MainWindow& window);
 void askForBookmark(MainWindow& window);
 void showKeys(MainWindow& window);
 void showAbout(MainWindow& window);

@@ -33,8 +33,8 @@ void describeOptions(QCommandLineParser& parser) {
         "Show a recorded match, and why the server and its clients disagree");
     parser.addOptions({
         {"tick", "Start at this tick", "N"},
-        {"client", "Show this client's view", "N"},
-        {"entity", "Select this entity", "N"},
+        {"client", "Show this client's view, by number or name", "ID"},
+        {"entity", "Select this entity, by number or name", "ID"},
         {"screenshot", "Save a picture of the window and exit; needs no display", "OUT.png"},
         {"force", "Overwrite that file"},
         {"size", "The window's size, such as 1366x768", "WxH"},
@@ -50,20 +50,21 @@ void describeOptions(QCommandLineParser& parser) {
                                  "[FILE...]");
 }
 
-/// `convert` is a member of QString such as toLongLong.
-template <class Number>
-std::optional<Number> numberOption(const QCommandLineParser& parser, const QString& name,
-                                   auto convert) {
-    if (!parser.isSet(name)) {
+std::optional<Tick> tickOption(const QCommandLineParser& parser) {
+    if (!parser.isSet("tick")) {
         return std::nullopt;
     }
     bool isNumber = false;
-    const auto number = std::invoke(convert, parser.value(name), &isNumber, 10);
+    const Tick tick{parser.value("tick").toLongLong(&isNumber)};
     if (!isNumber) {
-        throw UsageError(("--" + name + " takes a whole number, not '" + parser.value(name) + "'")
-                             .toStdString());
+        throw UsageError(
+            ("--tick takes a whole number, not '" + parser.value("tick") + "'").toStdString());
     }
-    return Number{number};
+    return tick;
+}
+
+std::optional<std::string> textOption(const QCommandLineParser& parser, const QString& name) {
+    return parser.isSet(name) ? std::optional(parser.value(name).toStdString()) : std::nullopt;
 }
 
 QSize sizeOption(const QCommandLineParser& parser) {
@@ -95,10 +96,10 @@ void choosePlatform(bool screenshot) {
         });
 }
 
-std::optional<LoadedMatch> openArguments(const QStringList& files, const StartPosition& place,
+std::optional<LoadedMatch> openArguments(const QStringList& files, const StartRequest& request,
                                          bool needed) {
     if (files.isEmpty()) {
-        if (needed || place.tick || place.client || place.entity) {
+        if (needed || request.tick || request.client || request.entity) {
             throw UsageError("name the recording to open");
         }
         return std::nullopt;
@@ -107,9 +108,7 @@ std::optional<LoadedMatch> openArguments(const QStringList& files, const StartPo
     for (const QString& file : files) {
         inputs.push_back(QFileInfo(file).filesystemFilePath());
     }
-    LoadedMatch loaded = LoadedMatch::open(inputs);
-    checkStartPosition(loaded.match, place);
-    return loaded;
+    return LoadedMatch::open(inputs);
 }
 
 int takeScreenshot(MainWindow& window, const QCommandLineParser& parser) {
@@ -161,13 +160,13 @@ int runProgram(int argc, char** argv) {
         renderStandardInput(parser.value("render-report"));
         return 0;
     }
-    const StartPosition place{numberOption<Tick>(parser, "tick", &QString::toLongLong),
-                              numberOption<ClientId>(parser, "client", &QString::toUInt),
-                              numberOption<EntityId>(parser, "entity", &QString::toULongLong)};
+    const StartRequest request{tickOption(parser), textOption(parser, "client"),
+                               textOption(parser, "entity")};
     const QSize size = parser.isSet("size") ? sizeOption(parser) : kUsualSize;
     const bool screenshot = parser.isSet("screenshot");
     std::optional<LoadedMatch> loaded =
-        openArguments(parser.positionalArguments(), place, screenshot);
+        openArguments(parser.positionalArguments(), request, screenshot);
+    const StartPosition place = loaded ? startPositionIn(loaded->match, request) : StartPosition();
 
     choosePlatform(screenshot);
     const QApplication application(programOnly, argv);

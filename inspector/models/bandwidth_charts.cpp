@@ -80,8 +80,9 @@ ChartSource byClientSource(const LoadedMatch& loaded, ClientId client, ChartKind
     ChartSource source = bandwidthFrame(loaded.match, client, kind);
     std::vector<ClientId> clients;
     for (const recorder::ClientInfo& each : loaded.match.clients()) {
-        source.chart.series.push_back(
-            rateSeries('#' + QString::number(each.id.value), clients.size()));
+        const auto name = loaded.match.names().find(NameSubject::Client, each.id.value);
+        source.chart.series.push_back(rateSeries(
+            name ? plainText(*name) : '#' + QString::number(each.id.value), clients.size()));
         clients.push_back(each.id);
     }
     source.variant = QString::number(clients.size());

@@ -82,7 +82,7 @@ TextCell valueCell(const Session& session, const Field& field, Layer layer,
     if (value.value->isAbsent() && !value.error) {
         return blankCell("This value is absent");
     }
-    TextCell cell{.text = plainText(field.text(*value.value))};
+    TextCell cell{.text = plainText(session.match().names().of(field, *value.value))};
     if (differs(field, value, session.tolerance())) {
         const bool measurable =
             (field.isReal() || field.type == FieldType::Integer) && std::isfinite(*value.error);
@@ -149,7 +149,7 @@ std::vector<TextRow> pendingRows(const Session& session) {
             {{"#" + QString::number(intent.sequence.value)},
              {intent.tick ? QString::number(intent.tick->value) : "–"},
              {amountText(toMillis(session.playhead() - side.clock.toMatch(intent.time)), "ms")},
-             {intent.type < types.size() ? rowText(types[intent.type], intent.values)
+             {intent.type < types.size() ? rowText(match, types[intent.type], intent.values)
                                          : QString()}});
     }
     return rows;

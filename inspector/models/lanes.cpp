@@ -310,7 +310,7 @@ QStringList describeSpan(const Session& session, TimeRange span) {
             if (lines.size() < kMostLines && event.type < match.description().events.size()) {
                 const Layout& layout = match.description().events[event.type];
                 lines << "Event " + plainText(layout.name) + (event.late ? " (late): " : ": ") +
-                             rowText(layout, event.values).left(80);
+                             rowText(match, layout, event.values).left(80);
             }
         });
     return lines;

@@ -113,7 +113,7 @@ public:
         std::map<Coverage, OutlineItem> byCoverage;
         for (const SnapshotEntry& entry : snapshot->entities) {
             byCoverage[entry.coverage].children.push_back(
-                {"entity " + QString::number(entry.entity.value)});
+                {"entity " + plainText(match_.names().of(entry.entity))});
         }
         for (auto& [coverage, group] : byCoverage) {
             group.name =
@@ -135,7 +135,7 @@ public:
         match_.forEach<Intent>(side_, nearby(), [&](const Intent& intent) {
             if (ours(intent) && carried.contains(intent.sequence) && intent.type < types.size()) {
                 item.children.push_back({"#" + QString::number(intent.sequence.value),
-                                         rowText(types[intent.type], intent.values)});
+                                         rowText(match_, types[intent.type], intent.values)});
             }
         });
         items.push_back(std::move(item));
@@ -169,10 +169,10 @@ public:
                 return each.id == id && each.type < types.size();
             });
             const QString number = QString::number(id.value);
-            item.children.push_back(event
-                                        ? OutlineItem{layoutName(types, event->type) + ' ' + number,
-                                                      rowText(types[event->type], event->values)}
-                                        : OutlineItem{number});
+            item.children.push_back(
+                event ? OutlineItem{layoutName(types, event->type) + ' ' + number,
+                                    rowText(match_, types[event->type], event->values)}
+                      : OutlineItem{number});
         }
         items.push_back(std::move(item));
     }

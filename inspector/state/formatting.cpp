@@ -6,6 +6,12 @@
 #include <cmath>
 
 namespace syncscope::inspector {
+namespace {
+
+/// Room for a GUID.
+constexpr int kLongestName = 40;
+
+} // namespace
 
 MatchTime timeAt(double seconds) {
     constexpr double kFarthest = 1e12;
@@ -88,13 +94,13 @@ QString countText(std::size_t count, const QString& noun) {
     return QString::number(count) + ' ' + noun + (count == 1 ? "" : "s");
 }
 
-QString rowText(const Layout& layout, std::span<const Value> values) {
+QString rowText(const Match& match, const Layout& layout, std::span<const Value> values) {
     QStringList parts;
     std::size_t index = 0;
     for (const Slot& slot : slotsOf(layout)) {
         if (index < values.size()) {
-            parts << plainText(slot.name + ' ' + slot.field.text(values[index++]) + ' ' +
-                               slot.field.unit)
+            parts << plainText(slot.name + ' ' + match.names().of(slot.field, values[index++]) +
+                               ' ' + slot.field.unit)
                          .trimmed();
         }
     }
@@ -105,10 +111,11 @@ QString clientText(const Match& match, ClientId client) {
     if (client == kNoClient) {
         return "Server";
     }
-    QString text = "Client " + QString::number(client.value);
+    const std::string name = match.names().of(client);
+    QString text = "Client " + plainText(name).left(kLongestName);
     for (const recorder::ClientInfo& each : match.clients()) {
-        if (each.id == client && !each.name.empty()) {
-            text += " · " + plainText(each.name).left(40);
+        if (each.id == client && !each.name.empty() && each.name != name) {
+            text += " · " + plainText(each.name).left(kLongestName);
         }
     }
     return text;
@@ -116,11 +123,13 @@ QString clientText(const Match& match, ClientId client) {
 
 QString entityText(const Match& match, const recorder::SceneEntity& entity) {
     const Layout& kind = match.description().kinds[entity.row.kind];
-    QString text = plainText(kind.name) + ' ' + QString::number(entity.row.id.value);
+    const QString name = plainText(match.names().of(entity.row.id)).left(kLongestName);
+    QString text = plainText(kind.name) + ' ' + name;
     if (const auto slot = kind.findSlot(Role::Label)) {
         const Field& field = match.rows().slotsOfKind(entity.row.kind)[*slot].field;
-        const QString label = plainText(field.text(entity.values[*slot]));
-        if (label != QString::number(entity.row.id.value)) {
+        const QString label =
+            plainText(match.names().of(field, entity.values[*slot])).left(kLongestName);
+        if (!entity.values[*slot].isAbsent() && !label.isEmpty() && label != name) {
             text += " (" + label + ')';
         }
     }

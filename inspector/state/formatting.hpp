@@ -44,7 +44,7 @@ QString tickText(double tick);
 /// "1 packet", "2 packets".
 QString countText(std::size_t count, const QString& noun);
 /// "x 1.5 m, fire true" for a row of an intent or an event.
-QString rowText(const Layout& layout, std::span<const Value> values);
+QString rowText(const Match& match, const Layout& layout, std::span<const Value> values);
 
 /// "Client 3 · Ada".
 QString clientText(const Match& match, ClientId client);

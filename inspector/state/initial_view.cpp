@@ -2,6 +2,8 @@
 #include "state/navigation.hpp"
 
 #include <syncscope/recorder/analysis/client_side.hpp>
+#include <syncscope/recorder/analysis/facts.hpp>
+#include <syncscope/recorder/text/strings.hpp>
 
 namespace syncscope::inspector {
 namespace {
@@ -146,9 +148,7 @@ bool hasEntityOf(const Match& match, const StartPosition& place) {
            mentionsEntity(match, match.range(), *place.entity);
 }
 
-} // namespace
-
-void checkStartPosition(const Match& match, const StartPosition& place) {
+void checkStartTick(const Match& match, const StartPosition& place) {
     const auto ticks = match.ticks();
     // A recording of packets alone has no ticks of its own, and goes by the tick rate.
     const auto has = [&](Tick tick) {
@@ -163,15 +163,28 @@ void checkStartPosition(const Match& match, const StartPosition& place) {
                                       std::to_string(ticks->last.value)
                                 : " within the recording"));
     }
-    if (place.client &&
-        std::ranges::count(match.clients(), *place.client, &recorder::ClientInfo::id) == 0) {
-        throw UsageError("there is no client " + std::to_string(place.client->value) +
-                         "; `syncscope info` lists the match's clients");
+}
+
+} // namespace
+
+StartPosition startPositionIn(const Match& match, const StartRequest& request) {
+    StartPosition place{.tick = request.tick};
+    checkStartTick(match, place);
+    if (request.client) {
+        place.client = recorder::findClient(match, *request.client);
+        if (!place.client) {
+            throw UsageError("there is no client " + recorder::excerpt(*request.client) +
+                             "; `syncscope info` lists the match's clients");
+        }
     }
-    if (place.entity && !hasEntityOf(match, place)) {
-        throw UsageError("there is no entity " + std::to_string(place.entity->value) +
-                         " in the recording");
+    if (request.entity) {
+        place.entity = recorder::entityMeant(match, *request.entity);
+        if (!hasEntityOf(match, place)) {
+            throw UsageError("there is no entity " + recorder::excerpt(*request.entity) +
+                             " in the recording");
+        }
     }
+    return place;
 }
 
 void showInitialView(Session& session, const StartPosition& place) {

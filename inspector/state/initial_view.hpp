@@ -11,8 +11,15 @@ struct StartPosition {
     std::optional<EntityId> entity;
 };
 
+/// The same as the user wrote it, with names or numbers.
+struct StartRequest {
+    std::optional<Tick> tick;
+    std::optional<std::string> client;
+    std::optional<std::string> entity;
+};
+
 /// Throws a UsageError if the match has no such tick, client or entity.
-void checkStartPosition(const Match& match, const StartPosition& place);
+StartPosition startPositionIn(const Match& match, const StartRequest& request);
 
 /// Goes to a place in a match that has just been opened. What the place leaves open is chosen to
 /// show something: the first mark or else the largest correction, and that client's own entity.

@@ -6,6 +6,7 @@
 #include <syncscope/recorder/internal/pose.hpp>
 
 #include <QPainter>
+#include <set>
 #include <unordered_map>
 
 namespace syncscope::inspector {
@@ -43,6 +44,7 @@ public:
             paintMap();
         }
         painter_.setRenderHint(QPainter::Antialiasing);
+        findTextTeams();
         paintBodies();
         paintTrails();
         paintMarkers();
@@ -112,16 +114,37 @@ private:
         return match_.rows().number(entity.row.kind, entity.values, wanted);
     }
 
+    [[nodiscard]] std::optional<std::uint64_t> textTeamOf(const SceneEntity& entity) const {
+        const auto slot = match_.description().kinds[entity.row.kind].findSlot(Role::Team);
+        const bool isText =
+            slot && match_.rows().slotsOfKind(entity.row.kind)[*slot].field.type == FieldType::Text;
+        return isText && !entity.values[*slot].isAbsent() && entity.values[*slot].bits != 0
+                   ? std::optional(entity.values[*slot].bits)
+                   : std::nullopt;
+    }
+
+    /// Numbers the scene's teams that are given as text.
+    void findTextTeams() {
+        for (const recorder::SceneLayer& layer : arenaFrame_.scene.layers.items) {
+            for (const SceneEntity& entity : layer.entities) {
+                if (const auto team = textTeamOf(entity)) {
+                    textTeams_.insert(*team);
+                }
+            }
+        }
+    }
+
     /// Teams take hues that no layer has.
     [[nodiscard]] QColor teamColour(const SceneEntity& entity) const {
         static constexpr std::array<std::size_t, 4> kHues{7, 8, 6, 5};
-        const auto team = role(entity, Role::Team);
-        if (!team || !std::isfinite(*team)) {
-            return theme().muted;
+        if (const auto text = textTeamOf(entity)) {
+            const auto rank = std::distance(textTeams_.begin(), textTeams_.find(*text));
+            return theme().series(kHues[static_cast<std::size_t>(rank) % kHues.size()]);
         }
-        // The key of a text is too long to be exact as a number, so its low digits are all 0.
-        const double number = std::abs(*team) < 1e9 ? std::abs(*team) : std::abs(*team) / 0x1p32;
-        return theme().series(kHues[static_cast<std::size_t>(std::fmod(number, kHues.size()))]);
+        const auto team = role(entity, Role::Team);
+        return team && std::abs(*team) < 1e9
+                   ? theme().series(kHues[static_cast<std::size_t>(std::abs(*team)) % kHues.size()])
+                   : theme().muted;
     }
 
     void paintBody(const SceneEntity& entity, QPointF origin, const BodyOutline& outline) {
@@ -274,6 +297,7 @@ private:
     QSize pane_;
     const Match& match_;
     const ArenaFrame& arenaFrame_;
+    std::set<std::uint64_t> textTeams_;
     const ArenaCamera& camera_;
     double scale_;    ///< Pixels for a unit of the world.
     double gridStep_; ///< In the world's units.

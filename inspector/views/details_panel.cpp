@@ -176,8 +176,9 @@ void DetailsPanel::refresh(Changes /*changes*/) {
     const recorder::SceneEntity* entity = session().scene().find(session().entity());
     const bool chosen = session().entity() != kNoEntity;
     const QString name =
-        chosen ? "entity " + QString::number(session().entity().value) : "No entity";
-    entity_->setText(entity != nullptr ? entityText(match, *entity).replace("&", "&&") : name);
+        chosen ? "entity " + plainText(match.names().of(session().entity())) : "No entity";
+    entity_->setText(
+        QString(entity != nullptr ? entityText(match, *entity) : name).replace("&", "&&"));
     fields_.setColumns(entityColumns(session()));
     fields_.setRows(entityRows(session()));
     fieldTable_->setVisible(entity != nullptr);

@@ -34,7 +34,7 @@ std::vector<std::string> clockStepNotes(const Match& match) {
             if (++count <= kMostListed) {
                 notes.push_back(fmt::format("On {}{}, {}.",
                                             side.info.role == SideRole::Server ? "the " : "",
-                                            sideName(side), describeClockStep(step)));
+                                            sideName(match, side), describeClockStep(step)));
             }
         }
     }

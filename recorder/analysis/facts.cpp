@@ -1,8 +1,11 @@
 #include <syncscope/recorder/analysis/facts.hpp>
 
+#include <syncscope/recorder/text/number.hpp>
+
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <charconv>
 #include <cmath>
 
 namespace syncscope::recorder {
@@ -10,6 +13,39 @@ namespace syncscope::recorder {
 std::string sideName(const Side& side) {
     return side.info.role == SideRole::Server ? "server"
                                               : fmt::format("client {}", side.info.client.value);
+}
+
+std::string sideName(const Match& match, const Side& side) {
+    return side.info.role == SideRole::Server ? "server"
+                                              : "client " + match.names().of(side.info.client);
+}
+
+std::optional<ClientId> findClient(const Match& match, std::string_view text) {
+    const std::vector<ClientInfo>& clients = match.clients();
+    const auto theOne = [&](auto fits) {
+        return std::ranges::count_if(clients, fits) == 1
+                   ? std::optional(std::ranges::find_if(clients, fits)->id)
+                   : std::nullopt;
+    };
+    const auto parsed = parseNumber(text);
+    const auto number = parsed ? parsed->toInteger() : std::nullopt;
+    if (const auto named =
+            theOne([&](const ClientInfo& each) { return match.names().of(each.id) == text; })) {
+        return named;
+    }
+    if (const auto numbered =
+            theOne([&](const ClientInfo& each) { return number == each.id.value; })) {
+        return numbered;
+    }
+    return theOne([&](const ClientInfo& each) { return !text.empty() && each.name == text; });
+}
+
+EntityId entityMeant(const Match& match, std::string_view text) {
+    const std::uint64_t key = match.names().keyOf(NameSubject::Entity, text);
+    std::uint64_t number = 0;
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+    const bool isNumber = error == std::errc() && end == text.data() + text.size();
+    return {isNumber && !match.names().find(NameSubject::Entity, key) ? number : key};
 }
 
 std::string buildLabelOf(const Match& match) {

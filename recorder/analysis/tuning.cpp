@@ -275,7 +275,7 @@ private:
 
     void assumeFrames(BufferReplay& replay) {
         notes_.push_back(fmt::format("Client {} recorded no frames, so 60 a second are assumed.",
-                                     replay.client.value));
+                                     match_.names().of(replay.client)));
         for (auto each = replay.arrivals.begin(); each + 1 != replay.arrivals.end(); ++each) {
             constexpr Micros kFrame = 16'667us;
             const MatchTime first((each->time.time_since_epoch() + kFrame - 1us) / kFrame * kFrame);

@@ -110,7 +110,7 @@ Chain chainAsked(const Arguments& arguments, const Match& match, const Diagnosis
         }
     }
     throw Error(fmt::format("no side has a record of intent {} of client {}{}", sequence.value,
-                            client.value, scope.ticks ? " in that range" : ""));
+                            match.names().of(client), scope.ticks ? " in that range" : ""));
 }
 
 std::vector<JudgedAction> verdictsAsked(const Match& match, const DiagnosisOptions& scope) {
@@ -150,7 +150,7 @@ Outcome runAnalyze(const Arguments& arguments) {
     const Match match = openMatch(arguments.files());
     DiagnosisOptions options = scopeAsked(arguments, match);
     if (chain || verdicts) {
-        print(chain ? chainText(chainAsked(arguments, match, options), format)
+        print(chain ? chainText(match, chainAsked(arguments, match, options), format)
                     : verdictsText(match, verdictsAsked(match, options), format));
         return outcomeOf(match);
     }

@@ -1,4 +1,5 @@
 #include "cli/analyze_output.hpp"
+#include "cli/name_output.hpp"
 #include "cli/netcode_output.hpp"
 
 #include <syncscope/recorder/analysis/client_side.hpp>
@@ -18,15 +19,6 @@ namespace {
 
 using namespace recorder;
 
-/// As text, since a 64-bit id does not survive a reader that takes numbers as doubles.
-std::optional<std::string> entityOrNull(EntityId entity) {
-    return entity == kNoEntity ? std::nullopt : std::optional(std::to_string(entity.value));
-}
-
-std::optional<std::uint32_t> clientOrNull(ClientId client) {
-    return client == kNoClient ? std::nullopt : std::optional(client.value);
-}
-
 std::optional<double> millisOrNull(std::optional<Micros> span) {
     return span ? std::optional(toMillis(*span)) : std::nullopt;
 }
@@ -34,8 +26,8 @@ std::optional<double> millisOrNull(std::optional<Micros> span) {
 void writeFinding(JsonWriter& json, const Match& match, const Finding& finding) {
     json.member("cause", causeName(finding.cause));
     json.member("class", className(classOf(finding)));
-    json.member("client", clientOrNull(finding.client));
-    json.member("entity", entityOrNull(finding.entity));
+    writeClient(json, "client", match.names(), finding.client);
+    writeEntity(json, "entity", match.names(), finding.entity);
     json.member("first_tick", finding.ticks.first.value);
     json.member("last_tick", finding.ticks.last.value);
     json.member("tick", finding.tick.value);
@@ -52,7 +44,7 @@ void writeFinding(JsonWriter& json, const Match& match, const Finding& finding) 
     json.member("fix", finding.fix);
     json.member("command", openCommand(match, finding));
     json.key("evidence").objects(finding.evidence, [&](const Evidence& evidence) {
-        json.member("side", sideName(match.side(evidence.side)));
+        json.member("side", sideName(match, match.side(evidence.side)));
         json.member("record", nameOf(evidence.kind));
         json.member("order", evidence.order);
         json.member("seconds", secondsOf(evidence.time));
@@ -106,16 +98,20 @@ std::string diagnosisAsCsv(const Match& match, const Diagnosis& diagnosis) {
                  {"fix"},
                  {"command"},
                  {"field"},
-                 {"fingerprint"}}};
+                 {"fingerprint"},
+                 {"client_name"},
+                 {"entity_name"}}};
     for (const Finding& finding : diagnosis.findings) {
         table.rows.push_back(
             {std::string(causeName(finding.cause)), std::string(className(classOf(finding))),
              finding.client == kNoClient ? "" : std::to_string(finding.client.value),
-             entityOrNull(finding.entity).value_or(""), std::to_string(finding.ticks.first.value),
-             std::to_string(finding.ticks.last.value), std::to_string(finding.occurrences),
-             std::to_string(finding.corrections), fmt::format("{}", finding.size), finding.unit,
-             finding.summary, finding.fix, openCommand(match, finding), finding.field,
-             finding.fingerprint});
+             finding.entity == kNoEntity ? "" : std::to_string(finding.entity.value),
+             std::to_string(finding.ticks.first.value), std::to_string(finding.ticks.last.value),
+             std::to_string(finding.occurrences), std::to_string(finding.corrections),
+             fmt::format("{}", finding.size), finding.unit, finding.summary, finding.fix,
+             openCommand(match, finding), finding.field, finding.fingerprint,
+             nameOrNothing(match.names(), finding.client),
+             nameOrNothing(match.names(), finding.entity)});
     }
     return toCsv(table);
 }
@@ -146,8 +142,8 @@ std::string findingInFull(const Match& match, const Finding& finding, std::size_
     text += paragraph(finding.summary);
     for (const Evidence& evidence : finding.evidence) {
         text += fmt::format("   - {:.3f} s, {} {}: {}\n", secondsOf(evidence.time),
-                            sideName(match.side(evidence.side)), nameOf(evidence.kind),
-                            printable(evidence.text));
+                            printable(sideName(match, match.side(evidence.side))),
+                            nameOf(evidence.kind), printable(evidence.text));
     }
     return text + paragraph(fmt::format("Fix: {}", finding.fix)) +
            fmt::format("   {}\n\n", printable(openCommand(match, finding)));
@@ -217,7 +213,7 @@ std::string diagnosisAsText(const Match& match, const Diagnosis& diagnosis, std:
         rest.rows.push_back(
             {fmt::format("{}.", index + 1), std::string(causeName(finding.cause)),
              std::string(className(classOf(finding))),
-             finding.client == kNoClient ? "server" : std::to_string(finding.client.value),
+             finding.client == kNoClient ? "server" : match.names().of(finding.client),
              withThousands(finding.occurrences), tickSpanText(finding.ticks),
              std::to_string(finding.tick.value), sizeText(finding)});
     }
@@ -239,13 +235,13 @@ std::array<NamedSighting, 4> sightingsOf(const JudgedAction& action) {
              {"target_view", &action.targetView}}};
 }
 
-void writeVerdict(JsonWriter& json, const JudgedAction& action) {
+void writeVerdict(JsonWriter& json, const Names& names, const JudgedAction& action) {
     json.member("tick", action.tick.value);
-    json.member("caster", action.caster.value);
+    writeClient(json, "caster", names, action.caster);
     json.member("action", action.action.value);
     json.member("name", action.name);
-    json.member("target", entityOrNull(action.target));
-    json.member("target_client", clientOrNull(action.targetClient));
+    writeEntity(json, "target", names, action.target);
+    writeClient(json, "target_client", names, action.targetClient);
     json.member("hit", action.hit);
     json.member("clamp", nameOf(action.clamp));
     json.member("claimed_tick", action.claimedTick);
@@ -295,14 +291,14 @@ std::string diagnosisText(const Match& match, const Diagnosis& diagnosis, Format
                                   : diagnosisAsCsv(match, diagnosis);
 }
 
-std::string chainText(const Chain& chain, Format format) {
+std::string chainText(const Match& match, const Chain& chain, Format format) {
     const auto since = [&](const ChainStep& step) {
         return toMillis(step.time - chain.steps.front().time);
     };
     if (format == Format::Json) {
         JsonWriter json;
         json.object([&] {
-            json.member("client", chain.intent.client.value);
+            writeClient(json, "client", match.names(), chain.intent.client);
             json.member("epoch", chain.intent.epoch.value);
             json.member("intent", chain.intent.sequence.value);
             json.member("uncertainty_ms", millisOrNull(chain.uncertainty));
@@ -325,9 +321,9 @@ std::string chainText(const Chain& chain, Format format) {
     if (format == Format::Csv) {
         return toCsv(table);
     }
-    std::string text =
-        fmt::format("Intent {} of client {}, epoch {}\n\n{}", chain.intent.sequence.value,
-                    chain.intent.client.value, chain.intent.epoch.value, toText(table));
+    std::string text = fmt::format(
+        "Intent {} of client {}, epoch {}\n\n{}", chain.intent.sequence.value,
+        printable(match.names().of(chain.intent.client)), chain.intent.epoch.value, toText(table));
     text +=
         chain.uncertainty
             ? fmt::format("\nThe server's times may be off against the client's by {:.1f} ms.\n",
@@ -345,7 +341,7 @@ std::string verdictsText(const Match& match, const std::vector<JudgedAction>& ac
         JsonWriter json;
         json.object([&] {
             json.key("verdicts").objects(actions, [&](const JudgedAction& action) {
-                writeVerdict(json, action);
+                writeVerdict(json, match.names(), action);
             });
         });
         return json.text();
@@ -361,7 +357,10 @@ std::string verdictsText(const Match& match, const std::vector<JudgedAction>& ac
                {"distance"},
                {"x"},
                {"y"},
-               {"z"}}};
+               {"z"},
+               {"caster_name"},
+               {"target_name"}}};
+    const Names& names = match.names();
     const std::string unit = positionUnitOf(match.description());
     std::string text = actions.empty() ? "No action was judged with a rewind there.\n" : "";
     for (const JudgedAction& action : actions) {
@@ -373,19 +372,21 @@ std::string verdictsText(const Match& match, const std::vector<JudgedAction>& ac
                            {"y", Align::Right},
                            {"z", Align::Right}},
                           sightingRows(action)};
-        text += fmt::format("{}Tick {}: client {}'s {} {} {} entity {}{}\n{}\n{}",
-                            text.empty() ? "" : "\n", action.tick.value, action.caster.value,
-                            action.name.empty() ? "action" : printable(action.name),
-                            action.action.value, action.hit ? "hit" : "missed", action.target.value,
-                            action.targetClient == kNoClient
-                                ? ""
-                                : fmt::format(" (client {})", action.targetClient.value),
-                            paragraph(action.why), toText(views));
+        text += fmt::format(
+            "{}Tick {}: client {}'s {} {} {} entity {}{}\n{}\n{}", text.empty() ? "" : "\n",
+            action.tick.value, printable(names.of(action.caster)),
+            action.name.empty() ? "action" : printable(action.name), action.action.value,
+            action.hit ? "hit" : "missed", printable(names.of(action.target)),
+            action.targetClient == kNoClient
+                ? ""
+                : fmt::format(" (client {})", printable(names.of(action.targetClient))),
+            paragraph(action.why), toText(views));
         for (std::vector<std::string> row : views.rows) {
             row.insert(row.begin(),
                        {std::to_string(action.tick.value), std::to_string(action.caster.value),
                         std::to_string(action.action.value), std::to_string(action.target.value),
                         action.hit ? "true" : "false"});
+            row.insert(row.end(), {names.of(action.caster), nameOrNothing(names, action.target)});
             all.rows.push_back(std::move(row));
         }
     }

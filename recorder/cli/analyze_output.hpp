@@ -12,7 +12,7 @@ namespace syncscope::cli {
 /// A table tells the first `inFull` findings in full, and only lists the rest.
 std::string diagnosisText(const recorder::Match& match, const recorder::Diagnosis& diagnosis,
                           Format format, std::size_t inFull);
-std::string chainText(const recorder::Chain& chain, Format format);
+std::string chainText(const recorder::Match& match, const recorder::Chain& chain, Format format);
 std::string verdictsText(const recorder::Match& match,
                          const std::vector<recorder::JudgedAction>& actions, Format format);
 

@@ -1,5 +1,6 @@
 #include "cli/arguments.hpp"
 
+#include <syncscope/recorder/analysis/facts.hpp>
 #include <syncscope/recorder/text/number.hpp>
 #include <syncscope/recorder/text/strings.hpp>
 #include <syncscope/recorder/text/table.hpp>
@@ -9,6 +10,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 namespace syncscope::cli {
 namespace {
@@ -44,6 +46,16 @@ double realInOption(std::string_view option, std::string_view value) {
     return number->real;
 }
 
+std::vector<std::string> itemsOfOption(std::string_view value) {
+    std::vector<std::string> items;
+    for (std::size_t from = 0; from <= value.size();) {
+        const std::size_t to = std::min(value.find(',', from), value.size());
+        items.emplace_back(trimmed(value.substr(from, to - from)));
+        from = to + 1;
+    }
+    return items;
+}
+
 /// The two ends of "A..B", "A:B" or "A-B", either of which may be empty; "A" is both.
 std::pair<std::string, std::string> endsOfRange(const std::string& value) {
     for (const std::string_view mark : {"..", ":", "-"}) {
@@ -73,11 +85,7 @@ std::vector<std::string> Arguments::list(std::string_view option) const {
     std::vector<std::string> items;
     if (const auto found = given_.options.find(option); found != given_.options.end()) {
         for (const std::string_view value : found->second) {
-            for (std::size_t from = 0; from <= value.size();) {
-                const std::size_t to = std::min(value.find(',', from), value.size());
-                items.emplace_back(trimmed(value.substr(from, to - from)));
-                from = to + 1;
-            }
+            std::ranges::move(itemsOfOption(value), std::back_inserter(items));
         }
     }
     return items;
@@ -112,21 +120,23 @@ Format Arguments::format() const {
 }
 
 std::vector<ClientId> Arguments::clients(const Match& match) const {
-    std::vector<ClientId> chosen;
-    for (const std::string& item : list("--client")) {
-        const std::int64_t id = integerInOption("--client", item);
-        const auto found = std::ranges::find_if(
-            match.clients(), [&](const ClientInfo& client) { return client.id.value == id; });
-        if (found == match.clients().end()) {
-            throw UsageError(fmt::format(
-                "--client: the match has no client {}; 'syncscope info' lists its clients", id));
-        }
-        if (std::ranges::find(chosen, found->id) == chosen.end()) {
-            chosen.push_back(found->id);
+    std::set<ClientId> chosen;
+    const auto given = given_.options.find("--client");
+    for (const std::string& value :
+         given == given_.options.end() ? std::vector<std::string>() : given->second) {
+        // A name may have commas in it.
+        for (const std::string& item :
+             findClient(match, value) ? std::vector{value} : itemsOfOption(value)) {
+            const auto client = findClient(match, item);
+            if (!client) {
+                throw UsageError(fmt::format(
+                    "--client: the match has no client {}; 'syncscope info' lists its clients",
+                    excerpt(item)));
+            }
+            chosen.insert(*client);
         }
     }
-    std::ranges::sort(chosen);
-    return chosen;
+    return {chosen.begin(), chosen.end()};
 }
 
 std::optional<TickRange> Arguments::ticks(const Match& match) const {

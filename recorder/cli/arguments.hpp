@@ -15,7 +15,8 @@ enum class Format : std::uint8_t { Table, Json, Csv };
 inline constexpr Option kFormatOption{"--format", "FORM", "table (the default), json or csv"};
 inline constexpr Option kRecordingOutputOption{"--output", "OUT.syncdb", "The recording to write"};
 inline constexpr Option kForceOption{"--force", "", "Overwrite the output file"};
-inline constexpr Option kClientsOption{"--client", "N", "Only these clients: 3 or 3,7", true};
+inline constexpr Option kClientsOption{
+    "--client", "ID", "Only these clients, by number or name: 3, 3,7 or alice", true};
 inline constexpr Option kTicksOption{"--ticks", "A..B",
                                      "Only these ticks: 100..200, 100.. or ..200"};
 inline constexpr Option kSecondsOption{"--seconds", "A..B", "Only these seconds of the match"};
@@ -46,7 +47,7 @@ public:
     choice(std::string_view option, const std::vector<std::string_view>& names) const;
 
     [[nodiscard]] Format format() const;
-    /// --client; empty for all. Each must be in the match.
+    /// --client, by numbers or names; empty for all. Each must be in the match.
     [[nodiscard]] std::vector<ClientId> clients(const recorder::Match& match) const;
     /// --ticks, within those of the match.
     [[nodiscard]] std::optional<recorder::TickRange> ticks(const recorder::Match& match) const;

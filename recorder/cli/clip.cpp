@@ -73,7 +73,7 @@ SYNCSCOPE_COMMAND(
                  {"--before", "SECONDS", "How much to keep before the mark (default 10)"},
                  {"--after", "SECONDS", "How much to keep after the mark (default 5)"},
                  kClientsOption,
-                 {"--redact", "", "Leave out players' names and addresses"},
+                 {"--redact", "", "Leave out names, addresses, text values and account ids"},
                  kForceOption},
      .examples = "  syncscope clip match.syncdb --ticks 8000..8300 --client 3 -o bug.syncdb\n"
                  "  syncscope clip reports/ --mark 1 --redact -o bug.syncdb",

@@ -1,6 +1,7 @@
 #include "analysis/clock_step_text.hpp"
 #include "cli/arguments.hpp"
 #include "cli/console.hpp"
+#include "cli/name_output.hpp"
 
 #include <syncscope/recorder/analysis/facts.hpp>
 #include <syncscope/recorder/internal/streams.hpp>
@@ -51,10 +52,10 @@ std::string describeTicks(const Side& side) {
                        offset ? fmt::format("; its own were {:+} from the server's", *offset) : "");
 }
 
-void writeSideInfo(JsonWriter& json, const Side& side) {
+void writeSideInfo(JsonWriter& json, const Match& match, const Side& side) {
     json.member("role", nameOf(side.info.role));
-    json.member("client", side.info.role == SideRole::Client ? std::optional(side.info.client.value)
-                                                             : std::nullopt);
+    writeClient(json, "client", match.names(),
+                side.info.role == SideRole::Client ? side.info.client : kNoClient);
     json.member("complete", side.complete);
     json.member("seconds", toSeconds(coveredTime(side)));
     json.member("build_label", side.info.buildLabel);
@@ -123,17 +124,16 @@ std::string infoAsJson(const Match& match) {
             json.member("format_version", file.formatVersion());
         });
         json.key("players").objects(match.clients(), [&](const ClientInfo& client) {
-            json.member("client", client.id.value);
+            writeClient(json, "client", match.names(), client.id);
             json.member("name", client.name);
             json.member("has_own_side", !client.sides.empty());
         });
         json.key("sides").objects(match.sides(),
-                                  [&](const Side& side) { writeSideInfo(json, side); });
+                                  [&](const Side& side) { writeSideInfo(json, match, side); });
         json.key("marks").objects(distinctMarks(match), [&](const MatchMark& mark) {
             json.member("seconds", secondsOf(mark.time));
             json.member("tick", wholeTickAt(match, mark.time).value);
-            json.member("client",
-                        mark.client == kNoClient ? std::nullopt : std::optional(mark.client.value));
+            writeClient(json, "client", match.names(), mark.client);
             json.member("source", nameOf(mark.source));
             json.member("text", mark.text);
         });
@@ -173,7 +173,7 @@ Table sideFacts(const Match& match) {
             records += count;
         }
         table.rows.push_back(
-            {sideName(side), player, fmt::format("{:.1f}", toSeconds(coveredTime(side))),
+            {sideName(match, side), player, fmt::format("{:.1f}", toSeconds(coveredTime(side))),
              withThousands(records), side.complete ? "yes" : "no", describeClock(side.clock)});
     };
     for (const Side& side : match.sides()) {
@@ -186,8 +186,8 @@ Table sideFacts(const Match& match) {
             addSide(match.side(side), client.name);
         }
         if (client.sides.empty()) {
-            table.rows.push_back({fmt::format("client {}", client.id.value), client.name, "", "",
-                                  "", "(only the server recorded it)"});
+            table.rows.push_back({"client " + match.names().of(client.id), client.name, "", "", "",
+                                  "(only the server recorded it)"});
         }
     }
     return table;
@@ -205,7 +205,7 @@ std::string infoAsText(const Match& match) {
                 {"Reason"}}};
     for (const Side& side : match.sides()) {
         for (const Gap& gap : side.gaps) {
-            gaps.rows.push_back({sideName(side),
+            gaps.rows.push_back({sideName(match, side),
                                  fmt::format("{:.2f}", secondsOf(side.clock.toMatch(gap.time))),
                                  fmt::format("{:.2f}", secondsOf(side.clock.toMatch(gap.until))),
                                  withThousands(gap.dropped), std::string(gap.reason)});
@@ -219,13 +219,13 @@ std::string infoAsText(const Match& match) {
     for (const MatchMark& mark : distinctMarks(match)) {
         marks.rows.push_back({std::to_string(marks.rows.size() + 1),
                               std::to_string(wholeTickAt(match, mark.time).value),
-                              mark.client == kNoClient ? "" : std::to_string(mark.client.value),
+                              nameOrNothing(match.names(), mark.client),
                               std::string(nameOf(mark.source)), mark.text});
     }
     Table placed{{{"Ticks of"}, {"Are"}}};
     for (const Side& side : match.sides()) {
         if (const std::string words = describeTicks(side); !words.empty()) {
-            placed.rows.push_back({sideName(side), words});
+            placed.rows.push_back({sideName(match, side), words});
         }
     }
     for (const Table* table : {&placed, &gaps, &marks}) {

@@ -25,8 +25,8 @@ Outcome runMerge(const Arguments& arguments) {
     for (const Side& side : match.sides()) {
         const Micros ahead =
             side.clock.sideAnchor - reference->clock.toSide(side.clock.matchAnchor);
-        table.rows.push_back(
-            {sideName(side), fmt::format("{:.3f}", toSeconds(ahead)), describeClock(side.clock)});
+        table.rows.push_back({sideName(match, side), fmt::format("{:.3f}", toSeconds(ahead)),
+                              describeClock(side.clock)});
     }
     print(toText(table));
     for (const std::string& note : clockStepNotes(match)) {

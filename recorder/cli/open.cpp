@@ -10,9 +10,10 @@ namespace {
 Outcome runOpen(const Arguments& arguments) {
     // Mistakes are told here, where no display is needed to tell them.
     (void)arguments.integer("--tick");
-    (void)arguments.integer("--client");
     const recorder::Match match = openMatch(arguments.files());
-    (void)arguments.clients(match);
+    if (arguments.clients(match).size() > 1) {
+        throw UsageError("open takes one --client");
+    }
     std::ranges::for_each(match.problems(), tell);
 
     std::vector<std::string> words;
@@ -34,8 +35,8 @@ Outcome runOpen(const Arguments& arguments) {
 SYNCSCOPE_COMMAND(open,
                   {.summary = "Open a match in the inspector",
                    .options = {{"--tick", "N", "Start at this tick"},
-                               {"--client", "N", "Show this client's view"},
-                               {"--entity", "N", "Select this entity"},
+                               {"--client", "ID", "Show this client's view, by number or name"},
+                               {"--entity", "ID", "Select this entity, by number or name"},
                                {"--screenshot", "OUT.png", "Save a picture of the window and exit"},
                                kForceOption},
                    .examples = "  syncscope open match.syncdb\n"

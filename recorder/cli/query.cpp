@@ -105,6 +105,7 @@ SYNCSCOPE_COMMAND(
                         "  syncscope query match.syncdb \"PRAGMA table_info(displayed_state)\"\n\n"
                         "Tables:\n"
                         "  packets, snapshots, intents, acks, corrections, events\n"
+                        "  names, logs, counters, notices\n"
                         "  server_state, received_state, predicted_state, displayed_state",
             .run = runQuery})
 

@@ -1,9 +1,11 @@
 #include "cli/arguments.hpp"
 #include "cli/console.hpp"
+#include "cli/name_output.hpp"
 
 #include <syncscope/recorder/analysis/facts.hpp>
 #include <syncscope/recorder/analysis/tuning.hpp>
 #include <syncscope/recorder/text/json_writer.hpp>
+#include <syncscope/recorder/text/strings.hpp>
 #include <syncscope/recorder/text/table.hpp>
 
 #include <fmt/format.h>
@@ -38,7 +40,7 @@ void writeCurve(JsonWriter& json, const TuningCurve& curve) {
     });
 }
 
-std::string tuningAsJson(const Tuning& tuning, const TuningOptions& options) {
+std::string tuningAsJson(const Names& names, const Tuning& tuning, const TuningOptions& options) {
     JsonWriter json;
     json.object([&] {
         json.member("counted_from", options.basis == DelayBasis::Transit ? "transit" : "server");
@@ -46,7 +48,7 @@ std::string tuningAsJson(const Tuning& tuning, const TuningOptions& options) {
         json.member("unit", tuning.unit);
         json.key("overall").object([&] { writeCurve(json, tuning.overall); });
         json.key("clients").objects(tuning.clients, [&](const TuningCurve& curve) {
-            json.member("client", curve.client.value);
+            writeClient(json, "client", names, curve.client);
             writeCurve(json, curve);
         });
         json.key("notes").values(tuning.notes);
@@ -54,20 +56,21 @@ std::string tuningAsJson(const Tuning& tuning, const TuningOptions& options) {
     return json.text();
 }
 
-std::string tuningAsCsv(const Tuning& tuning) {
+std::string tuningAsCsv(const Names& names, const Tuning& tuning) {
     Table table{{{"client"},
                  {"delay_ms"},
                  {"starved_share"},
                  {"interpolation_error"},
                  {"view_delay_ms"},
-                 {"view_skew_ms"}}};
+                 {"view_skew_ms"},
+                 {"client_name"}}};
     const auto addCurve = [&](const TuningCurve& curve) {
         for (const TuningPoint& point : curve.points) {
             table.rows.push_back(
                 {curve.client == kNoClient ? "all" : std::to_string(curve.client.value),
                  fmt::format("{}", toMillis(point.delay)), figureText(point.starvedShare, 6),
                  figureText(point.interpolationError, 6), figureText(toMillis(point.viewDelay), 1),
-                 figureText(delayMillis(point.viewSkew), 1)});
+                 figureText(delayMillis(point.viewSkew), 1), nameOrNothing(names, curve.client)});
         }
     };
     addCurve(tuning.overall);
@@ -75,7 +78,7 @@ std::string tuningAsCsv(const Tuning& tuning) {
     return toCsv(table);
 }
 
-std::string tuningAsText(const Tuning& tuning, const TuningOptions& options) {
+std::string tuningAsText(const Names& names, const Tuning& tuning, const TuningOptions& options) {
     const TuningCurve& overall = tuning.overall;
     const std::string basis = options.basis == DelayBasis::Transit
                                   ? "on top of each client's median transit time"
@@ -119,14 +122,14 @@ std::string tuningAsText(const Tuning& tuning, const TuningOptions& options) {
             *std::ranges::find(curve.points, curve.recommended.value_or(curve.points.back().delay),
                                &TuningPoint::delay);
         clients.rows.push_back(
-            {std::to_string(curve.client.value), figureText(toMillis(curve.transit), 0),
+            {names.of(curve.client), figureText(toMillis(curve.transit), 0),
              curve.recordedStarvedShare ? figureText(100 * *curve.recordedStarvedShare, 2) : "",
              fmt::format("{}{:g}", curve.recommended ? "" : "over ", toMillis(best.delay)),
              figureText(100 * best.starvedShare, 2), figureText(best.interpolationError, 4)});
     }
     text += toText(delays) + "\n" + toText(clients);
     for (const std::string& note : tuning.notes) {
-        text += fmt::format("\nNote: {}\n", note);
+        text += fmt::format("\nNote: {}\n", printable(note));
     }
     return text;
 }
@@ -157,9 +160,9 @@ Outcome runTune(const Arguments& arguments) {
     }
     options.progress = showProgress("Replaying");
     const Tuning tuning = tune(match, options);
-    print(format == Format::Json  ? tuningAsJson(tuning, options)
-          : format == Format::Csv ? tuningAsCsv(tuning)
-                                  : tuningAsText(tuning, options));
+    print(format == Format::Json  ? tuningAsJson(match.names(), tuning, options)
+          : format == Format::Csv ? tuningAsCsv(match.names(), tuning)
+                                  : tuningAsText(match.names(), tuning, options));
     return outcomeOf(match);
 }
 

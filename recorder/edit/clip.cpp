@@ -1,6 +1,7 @@
 #include <syncscope/recorder/convert/clip.hpp>
 
 #include "analysis/progress_steps.hpp"
+#include "edit/clip_names.hpp"
 #include "edit/even_clock.hpp"
 #include "edit/overlapping_pieces.hpp"
 #include "edit/redactor.hpp"
@@ -58,16 +59,30 @@ public:
     ClipWriter(const Match& match, const std::filesystem::path& output, const ClipOptions& options)
         : match_(match), options_(options), writer_(output, options.overwrite),
           bookmarks_(bookmarksOf(match)), leftOut_(leftOutNote(match, options.redact)),
-          lateClients_(lateClientsOf(match.files())) {
-        if (options.redact) {
-            redactor_.emplace(match);
-        }
+          lateClients_(lateClientsOf(match.files())), names_(match, options),
+          isSurvey_(names_.needsSurvey()) {
         for (const RecordingFile& file : match.files()) {
-            slices_ += file.slices().size();
+            slices_ += (isSurvey_ ? 2 : 1) * file.slices().size();
         }
     }
 
     void write() {
+        if (isSurvey_) {
+            writeSides();
+            isSurvey_ = false;
+        }
+        if (options_.redact) {
+            redactor_.emplace(match_, names_.usedKeys());
+        }
+        writeSides();
+        if (!piece_) {
+            throw Error("nothing was recorded in that range");
+        }
+        writer_.finish();
+    }
+
+private:
+    void writeSides() {
         for (const Side& side : match_.sides()) {
             if (side.info.role == SideRole::Server || wants(side.info.client)) {
                 const auto late = lateClients_.find(side.uid);
@@ -78,13 +93,8 @@ public:
                 }
             }
         }
-        if (!piece_) {
-            throw Error("nothing was recorded in that range");
-        }
-        writer_.finish();
     }
 
-private:
     [[nodiscard]] bool wants(ClientId client) const {
         return options_.clients.empty() || std::ranges::count(options_.clients, client) > 0;
     }
@@ -110,9 +120,6 @@ private:
                 return std::nullopt;
             }
         }
-        if (redactor_) {
-            redactor_->redact(piece.info);
-        }
         if (!leftOut_.empty()) {
             piece.info.settings[kLeftOutSetting] = leftOut_;
         }
@@ -134,12 +141,9 @@ private:
         if (!header || !range.overlaps(run.time)) {
             return;
         }
-        piece_ = writer_.addPiece(*header);
         wholeFrom_ = header->wholeFrom;
         // A clip that stops before its source does has all that it should.
-        if (!run.piece.ended && range.last >= run.time.last) {
-            writer_.leaveUnended(*piece_);
-        }
+        beginPiece(*header, run.piece.ended || range.last < run.time.last);
         std::map<std::uint64_t, std::pair<Mark, std::string>> bookmarks;
         copyRecords(side, run, range, range.first > run.time.first, bookmarks);
         for (const MatchMark& mark : bookmarks_) {
@@ -164,15 +168,36 @@ private:
             bookmark.first.time += shift; // On the clock that the clip begins with.
             append(bookmark.first);
         }
+        if (!isSurvey_ && lastTime_) {
+            for (const NameEntry& name : names_.takeMissing(*lastTime_)) {
+                append(name);
+            }
+        }
     }
 
-    /// Bookmarks that a source carries are set aside, as they come after all other records.
+    void beginPiece(Piece header, bool ended) {
+        if (isSurvey_) {
+            names_.survey(header);
+            return;
+        }
+        if (redactor_) {
+            redactor_->redact(header);
+        }
+        lastTime_.reset();
+        piece_ = writer_.addPiece(header);
+        if (!ended) {
+            writer_.leaveUnended(*piece_);
+        }
+    }
+
+    /// Bookmarks that a source carries are set aside, as they come after all other records. So do
+    /// the names that it added, which are added anew.
     void copyRecords(const Side& side, const OverlappingPieces& run, Range<Time> range,
                      bool needsLeadIn,
                      std::map<std::uint64_t, std::pair<Mark, std::string>>& bookmarks) {
         const EvenClock clock(side);
         LeadIn leadIn;
-        RecordLog openGaps;
+        RecordLog gapsAndNames;
         std::optional<std::uint64_t> passed;
         for (const auto& [file, slice, shift] : run.slices) {
             advance(options_.progress, done_++, slices_);
@@ -192,26 +217,29 @@ private:
                     continue;
                 }
                 const Time time = clock.timeOf(orderOf(record), timeOf(record));
-                if ((passed && orderOf(record) <= *passed) || time > range.last) {
+                const bool isName = kindOf(record) == RecordKind::Name;
+                if ((passed && orderOf(record) <= *passed) || time > range.last ||
+                    (isName && orderOf(record) >= kFirstAddedNameOrder)) {
                     continue;
                 }
                 passed = orderOf(record);
                 const Gap* gap = std::get_if<Gap>(&record);
                 if (needsLeadIn && time < range.first) {
                     leadIn.observe(record);
-                    if (gap != nullptr && clock.timeOf(gap->order, gap->until) >= range.first) {
-                        openGaps.add(record);
+                    if (isName ||
+                        (gap != nullptr && clock.timeOf(gap->order, gap->until) >= range.first)) {
+                        gapsAndNames.add(record);
                     }
                     continue;
                 }
                 if (std::exchange(needsLeadIn, false)) {
-                    appendLeadIn(leadIn, openGaps);
+                    appendLeadIn(leadIn, gapsAndNames);
                 }
                 append(record);
             }
         }
         if (needsLeadIn) {
-            appendLeadIn(leadIn, openGaps);
+            appendLeadIn(leadIn, gapsAndNames);
         }
     }
 
@@ -240,18 +268,19 @@ private:
         if (!needsLeadIn || sliceEnd >= from) {
             return RecordSet::all();
         }
-        RecordSet kinds =
-            sliceEnd + kLeadInReach >= from
-                ? LeadIn::kinds()
-                : RecordSet::of({RecordKind::Connection, RecordKind::Control, RecordKind::Action});
+        RecordSet kinds = sliceEnd + kLeadInReach >= from
+                              ? LeadIn::kinds()
+                              : RecordSet::of({RecordKind::Connection, RecordKind::Control,
+                                               RecordKind::Action, RecordKind::Round});
+        kinds.add(RecordKind::Name);
         kinds.add(RecordKind::Gap);
         return kinds;
     }
 
-    void appendLeadIn(const LeadIn& leadIn, const RecordLog& openGaps) {
+    void appendLeadIn(const LeadIn& leadIn, const RecordLog& gapsAndNames) {
         RecordLog log = leadIn.inForce();
-        for (const Record& gap : openGaps.records()) {
-            log.add(gap);
+        for (const Record& record : gapsAndNames.records()) {
+            log.add(record);
         }
         log.sortByOrder();
         for (const Record& record : log.records()) {
@@ -264,9 +293,21 @@ private:
         const ClientId client = clientOf(record);
         const bool isOfNoOne =
             client == kNoClient && (lateClient_ || kindOf(record) != RecordKind::Packet);
-        if (isOfNoOne || wants(client)) {
-            arena_.clear();
-            writer_.append(*piece_, redactor_ ? redactor_->redacted(record, arena_) : record);
+        if (!isOfNoOne && !wants(client)) {
+            return;
+        }
+        if (isSurvey_) {
+            names_.survey(record);
+            return;
+        }
+        const auto* name = std::get_if<NameEntry>(&record);
+        if (name != nullptr && !names_.keeps(nameKeyOf(*name))) {
+            return;
+        }
+        arena_.clear();
+        if (const auto kept = redactor_ ? redactor_->redacted(record, arena_) : record) {
+            writer_.append(*piece_, *kept);
+            lastTime_ = timeOf(record);
         }
     }
 
@@ -277,10 +318,13 @@ private:
     const std::string leftOut_;
     const std::map<std::uint64_t, ClientId> lateClients_;
     std::optional<ClientId> lateClient_; ///< Of the side being written, if it began without one.
+    ClipNames names_;
+    bool isSurvey_; ///< In a first pass, which only shows the records to `names_`.
     std::optional<Redactor> redactor_;
     Arena arena_;
     std::optional<std::size_t> piece_; ///< The one being written.
     std::optional<Time> wholeFrom_;    ///< Of that piece.
+    std::optional<Time> lastTime_;     ///< Of its latest record.
     std::size_t slices_ = 0;
     std::size_t done_ = 0;
 };

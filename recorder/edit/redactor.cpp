@@ -2,32 +2,17 @@
 
 #include <syncscope/recorder/text/number.hpp>
 #include <syncscope/recorder/text/strings.hpp>
+#include <syncscope/schema/namer.hpp>
 
 #include <fmt/format.h>
 
 namespace syncscope::recorder {
 namespace {
 
-constexpr std::string_view kRedacted = "[redacted]";
-
-bool isWordByte(char byte) {
-    return std::isalnum(static_cast<unsigned char>(byte)) != 0;
-}
-
-/// The bytes of the IP address, with any port, that starts a text in lower case; 0 if none does.
-std::size_t addressBytes(std::string_view text) {
-    const auto run = [&](std::string_view bytes) {
-        const std::string_view found = text.substr(0, text.find_first_not_of(bytes));
-        return found.substr(0, found.find_last_not_of('.') + 1);
-    };
-    const std::string_view v6 = run("0123456789abcdef:.");
-    const auto colons = std::ranges::count(v6, ':');
-    if (v6.size() > 2 && (colons >= 5 || v6.find("::") != std::string_view::npos)) {
-        return v6.size();
-    }
-    const std::string_view v4 = run("0123456789:.");
-    return std::ranges::count(v4, '.') == 3 && v4.size() >= 7 ? v4.size() : 0;
-}
+// Ids from these up may be hashes of names, or numbers of accounts such as SteamIDs. Those below
+// are slots, counters and addresses in memory.
+constexpr std::uint64_t kFirstTellingClient = std::uint64_t{1} << 16;
+constexpr std::uint64_t kFirstTellingEntity = std::uint64_t{1} << 48;
 
 bool settingNamesSomeone(std::string_view name) {
     const std::string lower = lowerCase(name);
@@ -38,46 +23,75 @@ bool settingNamesSomeone(std::string_view name) {
 
 } // namespace
 
-Redactor::Redactor(const Match& match) {
+Redactor::Redactor(const Match& match, std::span<const NameKey> keys) {
     for (const Side& side : match.sides()) {
         match.forEach<Connection>(side.id, kAllTime, [&](const Connection& connection) {
-            const std::string_view host =
-                connection.address.substr(0, connection.address.rfind(':'));
-            for (const std::string_view secret :
-                 {connection.playerName, connection.address, host}) {
-                secrets_.insert(lowerCase(trimmed(secret)));
-            }
+            scrubber_.addSecret(connection.playerName);
+            scrubber_.addSecret(connection.address);
+            scrubber_.addSecret(connection.address.substr(0, connection.address.rfind(':')));
         });
+        match.forEach<NameEntry>(side.id, kAllTime,
+                                 [&](const NameEntry& entry) { scrubber_.addSecret(entry.text); });
     }
-    secrets_.erase("");
+    // An entity often has the id of its client, who need not be in the clip.
+    std::set<std::uint64_t> telling;
+    for (const ClientInfo& client : match.clients()) {
+        if (client.id.value >= kFirstTellingClient) {
+            telling.insert(client.id.value);
+        }
+    }
+    for (const auto& [subject, key] : keys) {
+        if (subject == NameSubject::Text) {
+            texts_.try_emplace(key, fmt::format("text {}", texts_.size() + 1));
+        } else if (key >=
+                   (subject == NameSubject::Client ? kFirstTellingClient : kFirstTellingEntity)) {
+            telling.insert(key);
+        }
+    }
+    for (const std::uint64_t id : telling) {
+        scrubber_.addSecret(std::to_string(id));
+    }
+    renumber(keys, telling);
 }
 
-std::string Redactor::scrubbed(std::string_view text) const {
-    const std::string lower = lowerCase(text);
-    std::string result;
-    for (std::size_t at = 0; at < text.size();) {
-        const std::string_view rest = std::string_view(lower).substr(at);
-        std::size_t hidden = 0;
-        if (at == 0 || !isWordByte(text[at - 1]) || !isWordByte(text[at])) {
-            hidden = addressBytes(rest);
-            for (const std::string& secret : secrets_) {
-                const bool isWhole =
-                    rest.starts_with(secret) &&
-                    (rest.size() == secret.size() || !isWordByte(rest[secret.size()]) ||
-                     !isWordByte(secret.back()));
-                hidden = isWhole ? std::max(hidden, secret.size()) : hidden;
+// The order of first use tells nothing of the old ids, as their own order would.
+void Redactor::renumber(std::span<const NameKey> keys, const std::set<std::uint64_t>& telling) {
+    std::set<std::uint64_t> taken;
+    for (const auto& [subject, key] : keys) {
+        taken.insert(key);
+    }
+    std::uint64_t number = 0;
+    for (const NameSubject inTurn : {NameSubject::Client, NameSubject::Entity}) {
+        for (const auto& [subject, key] : keys) {
+            if (subject == inTurn && telling.contains(key) && !ids_.contains(key)) {
+                for (++number; taken.contains(number);) {
+                    ++number;
+                }
+                ids_[key] = number;
             }
         }
-        result += hidden > 0 ? kRedacted : text.substr(at, 1);
-        at += std::max<std::size_t>(hidden, 1);
     }
-    return result;
 }
 
-void Redactor::redact(SideInfo& side) const {
+std::uint64_t Redactor::newKey(NameKey key) const {
+    if (key.first == NameSubject::Text) {
+        return keyOfName(NameSubject::Text, texts_.at(key.second));
+    }
+    const auto found = ids_.find(key.second);
+    return found == ids_.end() ? key.second : found->second;
+}
+
+void Redactor::redact(Piece& piece) {
+    SideInfo& side = piece.info;
+    keys_.emplace(side.description);
+    const auto replace = [&](ClientId& client) {
+        client.value = static_cast<std::uint32_t>(newKey({NameSubject::Client, client.value}));
+    };
+    replace(side.client);
+    std::ranges::for_each(piece.onlyClients, replace);
     for (auto& [name, value] : side.settings) {
         value = settingNamesSomeone(name) && !parseNumber(value) ? std::string(kRedacted)
-                                                                 : scrubbed(value);
+                                                                 : scrubber_.scrubbed(value);
     }
     for (Layout& kind : side.description.kinds) {
         for (Field& field : kind.fields) {
@@ -89,19 +103,38 @@ void Redactor::redact(SideInfo& side) const {
     }
 }
 
-Record Redactor::redacted(const Record& record, Arena& arena) const {
-    Record result = record;
+std::optional<Record> Redactor::redacted(const Record& record, Arena& arena) {
+    if (const auto* entry = std::get_if<NameEntry>(&record)) {
+        if (entry->subject != NameSubject::Text || !texts_.contains(entry->key)) {
+            return std::nullopt;
+        }
+        return NameEntry{entry->time, entry->subject, newKey(nameKeyOf(*entry)),
+                         texts_.at(entry->key), entry->order};
+    }
+    Record result = keys_->replaced(record, arena, [this](NameKey key) { return newKey(key); });
+    const auto scrub = [&](std::string_view& text) { text = arena.copy(scrubber_.scrubbed(text)); };
     std::visit(
         [&]<class R>(R& each) {
             if constexpr (std::is_same_v<R, Connection>) {
                 each.playerName = {};
                 each.address = {};
+            } else if constexpr (std::is_same_v<R, LogLine>) {
+                scrub(each.category);
+            } else if constexpr (std::is_same_v<R, CounterSample> ||
+                                 std::is_same_v<R, RoundStart>) {
+                scrub(each.name);
+            } else if constexpr (std::is_same_v<R, Snapshot>) {
+                // A hash over the old keys would confirm a guess at them. Equal hashes stay equal.
+                if (each.viewHash && !(ids_.empty() && texts_.empty())) {
+                    const auto next = static_cast<std::uint32_t>(viewHashes_.size());
+                    each.viewHash = viewHashes_.try_emplace(*each.viewHash, next).first->second;
+                }
             }
             if constexpr (requires { each.text; }) {
-                each.text = arena.copy(scrubbed(each.text));
+                scrub(each.text);
             }
             if constexpr (requires { each.reason; }) {
-                each.reason = arena.copy(scrubbed(each.reason));
+                scrub(each.reason);
             }
         },
         result);

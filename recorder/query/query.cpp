@@ -1,5 +1,6 @@
 #include <syncscope/recorder/convert/query.hpp>
 
+#include "query/log_tables.hpp"
 #include "query/state_cursor.hpp"
 #include "query/state_tables.hpp"
 #include "store/system.hpp"
@@ -113,6 +114,7 @@ Query::Query(const Match& match, std::string_view sql, Progress progress)
     : impl_(std::make_unique<Impl>(Impl{progress, openAsOneFile(match, progress)})) {
     Impl& self = *impl_;
     addStateTables(self.database, match, sql);
+    addLogTables(self.database, match, sql, self.progress);
     self.database.execute("PRAGMA query_only = ON");
     sqlite3_set_authorizer(self.database.handle(), allowOnlyReading, nullptr);
     sqlite3_progress_handler(

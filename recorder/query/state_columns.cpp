@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <set>
 #include <utility>
 
 namespace syncscope::recorder {
@@ -73,9 +74,52 @@ StateColumns::StateColumns(const RowReader& rows, StateLayer layer)
         }
     }
     columns_.insert(columns_.end(), own.begin(), own.end());
+    addNameColumns(rows, layer);
+}
+
+void StateColumns::addNameColumns(const RowReader& rows, StateLayer layer) {
+    std::vector<Column> added{{"entity_name", Source::EntityName}};
+    if (layer != StateLayer::Server) {
+        added.push_back({"client_name", Source::ClientName});
+    }
+    std::set<std::string> taken;
+    for (const Column& column : columns_) {
+        taken.insert(lowerCase(column.name));
+        Column beside{column.name + "_name", Source::ReferenceName};
+        for (std::size_t kind = 0; kind < column.slotOfKind.size(); ++kind) {
+            const auto slot = column.slotOfKind[kind];
+            if (slot && rows.slotsOfKind(static_cast<std::uint16_t>(kind))[*slot].field.type ==
+                            FieldType::Entity) {
+                beside.slotOfKind.resize(kind + 1);
+                beside.slotOfKind[kind] = slot;
+            }
+        }
+        if (!beside.slotOfKind.empty()) {
+            added.push_back(std::move(beside));
+        }
+    }
+    // The game's own fields keep their names.
+    for (Column& column : added) {
+        while (!taken.insert(lowerCase(column.name)).second) {
+            column.name += "_of_id";
+        }
+        columns_.push_back(std::move(column));
+    }
 }
 
 void StateColumns::narrowTo(std::size_t most, std::string_view sql) {
+    const std::string named = wordsOf(sql);
+    const auto dropUnnamed = [&](Source source) {
+        std::erase_if(columns_, [&](const Column& column) {
+            return column.source == source && named.find(wordsOf(column.name)) == std::string::npos;
+        });
+    };
+    if (columns_.size() > most) {
+        for (const Source source :
+             {Source::ReferenceName, Source::EntityName, Source::ClientName}) {
+            dropUnnamed(source);
+        }
+    }
     if (columns_.size() <= most) {
         return;
     }
@@ -84,11 +128,7 @@ void StateColumns::narrowTo(std::size_t most, std::string_view sql) {
                                [&](const Column& each) { return lowerCase(each.name) == name; })) {
         name += "_json";
     }
-    const std::string named = wordsOf(sql);
-    std::erase_if(columns_, [&](const Column& column) {
-        return column.source == Source::Field &&
-               named.find(wordsOf(column.name)) == std::string::npos;
-    });
+    dropUnnamed(Source::Field);
     columns_.push_back({name, Source::AllFields});
 }
 

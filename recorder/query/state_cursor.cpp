@@ -27,7 +27,15 @@ constexpr std::array<std::string_view, 8> kFlagWords{"",
                                                      "removed teleported",
                                                      "spawned removed teleported"};
 
-SqlValue sqlValueOfField(const Field& field, Value value) {
+/// A text whose words no side recorded comes as its key.
+SqlValue sqlValueOfField(const Names& names, const Field& field, Value value) {
+    if (value.isAbsent()) {
+        return {};
+    }
+    if (field.type == FieldType::Text) {
+        const auto words = value.bits == 0 ? "" : names.find(NameSubject::Text, value.bits);
+        return words ? SqlValue(*words) : SqlValue(value.asInteger());
+    }
     if (field.isReal()) {
         return std::isnan(value.asReal()) ? SqlValue() : SqlValue(value.asReal());
     }
@@ -160,7 +168,7 @@ std::string StateCursor::fieldsAsJson() const {
         const auto& slots = match_.rows().slotsOfKind(row_.row->kind);
         for (std::size_t slot = 0; slot < slots.size(); ++slot) {
             json.key(slots[slot].name);
-            writeJson(json, sqlValueOfField(slots[slot].field, row_.values[slot]));
+            writeJson(json, sqlValueOfField(match_.names(), slots[slot].field, row_.values[slot]));
         }
     });
     return json.text().substr(0, json.text().size() - 1); // Without its line end.
@@ -168,6 +176,7 @@ std::string StateCursor::fieldsAsJson() const {
 
 SqlValue StateCursor::valueAt(const StateColumns::Column& column) const {
     const Batch& batch = batches_[batch_];
+    const auto kept = [&](std::string text) { return std::string_view(text_ = std::move(text)); };
     switch (column.source) {
     case Source::Tick:
         return batch.tick.value;
@@ -194,13 +203,21 @@ SqlValue StateCursor::valueAt(const StateColumns::Column& column) const {
     case Source::Mode:
         return nameOf(row_.row->mode);
     case Source::AllFields:
-        json_ = fieldsAsJson();
-        return std::string_view(json_);
+        return kept(fieldsAsJson());
+    case Source::EntityName:
+        return kept(match_.names().of(row_.row->id));
+    case Source::ClientName:
+        return kept(match_.names().of(batch.client));
     case Source::Field:
+    case Source::ReferenceName:
         break;
     }
     const auto [field, value] = fieldAt(column);
-    return field == nullptr ? SqlValue() : sqlValueOfField(*field, value);
+    const SqlValue plain =
+        field == nullptr ? SqlValue() : sqlValueOfField(match_.names(), *field, value);
+    return column.source == Source::ReferenceName && plain != SqlValue()
+               ? kept(match_.names().of(value.asEntity()))
+               : plain;
 }
 
 double StateCursor::progress() const {

@@ -10,7 +10,8 @@ namespace syncscope::recorder {
 
 void writeJson(JsonWriter& json, const SqlValue& value);
 
-/// The columns of a layer: tick, entity and kind, the fields of all kinds, and then its own.
+/// The columns of a layer: tick, entity and kind, the fields of all kinds, its own, and then the
+/// names of its ids.
 class StateColumns {
 public:
     enum class Source : std::uint8_t {
@@ -28,12 +29,16 @@ public:
         Replay,
         RenderTick,
         Mode,
+        EntityName,
+        ClientName,
+        ReferenceName, ///< Of the entity that a field refers to.
     };
 
     struct Column {
         std::string name;
         Source source = Source::Field;
-        std::vector<std::optional<std::uint16_t>> slotOfKind; ///< For a field.
+        std::vector<std::optional<std::uint16_t>>
+            slotOfKind; ///< For a field, or the name beside it.
     };
 
     StateColumns(const RowReader& rows, StateLayer layer);
@@ -45,6 +50,8 @@ public:
     [[nodiscard]] const std::vector<Column>& all() const { return columns_; }
 
 private:
+    void addNameColumns(const RowReader& rows, StateLayer layer);
+
     std::vector<Column> columns_;
 };
 
@@ -108,7 +115,7 @@ private:
     std::size_t nextRow_ = 0;
     std::size_t nextValue_ = 0;
     EntityView row_;
-    mutable std::string json_;
+    mutable std::string text_; ///< Of the latest value that had to be put together.
 };
 
 } // namespace syncscope::recorder

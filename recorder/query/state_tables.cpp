@@ -186,7 +186,9 @@ int readLayerColumn(sqlite3_vtab_cursor* cursor, sqlite3_context* result, int co
     } else if (const auto* real = std::get_if<double>(&value)) {
         sqlite3_result_double(result, *real);
     } else if (const auto* text = std::get_if<std::string_view>(&value)) {
-        const bool lasts = wanted.source != StateColumns::Source::AllFields;
+        using enum StateColumns::Source;
+        const bool lasts = wanted.source != AllFields && wanted.source != EntityName &&
+                           wanted.source != ClientName && wanted.source != ReferenceName;
         sqlite3_result_text64(result, text->data(), text->size(),
                               lasts ? SQLITE_STATIC : SQLITE_TRANSIENT, SQLITE_UTF8);
     }

@@ -61,10 +61,13 @@ void findBookmarks(const SideClockView& view) {
             std::ranges::find(joined.stretches, &source.piece(), &CoveredSpan::piece);
         if (source.slice->summary.lastOrder >= kFirstBookmarkOrder &&
             stretch != joined.stretches.end()) {
-            const RecordLog log =
-                source.file->read(*source.slice, RecordSet::of({RecordKind::Mark}));
-            for (const Record& mark : log.records()) {
-                view.bridge.bookmarks[orderOf(mark)] = stretch->orders.first;
+            const RecordLog log = source.file->read(
+                *source.slice, RecordSet::of({RecordKind::Mark, RecordKind::Name}));
+            for (const Record& added : log.records()) {
+                // A name that a clip adds has the time of its last record.
+                view.bridge.bookmarks[orderOf(added)] = kindOf(added) == RecordKind::Name
+                                                            ? stretch->orders.last
+                                                            : stretch->orders.first;
             }
         }
     }

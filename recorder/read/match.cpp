@@ -7,6 +7,7 @@
 
 #include <fmt/format.h>
 
+#include <ranges>
 #include <set>
 
 namespace syncscope::recorder {
@@ -216,6 +217,12 @@ std::vector<std::string> Match::problems() const {
             all.push_back(fmt::format("{}: it was made without {}, which could not be read",
                                       file.path().string(), *names));
         }
+    }
+    constexpr std::size_t kMostClashes = 10;
+    for (const auto& [later, first] : names().clashes() | std::views::take(kMostClashes)) {
+        all.push_back(fmt::format("{0}: the name '{1}' has the same key as '{2}', so both are "
+                                  "shown as '{2}'",
+                                  files().front().path().string(), later, first));
     }
     std::ranges::move(impl_->cache->damageMessages(), std::back_inserter(all));
     return all;

@@ -60,7 +60,8 @@ std::string causeOfSteadyExcess(const Excess& excess, std::string_view unit, Car
 
 } // namespace
 
-Clauses causesOfExcess(const Excess& excess, const ExcessQuery& query, Carrier carrier) {
+Clauses causesOfExcess(const Names& names, const Excess& excess, const ExcessQuery& query,
+                       Carrier carrier) {
     if (excess.samples == 0 || excess.groups.empty()) {
         return {};
     }
@@ -76,7 +77,7 @@ Clauses causesOfExcess(const Excess& excess, const ExcessQuery& query, Carrier c
         const std::string occasion = asOccasion(excess.worstOccasion);
         clauses.push_back(fmt::format("the worst second is {} for client {}{}",
                                       asMinutes(static_cast<double>(excess.worstSecond)),
-                                      excess.worstClient.value,
+                                      names.of(excess.worstClient),
                                       occasion.empty() ? "" : ", " + occasion));
     }
     return clauses;

@@ -11,7 +11,8 @@ namespace syncscope::recorder {
 using Clauses = std::vector<std::string>;
 
 /// What fills the seconds or packets that are above the query's level.
-Clauses causesOfExcess(const Excess& excess, const ExcessQuery& query, Carrier carrier);
+Clauses causesOfExcess(const Names& names, const Excess& excess, const ExcessQuery& query,
+                       Carrier carrier);
 
 /// What has grown since the baseline, if the mean rate's growth is at least half of `excess`.
 Clauses causesOfGrowth(const Report& report, Direction direction, double excess);

@@ -117,7 +117,9 @@ private:
             }
         }
         const std::string& id = isOneMatch ? report_.matchId : standing.worst->matchId;
-        Clauses causes = causesOfExcess(measureExcess(open_(id), query), query, report_.carrier);
+        const Match match = open_(id);
+        Clauses causes =
+            causesOfExcess(match.names(), measureExcess(match, query), query, report_.carrier);
         if (!isOneMatch && !causes.empty()) {
             causes[0] = fmt::format("in match {}, {}", id, causes[0]);
         }

@@ -52,8 +52,8 @@ std::string describeWorstSecond(const WorstSecond& worst, Carrier carrier) {
     const std::string occasion = asOccasion(worst.occasion);
     std::string text =
         fmt::format("{}, client {}, {} B {}{}", asMinutes(static_cast<double>(worst.second)),
-                    worst.client.value, withThousands(worst.bytes), nameOf(worst.direction),
-                    occasion.empty() ? "" : ", " + occasion);
+                    nameOrNumber(worst.clientName, worst.client), withThousands(worst.bytes),
+                    nameOf(worst.direction), occasion.empty() ? "" : ", " + occasion);
     if (worst.fullSnapshotBytes > 0) {
         text += fmt::format(": {} of it is full snapshots", shareOf(worst.fullSnapshotBytes));
     }

@@ -63,6 +63,7 @@ PlotLine lineOfSeconds(std::string name, const std::map<std::int64_t, SecondOfCl
 WorstSecond measureWorstSecond(const Match& match, const ConnectedTimes& connected, TimeRange range,
                                const Flow& flow, const Window& window) {
     WorstSecond worst{flow.client, flow.direction, window.second, {}, window.playBytes()};
+    worst.clientName = match.names().of(flow.client);
     const Bandwidth own = measureBandwidth(
         match, {.range = {std::max(window.range().first, range.first),
                           std::min(window.range().last, range.last)},

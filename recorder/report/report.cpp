@@ -48,6 +48,7 @@ void addClientFigures(Report& report, const Match& match, const Bandwidth& bandw
             report.clients.push_back(
                 {flow.client,
                  known == match.clients().end() || known->id != flow.client ? "" : known->name});
+            report.clients.back().clientName = match.names().of(flow.client);
         }
         report.clients.back().traffic[flow.direction] = trafficOfFlow(flow);
         report.clientPools[flow.direction].add(flow);
@@ -147,7 +148,7 @@ void noteRecordingLimits(Report& report, const Match& match) {
             if (span.overlaps(report.range) && ++gaps <= kMostGapsListed) {
                 report.limits.push_back(
                     fmt::format("Gap: the recording of {} lacks {} from {:.1f} s to {:.1f} s ({}).",
-                                sideName(side), counted(gap.dropped, "record"),
+                                sideName(match, side), counted(gap.dropped, "record"),
                                 secondsOf(span.first), secondsOf(span.last), gap.reason));
             }
         }

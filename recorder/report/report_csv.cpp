@@ -17,6 +17,7 @@ public:
         std::optional<Direction> direction;
         std::optional<ClientId> client;
         std::string match;
+        std::string clientName;
     };
 
     FigureRows(Table& table, const Report& report) : table_(table), report_(report) {}
@@ -25,7 +26,7 @@ public:
         table_.rows.push_back({report_.buildLabel, of.match.empty() ? report_.matchId : of.match,
                                of.section, of.client ? std::to_string(of.client->value) : "",
                                of.direction ? std::string(nameOf(*of.direction)) : "", of.name,
-                               figure, value});
+                               figure, value, of.clientName});
     }
 
     void add(const Of& of, const Figures& figures) {
@@ -74,8 +75,9 @@ void addTrafficRows(FigureRows& rows, const Report& report) {
     rows.add({"per_client"}, report.perClient);
     rows.add({"total"}, report.server);
     for (const ClientReport& client : report.clients) {
-        rows.add({"clients", client.name, {}, client.id, client.matchId}, client.traffic);
-        rows.add({"quality", client.name, {}, client.id, client.matchId},
+        rows.add({"clients", client.name, {}, client.id, client.matchId, client.clientName},
+                 client.traffic);
+        rows.add({"quality", client.name, {}, client.id, client.matchId, client.clientName},
                  figuresOf(client.quality));
     }
     for (const PartBytes& part : report.parts) {
@@ -97,8 +99,9 @@ void addDetailRows(FigureRows& rows, const Report& report) {
         rows.addText(of, "outlier", match.outlier);
     }
     for (const WorstSecond& worst : report.worstSeconds) {
-        const FigureRows::Of of{"worst_seconds", std::to_string(worst.second), worst.direction,
-                                worst.client};
+        const FigureRows::Of of{
+            "worst_seconds", std::to_string(worst.second), worst.direction, worst.client, {},
+            worst.clientName};
         rows.add(of, figuresOf(worst));
         rows.addText(of, "command", worst.command);
     }
@@ -134,7 +137,8 @@ std::string toCsv(std::span<const Report> reports) {
                  {"direction"},
                  {"name"},
                  {"figure"},
-                 {"value"}}};
+                 {"value"},
+                 {"client_name"}}};
     for (const Report& report : reports) {
         FigureRows rows(table, report);
         addVerdictRows(rows, report);

@@ -61,6 +61,7 @@ void writeReportTraffic(JsonWriter& json, const Report& report) {
     json.key("total").object([&] { writeEachWay(json, report.server); });
     json.key("clients").objects(report.clients, [&](const ClientReport& client) {
         json.member("client", client.id.value);
+        json.member("client_name", client.clientName);
         json.member("name", client.name);
         if (!client.matchId.empty()) {
             json.member("match_id", client.matchId);
@@ -84,6 +85,7 @@ void writeReportDetails(JsonWriter& json, const Report& report) {
     json.key("quality_notes").values(report.qualityNotes);
     json.key("worst_seconds").objects(report.worstSeconds, [&](const WorstSecond& worst) {
         json.member("client", worst.client.value);
+        json.member("client_name", worst.clientName);
         json.member("direction", nameOf(worst.direction));
         json.member("second", worst.second);
         json.member("tick", worst.tick ? std::optional(worst.tick->value) : std::nullopt);

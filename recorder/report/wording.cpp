@@ -134,8 +134,14 @@ std::string asBreach(const LimitCheck& check) {
                        withUnit(check.limit, check.unit));
 }
 
+std::string nameOrNumber(const std::string& name, ClientId client) {
+    return name.empty() ? std::to_string(client.value) : name;
+}
+
 std::string labelOf(const ClientReport& client) {
-    return std::to_string(client.id.value) + (client.name.empty() ? "" : " (" + client.name + ")") +
+    return nameOrNumber(client.clientName, client.id) +
+           (client.name.empty() || client.name == client.clientName ? ""
+                                                                    : " (" + client.name + ")") +
            (client.matchId.empty() ? "" : " of match " + client.matchId);
 }
 

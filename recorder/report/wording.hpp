@@ -40,6 +40,7 @@ std::string asBreach(const LimitCheck& check);
 
 /// "3 (Ada)"
 std::string labelOf(const ClientReport& client);
+std::string nameOrNumber(const std::string& name, ClientId client);
 /// Its name, spelled out where that is a key.
 std::string labelOf(const PartBytes& part, Carrier carrier);
 /// For the middle of a sentence, such as "state".

@@ -10,10 +10,13 @@ namespace syncscope::recorder {
 /// Collects problems. One message about several sides is one flaw.
 class ProblemList {
 public:
+    explicit ProblemList(const Match& match) : match_(match) {}
+
     void add(Severity severity, std::string check, const Side& side, std::string message);
     std::vector<Flaw> take() { return std::move(flaws_); }
 
 private:
+    const Match& match_;
     std::vector<Flaw> flaws_;
 };
 

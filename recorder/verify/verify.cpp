@@ -68,9 +68,9 @@ std::vector<std::string> damageOf(const RecordingFile& file, const Progress& pro
 void ProblemList::add(Severity severity, std::string check, const Side& side, std::string message) {
     const auto same = std::ranges::find(flaws_, message, &Flaw::message);
     if (same != flaws_.end()) {
-        same->where += ", " + sideName(side);
+        same->where += ", " + sideName(match_, side);
     } else {
-        flaws_.push_back({severity, std::move(check), sideName(side), std::move(message)});
+        flaws_.push_back({severity, std::move(check), sideName(match_, side), std::move(message)});
     }
 }
 
@@ -124,7 +124,7 @@ std::vector<Flaw> verifyFiles(std::span<const std::filesystem::path> files,
 }
 
 std::vector<Flaw> verifyIntegration(const Match& match) {
-    ProblemList problems;
+    ProblemList problems(match);
     for (const Side& side : match.sides()) {
         checkTaps(match, side, problems);
         checkTime(match, side, problems);

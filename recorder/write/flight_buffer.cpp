@@ -51,19 +51,42 @@ std::optional<Micros> FlightBuffer::add(const Slicer& slicer) {
     return firstMark;
 }
 
-void FlightBuffer::pass(const EncodedSlice& slice, LeadIn& leadIn) const {
-    const RecordLog log = slice.decode(LeadIn::kinds(), check_);
+void FlightBuffer::pass(const EncodedSlice& slice, LeadIn& leadIn, KeptNames& names) const {
+    RecordSet kinds = LeadIn::kinds();
+    kinds.add(RecordKind::Name);
+    const RecordLog log = slice.decode(kinds, check_);
     for (const Record& record : log.records()) {
         leadIn.observe(record);
+        if (const auto* name = std::get_if<NameEntry>(&record)) {
+            names.add(*name);
+        }
     }
+}
+
+std::set<NameKey> FlightBuffer::keysInUse(const RecordLog& leadIn, std::size_t first) const {
+    std::set<NameKey> used{{NameSubject::Client, piece_.info.client.value}};
+    const RecordKeys keys(piece_.info.description);
+    const auto add = [&](const RecordLog& log) {
+        for (const Record& record : log.records()) {
+            keys.forEach(record, [&](NameKey key) { used.insert(key); });
+        }
+    };
+    add(leadIn);
+    for (std::size_t slice = first; slice < slices_.size(); ++slice) {
+        add(slices_[slice].decode(RecordSet::all(), check_));
+    }
+    return used;
 }
 
 void FlightBuffer::trim(Micros from, std::size_t maxBytes) {
     while (slices_.size() > 1 && (slices_.front().endMoment < from || bytes_ > maxBytes)) {
-        pass(slices_.front(), leadIn_);
+        pass(slices_.front(), leadIn_, names_);
         passedUntil_ = slices_.front().end;
         bytes_ -= slices_.front().bytes();
         slices_.pop_front();
+    }
+    if (names_.isFull()) {
+        names_.thin(keysInUse(leadIn_.inForce(), 0));
     }
 }
 
@@ -94,9 +117,10 @@ Bytes FlightBuffer::clipFrom(std::size_t first) const {
     for (const Record& record : earlier.records()) {
         leadIn.observe(record);
     }
+    KeptNames names = names_;
     std::optional<Time> passedUntil = passedUntil_;
     for (std::size_t slice = 0; slice < first; ++slice) {
-        pass(slices_[slice], leadIn);
+        pass(slices_[slice], leadIn, names);
         passedUntil = slices_[slice].end;
     }
     Piece piece = piece_;
@@ -121,7 +145,11 @@ Bytes FlightBuffer::clipFrom(std::size_t first) const {
             slicer.clear();
         }
     };
-    const RecordLog inForce = leadIn.inForce();
+    RecordLog inForce = leadIn.inForce();
+    if (!names.empty()) {
+        names.addTo(inForce, keysInUse(inForce, first));
+        inForce.sortByOrder();
+    }
     for (const Record& kept : inForce.records()) {
         const Record record = piece.wholeFrom ? datedBefore(kept, *piece.wholeFrom) : kept;
         if (slicer.endsBefore(record)) {

@@ -2,6 +2,7 @@
 
 #include "store/slicer.hpp"
 #include "write/elapsed_time.hpp"
+#include "write/kept_names.hpp"
 
 #include <syncscope/recorder/lead_in.hpp>
 
@@ -34,13 +35,16 @@ private:
         Micros endMoment{};
     };
 
-    void pass(const EncodedSlice& slice, LeadIn& leadIn) const;
+    void pass(const EncodedSlice& slice, LeadIn& leadIn, KeptNames& names) const;
+    /// The keys that a lead-in and the slices from `first` on use.
+    [[nodiscard]] std::set<NameKey> keysInUse(const RecordLog& leadIn, std::size_t first) const;
     [[nodiscard]] Bytes clipFrom(std::size_t first) const;
 
     Piece piece_;
     ClientId lateClient_ = kNoClient; ///< The id of a side that began without one.
     RecordCheck check_;
     LeadIn leadIn_;                   ///< Of the first kept slice.
+    KeptNames names_;                 ///< Of the slices that were let go.
     std::optional<Time> passedUntil_; ///< The end of the last slice that was let go.
     ElapsedTime elapsed_;
     std::deque<KeptSlice> slices_;

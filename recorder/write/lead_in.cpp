@@ -30,6 +30,13 @@ public:
     void erase(Key key) { records_.erase(key); }
     void eraseBefore(Key key) { records_.erase(records_.begin(), records_.lower_bound(key)); }
 
+    /// For counters that only go back when they start again.
+    void clearIfAllAfter(Key key) {
+        if (!records_.empty() && key < records_.begin()->first) {
+            records_.clear();
+        }
+    }
+
     void addTo(RecordLog& log) const {
         for (const auto& [key, kept] : records_) {
             log.add(kept.record);
@@ -54,7 +61,10 @@ struct InForce {
     void note(const Connection& connection) { session.put(RecordKind::Connection, connection); }
     void note(const Control& control) { session.put(RecordKind::Control, control); }
     void note(const Intent& intent) { intents.put(intent.sequence, intent); }
-    void note(const ReceivedState& state) { views.put(state.tick, state); }
+    void note(const ReceivedState& state) {
+        views.clearIfAllAfter(state.tick);
+        views.put(state.tick, state);
+    }
 
     void note(const PredictedState& state) {
         if (state.intent) {
@@ -67,6 +77,7 @@ struct InForce {
             snapshot.outcome != SnapshotOutcome::Applied) {
             return;
         }
+        snapshots.clearIfAllAfter({snapshot.tick, UINT16_MAX});
         snapshots.put({snapshot.tick, snapshot.part}, snapshot);
         if (snapshot.baseline) {
             snapshots.eraseBefore({*snapshot.baseline, 0});
@@ -92,6 +103,7 @@ struct InForce {
 
 struct LeadIn::Impl {
     std::map<ClientId, InForce> clients;
+    std::optional<KeptRecord> round;
 };
 
 LeadIn::LeadIn() : impl_(std::make_unique<Impl>()) {}
@@ -102,11 +114,19 @@ LeadIn::~LeadIn() = default;
 RecordSet LeadIn::kinds() {
     return RecordSet::of({RecordKind::Connection, RecordKind::Control, RecordKind::Intent,
                           RecordKind::Snapshot, RecordKind::ReceivedState,
-                          RecordKind::PredictedState, RecordKind::Action});
+                          RecordKind::PredictedState, RecordKind::Action, RecordKind::Round});
 }
 
 void LeadIn::observe(const Record& record) {
     if (!kinds().has(kindOf(record))) {
+        return;
+    }
+    if (kindOf(record) == RecordKind::Round) {
+        impl_->round.emplace(record);
+        for (auto& [id, client] : impl_->clients) {
+            client.snapshots = {};
+            client.views = {};
+        }
         return;
     }
     std::visit(
@@ -130,6 +150,9 @@ void LeadIn::observe(const Record& record) {
 
 RecordLog LeadIn::inForce() const {
     RecordLog log;
+    if (impl_->round) {
+        log.add(impl_->round->record);
+    }
     for (const auto& [id, client] : impl_->clients) {
         client.session.addTo(log);
         client.intents.addTo(log);

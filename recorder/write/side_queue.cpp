@@ -22,6 +22,9 @@ constexpr std::string_view kNotWritten = "the recording could not be written";
 /// A slice that no later record has ended is written after this, so a crash loses under 2 s.
 constexpr auto kLongestWait = 1100ms;
 
+/// Of the names that wait for a failed write to succeed. Further ones count as dropped.
+constexpr std::size_t kMostUnwrittenNameBytes = 4'000'000;
+
 std::size_t queueBytesFor(const SideInfo& side, const QueueOptions& options) {
     constexpr std::size_t kLeast = 4096;
     constexpr std::size_t kMost = 1'000'000'000;
@@ -63,7 +66,8 @@ void Loss::add(const Record& record, std::uint64_t order, std::string_view reaso
 SideQueue::SideQueue(const SideInfo& side, const QueueOptions& options, SharedStatus& status,
                      Store store)
     : queue_(queueBytesFor(side, options)), status_(status), waitWhenFull_(options.waitWhenFull),
-      slicer_(checked(side)), messages_(side), store_(std::move(store)) {}
+      heldNames_(queueBytesFor(side, options) / 8), slicer_(checked(side)), messages_(side),
+      store_(std::move(store)) {}
 
 void SideQueue::record(const Record& record) noexcept {
     if (closed_.load(std::memory_order_relaxed)) {
@@ -73,19 +77,22 @@ void SideQueue::record(const Record& record) noexcept {
         status_.droppedRecords.fetch_add(1, std::memory_order_relaxed);
         return;
     }
+    if (holdsNames_ && queue_.isHalfEmpty() && pushGap()) {
+        // They take an eighth of the queue at most, so they fit.
+        releaseNames(timeOf(record), [this](const Record& name) {
+            queue_.push(name, sizeOf(name), orderOf(name));
+        });
+    }
     const std::uint64_t order = nextOrder_++;
     const std::size_t bytes = sizeOf(record);
     const bool couldHold = queue_.couldHold(bytes);
-    const auto tryToPush = [&] {
-        // After an overflow, wait for real room: one long gap is of more use than many short ones.
-        if (overflow_.any() && queue_.isHalfEmpty() &&
-            queue_.push(overflow_.gap(), sizeOf(overflow_.gap()), overflow_.gap().order)) {
-            overflow_.clear();
-        }
-        return !overflow_.any() && queue_.push(record, bytes, order);
-    };
-    while (!couldHold || !tryToPush()) {
+    while (!couldHold || !pushGap() || !queue_.push(record, bytes, order)) {
         if (!couldHold || !waitWhenFull_) {
+            lastRefused_ = timeOf(record);
+            if (kindOf(record) == RecordKind::Name && heldNames_.push(record, bytes, order)) {
+                holdsNames_ = true;
+                return;
+            }
             overflow_.add(record, order, couldHold ? kQueueFull : kTooLarge);
             status_.droppedRecords.fetch_add(1, std::memory_order_relaxed);
             return;
@@ -94,10 +101,31 @@ void SideQueue::record(const Record& record) noexcept {
     }
 }
 
+bool SideQueue::pushGap() {
+    // After an overflow, wait for real room: one long gap is of more use than many short ones.
+    if (overflow_.any() && queue_.isHalfEmpty() &&
+        queue_.push(overflow_.gap(), sizeOf(overflow_.gap()), overflow_.gap().order)) {
+        overflow_.clear();
+    }
+    return !overflow_.any();
+}
+
+void SideQueue::releaseNames(Time time, const std::function<void(const Record&)>& pass) {
+    const auto release = [&](const Record& held) {
+        NameEntry name = std::get<NameEntry>(held);
+        name.time = time;
+        name.order = nextOrder_++;
+        pass(name);
+    };
+    heldNames_.drain(std::cref(release)); // By reference, so that nothing is allocated.
+    holdsNames_ = false;
+}
+
 std::size_t SideQueue::pump() {
     const std::size_t bytes = queue_.drain([&](const Record& record) { take(record); });
     const auto now = std::chrono::steady_clock::now();
-    if (!due_ && (!slicer_.empty() || faulty_.any() || unwritten_.any())) {
+    if (!due_ &&
+        (!slicer_.empty() || faulty_.any() || unwritten_.any() || !unwrittenNames_.empty())) {
         due_ = now + kLongestWait;
     }
     if (due_ && now >= *due_) {
@@ -113,20 +141,25 @@ void SideQueue::close() {
         take(overflow_.gap());
         overflow_.clear();
     }
+    releaseNames(lastRefused_, [this](const Record& name) { take(name); });
     flush();
 }
 
 void SideQueue::confirm() {
     unconfirmed_.clear();
     unconfirmedRecords_ = 0;
+    unconfirmedNames_.clear();
 }
 
 void SideQueue::revoke() {
     if (unconfirmed_.any()) {
         unwritten_.add(unconfirmed_.gap(), unconfirmed_.gap().order, kNotWritten);
         status_.droppedRecords += unconfirmedRecords_;
-        confirm();
     }
+    for (const Record& name : unconfirmedNames_.records()) {
+        unwrittenNames_.add(name);
+    }
+    confirm();
 }
 
 void SideQueue::take(Record record) {
@@ -154,10 +187,19 @@ void SideQueue::flush() {
             loss->clear();
         }
     }
+    for (const Record& name : unwrittenNames_.records()) {
+        slicer_.add(name);
+    }
+    unwrittenNames_.clear();
     if (slicer_.empty()) {
         return;
     }
     for (const Record& record : slicer_.records()) {
+        if (kindOf(record) == RecordKind::Name &&
+            unconfirmedNames_.bytes() < kMostUnwrittenNameBytes) {
+            unconfirmedNames_.add(record);
+            continue;
+        }
         unconfirmed_.add(record, orderOf(record), kNotWritten);
         unconfirmedRecords_ += kindOf(record) == RecordKind::Gap ? 0 : 1;
     }

@@ -23,7 +23,8 @@ private:
 };
 
 /// One side's way from the game's thread into slices. Whatever is dropped on the way, by a full
-/// queue, a faulty record or a failed write, becomes a Gap.
+/// queue, a faulty record or a failed write, becomes a Gap. Names are given only once and count
+/// for the whole match, so those are held back and recorded when there is room again.
 class SideQueue : public Tap {
 public:
     /// Stores a slice, or throws. It counts as lost until confirm().
@@ -46,9 +47,16 @@ public:
     void revoke();
 
     /// Whether the recording holds, or has a Gap for, all that was stored.
-    [[nodiscard]] bool isAccountedFor() const { return !unconfirmed_.any() && !unwritten_.any(); }
+    [[nodiscard]] bool isAccountedFor() const {
+        return !unconfirmed_.any() && !unwritten_.any() && unconfirmedNames_.empty() &&
+               unwrittenNames_.empty();
+    }
 
 private:
+    /// Queues the Gap of an overflow, if there is one. Returns whether none is left waiting.
+    bool pushGap();
+    /// Passes the held names on, as records of that time.
+    void releaseNames(Time time, const std::function<void(const Record&)>& pass);
     void take(Record record);
     void flush();
 
@@ -60,6 +68,9 @@ private:
     // The game's thread owns these until close().
     std::uint64_t nextOrder_ = 0;
     Loss overflow_;
+    RecordQueue heldNames_; ///< An eighth of the queue's size.
+    bool holdsNames_ = false;
+    Time lastRefused_;
 
     // The writer's thread owns these.
     alignas(64) Slicer slicer_;
@@ -69,6 +80,8 @@ private:
     Loss unconfirmed_;
     std::uint64_t unconfirmedRecords_ = 0; ///< Of those, the ones not yet counted as dropped.
     Loss unwritten_;
+    RecordLog unconfirmedNames_;
+    RecordLog unwrittenNames_;
     std::optional<std::chrono::steady_clock::time_point> due_;
 };
 

@@ -272,7 +272,7 @@ private slots:
         const std::vector<std::tuple<QStringList, int, QString>> mistakes{
             {{files, "--tick", "9999"}, 2, "0 to 640"},
             {{files, "--client", "5"}, 2, "no client 5"},
-            {{files, "--entity", "-1"}, 2, "whole number"},
+            {{files, "--entity", "-1"}, 2, "no entity -1"},
             {{files, "--entity", "99999"}, 2, "no entity 99999"},
             {{"--colour"}, 2, "colour"},
             {{"absent.syncdb"}, 1, "absent.syncdb"}};

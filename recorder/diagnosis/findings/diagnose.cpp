@@ -2,6 +2,9 @@
 
 #include "diagnosis/findings/diagnoser.hpp"
 
+#include <syncscope/recorder/analysis/facts.hpp>
+#include <syncscope/recorder/text/strings.hpp>
+
 #include <fmt/format.h>
 
 namespace syncscope::recorder {
@@ -35,10 +38,7 @@ std::vector<std::size_t> slicesBefore(const Match& match, MatchTime moment) {
 }
 
 /// As one word of a POSIX shell.
-std::string shellWord(std::string text) {
-    if (text.starts_with('-')) {
-        text.insert(0, "./");
-    }
+std::string shellWord(const std::string& text) {
     if (text.find_first_not_of(
             "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-./+,:@") ==
         std::string::npos) {
@@ -49,6 +49,19 @@ std::string shellWord(std::string text) {
         quoted += character == '\'' ? std::string("'\\''") : std::string(1, character);
     }
     return quoted + "'";
+}
+
+std::string fileWord(const std::string& path) {
+    return shellWord(path.starts_with('-') ? "./" + path : path);
+}
+
+/// Chooses an id by its name, or by its number if the name cannot be typed or leads elsewhere.
+std::string idOption(std::string_view option, const std::string& name, std::uint64_t number,
+                     bool nameLeadsToIt) {
+    if (!nameLeadsToIt || name.empty() || printable(name) != name) {
+        return fmt::format(" {} {}", option, number);
+    }
+    return fmt::format(" {}{}{}", option, name.starts_with('-') ? '=' : ' ', shellWord(name));
 }
 
 } // namespace
@@ -125,14 +138,18 @@ Diagnosis LiveDiagnosis::update(const Match& match, const Progress& progress) {
 std::string openCommand(const Match& match, const Finding& finding) {
     std::string command = "syncscope open";
     for (const RecordingFile& file : match.files()) {
-        command += " " + shellWord(file.path().string());
+        command += " " + fileWord(file.path().string());
     }
     command += fmt::format(" --tick {}", finding.tick.value);
     if (finding.client != kNoClient) {
-        command += fmt::format(" --client {}", finding.client.value);
+        const std::string name = match.names().of(finding.client);
+        command += idOption("--client", name, finding.client.value,
+                            findClient(match, name) == finding.client);
     }
     if (finding.entity != kNoEntity) {
-        command += fmt::format(" --entity {}", finding.entity.value);
+        const std::string name = match.names().of(finding.entity);
+        command += idOption("--entity", name, finding.entity.value,
+                            entityMeant(match, name) == finding.entity);
     }
     return command;
 }

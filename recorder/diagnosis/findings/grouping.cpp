@@ -256,7 +256,7 @@ void Grouping::tell(Finding& finding, const Member& member) const {
     }
     finding.summary = fmt::format(
         "{}, tick {}: {}",
-        finding.client == kNoClient ? "Server" : fmt::format("Client {}", finding.client.value),
+        finding.client == kNoClient ? "Server" : "Client " + match_.names().of(finding.client),
         finding.tick.value, textOf(match_, text));
 }
 

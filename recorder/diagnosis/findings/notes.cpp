@@ -27,10 +27,10 @@ std::string shortList(const std::vector<std::string>& items, std::size_t most) {
                : fmt::format("{} and {} more", text, withThousands(items.size() - shown));
 }
 
-std::string clientsText(const std::set<ClientId>& clients) {
+std::string clientsText(const Match& match, const std::set<ClientId>& clients) {
     std::vector<std::string> names;
     for (const ClientId client : clients) {
-        names.push_back(std::to_string(client.value));
+        names.push_back(match.names().of(client));
     }
     return (clients.size() == 1 ? "client " : "clients ") + shortList(names, 3);
 }
@@ -149,8 +149,8 @@ std::vector<std::string> misfitsOf(const Match& match, const NetcodeModel& model
     for (const auto& [kind, each] : byKind) {
         const auto& [clients, text] = each;
         sentences.push_back(fmt::format(
-            "What {} recorded cannot be held against the server{}: {}{}.", clientsText(clients),
-            kind == Misfit::Kind::TicksRestart ? " to the end" : "",
+            "What {} recorded cannot be held against the server{}: {}{}.",
+            clientsText(match, clients), kind == Misfit::Kind::TicksRestart ? " to the end" : "",
             clients.size() > 1 ? "for the first of them, " : "", textOf(match, text)));
     }
     return sentences;
@@ -177,13 +177,13 @@ std::vector<std::string> limitsOf(const Match& match, const NetcodeModel& model,
     if (!absent.empty()) {
         limits.push_back(fmt::format("No file holds the own side of {}, so what was predicted and "
                                      "shown there is not checked.",
-                                     clientsText(absent)));
+                                     clientsText(match, absent)));
     }
     if (!unsure.empty()) {
         limits.push_back(
             fmt::format("It is not clear which entity is the own of {}, so its rules are "
                         "not checked. A control record that lists only that one would tell.",
-                        clientsText(unsure)));
+                        clientsText(match, unsure)));
     }
     std::vector<UnmetNeed> unmet;
     std::vector<UnmetNeed> undeclared;

@@ -28,7 +28,7 @@ std::string orientationText(Value value) {
 
 /// To the digits of its step or else to about four, and to more where it takes them to show how it
 /// differs from the other value.
-std::string valueText(const Field& field, const FieldValue& term) {
+std::string valueText(const Names& names, const Field& field, const FieldValue& term) {
     constexpr int kMostDecimals = 12;
     if (isMissing(term.value)) {
         return term.value == kListEnd ? "nothing (the list is shorter)" : "absent";
@@ -36,7 +36,10 @@ std::string valueText(const Field& field, const FieldValue& term) {
     if (field.role == Role::Orientation) {
         return orientationText(term.value);
     }
-    std::string text = field.text(term.value);
+    std::string text = names.of(field, term.value);
+    if (field.type == FieldType::Text) {
+        return '"' + text + '"';
+    }
     const bool blurred = term.against && gapOf(field, term.value, *term.against) < field.step;
     if (field.isReal() && (field.step == 0 || blurred) && std::abs(term.value.asReal()) < 1e9) {
         const double other = term.against.value_or(term.value).asReal();
@@ -73,14 +76,14 @@ struct TermWriter {
         const std::vector<Layout>& kinds = match.description().kinds;
         arguments.push_back(fmt::format("{} {}",
                                         name.kind < kinds.size() ? kinds[name.kind].name : "entity",
-                                        name.entity.value));
+                                        match.names().of(name.entity)));
     }
     void operator()(FieldRef field) const {
         arguments.push_back(slotName(match.rows().slotsOfKind(field.kind)[field.slot]));
     }
     void operator()(const FieldValue& term) const {
-        arguments.push_back(
-            valueText(match.rows().slotsOfKind(term.field.kind)[term.field.slot].field, term));
+        arguments.push_back(valueText(
+            match.names(), match.rows().slotsOfKind(term.field.kind)[term.field.slot].field, term));
     }
     void operator()(const std::shared_ptr<const Sentence>& inner) const {
         arguments.push_back(textOf(match, *inner));

@@ -31,7 +31,7 @@ Sentence backlogNote(const Facts& facts, ClientId client, TimeRange stall) {
     }
     return say(" A backlog stayed: client {} had {} or more inputs waiting for seconds "
                "after it, and {} at most before.",
-               client.value, after->first, before->last);
+               facts.match.names().of(client), after->first, before->last);
 }
 
 Occurrence stallOf(const Facts& facts, TimeRange span, Sentence text, Citation evidence) {

@@ -6,9 +6,10 @@
 
 namespace syncscope::recorder {
 
-/// Follows one side's records, and keeps those that are still in force: for each client its
-/// connection and control, its baseline and the snapshots since, its pending intents with their
-/// predictions, and its unfinished actions. A clip starts with them, so that it stands alone.
+/// Follows one side's records, and keeps those that are still in force: the round, and for each
+/// client its connection and control, its baseline and the snapshots since, its pending intents
+/// with their predictions, and its unfinished actions. A clip starts with them, so that it stands
+/// alone.
 class LeadIn {
 public:
     LeadIn();

@@ -14,6 +14,13 @@ constexpr double secondsOf(MatchTime time) {
 
 /// "server" or "client 3".
 std::string sideName(const Side& side);
+/// The same, with a client's name in place of its number.
+std::string sideName(const Match& match, const Side& side);
+
+/// The client that a user means by its name, its number, or else a player's name that only it has.
+std::optional<ClientId> findClient(const Match& match, std::string_view text);
+/// The entity that a user means by a name or a number. The match need not have it.
+EntityId entityMeant(const Match& match, std::string_view text);
 
 /// The server's build label, or else that of the first side that has one.
 std::string buildLabelOf(const Match& match);

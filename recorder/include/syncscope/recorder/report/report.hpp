@@ -13,7 +13,8 @@ struct ClientReport {
     std::string name;
     EachWay<Traffic> traffic;
     Quality quality;
-    std::string matchId; ///< Only in a report on several matches.
+    std::string matchId;      ///< Only in a report on several matches.
+    std::string clientName{}; ///< What the game calls the id; `name` is the player's.
 };
 
 /// One of the seconds in which one client took the most.
@@ -28,6 +29,7 @@ struct WorstSecond {
     std::vector<PartBytes> groups; ///< The largest first.
     std::uint64_t fullSnapshotBytes = 0;
     Occasion occasion;
+    std::string clientName{};
 };
 
 struct Saving {
