@@ -29,8 +29,35 @@ public:
 
     [[nodiscard]] const Match& match() const { return match_; }
 
+    /// Joins `read(records)` of each round that has records in a range. Packet numbers and ticks
+    /// may start again with each round, so nothing is joined across two.
+    template <class Read>
+    auto fromEachRound(TimeRange range, Read read) {
+        if (match_.rounds().size() == 1) {
+            return read(*this);
+        }
+        decltype(read(*this)) all;
+        // A client enters a round later than the server.
+        const std::size_t first = std::max<std::size_t>(match_.roundAt(range.first).number, 2) - 1;
+        for (std::size_t number = first; number <= match_.roundAt(range.last).number; ++number) {
+            auto& [round, records] = rounds_[number];
+            if (!round) {
+                records =
+                    std::make_unique<ClientRecords>(round.emplace(match_.round(number)), clients_);
+            }
+            if (round->range().overlaps(range)) {
+                std::ranges::move(read(*records), std::back_inserter(all));
+            }
+        }
+        std::ranges::stable_sort(all, {}, [](const auto& each) { return each.time; });
+        return all;
+    }
+
     /// Lets go of the slices that end before a moment. They are read again if they are asked for.
     void moveOnTo(MatchTime time) {
+        for (const auto& [number, round] : rounds_) {
+            round.second->moveOnTo(time);
+        }
         if (const auto server = match_.server()) {
             const std::size_t slice =
                 match_.slicesIn(*server, TimeRange{time, kAllTime.last}).first;
@@ -140,6 +167,7 @@ private:
     const Match& match_;
     std::set<ClientId> clients_;
     std::map<std::pair<std::size_t, RecordKind>, Shares> shares_; ///< By slice.
+    std::map<std::size_t, std::pair<std::optional<Match>, std::unique_ptr<ClientRecords>>> rounds_;
 };
 
 /// As those that take a Match.

@@ -39,10 +39,20 @@ bool anySupplies(const Match& match, std::span<const SideId> sides, RecordKind k
 }
 
 std::vector<SideId> serverSides(const Match& match) {
-    if (const auto server = match.server()) {
-        return {*server};
+    std::vector<SideId> servers;
+    for (const Side& side : match.sides()) {
+        if (side.info.role != SideRole::Server) {
+            break;
+        }
+        if (side.id == match.server() || !side.slices.empty()) {
+            servers.push_back(side.id);
+        }
     }
-    return {};
+    std::ranges::sort(servers, {}, [&](SideId id) {
+        const std::vector<TimeRange>& coverage = match.side(id).coverage;
+        return coverage.empty() ? kAllTime.last : coverage.front().first;
+    });
+    return servers;
 }
 
 bool covers(const Side& side, MatchTime time) {

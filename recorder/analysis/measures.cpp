@@ -5,6 +5,7 @@
 #include "analysis/stream_stalls.hpp"
 
 #include <syncscope/recorder/analysis/server_path.hpp>
+#include <syncscope/recorder/internal/rounds.hpp>
 #include <syncscope/recorder/internal/streams.hpp>
 
 #include <cmath>
@@ -301,6 +302,14 @@ std::vector<TimedValue> measured(const Match& match, ClientId client, Measure me
 
 std::vector<TimedValue> measured(ClientRecords& records, ClientId client, Measure measure,
                                  TimeRange range) {
+    if (records.match().rounds().size() > 1) {
+        return records.fromEachRound(
+            range, [&](ClientRecords& round) { return measured(round, client, measure, range); });
+    }
+    if (measure == Measure::ViewDelay || measure == Measure::InterpolationError) {
+        const TimeRange steady = steadyTimeOf(records.match(), client);
+        range = {std::max(range.first, steady.first), std::min(range.last, steady.last)};
+    }
     const Match& match = records.match();
     switch (measure) {
     case Measure::RoundTrip:

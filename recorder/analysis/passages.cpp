@@ -19,6 +19,7 @@ constexpr Micros kOvertaking = std::chrono::milliseconds(250);
 constexpr Micros kAckHistory = std::chrono::seconds(7);
 /// A longer hole in a sequence is a jump of the counter rather than loss.
 constexpr std::int64_t kLongestHole = 10'000;
+constexpr std::int64_t kLongestReordering = 32;
 
 Passage passageFrom(const Packet& packet, MatchTime time) {
     return {.time = time,
@@ -317,7 +318,9 @@ private:
     [[nodiscard]] std::vector<Passage> holesBetween(const Passage& a, const Passage& b) const {
         std::vector<Passage> holes;
         const std::int64_t apart = *b.sequence - *a.sequence;
+        // One with a far greater number that came long before is left over from an earlier round.
         if (a.epoch == b.epoch && apart > 1 && apart <= kLongestHole &&
+            (a.time - b.time < kOvertaking || apart < kLongestReordering) &&
             recordedBy(receivers_, RecordKind::Packet,
                        {std::min(a.time, b.time), std::max(a.time, b.time)})) {
             for (std::int64_t step = 1; step < apart; ++step) {
@@ -347,7 +350,9 @@ private:
 
 std::vector<Passage> passagesOf(ClientRecords& records, ClientId client, Direction direction,
                                 TimeRange range) {
-    return PassageJoin(records, client, direction, range).run();
+    return records.fromEachRound(range, [&](ClientRecords& round) {
+        return PassageJoin(round, client, direction, range).run();
+    });
 }
 
 std::vector<Passage> passagesOf(const Match& match, ClientId client, Direction direction,

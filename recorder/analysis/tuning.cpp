@@ -1,9 +1,11 @@
 #include <syncscope/recorder/analysis/tuning.hpp>
 
+#include "analysis/progress_steps.hpp"
 #include "analysis/server_state_index.hpp"
 
 #include <syncscope/recorder/analysis/client_side.hpp>
 #include <syncscope/recorder/analysis/server_path.hpp>
+#include <syncscope/recorder/internal/rounds.hpp>
 
 #include <fmt/format.h>
 
@@ -133,28 +135,52 @@ std::optional<double> blendError(ServerStateIndex& states, std::span<const TickA
                     between(*before, *after, render - static_cast<double>(whole.value)));
 }
 
+void addSums(BufferReplay& all, const BufferReplay& replay) {
+    all.frames += replay.frames;
+    all.framesWithDepth += replay.framesWithDepth;
+    all.recordedStarved += replay.recordedStarved;
+    for (std::size_t index = 0; index < all.sums.size(); ++index) {
+        const DelaySums& one = replay.sums[index];
+        DelaySums& sum = all.sums[index];
+        sum = {sum.starved + one.starved, sum.viewDelayMs + one.viewDelayMs, sum.error + one.error,
+               sum.errors + one.errors};
+    }
+}
+
+Micros transitOf(const BufferReplay& replay) {
+    std::vector<Micros> transits;
+    for (const TickArrival& arrival : replay.arrivals) {
+        transits.push_back(arrival.time - arrival.tickTime);
+    }
+    return medianOf(transits);
+}
+
+/// Replays one round.
 class BufferTuner {
 public:
-    BufferTuner(const Match& match, const TuningOptions& options)
-        : match_(match), options_(options), states_(match) {
-        for (Micros delay{}; delay <= options.longest; delay += options.step) {
+    BufferTuner(Match match, TuningOptions options)
+        : match_(std::move(match)), options_(std::move(options)), states_(match_) {
+        for (Micros delay{}; delay <= options_.longest; delay += options_.step) {
             delays_.push_back(delay);
         }
-        std::ranges::transform(match.sides(), std::back_inserter(buffers_), bufferSettingOf);
-        range_ = options.ticks ? TimeRange{match.timeOfTick(options.ticks->first),
-                                           match.timeOfTick(options.ticks->last + 1)}
-                               : match.range();
+        std::ranges::transform(match_.sides(), std::back_inserter(buffers_), bufferSettingOf);
+        asked_ = options_.ticks ? TimeRange{match_.timeOfTick(options_.ticks->first),
+                                            match_.timeOfTick(options_.ticks->last + 1)}
+                                : match_.range();
     }
 
     void replay(const ClientInfo& client, double doneBefore, double shareOfWork) {
+        const TimeRange steady = steadyTimeOf(match_, client.id);
+        range_ = {std::max(asked_.first, steady.first), std::min(asked_.last, steady.last)};
+        const TimeRange heard{std::max(range_.first - 5s, steady.first - 1s), range_.last};
         BufferReplay replay{.client = client.id,
-                            .arrivals = tickArrivals(match_, client, widened(range_, 5s, {})),
+                            .arrivals = tickArrivals(match_, client, heard),
                             .sums = std::vector<DelaySums>(delays_.size())};
         std::vector<Micros> transits;
         for (const TickArrival& arrival : replay.arrivals) {
             transits.push_back(arrival.time - arrival.tickTime);
         }
-        replay.transit = medianOf(transits);
+        replay.transit = transitOf(replay);
         if (options_.basis == DelayBasis::Transit) {
             followTransit(replay.arrivals, transits);
         }
@@ -184,6 +210,27 @@ public:
         }
     }
 
+    /// Adds the replays of a later round.
+    void take(const BufferTuner& later) {
+        for (const BufferReplay& replay : later.replays_) {
+            const auto place =
+                std::ranges::lower_bound(replays_, replay.client, {}, &BufferReplay::client);
+            if (place == replays_.end() || place->client != replay.client) {
+                replays_.insert(place, replay);
+                continue;
+            }
+            addSums(*place, replay);
+            // Nothing is concluded between two arrivals of different epochs.
+            place->arrivals.push_back(place->arrivals.back());
+            ++place->arrivals.back().epoch.value;
+            std::ranges::copy(replay.arrivals, std::back_inserter(place->arrivals));
+            place->transit = transitOf(*place);
+        }
+        std::ranges::copy_if(
+            later.notes_, std::back_inserter(notes_),
+            [&](const std::string& note) { return std::ranges::count(notes_, note) == 0; });
+    }
+
     Tuning result() && {
         if (replays_.empty()) {
             throw Error("there is nothing to replay: no client recorded snapshots in that range; "
@@ -195,15 +242,7 @@ public:
         for (const BufferReplay& replay : replays_) {
             tuning.clients.push_back(curveOf(replay));
             transits.push_back(replay.transit);
-            all.frames += replay.frames;
-            all.framesWithDepth += replay.framesWithDepth;
-            all.recordedStarved += replay.recordedStarved;
-            for (std::size_t index = 0; index < delays_.size(); ++index) {
-                const DelaySums& one = replay.sums[index];
-                DelaySums& sum = all.sums[index];
-                sum = {sum.starved + one.starved, sum.viewDelayMs + one.viewDelayMs,
-                       sum.error + one.error, sum.errors + one.errors};
-            }
+            addSums(all, replay);
         }
         all.transit = medianOf(transits);
         tuning.overall = curveOf(all);
@@ -344,10 +383,11 @@ private:
         }
     }
 
-    const Match& match_;
-    const TuningOptions& options_;
+    Match match_;
+    TuningOptions options_;
     ServerStateIndex states_;
-    TimeRange range_;
+    TimeRange asked_;
+    TimeRange range_; ///< For the client that is being replayed.
     std::vector<Micros> delays_;
     std::vector<std::optional<Micros>> buffers_; ///< By side.
     std::vector<BufferReplay> replays_;
@@ -365,19 +405,33 @@ Tuning tune(const Match& match, const TuningOptions& options) {
     if (!(options.goal >= 0 && options.goal <= 1)) {
         throw UsageError("the goal is a share of frames, from 0 to 100%");
     }
-    std::vector<const ClientInfo*> clients;
-    for (const ClientInfo& client : match.clients()) {
-        if (!client.sides.empty() &&
-            (options.clients.empty() || std::ranges::count(options.clients, client.id) > 0)) {
-            clients.push_back(&client);
+    BufferTuner all(match, options);
+    const auto rounds = static_cast<double>(match.rounds().size());
+    double done = 0;
+    for (const Round& each : match.rounds()) {
+        const Match round = match.round(each.number);
+        TuningOptions own = options;
+        own.ticks = options.time ? ticksDuring(round, *options.time) : options.ticks;
+        own.progress = stageOf(options.progress, done / rounds, (done + 1) / rounds);
+        ++done;
+        if (options.time && !own.ticks) {
+            continue;
         }
+        std::vector<const ClientInfo*> clients;
+        for (const ClientInfo& client : round.clients()) {
+            if (!client.sides.empty() &&
+                (options.clients.empty() || std::ranges::count(options.clients, client.id) > 0)) {
+                clients.push_back(&client);
+            }
+        }
+        BufferTuner tuner(round, own);
+        for (std::size_t index = 0; index < clients.size(); ++index) {
+            const double share = 1 / static_cast<double>(clients.size());
+            tuner.replay(*clients[index], static_cast<double>(index) * share, share);
+        }
+        all.take(tuner);
     }
-    BufferTuner tuner(match, options);
-    for (std::size_t index = 0; index < clients.size(); ++index) {
-        const double share = 1 / static_cast<double>(clients.size());
-        tuner.replay(*clients[index], static_cast<double>(index) * share, share);
-    }
-    return std::move(tuner).result();
+    return std::move(all).result();
 }
 
 } // namespace syncscope::recorder

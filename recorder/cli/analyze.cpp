@@ -2,6 +2,7 @@
 #include "cli/console.hpp"
 
 #include <syncscope/recorder/analysis/facts.hpp>
+#include <syncscope/recorder/internal/rounds.hpp>
 #include <syncscope/recorder/text/strings.hpp>
 #include <syncscope/recorder/text/table.hpp>
 
@@ -63,9 +64,11 @@ FailOn failOnAsked(const Arguments& arguments) {
 /// The clients and ticks that were asked for.
 DiagnosisOptions scopeAsked(const Arguments& arguments, const Match& match) {
     DiagnosisOptions options{.clients = arguments.clients(match), .ticks = arguments.ticks(match)};
-    std::optional<TimeRange> range = arguments.range(match);
+    std::optional<TimeRange> range = arguments.has("--ticks") || arguments.has("--seconds")
+                                         ? arguments.range(match)
+                                         : std::nullopt;
     if (const auto number = arguments.integer("--mark")) {
-        if (range) {
+        if (range || arguments.has("--round")) {
             throw UsageError("give --mark or a range, not both");
         }
         const std::vector<MatchMark> marks = distinctMarks(match);
@@ -79,9 +82,7 @@ DiagnosisOptions scopeAsked(const Arguments& arguments, const Match& match) {
             options.clients = {mark.client};
         }
     }
-    if (range && !options.ticks) {
-        options.ticks = {wholeTickAt(match, range->first), wholeTickAt(match, range->last)};
-    }
+    options.time = options.ticks ? std::nullopt : range;
     return options;
 }
 
@@ -94,7 +95,7 @@ Chain chainAsked(const Arguments& arguments, const Match& match, const Diagnosis
     // Numbers may start again with each connection, so the ticks choose among them.
     const TimeRange range = scope.ticks ? TimeRange{match.timeOfTick(scope.ticks->first),
                                                     match.timeOfTick(scope.ticks->last + 1)}
-                                        : match.range();
+                                        : scope.time.value_or(match.range());
     const auto named = [&](const auto& each) {
         return each.client == client && each.sequence == sequence;
     };
@@ -110,7 +111,8 @@ Chain chainAsked(const Arguments& arguments, const Match& match, const Diagnosis
         }
     }
     throw Error(fmt::format("no side has a record of intent {} of client {}{}", sequence.value,
-                            match.names().of(client), scope.ticks ? " in that range" : ""));
+                            match.names().of(client),
+                            scope.ticks || scope.time ? " in that range" : ""));
 }
 
 std::vector<JudgedAction> verdictsAsked(const Match& match, const DiagnosisOptions& scope) {
@@ -120,8 +122,18 @@ std::vector<JudgedAction> verdictsAsked(const Match& match, const DiagnosisOptio
     if (scope.clients.size() > 1) {
         throw UsageError("--verdicts takes one --client at most");
     }
-    return judgedActions(match, scope.ticks.value_or(match.ticks().value_or(TickRange())),
-                         scope.clients.empty() ? kNoClient : scope.clients.front());
+    std::vector<JudgedAction> actions;
+    for (const Round& each : match.rounds()) {
+        const Match round = match.round(each.number);
+        if (const auto ticks = scope.time
+                                   ? ticksDuring(round, *scope.time)
+                                   : scope.ticks.value_or(each.ticks.value_or(TickRange()))) {
+            std::ranges::move(
+                judgedActions(round, *ticks, scope.clients.empty() ? kNoClient : scope.clients[0]),
+                std::back_inserter(actions));
+        }
+    }
+    return actions;
 }
 
 Outcome runAnalyze(const Arguments& arguments) {
@@ -147,7 +159,7 @@ Outcome runAnalyze(const Arguments& arguments) {
             "--class leaves out what --fail-on looks for, so that check could never fail");
     }
 
-    const Match match = openMatch(arguments.files());
+    const Match match = arguments.round(openMatch(arguments.files()));
     DiagnosisOptions options = scopeAsked(arguments, match);
     if (chain || verdicts) {
         print(chain ? chainText(match, chainAsked(arguments, match, options), format)
@@ -177,6 +189,7 @@ SYNCSCOPE_COMMAND(
     {.summary = "Name the cause of each correction and glitch, with the evidence",
      .options = {kFormatOption,
                  kClientsOption,
+                 kRoundOption,
                  kTicksOption,
                  kSecondsOption,
                  {"--mark", "N", "Only the seconds around this mark, as 'info' numbers them"},

@@ -1,6 +1,7 @@
 #include "cli/analyze_output.hpp"
 #include "cli/name_output.hpp"
 #include "cli/netcode_output.hpp"
+#include "cli/rounds_output.hpp"
 
 #include <syncscope/recorder/analysis/client_side.hpp>
 #include <syncscope/recorder/analysis/facts.hpp>
@@ -28,6 +29,7 @@ void writeFinding(JsonWriter& json, const Match& match, const Finding& finding) 
     json.member("class", className(classOf(finding)));
     writeClient(json, "client", match.names(), finding.client);
     writeEntity(json, "entity", match.names(), finding.entity);
+    json.member("round", finding.round);
     json.member("first_tick", finding.ticks.first.value);
     json.member("last_tick", finding.ticks.last.value);
     json.member("tick", finding.tick.value);
@@ -53,6 +55,11 @@ void writeFinding(JsonWriter& json, const Match& match, const Finding& finding) 
     json.key("episodes").objects(finding.episodes, [&](TickRange ticks) {
         json.member("first_tick", ticks.first.value);
         json.member("last_tick", ticks.last.value);
+    });
+    json.key("other_episodes").objects(finding.otherEpisodes, [&](const RoundTicks& each) {
+        json.member("round", each.round);
+        json.member("first_tick", each.ticks.first.value);
+        json.member("last_tick", each.ticks.last.value);
     });
 }
 
@@ -100,7 +107,8 @@ std::string diagnosisAsCsv(const Match& match, const Diagnosis& diagnosis) {
                  {"field"},
                  {"fingerprint"},
                  {"client_name"},
-                 {"entity_name"}}};
+                 {"entity_name"},
+                 {"round"}}};
     for (const Finding& finding : diagnosis.findings) {
         table.rows.push_back(
             {std::string(causeName(finding.cause)), std::string(className(classOf(finding))),
@@ -111,7 +119,7 @@ std::string diagnosisAsCsv(const Match& match, const Diagnosis& diagnosis) {
              fmt::format("{}", finding.size), finding.unit, finding.summary, finding.fix,
              openCommand(match, finding), finding.field, finding.fingerprint,
              nameOrNothing(match.names(), finding.client),
-             nameOrNothing(match.names(), finding.entity)});
+             nameOrNothing(match.names(), finding.entity), std::to_string(finding.round)});
     }
     return toCsv(table);
 }
@@ -136,9 +144,10 @@ std::string paragraph(std::string_view text) {
 }
 
 std::string findingInFull(const Match& match, const Finding& finding, std::size_t rank) {
-    std::string text = fmt::format(
-        "{}. {} ({}): {}, ticks {}\n", rank, causeName(finding.cause), className(classOf(finding)),
-        counted(finding.occurrences, "time"), tickSpanText(finding.ticks));
+    std::string text =
+        fmt::format("{}. {} ({}): {}, {}ticks {}\n", rank, causeName(finding.cause),
+                    className(classOf(finding)), counted(finding.occurrences, "time"),
+                    roundPrefix(match, finding.round), tickSpanText(finding.ticks));
     text += paragraph(finding.summary);
     for (const Evidence& evidence : finding.evidence) {
         text += fmt::format("   - {:.3f} s, {} {}: {}\n", secondsOf(evidence.time),
@@ -214,7 +223,8 @@ std::string diagnosisAsText(const Match& match, const Diagnosis& diagnosis, std:
             {fmt::format("{}.", index + 1), std::string(causeName(finding.cause)),
              std::string(className(classOf(finding))),
              finding.client == kNoClient ? "server" : match.names().of(finding.client),
-             withThousands(finding.occurrences), tickSpanText(finding.ticks),
+             withThousands(finding.occurrences),
+             roundPrefix(match, finding.round) + tickSpanText(finding.ticks),
              std::to_string(finding.tick.value), sizeText(finding)});
     }
     text += rest.rows.empty() ? "" : toText(rest) + "\n";
@@ -341,6 +351,7 @@ std::string verdictsText(const Match& match, const std::vector<JudgedAction>& ac
         JsonWriter json;
         json.object([&] {
             json.key("verdicts").objects(actions, [&](const JudgedAction& action) {
+                json.member("round", match.roundAt(action.time).number);
                 writeVerdict(json, match.names(), action);
             });
         });

@@ -1,6 +1,7 @@
 #include "cli/arguments.hpp"
 
 #include <syncscope/recorder/analysis/facts.hpp>
+#include <syncscope/recorder/internal/rounds.hpp>
 #include <syncscope/recorder/text/number.hpp>
 #include <syncscope/recorder/text/strings.hpp>
 #include <syncscope/recorder/text/table.hpp>
@@ -139,6 +140,19 @@ std::vector<ClientId> Arguments::clients(const Match& match) const {
     return {chosen.begin(), chosen.end()};
 }
 
+Match Arguments::round(const Match& match) const {
+    std::optional<TickRange> asked;
+    if (const auto tick = integer("--tick")) {
+        asked = {{*tick}, {*tick}};
+    } else if (const auto value = text("--ticks")) {
+        const auto [first, last] = endsOfRange(*value);
+        asked = {{first.empty() ? -kMaxMagnitude : integerInOption("--ticks", first)},
+                 {last.empty() ? kMaxMagnitude : integerInOption("--ticks", last)}};
+    }
+    const auto number = chooseRound(match, text("--round"), asked);
+    return number ? match.round(*number) : match;
+}
+
 std::optional<TickRange> Arguments::ticks(const Match& match) const {
     const auto value = text("--ticks");
     if (!value) {
@@ -152,8 +166,10 @@ std::optional<TickRange> Arguments::ticks(const Match& match) const {
     const TickRange asked{first.empty() ? all->first : Tick{integerInOption("--ticks", first)},
                           last.empty() ? all->last : Tick{integerInOption("--ticks", last)}};
     if (asked.first > asked.last || !asked.overlaps(*all)) {
-        throw UsageError(fmt::format("--ticks {} is empty: the match has ticks {}..{}",
-                                     excerpt(*value), all->first.value, all->last.value));
+        throw UsageError(
+            fmt::format("--ticks {} is empty: {} has ticks {}..{}", excerpt(*value),
+                        hasSeveralRounds(match) ? roundText(match.rounds().front()) : "the match",
+                        all->first.value, all->last.value));
     }
     return TickRange{std::max(asked.first, all->first), std::min(asked.last, all->last)};
 }
@@ -166,15 +182,16 @@ std::optional<TimeRange> Arguments::range(const Match& match) const {
         return TimeRange{match.timeOfTick(chosen->first),
                          match.timeOfTick(chosen->last + 1) - Micros(1)};
     }
+    const bool isRound = match.rounds().size() == 1 && hasSeveralRounds(match);
+    const TimeRange all = isRound ? match.rounds().front().time : match.range();
     const auto value = text("--seconds");
     if (!value) {
-        return std::nullopt;
+        return isRound ? std::optional(all) : std::nullopt;
     }
     const auto timeAt = [](const std::string& seconds) {
         return MatchTime(fromSeconds(std::clamp(realInOption("--seconds", seconds), -1e12, 1e12)));
     };
     const auto [first, last] = endsOfRange(*value);
-    const TimeRange all = match.range();
     const TimeRange asked{first.empty() ? all.first : timeAt(first),
                           last.empty() ? all.last : timeAt(last) - Micros(1)};
     if (asked.first > asked.last || !asked.overlaps(all)) {
@@ -183,7 +200,8 @@ std::optional<TimeRange> Arguments::range(const Match& match) const {
                                      std::max(0.0, toSeconds(all.first.time_since_epoch())),
                                      toSeconds(all.last.time_since_epoch())));
     }
-    return asked;
+    return isRound ? TimeRange{std::max(asked.first, all.first), std::min(asked.last, all.last)}
+                   : asked;
 }
 
 std::filesystem::path Arguments::output() const {

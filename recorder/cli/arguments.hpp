@@ -19,6 +19,8 @@ inline constexpr Option kClientsOption{
     "--client", "ID", "Only these clients, by number or name: 3, 3,7 or alice", true};
 inline constexpr Option kTicksOption{"--ticks", "A..B",
                                      "Only these ticks: 100..200, 100.. or ..200"};
+inline constexpr Option kRoundOption{"--round", "N|NAME",
+                                     "Only this round or map, as 'info' lists them"};
 inline constexpr Option kSecondsOption{"--seconds", "A..B", "Only these seconds of the match"};
 
 /// The extension that tells a file's form, in lower case: ".csv" for "A.CSV.zst".
@@ -49,9 +51,12 @@ public:
     [[nodiscard]] Format format() const;
     /// --client, by numbers or names; empty for all. Each must be in the match.
     [[nodiscard]] std::vector<ClientId> clients(const recorder::Match& match) const;
+    /// The round that --round names, or else the only one with the ticks of --ticks or --tick, or
+    /// else the whole match. The functions below take what this gives.
+    [[nodiscard]] recorder::Match round(const recorder::Match& match) const;
     /// --ticks, within those of the match.
     [[nodiscard]] std::optional<recorder::TickRange> ticks(const recorder::Match& match) const;
-    /// --ticks or --seconds, as a time within the match.
+    /// --ticks or --seconds as a time within the match, or else the time of the chosen round.
     [[nodiscard]] std::optional<recorder::TimeRange> range(const recorder::Match& match) const;
     /// --output. It must be given, must be none of the inputs, and must be new unless forced.
     [[nodiscard]] std::filesystem::path output() const;

@@ -14,13 +14,14 @@ using namespace recorder;
 
 TimeRange rangeToClip(const Arguments& arguments, const Match& match) {
     const auto number = arguments.integer("--mark");
-    const auto range = arguments.range(match);
+    const auto range = arguments.range(arguments.round(match));
     if (!number) {
         if (arguments.has("--before") || arguments.has("--after")) {
             throw UsageError("--before and --after need --mark");
         }
-        if (!range && !arguments.has("--client") && !arguments.has("--redact")) {
-            throw UsageError("say what to keep: --ticks, --seconds, --mark or --client");
+        if (!range && !arguments.has("--round") && !arguments.has("--client") &&
+            !arguments.has("--redact")) {
+            throw UsageError("say what to keep: --round, --ticks, --seconds, --mark or --client");
         }
         return range.value_or(kAllTime);
     }
@@ -67,6 +68,7 @@ SYNCSCOPE_COMMAND(
     clip,
     {.summary = "Cut a part of a match into a small, self-contained file",
      .options = {kRecordingOutputOption,
+                 kRoundOption,
                  kTicksOption,
                  kSecondsOption,
                  {"--mark", "N", "Keep the time around this mark; 'info' lists the marks' numbers"},

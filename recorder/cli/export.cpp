@@ -1,5 +1,6 @@
 #include "cli/arguments.hpp"
 #include "cli/console.hpp"
+#include "edit/round_copy.hpp"
 
 #include <syncscope/recorder/convert/export.hpp>
 #include <syncscope/recorder/text/strings.hpp>
@@ -38,11 +39,14 @@ Outcome runExport(const Arguments& arguments) {
         throw UsageError(
             "--client needs one of a client's layers: --layer received, predicted or displayed");
     }
-    const Match match = openMatch(arguments.files());
+    const Match match = arguments.round(openMatch(arguments.files()));
     const StateFilter filter{.ticks = arguments.ticks(match), .clients = arguments.clients(match)};
     const Progress progress = showProgress("Exporting");
     OutputFile out(output, arguments.has("--force"));
-    if (!asCsv) {
+    if (!asCsv && isRoundOfSeveral(match)) {
+        const RoundCopy copy(match, RecordSet::all(), progress);
+        exportRecords(Match::open(copy.file()), out, progress);
+    } else if (!asCsv) {
         exportRecords(match, out, progress);
     } else if (exportStates(match, static_cast<StateLayer>(layer), filter, out, progress) == 0) {
         tell(fmt::format("no {} state was recorded there, so the table is empty",
@@ -63,6 +67,7 @@ SYNCSCOPE_COMMAND(
                  {"--layer", "LAYER",
                   "For CSV: server (the default), received, predicted or displayed"},
                  kClientsOption,
+                 kRoundOption,
                  kTicksOption,
                  kForceOption},
      .examples = "  syncscope export match.syncdb -o match.jsonl.zst\n"

@@ -2,6 +2,7 @@
 #include "cli/arguments.hpp"
 #include "cli/console.hpp"
 #include "cli/name_output.hpp"
+#include "cli/rounds_output.hpp"
 
 #include <syncscope/recorder/analysis/facts.hpp>
 #include <syncscope/recorder/internal/streams.hpp>
@@ -105,6 +106,20 @@ void writeSideInfo(JsonWriter& json, const Match& match, const Side& side) {
     });
 }
 
+/// The marks of a match or round, each with its number in the whole match.
+std::map<std::size_t, MatchMark> numberedMarks(const Match& match) {
+    const Match whole = match.whole();
+    std::map<std::size_t, MatchMark> marks;
+    std::size_t number = 0;
+    for (const MatchMark& mark : distinctMarks(whole)) {
+        ++number;
+        if (whole.roundAt(mark.time).number == match.roundAt(mark.time).number) {
+            marks.emplace(number, mark);
+        }
+    }
+    return marks;
+}
+
 std::string infoAsJson(const Match& match) {
     JsonWriter json;
     json.object([&] {
@@ -112,13 +127,14 @@ std::string infoAsJson(const Match& match) {
         json.member("match_id", match.id());
         json.member("game", match.description().name);
         json.member("tick_rate", match.description().tickRate);
-        json.member("ticks", ticks ? ticks->last - ticks->first + 1 : 0);
+        json.member("ticks", tickCountOf(match));
         json.member("first_tick", ticks ? std::optional(ticks->first.value) : std::nullopt);
         json.member("last_tick", ticks ? std::optional(ticks->last.value) : std::nullopt);
         json.member("seconds", toSeconds(match.range().last - match.range().first));
         json.member("clients", match.clients().size());
         json.member("complete", match.complete());
         json.member("dropped_records", match.droppedRecords());
+        writeRounds(json.key("rounds"), match);
         json.key("files").objects(match.files(), [&](const RecordingFile& file) {
             json.member("path", file.path().string());
             json.member("format_version", file.formatVersion());
@@ -130,7 +146,10 @@ std::string infoAsJson(const Match& match) {
         });
         json.key("sides").objects(match.sides(),
                                   [&](const Side& side) { writeSideInfo(json, match, side); });
-        json.key("marks").objects(distinctMarks(match), [&](const MatchMark& mark) {
+        json.key("marks").objects(numberedMarks(match), [&](const auto& numbered) {
+            const auto& [number, mark] = numbered;
+            json.member("mark", number);
+            json.member("round", match.roundAt(mark.time).number);
             json.member("seconds", secondsOf(mark.time));
             json.member("tick", wholeTickAt(match, mark.time).value);
             writeClient(json, "client", match.names(), mark.client);
@@ -150,7 +169,7 @@ Table matchFacts(const Match& match) {
          {"Game", game.name},
          {"Build", buildLabelOf(match).empty() ? "not labelled" : buildLabelOf(match)},
          {"Length", fmt::format("{:.1f} s", toSeconds(match.range().last - match.range().first))},
-         {"Ticks", ticks ? fmt::format("{} ({}..{}) at {} Hz", ticks->last - ticks->first + 1,
+         {"Ticks", ticks ? fmt::format("{} ({}..{}) at {} Hz", tickCountOf(match),
                                        ticks->first.value, ticks->last.value, game.tickRate)
                          : "none"},
          {"Clients", std::to_string(match.clients().size())},
@@ -177,7 +196,8 @@ Table sideFacts(const Match& match) {
              withThousands(records), side.complete ? "yes" : "no", describeClock(side.clock)});
     };
     for (const Side& side : match.sides()) {
-        if (side.info.role == SideRole::Server) {
+        if (side.info.role == SideRole::Server &&
+            (side.id == match.server() || !side.slices.empty())) {
             addSide(side, "");
         }
     }
@@ -194,7 +214,8 @@ Table sideFacts(const Match& match) {
 }
 
 std::string infoAsText(const Match& match) {
-    std::string text = toText(matchFacts(match)) + "\n" + toText(sideFacts(match));
+    std::string text =
+        toText(matchFacts(match)) + roundsText(match) + "\n" + toText(sideFacts(match));
     for (const std::string& note : clockStepNotes(match)) {
         text += note + "\n";
     }
@@ -216,9 +237,10 @@ std::string infoAsText(const Match& match) {
                  {"Client", Align::Right},
                  {"By"},
                  {"Text"}}};
-    for (const MatchMark& mark : distinctMarks(match)) {
-        marks.rows.push_back({std::to_string(marks.rows.size() + 1),
-                              std::to_string(wholeTickAt(match, mark.time).value),
+    for (const auto& [number, mark] : numberedMarks(match)) {
+        marks.rows.push_back({std::to_string(number),
+                              roundPrefix(match, match.roundAt(mark.time).number) +
+                                  std::to_string(wholeTickAt(match, mark.time).value),
                               nameOrNothing(match.names(), mark.client),
                               std::string(nameOf(mark.source)), mark.text});
     }
@@ -235,7 +257,6 @@ std::string infoAsText(const Match& match) {
 }
 
 std::string infoAsCsv(const Match& match) {
-    const auto ticks = match.ticks();
     return toCsv({{{"match_id"},
                    {"game"},
                    {"build_label"},
@@ -243,17 +264,18 @@ std::string infoAsCsv(const Match& match) {
                    {"ticks"},
                    {"clients"},
                    {"complete"},
-                   {"dropped_records"}},
+                   {"dropped_records"},
+                   {"rounds"}},
                   {{match.id(), match.description().name, buildLabelOf(match),
                     fmt::format("{}", toSeconds(match.range().last - match.range().first)),
-                    std::to_string(ticks ? ticks->last - ticks->first + 1 : 0),
-                    std::to_string(match.clients().size()), match.complete() ? "true" : "false",
-                    std::to_string(match.droppedRecords())}}});
+                    std::to_string(tickCountOf(match)), std::to_string(match.clients().size()),
+                    match.complete() ? "true" : "false", std::to_string(match.droppedRecords()),
+                    std::to_string(match.rounds().size())}}});
 }
 
 Outcome runInfo(const Arguments& arguments) {
     const Format format = arguments.format();
-    const Match match = openMatch(arguments.files());
+    const Match match = arguments.round(openMatch(arguments.files()));
     print(format == Format::Json  ? infoAsJson(match)
           : format == Format::Csv ? infoAsCsv(match)
                                   : infoAsText(match));
@@ -262,10 +284,11 @@ Outcome runInfo(const Arguments& arguments) {
 
 } // namespace
 
-SYNCSCOPE_COMMAND(info, {.summary = "Show what a recording holds: its sides, ticks, gaps and marks",
-                         .options = {kFormatOption},
-                         .examples = "  syncscope info match.syncdb\n"
-                                     "  syncscope info server.syncdb player.syncdb --format json",
-                         .run = runInfo})
+SYNCSCOPE_COMMAND(
+    info, {.summary = "Show what a recording holds: its rounds, sides, ticks, gaps and marks",
+           .options = {kFormatOption, kRoundOption},
+           .examples = "  syncscope info match.syncdb\n"
+                       "  syncscope info server.syncdb player.syncdb --format json",
+           .run = runInfo})
 
 } // namespace syncscope::cli

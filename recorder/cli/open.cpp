@@ -10,14 +10,14 @@ namespace {
 Outcome runOpen(const Arguments& arguments) {
     // Mistakes are told here, where no display is needed to tell them.
     (void)arguments.integer("--tick");
-    const recorder::Match match = openMatch(arguments.files());
+    const recorder::Match match = arguments.round(openMatch(arguments.files()));
     if (arguments.clients(match).size() > 1) {
         throw UsageError("open takes one --client");
     }
     std::ranges::for_each(match.problems(), tell);
 
     std::vector<std::string> words;
-    for (const char* const option : {"--tick", "--client", "--entity", "--screenshot"}) {
+    for (const char* const option : {"--round", "--tick", "--client", "--entity", "--screenshot"}) {
         if (const auto value = arguments.text(option)) {
             words.insert(words.end(), {option, *value});
         }
@@ -34,7 +34,8 @@ Outcome runOpen(const Arguments& arguments) {
 
 SYNCSCOPE_COMMAND(open,
                   {.summary = "Open a match in the inspector",
-                   .options = {{"--tick", "N", "Start at this tick"},
+                   .options = {{"--round", "N|NAME", "Start in this round or map"},
+                               {"--tick", "N", "Start at this tick"},
                                {"--client", "ID", "Show this client's view, by number or name"},
                                {"--entity", "ID", "Select this entity, by number or name"},
                                {"--screenshot", "OUT.png", "Save a picture of the window and exit"},

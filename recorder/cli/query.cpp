@@ -84,7 +84,7 @@ Outcome runQuery(const Arguments& arguments) {
     if (files.empty()) {
         throw UsageError("give a recording, and then the SQL in quotes");
     }
-    const Match match = openMatch(files);
+    const Match match = arguments.round(openMatch(files));
     Query query(match, arguments.operands().back(), showProgress("Running the query"));
     (format == Format::Json  ? printRowsAsJson
      : format == Format::Csv ? printRowsAsCsv
@@ -97,7 +97,7 @@ Outcome runQuery(const Arguments& arguments) {
 SYNCSCOPE_COMMAND(
     query, {.summary = "Run read-only SQL on a match",
             .operands = {"FILE_THEN_SQL", "Recordings of one match, followed by one SQL statement"},
-            .options = {kFormatOption},
+            .options = {kFormatOption, kRoundOption},
             .examples = "  syncscope query match.syncdb \"SELECT client, sum(bytes) FROM packets "
                         "WHERE fate = 'sent' GROUP BY 1\"\n"
                         "  syncscope query match.syncdb \"SELECT * FROM server_state WHERE tick = "

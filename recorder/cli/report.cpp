@@ -35,14 +35,15 @@ Survey surveyOfInputs(const Arguments& arguments, const Grouping& grouping, Repo
     const Progress progress = showProgress("Measuring");
     if (grouping.matches.size() != 1) {
         if (grouping.matches.size() > 1 &&
-            (arguments.has("--client") || arguments.has("--ticks") || arguments.has("--seconds"))) {
-            throw UsageError(
-                "--client, --ticks and --seconds need one match, and these files hold several");
+            (arguments.has("--client") || arguments.has("--round") || arguments.has("--ticks") ||
+             arguments.has("--seconds"))) {
+            throw UsageError("--client, --round, --ticks and --seconds need one match, and these "
+                             "files hold several");
         }
         return surveyMatches(grouping, progress);
     }
     const Match match = openMatch(grouping.matches[0].files);
-    Survey survey{{buildReport(match, {arguments.range(match).value_or(kAllTime),
+    Survey survey{{buildReport(match, {arguments.range(arguments.round(match)).value_or(kAllTime),
                                        arguments.clients(match), depth, progress})},
                   grouping.unreadable};
     std::ranges::copy(match.problems(), std::back_inserter(survey.unreadable));
@@ -157,6 +158,7 @@ SYNCSCOPE_COMMAND(
                  {"--budget", "FILE.toml", "A file of limits; exits with 4 if one is exceeded"},
                  {"--no-findings", "", "Leave out the top findings, which take most of the time"},
                  kClientsOption,
+                 kRoundOption,
                  kTicksOption,
                  kSecondsOption,
                  kForceOption},

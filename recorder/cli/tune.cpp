@@ -152,12 +152,11 @@ Outcome runTune(const Arguments& arguments) {
     options.step = millisAsked(arguments, "--step", options.step);
     options.goal = arguments.number("--goal").value_or(100 * options.goal) / 100;
 
-    const Match match = openMatch(arguments.files());
+    const Match match = arguments.round(openMatch(arguments.files()));
     options.clients = arguments.clients(match);
-    if (const auto range = arguments.range(match)) {
-        options.ticks = arguments.ticks(match).value_or(
-            TickRange{wholeTickAt(match, range->first), wholeTickAt(match, range->last)});
-    }
+    const auto range = arguments.range(match);
+    options.ticks = arguments.ticks(match);
+    options.time = options.ticks ? std::nullopt : range;
     options.progress = showProgress("Replaying");
     const Tuning tuning = tune(match, options);
     print(format == Format::Json  ? tuningAsJson(match.names(), tuning, options)
@@ -174,6 +173,7 @@ SYNCSCOPE_COMMAND(
                 "that is enough",
      .options = {kFormatOption,
                  kClientsOption,
+                 kRoundOption,
                  kTicksOption,
                  kSecondsOption,
                  {"--goal", "PERCENT",

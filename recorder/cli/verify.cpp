@@ -148,9 +148,10 @@ std::vector<std::filesystem::path> checkFiles(std::span<const std::filesystem::p
     return usable;
 }
 
-void checkMatch(const MatchFiles& files, bool isOneOfSeveral, Verification& result) {
+void checkMatch(const Arguments& arguments, const MatchFiles& files, bool isOneOfSeveral,
+                Verification& result) {
     try {
-        const Match match = Match::open(files.files);
+        const Match match = arguments.round(Match::open(files.files));
         outcomeOf(match);
         const std::vector<std::filesystem::path> unfinished = incompleteFiles(match);
         for (const RecordingFile& file : match.files()) {
@@ -175,6 +176,8 @@ void checkMatch(const MatchFiles& files, bool isOneOfSeveral, Verification& resu
             flaw.where += isOneOfSeveral ? " of match " + match.id() : "";
             result.flaws.push_back(std::move(flaw));
         }
+    } catch (const UsageError&) {
+        throw;
     } catch (const Error& error) {
         result.flaws.push_back(
             {Severity::Mistake, "match-files", "match " + files.matchId, error.what()});
@@ -191,7 +194,7 @@ Outcome runVerify(const Arguments& arguments) {
         result.failures.push_back(error);
     }
     for (const MatchFiles& files : grouping.matches) {
-        checkMatch(files, grouping.matches.size() > 1, result);
+        checkMatch(arguments, files, grouping.matches.size() > 1, result);
     }
     printVerification(result, format);
     if (!result.failures.empty()) {
@@ -207,7 +210,7 @@ Outcome runVerify(const Arguments& arguments) {
 SYNCSCOPE_COMMAND(verify,
                   {.summary = "Check recordings for damage, and for mistakes in how a game records",
                    .operands = {"FILE", "Recordings, or folders of them"},
-                   .options = {kFormatOption},
+                   .options = {kFormatOption, kRoundOption},
                    .examples = "  syncscope verify server.syncdb player.syncdb\n"
                                "  syncscope verify recordings/ --format json",
                    .run = runVerify})

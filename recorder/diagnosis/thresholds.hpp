@@ -53,8 +53,8 @@ inline constexpr double kTickLockedShare = 0.98;
 inline constexpr double kTickLockedShareOfSnapshots = 0.8;
 /// Long enough to even out commands that arrive in bursts.
 inline constexpr Micros kSpeedSample = 250ms;
-/// A client hears of ticks out of order, but not of one this much older.
-inline constexpr Micros kLeastRestart = 5s;
+/// A client hears of ticks out of order, but not for a whole second of ones this much older.
+inline constexpr Micros kLeastRestart = 2s;
 /// Threads may stamp their records out of order, but not by this much.
 inline constexpr Micros kLeastClockStep = 1s;
 /// Records shortly before a restart are answered after it, so they are not judged either.

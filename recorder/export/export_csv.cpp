@@ -4,6 +4,7 @@
 #include "query/state_cursor.hpp"
 
 #include <syncscope/recorder/analysis/facts.hpp>
+#include <syncscope/recorder/internal/rounds.hpp>
 #include <syncscope/recorder/text/table.hpp>
 
 namespace syncscope::recorder {
@@ -33,7 +34,7 @@ void appendStateCell(std::string& line, const StateCursor& cursor,
 std::uint64_t exportStates(const Match& match, StateLayer layer, const StateFilter& filter,
                            OutputFile& out, const Progress& progress) {
     std::vector<StateColumns::Column> columns = StateColumns(match.rows(), layer).all();
-    const bool hasNames = std::ranges::any_of(match.sides(), [](const Side& side) {
+    const bool hasNames = std::ranges::any_of(match.whole().sides(), [](const Side& side) {
         return recordCounts(side)[static_cast<std::size_t>(RecordKind::Name)] > 0;
     });
     // Without names, their columns would only repeat the ids.
@@ -41,6 +42,9 @@ std::uint64_t exportStates(const Match& match, StateLayer layer, const StateFilt
         return !hasNames &&
                (each.source == Source::EntityName || each.source == Source::ClientName ||
                 each.source == Source::ReferenceName);
+    });
+    std::erase_if(columns, [&](const auto& each) {
+        return each.source == Source::Round && !hasSeveralRounds(match);
     });
     // The server's table is the one that import reads, where time follows from the tick.
     std::erase_if(columns, [&](const auto& each) {

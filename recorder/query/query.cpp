@@ -1,5 +1,6 @@
 #include <syncscope/recorder/convert/query.hpp>
 
+#include "edit/round_copy.hpp"
 #include "query/log_tables.hpp"
 #include "query/state_cursor.hpp"
 #include "query/state_tables.hpp"
@@ -17,6 +18,12 @@ namespace {
 /// The views read one file, and a long read of a live one would hold up its writer. In either
 /// case they get a private copy, which lasts only as long as the connection.
 Database openAsOneFile(const Match& match, const Progress& progress) {
+    if (isRoundOfSeveral(match)) {
+        const RecordSet states = RecordSet::of({RecordKind::ServerState, RecordKind::ReceivedState,
+                                                RecordKind::PredictedState, RecordKind::Frame});
+        return openWithViews(
+            RoundCopy(match, {RecordSet::all().bits & ~states.bits}, progress).file());
+    }
     if (match.files().size() == 1 && match.files()[0].finished()) {
         return openWithViews(match.files()[0].path());
     }

@@ -75,6 +75,12 @@ StateColumns::StateColumns(const RowReader& rows, StateLayer layer)
     }
     columns_.insert(columns_.end(), own.begin(), own.end());
     addNameColumns(rows, layer);
+    // A field of the game's keeps its name.
+    std::string round = "round";
+    while (columnOfName.contains(round)) {
+        round.insert(0, "match_");
+    }
+    columns_.push_back({round, Source::Round});
 }
 
 void StateColumns::addNameColumns(const RowReader& rows, StateLayer layer) {
@@ -116,7 +122,7 @@ void StateColumns::narrowTo(std::size_t most, std::string_view sql) {
     };
     if (columns_.size() > most) {
         for (const Source source :
-             {Source::ReferenceName, Source::EntityName, Source::ClientName}) {
+             {Source::ReferenceName, Source::EntityName, Source::ClientName, Source::Round}) {
             dropUnnamed(source);
         }
     }

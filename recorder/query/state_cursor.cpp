@@ -52,32 +52,39 @@ SqlValue sqlValueOfField(const Names& names, const Field& field, Value value) {
 
 StateCursor::StateCursor(Match match, StateLayer layer, StateFilter filter)
     : match_(std::move(match)), layer_(layer), filter_(std::move(filter)) {
-    for (const Side& side : match_.sides()) {
-        const bool isServer = side.info.role == SideRole::Server;
-        if (isServer != (layer == StateLayer::Server) ||
-            (!isServer && !filter_.clients.empty() &&
-             std::ranges::count(filter_.clients, side.info.client) == 0)) {
-            continue;
+    const Match all = match_;
+    std::vector<std::size_t> earlierSlices(all.sides().size());
+    for (const Round& round : all.rounds()) {
+        match_ = all.round(round.number);
+        for (const Side& side : match_.sides()) {
+            addSpan(side, earlierSlices[side.id.value]);
+            earlierSlices[side.id.value] += side.slices.size();
         }
-        std::pair<std::size_t, std::size_t> found{0, side.slices.size()};
-        if (filter_.ticks && layer == StateLayer::Displayed) {
-            const auto timeNear = [&](Tick tick) {
-                const auto far =
-                    std::array{match_.tickAt(match_.range().first - std::chrono::hours(1)),
-                               match_.tickAt(match_.range().last + std::chrono::hours(1))};
-                return match_.timeOfTick(
-                    std::clamp(static_cast<double>(tick.value), far[0], far[1]));
-            };
-            found =
-                match_.slicesIn(side.id, TimeRange{timeNear(filter_.ticks->first - 1) - kRenderLead,
+    }
+}
+
+void StateCursor::addSpan(const Side& side, std::size_t earlierSlices) {
+    const bool isServer = side.info.role == SideRole::Server;
+    if (isServer != (layer_ == StateLayer::Server) ||
+        (!isServer && !filter_.clients.empty() &&
+         std::ranges::count(filter_.clients, side.info.client) == 0)) {
+        return;
+    }
+    std::pair<std::size_t, std::size_t> found{0, side.slices.size()};
+    if (filter_.ticks && layer_ == StateLayer::Displayed) {
+        const auto timeNear = [&](Tick tick) {
+            const auto far = std::array{match_.tickAt(match_.range().first - std::chrono::hours(1)),
+                                        match_.tickAt(match_.range().last + std::chrono::hours(1))};
+            return match_.timeOfTick(std::clamp(static_cast<double>(tick.value), far[0], far[1]));
+        };
+        found = match_.slicesIn(side.id, TimeRange{timeNear(filter_.ticks->first - 1) - kRenderLead,
                                                    timeNear(filter_.ticks->last + 1) + kRenderLag});
-        } else if (filter_.ticks) {
-            found = match_.slicesIn(side.id, *filter_.ticks);
-        }
-        if (found.first < found.second) {
-            spans_.push_back({side.id, found.first, found.second});
-            slices_ += found.second - found.first;
-        }
+    } else if (filter_.ticks) {
+        found = match_.slicesIn(side.id, *filter_.ticks);
+    }
+    if (found.first < found.second) {
+        spans_.push_back({match_, side.id, found.first, found.second, earlierSlices});
+        slices_ += found.second - found.first;
     }
 }
 
@@ -95,7 +102,8 @@ void StateCursor::load(SideId side, std::size_t slice) {
     const auto block = match_.block<R>(side, slice);
     held_ = block;
     // There are at most 2^12 sides, of 2^25 slices, of 2^26 rows.
-    auto rowId = static_cast<std::int64_t>((std::uint64_t{side.value} << 25 | slice) << 26);
+    auto rowId = static_cast<std::int64_t>(
+        (std::uint64_t{side.value} << 25 | (spans_[span_].earlierSlices + slice)) << 26);
     for (const R& record : block->records) {
         Batch batch{
             .time = record.time, .rows = record.rows, .values = record.values, .firstRowId = rowId};
@@ -130,6 +138,7 @@ bool StateCursor::loadNextSlice() {
     batches_.clear();
     batch_ = 0;
     SliceSpan& span = spans_[span_];
+    match_ = span.round;
     (this->*kLoaders[static_cast<std::size_t>(layer_)])(span.side, span.next++);
     span_ += span.next == span.end ? 1 : 0;
     ++slicesLoaded_;
@@ -202,6 +211,8 @@ SqlValue StateCursor::valueAt(const StateColumns::Column& column) const {
         return batch.renderTick ? SqlValue(*batch.renderTick) : SqlValue();
     case Source::Mode:
         return nameOf(row_.row->mode);
+    case Source::Round:
+        return static_cast<std::int64_t>(match_.rounds().front().number);
     case Source::AllFields:
         return kept(fieldsAsJson());
     case Source::EntityName:

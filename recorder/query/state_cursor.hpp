@@ -29,6 +29,7 @@ public:
         Replay,
         RenderTick,
         Mode,
+        Round,
         EntityName,
         ClientName,
         ReferenceName, ///< Of the entity that a field refers to.
@@ -55,7 +56,8 @@ private:
     std::vector<Column> columns_;
 };
 
-/// Walks the rows of a layer, side by side and each in order, one slice in memory at a time.
+/// Walks the rows of a layer, round by round, side by side and each in order, one slice in memory
+/// at a time.
 class StateCursor {
 public:
     StateCursor(Match match, StateLayer layer, StateFilter filter);
@@ -90,18 +92,21 @@ private:
     };
 
     struct SliceSpan {
+        Match round;
         SideId side;
         std::size_t next = 0;
         std::size_t end = 0;
+        std::size_t earlierSlices = 0; ///< The side's, in earlier rounds.
     };
 
+    void addSpan(const Side& side, std::size_t earlierSlices);
     template <class R>
     void load(SideId side, std::size_t slice);
     bool loadNextSlice();
     [[nodiscard]] std::string fieldsAsJson() const;
     [[nodiscard]] Tick tickOfFrame(SideId side, const Frame& frame) const;
 
-    Match match_;
+    Match match_; ///< The round that it is in.
     StateLayer layer_;
     StateFilter filter_;
     std::vector<SliceSpan> spans_;

@@ -166,8 +166,11 @@ void bridgeClockSteps(MatchParts& match) {
     }
     std::optional<ServerMessageIndex> index;
     std::deque<SharedMessages> pairs;
+    // Numbers from a round that the server's side lacks would be joined to those of another.
+    const std::size_t restarts = match.server ? findTickRestarts(match, *match.server).size() : 0;
     for (const SideClockView& view : views) {
-        if (match.server && view.side.id != *match.server) {
+        if (match.servers.size() == 1 && view.side.id != *match.server &&
+            findTickRestarts(match, view.side.id).size() <= restarts) {
             const SideClockView& server = views[match.server->value];
             if (!index) {
                 index.emplace(server.side);

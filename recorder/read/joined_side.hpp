@@ -3,6 +3,8 @@
 #include <syncscope/recorder/recording_file.hpp>
 #include <syncscope/recorder/timeline.hpp>
 
+#include <algorithm>
+
 namespace syncscope::recorder {
 
 /// A slice in one of a match's files.
@@ -34,6 +36,12 @@ struct JoinedSide {
     /// Where a slice's records are: in several places where clips overlap in part.
     [[nodiscard]] std::span<const SliceSource> sourcesOf(std::size_t slice) const {
         return {sources.data() + sourceStarts[slice], sources.data() + sourceStarts[slice + 1]};
+    }
+
+    /// Whether it has every record of a moment, which a lead-in has not.
+    [[nodiscard]] bool covers(Time time) const {
+        return std::ranges::any_of(
+            stretches, [&](const CoveredSpan& each) { return each.time.contains(time); });
     }
 
     /// A slice's records of some kinds, in order and each once.

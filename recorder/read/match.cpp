@@ -7,6 +7,8 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
+#include <mutex>
 #include <ranges>
 #include <set>
 
@@ -18,6 +20,11 @@ struct Match::Impl : MatchParts {
 
     std::vector<std::filesystem::path> inputs;
     LeftOut leftOut;
+
+    /// A round belongs to its whole match, and a Match of a round keeps that alive.
+    const Impl* whole = this;
+    mutable std::mutex roundsMutex;
+    mutable std::map<std::size_t, std::unique_ptr<Impl>> roundsMade;
 };
 
 namespace {
@@ -102,6 +109,12 @@ Match Match::open(std::span<const std::filesystem::path> inputs, const OpenOptio
 }
 
 std::optional<Match> Match::refreshed() const {
+    if (impl_->whole != impl_.get()) {
+        const auto grown = whole().refreshed();
+        const TimeRange time = rounds().front().time;
+        const MatchTime middle = time.first + (time.last - time.first) / 2;
+        return grown ? std::optional(grown->round(grown->roundAt(middle).number)) : std::nullopt;
+    }
     std::vector<RecordingFile> now;
     std::set<std::filesystem::path> known;
     bool changed = false;
@@ -155,11 +168,11 @@ const RowReader& Match::rows() const {
 }
 
 const Names& Match::names() const {
-    return impl_->names;
+    return impl_->whole->names;
 }
 
 const std::vector<RecordingFile>& Match::files() const {
-    return impl_->files;
+    return impl_->whole->files;
 }
 
 const std::vector<Side>& Match::sides() const {
@@ -190,7 +203,7 @@ std::optional<SideId> Match::sideOf(ClientId client, MatchTime when) const {
 }
 
 bool Match::complete() const {
-    return std::ranges::all_of(sides(), &Side::complete) && impl_->leftOut.empty() &&
+    return std::ranges::all_of(sides(), &Side::complete) && impl_->whole->leftOut.empty() &&
            !impl_->cache->anyDamage() &&
            std::ranges::none_of(
                files(), [](const RecordingFile& file) { return leftOutOf(file).has_value(); });
@@ -208,7 +221,7 @@ std::uint64_t Match::droppedRecords() const {
 
 std::vector<std::string> Match::problems() const {
     std::vector<std::string> all;
-    for (const auto& [file, reason] : impl_->leftOut) {
+    for (const auto& [file, reason] : impl_->whole->leftOut) {
         all.push_back(reason);
     }
     for (const RecordingFile& file : files()) {
@@ -236,16 +249,57 @@ TimeRange Match::range() const {
     return impl_->range;
 }
 
+const std::vector<Round>& Match::rounds() const {
+    return impl_->rounds;
+}
+
+const Round& Match::roundAt(MatchTime time) const {
+    return *std::ranges::partition_point(rounds().begin(), rounds().end() - 1,
+                                         [&](const Round& each) { return each.time.last < time; });
+}
+
+Match Match::round(std::size_t number) const {
+    const Impl& all = *impl_->whole;
+    if (number < 1 || number > all.rounds.size()) {
+        throw Error(fmt::format("match {} has no round {}; its last is round {}", id(), number,
+                                all.rounds.size()));
+    }
+    if (all.rounds.size() == 1) {
+        return *this;
+    }
+    const std::scoped_lock lock(all.roundsMutex);
+    std::unique_ptr<Impl>& made = all.roundsMade[number];
+    if (!made) {
+        made = std::make_unique<Impl>(all, all.rounds[number - 1]);
+        made->whole = &all;
+    }
+    return Match(std::shared_ptr<const Impl>(impl_, made.get()));
+}
+
+Match Match::whole() const {
+    return Match(std::shared_ptr<const Impl>(impl_, impl_->whole));
+}
+
 std::optional<TickRange> Match::ticks() const {
     return impl_->ticks;
 }
 
 double Match::tickAt(MatchTime time) const {
-    return impl_->tickTimes.tickAt(time);
+    return rounds().size() == 1
+               ? impl_->tickTimes.tickAt(time)
+               : impl_->roundIndices[roundAt(time).number - 1].tickTimes.tickAt(time);
 }
 
 MatchTime Match::timeOfTick(double tick) const {
-    return impl_->tickTimes.timeOf(tick);
+    if (rounds().size() == 1) {
+        return impl_->tickTimes.timeOf(tick);
+    }
+    const auto nearest = std::ranges::min_element(rounds(), {}, [&](const Round& each) {
+        return each.ticks ? std::max({static_cast<double>(each.ticks->first.value) - tick,
+                                      tick - static_cast<double>(each.ticks->last.value + 1), 0.0})
+                          : HUGE_VAL;
+    });
+    return impl_->roundIndices[nearest->number - 1].tickTimes.timeOf(tick);
 }
 
 bool Match::recorded(SideId id, RecordKind kind, TimeRange range, ClientId client) const {

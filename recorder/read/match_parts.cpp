@@ -2,6 +2,7 @@
 
 #include "read/client_identity.hpp"
 #include "read/clock_steps.hpp"
+#include "read/rounds.hpp"
 #include "read/ticks/tick_placement.hpp"
 #include "read/unify_sides.hpp"
 #include "store/summary.hpp"
@@ -46,21 +47,33 @@ MatchParts::MatchParts(std::vector<RecordingFile> recordings, const OpenOptions&
     addSides();
     identifyClients(*this);
     unifySides(*this);
+    servers = serversInTurn(*this);
+    server = servers.empty() ? std::nullopt : std::optional(servers.front());
     bridgeClockSteps(*this);
     numberServerStates(*this);
+    for (const Side& side : sides) {
+        indices[side.id.value].ownRounds = cutAtRounds(*this, side.id);
+    }
     const SideId reference = chooseReference();
     const std::optional<Time> origin = indices[reference.value].joined.origin;
     placeOnTimeline(reference, {.sideAnchor = origin.value_or(Time()), .uncertainty = Micros(0)});
-    mapTicksToTimes(reference);
+    tickTimes = tickTimesIn({reference, 0, sides[reference.value].slices.size()});
+    placeLaterServers(*this);
     for (const Side& side : sides) {
-        if (side.id != reference) {
-            placeOnTimeline(side.id, estimateClock(*this, side.id, reference));
+        if (side.id != reference && side.info.role == SideRole::Client) {
+            placeOnTimeline(side.id, estimateClockOverRounds(*this, side.id, reference));
         }
     }
-    if (!placeClientTicks(*this, reference).empty() && !server) {
-        mapTicksToTimes(reference);
+    for (const SideId placed : placeClientTicks(*this, reference)) {
+        // It has other ticks now, and those restart with the server's.
+        indices[placed.value].ownRounds = cutAtRounds(*this, placed);
+        placeOnTimeline(placed, sides[placed.value].clock);
+        if (placed == reference) {
+            tickTimes = tickTimesIn({reference, 0, sides[reference.value].slices.size()});
+        }
     }
     findRanges();
+    findRounds(*this, reference);
     findClients();
     findNames();
 }
@@ -77,14 +90,6 @@ void MatchParts::addSides() {
             } catch (const Error& error) {
                 throw Error(both + ": " + error.what());
             }
-            if (piece.info.role == SideRole::Server) {
-                throw Error(fmt::format("{}: two different servers recorded match {}; take one of "
-                                        "them at a time",
-                                        both, piece.info.matchId));
-            }
-        }
-        if (piece.info.role == SideRole::Server) {
-            server = id;
         }
         sides.push_back({.id = id,
                          .uid = piece.sideUid,
@@ -100,10 +105,12 @@ void MatchParts::addSides() {
 }
 
 SideId MatchParts::chooseReference() const {
-    const auto firstTick = [](const Side& side) {
+    const auto firstTick = [&](const Side& side) {
         const auto slice = std::ranges::find_if(
             side.slices, [](const SliceSummary& each) { return !each.ticks.empty(); });
+        // Ticks compare only within a round, so the side that saw most rounds comes first.
         return std::tuple(side.slices.empty(), side.info.tickSource,
+                          -std::ssize(indices[side.id.value].ownRounds),
                           slice == side.slices.end() ? Tick{INT64_MAX} : slice->ticks.front().tick);
     };
     return server.value_or(std::ranges::min_element(sides, {}, firstTick)->id);
@@ -143,36 +150,45 @@ void MatchParts::placeOnTimeline(SideId id, const ClockMap& clock) {
     index.byTick = IntervalIndex(tickRanges);
 }
 
-void MatchParts::mapTicksToTimes(SideId reference) {
-    const Side& side = sides[reference.value];
+TickTimeMap MatchParts::tickTimesIn(SliceSpan span) const {
+    const Side& side = sides[span.side.value];
     const double tickRate = side.info.description.tickRate;
-    tickTimes = TickTimeMap(tickRate);
-    for (const SliceSummary& slice : side.slices) {
-        std::span<const TickMark> marks = slice.ticks;
-        if (!server && !marks.empty()) {
+    TickTimeMap times(tickRate);
+    for (std::size_t slice = span.first; slice < span.end; ++slice) {
+        std::span<const TickMark> marks = side.slices[slice].ticks;
+        if (side.info.role == SideRole::Client && !marks.empty()) {
             marks = {&promptestOf(marks, tickRate), 1};
         }
         for (const TickMark& mark : marks) {
-            tickTimes.add(mark.tick, side.clock.toMatch(mark.time));
+            times.add(mark.tick, side.clock.toMatch(mark.time));
         }
     }
+    return times;
+}
+
+std::optional<TickRange> MatchParts::ticksIn(SliceSpan span, std::optional<TickRange> known) const {
+    const Side& side = sides[span.side.value];
+    for (std::size_t slice = span.first; slice < span.end; ++slice) {
+        for (const TickMark& mark : side.slices[slice].ticks) {
+            if (covers(side, mark.time)) {
+                extend(known, mark.tick, mark.tick);
+            }
+        }
+    }
+    return known;
 }
 
 void MatchParts::findRanges() {
     std::optional<TimeRange> all;
+    bool fromServer = false;
     for (const Side& side : sides) {
         for (const TimeRange covered : side.coverage) {
             extend(all, covered.first, covered.last);
         }
-        if (server && side.id != *server && ticks) {
-            continue;
-        }
-        for (const SliceSummary& slice : side.slices) {
-            for (const TickMark& mark : slice.ticks) {
-                if (covers(side, mark.time)) {
-                    extend(ticks, mark.tick, mark.tick);
-                }
-            }
+        const bool isServer = side.info.role == SideRole::Server;
+        if (isServer || !fromServer) {
+            ticks = ticksIn({side.id, 0, side.slices.size()}, ticks);
+            fromServer = isServer && ticks;
         }
     }
     range = all.value_or(TimeRange());

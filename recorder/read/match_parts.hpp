@@ -4,6 +4,7 @@
 #include "read/interval_index.hpp"
 #include "read/joined_side.hpp"
 #include "read/record_adapter.hpp"
+#include "read/side_rounds.hpp"
 #include "read/tick_time_map.hpp"
 
 #include <syncscope/recorder/match.hpp>
@@ -18,13 +19,26 @@ struct MatchParts {
         IntervalIndex<MatchTime> byTime;
         IntervalIndex<Tick> byTick;
         std::vector<std::shared_ptr<const RecordAdapter>> adapters; ///< Applied in this order.
-        std::vector<Time> clockStepTimes; ///< On the side's clock, for each of Side::clockSteps.
+        std::vector<Time> clockStepTimes;   ///< On the side's clock, for each of Side::clockSteps.
+        std::vector<SideRound> ownRounds{}; ///< As its own records show them.
+    };
+
+    /// What a Round does not show. `rounds` and `roundIndices` go together.
+    struct RoundIndex {
+        std::vector<SliceSpan> slices{}; ///< Of each side.
+        SideId reference;                ///< The side that gives its ticks their times.
+        TickTimeMap tickTimes{1};        ///< Only where there are several rounds.
     };
 
     /// Joins the files, which have a side each at least. Throws an Error unless they are of one
     /// match.
     MatchParts(std::vector<RecordingFile> recordings, const OpenOptions& openOptions,
                std::shared_ptr<BlockCache> blockCache);
+    /// Some slices of another's sides, which it numbers as they are listed. It borrows from
+    /// `whole`, and has no files, names, clients or rounds.
+    MatchParts(const MatchParts& whole, std::span<const SliceSpan> spans, SideId reference);
+    /// The same for a round, which has its clients and lists itself.
+    MatchParts(const MatchParts& whole, const Round& round);
     MatchParts(const MatchParts&) = delete;
     MatchParts& operator=(const MatchParts&) = delete;
 
@@ -38,6 +52,11 @@ struct MatchParts {
 
     /// A slice's records of some kinds, adapted. This passes the cache by.
     [[nodiscard]] RecordLog read(SideId side, std::size_t slice, RecordSet kinds) const;
+
+    [[nodiscard]] TickTimeMap tickTimesIn(SliceSpan span) const;
+    /// A range of ticks, widened by those that a side has in some slices, lead-ins apart.
+    [[nodiscard]] std::optional<TickRange> ticksIn(SliceSpan span,
+                                                   std::optional<TickRange> known) const;
 
     // While the match is being built, a side may be changed by these. It must then be placed on
     // the timeline again.
@@ -57,15 +76,17 @@ struct MatchParts {
     std::optional<RowReader> rows;
     Names names;
     std::optional<SideId> server;
+    std::vector<SideId> servers; ///< Oldest first. `server` is the first.
     std::vector<ClientInfo> clients;
     TickTimeMap tickTimes;
     std::optional<TickRange> ticks;
     TimeRange range;
+    std::vector<Round> rounds;
+    std::vector<RoundIndex> roundIndices;
 
 private:
     void addSides();
     SideId chooseReference() const;
-    void mapTicksToTimes(SideId reference);
     void findRanges();
     void findClients();
     void findNames();

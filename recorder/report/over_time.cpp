@@ -78,8 +78,9 @@ WorstSecond measureWorstSecond(const Match& match, const ConnectedTimes& connect
     worst.groups = groupsOf(own.parts, flow.direction);
     worst.fullSnapshotBytes = own.snapshots.value_or(SnapshotBytes()).full;
 
-    Finding place{.client = flow.client};
-    if (const auto ticks = match.ticks()) {
+    const Round& round = match.roundAt(window.range().first);
+    Finding place{.client = flow.client, .round = round.number};
+    if (const auto ticks = round.ticks) {
         worst.tick =
             std::clamp(wholeTickAt(match, window.range().first), ticks->first, ticks->last);
     }

@@ -159,6 +159,24 @@ void noteRecordingLimits(Report& report, const Match& match) {
     }
 }
 
+/// From the least to the greatest, in any round.
+std::optional<TickRange> ticksOfRange(const Match& match, TimeRange range) {
+    std::optional<TickRange> ticks;
+    for (const Round& round : match.rounds()) {
+        if (!round.ticks || !round.time.overlaps(range)) {
+            continue;
+        }
+        for (const MatchTime time :
+             {std::max(range.first, round.time.first), std::min(range.last, round.time.last)}) {
+            const Tick tick =
+                std::clamp(wholeTickAt(match, time), round.ticks->first, round.ticks->last);
+            ticks = {std::min(tick, ticks ? ticks->first : tick),
+                     std::max(tick, ticks ? ticks->last : tick)};
+        }
+    }
+    return ticks;
+}
+
 } // namespace
 
 std::optional<double> Report::rateOf(Direction direction, std::uint64_t bytes) const {
@@ -235,10 +253,7 @@ Report buildReport(const Match& match, const ReportOptions& options) {
                   .startedUnix = startOfRange(match, bandwidth.range),
                   .wholeSnapshots = bandwidth.wholeSnapshots,
                   .carrier = carrierOf(match)};
-    if (const auto all = match.ticks()) {
-        report.ticks = {std::clamp(wholeTickAt(match, report.range.first), all->first, all->last),
-                        std::clamp(wholeTickAt(match, report.range.last), all->first, all->last)};
-    }
+    report.ticks = ticksOfRange(match, report.range);
     addClientFigures(report, match, bandwidth);
     noteImportLimits(report);
     noteRecordingLimits(report, match);

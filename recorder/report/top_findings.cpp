@@ -13,9 +13,10 @@ void addFindings(Report& report, const Match& match, const std::vector<ClientId>
         return;
     }
     const bool isWhole = report.range == match.range();
-    const Diagnosis diagnosis = diagnose(
-        match,
-        {.clients = clients, .ticks = isWhole ? std::nullopt : report.ticks, .progress = progress});
+    const Diagnosis diagnosis =
+        diagnose(match, {.clients = clients,
+                         .progress = progress,
+                         .time = isWhole ? std::nullopt : std::optional(report.range)});
     report.allFindings = diagnosis.findings.size();
     report.findings.emplace();
     for (const Finding& finding : diagnosis.findings) {

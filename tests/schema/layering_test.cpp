@@ -44,9 +44,10 @@ constexpr std::array kParts{
     RecorderPart{"capi", "", "store write"},
     RecorderPart{"text", "text/\\w+", "store"},
     RecorderPart{"read", "match|match_names|selection|timeline", "store"},
-    RecorderPart{"analysis",
-                 "analysis/(?!(cause|chain|findings|judged_action)\\.)\\w+|internal/streams",
-                 "store text read"},
+    RecorderPart{
+        "analysis",
+        "analysis/(?!(cause|chain|findings|judged_action)\\.)\\w+|internal/(streams|rounds)",
+        "store text read"},
     RecorderPart{"diagnosis", "analysis/(cause|chain|findings|judged_action)",
                  "text read analysis"},
     RecorderPart{"report", "report/\\w+", "text read analysis diagnosis"},

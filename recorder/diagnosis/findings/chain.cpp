@@ -208,6 +208,12 @@ std::optional<Chain> chainOf(const Match& match, const IntentRef& intent,
     if (!time) {
         return std::nullopt;
     }
+    if (match.rounds().size() > 1) {
+        // A client may make an intent for a round that the server has already left.
+        const std::size_t number = match.roundAt(*time).number;
+        auto chain = chainOf(match.round(number), intent, time);
+        return chain || number == 1 ? chain : chainOf(match.round(number - 1), intent, time);
+    }
     auto own = match.sideOf(intent.client, *time);
     if (own && match.slicesIn(*own, TimeRange{*time - 1s, *time + 1s}).first >=
                    match.slicesIn(*own, TimeRange{*time - 1s, *time + 1s}).second) {

@@ -1,8 +1,11 @@
 #include <syncscope/recorder/analysis/findings.hpp>
 
+#include "analysis/progress_steps.hpp"
+#include "diagnosis/findings/across_rounds.hpp"
 #include "diagnosis/findings/diagnoser.hpp"
 
 #include <syncscope/recorder/analysis/facts.hpp>
+#include <syncscope/recorder/internal/rounds.hpp>
 #include <syncscope/recorder/text/strings.hpp>
 
 #include <fmt/format.h>
@@ -16,6 +19,9 @@ using namespace diagnosis;
 /// player's clip arrives late, it must start over.
 std::vector<std::int64_t> groundsOf(const Match& match, const SideFits& fits, MatchTime judged) {
     std::vector<std::int64_t> grounds{std::min(fits.until, judged).time_since_epoch().count()};
+    grounds.push_back(
+        std::min(steadyTimeOf(match, kNoClient).last, judged).time_since_epoch().count());
+    grounds.push_back(static_cast<std::int64_t>(match.side(match.server().value_or(SideId())).uid));
     for (const Side& side : match.sides()) {
         if (side.slices.empty() || side.clock.toMatch(side.slices.front().start) >= judged) {
             continue;
@@ -64,6 +70,88 @@ std::string idOption(std::string_view option, const std::string& name, std::uint
     return fmt::format(" {}{}{}", option, name.starts_with('-') ? '=' : ' ', shellWord(name));
 }
 
+/// A round's share of the work goes by its time.
+Progress progressIn(const Match& match, const Round& round, const Progress& progress) {
+    const auto shareAt = [&](MatchTime time) {
+        const TimeRange all{match.rounds().front().time.first, match.rounds().back().time.last};
+        return toSeconds(time - all.first) / toSeconds(all.last - all.first + 1us);
+    };
+    return stageOf(progress, shareAt(round.time.first), shareAt(round.time.last));
+}
+
+Diagnosis diagnoseRounds(const Match& match, const DiagnosisOptions& options,
+                         Diagnoser::Depth depth) {
+    std::vector<Diagnosis> rounds;
+    for (const Round& each : match.rounds()) {
+        const Match round = match.round(each.number);
+        DiagnosisOptions own = options;
+        own.ticks = options.time ? ticksDuring(round, *options.time) : options.ticks;
+        if (own.ticks || !options.time) {
+            const SideFits fits(round);
+            Diagnoser diagnoser(round, own, depth);
+            diagnoser.advance(round, fits, kAllTime.last,
+                              progressIn(match, each, options.progress));
+            rounds.push_back(diagnoser.result(round, fits));
+        }
+    }
+    return joinRounds(std::move(rounds), options.classes);
+}
+
+/// The diagnosis of one round of a match that is still being recorded.
+class LiveRound {
+public:
+    Diagnosis update(const Match& round, const Progress& progress) {
+        const SideFits fits(round);
+        if (!stillHolds(round, fits)) {
+            settled_.emplace(round, DiagnosisOptions());
+        }
+        try {
+            settled_->advance(round, fits, round.whole().range().last - kSettled, progress);
+        } catch (const Cancelled&) {
+            remember(round, fits);
+            throw;
+        } catch (...) {
+            settled_.reset(); // It stopped in the middle of a window.
+            throw;
+        }
+        remember(round, fits);
+        if (settled_->judgedUntil() > round.range().last) {
+            return settled_->result(round, fits);
+        }
+        // The last seconds are judged anew each time, as more of their records come in.
+        Diagnoser provisional = *settled_;
+        provisional.advance(round, fits, kAllTime.last, {});
+        return provisional.result(round, fits);
+    }
+
+private:
+    [[nodiscard]] bool stillHolds(const Match& round, const SideFits& fits) const {
+        if (!settled_ || grounds_ != groundsOf(round, fits, settled_->judgedUntil()) ||
+            std::chrono::abs(round.rounds().front().time.first - start_) > kWindow) {
+            return false;
+        }
+        // A better estimate of a side's clock may move one slice across the line.
+        const std::vector<std::size_t> now = slicesBefore(round, settled_->judgedUntil());
+        for (std::size_t side = 0; side < std::min(now.size(), slices_.size()); ++side) {
+            if (now[side] > slices_[side] + 1) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    void remember(const Match& round, const SideFits& fits) {
+        start_ = round.rounds().front().time.first;
+        grounds_ = groundsOf(round, fits, settled_->judgedUntil());
+        slices_ = slicesBefore(round, settled_->judgedUntil());
+    }
+
+    std::optional<Diagnoser> settled_;
+    MatchTime start_;
+    std::vector<std::int64_t> grounds_;
+    std::vector<std::size_t> slices_;
+};
+
 } // namespace
 
 std::size_t Diagnosis::explained() const {
@@ -73,72 +161,36 @@ std::size_t Diagnosis::explained() const {
 }
 
 Diagnosis diagnose(const Match& match, const DiagnosisOptions& options) {
-    const SideFits fits(match);
-    Diagnoser diagnoser(match, options);
-    diagnoser.advance(match, fits, kAllTime.last, options.progress);
-    return diagnoser.result(match, fits);
+    return diagnoseRounds(match, options, Diagnoser::Depth::Findings);
 }
 
 Diagnosis describeNetcode(const Match& match, const Progress& progress) {
-    const SideFits fits(match);
-    Diagnoser diagnoser(match, {}, Diagnoser::Depth::Model);
-    diagnoser.advance(match, fits, kAllTime.last, progress);
-    return diagnoser.result(match, fits);
+    return diagnoseRounds(match, {.progress = progress}, Diagnoser::Depth::Model);
 }
 
 struct LiveDiagnosis::Impl {
-    std::optional<Diagnoser> settled;
-    std::vector<std::int64_t> grounds;
-    std::vector<std::size_t> slices;
-
-    [[nodiscard]] bool stillHolds(const Match& match, const SideFits& fits) const {
-        if (!settled || grounds != groundsOf(match, fits, settled->judgedUntil())) {
-            return false;
-        }
-        // A better estimate of a side's clock may move one slice across the line.
-        const std::vector<std::size_t> now = slicesBefore(match, settled->judgedUntil());
-        for (std::size_t side = 0; side < std::min(now.size(), slices.size()); ++side) {
-            if (now[side] > slices[side] + 1) {
-                return false;
-            }
-        }
-        return true;
-    }
-
-    void remember(const Match& match, const SideFits& fits) {
-        grounds = groundsOf(match, fits, settled->judgedUntil());
-        slices = slicesBefore(match, settled->judgedUntil());
-    }
+    std::map<std::size_t, LiveRound> rounds;
 };
 
 LiveDiagnosis::LiveDiagnosis() : impl_(std::make_unique<Impl>()) {}
 LiveDiagnosis::~LiveDiagnosis() = default;
 
 Diagnosis LiveDiagnosis::update(const Match& match, const Progress& progress) {
-    const SideFits fits(match);
-    if (!impl_->stillHolds(match, fits)) {
-        impl_->settled.emplace(match, DiagnosisOptions());
+    std::vector<Diagnosis> rounds;
+    for (const Round& round : match.rounds()) {
+        rounds.push_back(impl_->rounds[round.number].update(match.round(round.number),
+                                                            progressIn(match, round, progress)));
     }
-    try {
-        impl_->settled->advance(match, fits, match.range().last - kSettled, progress);
-    } catch (const Cancelled&) {
-        impl_->remember(match, fits);
-        throw;
-    } catch (...) {
-        impl_->settled.reset(); // It stopped in the middle of a window.
-        throw;
-    }
-    impl_->remember(match, fits);
-    // The last seconds are judged anew each time, as more of their records come in.
-    Diagnoser provisional = *impl_->settled;
-    provisional.advance(match, fits, kAllTime.last, {});
-    return provisional.result(match, fits);
+    return joinRounds(std::move(rounds), {});
 }
 
 std::string openCommand(const Match& match, const Finding& finding) {
     std::string command = "syncscope open";
     for (const RecordingFile& file : match.files()) {
         command += " " + fileWord(file.path().string());
+    }
+    if (hasSeveralRounds(match)) {
+        command += fmt::format(" --round {}", finding.round);
     }
     command += fmt::format(" --tick {}", finding.tick.value);
     if (finding.client != kNoClient) {

@@ -3,6 +3,7 @@
 #include "diagnosis/findings/notes.hpp"
 
 #include <syncscope/recorder/analysis/server_path.hpp>
+#include <syncscope/recorder/internal/rounds.hpp>
 
 #include <future>
 
@@ -62,6 +63,11 @@ piecesOf(const Match& match, const ClientInfo& client, TimeRange window) {
         pieces.push_back(piece);
     }
     return pieces;
+}
+
+std::optional<TimeRange> commonPart(TimeRange a, TimeRange b) {
+    const TimeRange both{std::max(a.first, b.first), std::min(a.last, b.last)};
+    return both.first <= both.last ? std::optional(both) : std::nullopt;
 }
 
 template <class... R>
@@ -189,7 +195,18 @@ void Diagnoser::judgeWindow(RecordIndex& index, const SideFits& fits, TimeRange 
         if (info == nullptr) {
             continue;
         }
-        for (const auto& [range, own] : piecesOf(match, *info, window)) {
+        const auto steady = commonPart(window, steadyTimeOf(match, client));
+        for (const TimeRange rest :
+             {TimeRange{window.first, steady ? steady->first - 1us : window.last},
+              TimeRange{(steady ? steady->last : window.last) + 1us, window.last}}) {
+            for (const auto& [range, own] : piecesOf(match, *info, rest)) {
+                listUnjudged({index, client, own, range}, true);
+            }
+        }
+        if (!steady) {
+            continue;
+        }
+        for (const auto& [range, own] : piecesOf(match, *info, *steady)) {
             const auto misfit = own ? fits.misfits.find(*own) : fits.misfits.end();
             const bool fitting = misfit == fits.misfits.end() || range.last < misfit->second.from;
             if (range.last >= fits.until || !fitting) {
@@ -208,8 +225,9 @@ void Diagnoser::judgeWindow(RecordIndex& index, const SideFits& fits, TimeRange 
         piece.own = isAsked(piece.client) ? piece.own : std::nullopt;
         model_.learn(piece);
     }
-    if (window.last < fits.until) {
-        judgePiece({index, kNoClient, std::nullopt, window});
+    if (const auto steady = commonPart(window, steadyTimeOf(match, kNoClient));
+        steady && window.last < fits.until) {
+        judgePiece({index, kNoClient, std::nullopt, *steady});
     }
     for (const AnalysisWindow& piece : pieces) {
         if (isAsked(piece.client)) {
@@ -245,7 +263,7 @@ void Diagnoser::judgePiece(const AnalysisWindow& window) {
 }
 
 /// The corrections of a side that does not fit are still counted.
-void Diagnoser::listUnjudged(const AnalysisWindow& window) {
+void Diagnoser::listUnjudged(const AnalysisWindow& window, bool atRoundChange) {
     const bool wanted = depth_ == Depth::Findings && isAsked(window.client);
     for (const Reconcile& each :
          window.read<Reconcile>(wanted ? window.own : std::nullopt, window.window)) {
@@ -259,11 +277,13 @@ void Diagnoser::listUnjudged(const AnalysisWindow& window) {
                  .size = each.magnitude,
                  .unit = positionUnitOf(window.match.description()),
                  .impact = 0.01,
-                 .text = say("corrected by {}. The two sides' ticks or clocks do not fit together "
-                             "here, so it cannot be traced.",
-                             Length{each.magnitude}),
+                 .text = say("corrected by {}. {} here, so it cannot be traced.",
+                             Length{each.magnitude},
+                             atRoundChange ? "The round changes"
+                                           : "The two sides' ticks or clocks do not fit together"),
                  .evidence = {window.cite(window.own, each, "the client corrects its prediction")},
-                 .advice = "`syncscope verify` says how the sides differ.",
+                 .advice = atRoundChange ? "None is needed, unless players notice it."
+                                         : "`syncscope verify` says how the sides differ.",
                  .mispredicted = true,
                  .correction = correctionOf(window, each)});
         }

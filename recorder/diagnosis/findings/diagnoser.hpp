@@ -13,7 +13,7 @@ struct SideFits {
     MatchTime until = kAllTime.last;
 };
 
-/// Takes a match through the four stages, a window at a time. A copy goes on by itself.
+/// Takes a round through the four stages, a window at a time. A copy goes on by itself.
 class Diagnoser {
 public:
     enum class Depth : std::uint8_t { Model, Findings };
@@ -33,7 +33,7 @@ private:
     void judgeWindow(RecordIndex& index, const SideFits& fits, TimeRange window,
                      const std::vector<ClientId>& clients);
     void judgePiece(const AnalysisWindow& window);
-    void listUnjudged(const AnalysisWindow& window);
+    void listUnjudged(const AnalysisWindow& window, bool atRoundChange = false);
     [[nodiscard]] bool isAsked(ClientId client) const;
 
     DiagnosisOptions options_;

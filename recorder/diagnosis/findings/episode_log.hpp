@@ -79,7 +79,8 @@ private:
     std::map<ClientId, TickRange> standingErrors_;
 };
 
-/// Joins episodes to their roots, and words the findings. It fills in those and the corrections.
+/// Joins a round's episodes to their roots, and words the findings. It fills in those, unranked,
+/// and the corrections.
 Diagnosis groupEpisodes(const Match& match, const EpisodeLog& log, const DiagnosisOptions& options);
 
 } // namespace syncscope::recorder::diagnosis

@@ -5,6 +5,8 @@
 #include "diagnosis/findings/odd_client.hpp"
 #include "diagnosis/findings/wording.hpp"
 
+#include <syncscope/recorder/internal/rounds.hpp>
+
 #include <fmt/format.h>
 
 #include <cmath>
@@ -229,6 +231,7 @@ void Grouping::blameCounters() {
 void Grouping::tell(Finding& finding, const Member& member) const {
     const Occurrence& told = member.episode->told();
     finding.tick = told.at.value_or(told.ticks.first);
+    finding.round = match_.rounds().front().number;
     finding.time = told.time;
     finding.entity = told.entity;
     finding.size = told.size;
@@ -255,8 +258,9 @@ void Grouping::tell(Finding& finding, const Member& member) const {
                              "longer recording would settle it.");
     }
     finding.summary = fmt::format(
-        "{}, tick {}: {}",
+        "{}, {}tick {}: {}",
         finding.client == kNoClient ? "Server" : "Client " + match_.names().of(finding.client),
+        hasSeveralRounds(match_) ? fmt::format("round {}, ", finding.round) : "",
         finding.tick.value, textOf(match_, text));
 }
 
@@ -383,11 +387,6 @@ Diagnosis Grouping::diagnosis(const DiagnosisOptions& options) const {
     if (const auto odd = oddClientOf(match_, options, causeless)) {
         suspectOddClient(diagnosis.findings, *odd);
     }
-    std::erase_if(diagnosis.findings,
-                  [&](const Finding& each) { return !among(options.classes, classOf(each)); });
-    std::ranges::stable_sort(diagnosis.findings, std::greater(), [](const Finding& each) {
-        return std::tuple(ruleOf(each.cause).isFault() || each.suspect, !each.suspect, each.impact);
-    });
     std::map<Key, std::size_t> ranks;
     for (const Finding& finding : diagnosis.findings) {
         ranks.emplace(Key{finding.client, finding.cause}, ranks.size());
@@ -395,6 +394,7 @@ Diagnosis Grouping::diagnosis(const DiagnosisOptions& options) const {
     for (auto [correction, episode] : log_.corrections) {
         const Member& root = members_[episode].top();
         correction.cause = root.cause;
+        correction.round = match_.rounds().front().number;
         if (const auto rank = ranks.find({root.episode->client, root.cause}); rank != ranks.end()) {
             correction.finding = rank->second;
         }
@@ -402,7 +402,6 @@ Diagnosis Grouping::diagnosis(const DiagnosisOptions& options) const {
             diagnosis.corrections.push_back(correction);
         }
     }
-    std::ranges::stable_sort(diagnosis.corrections, {}, &Correction::time);
     return diagnosis;
 }
 

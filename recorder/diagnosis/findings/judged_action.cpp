@@ -166,6 +166,13 @@ JudgedAction judgedActionOf(const Match& match, RecordIndex& index, const Rewind
 
 std::vector<JudgedAction> judgedActions(const Match& match, TickRange ticks, ClientId client) {
     std::vector<JudgedAction> actions;
+    if (match.rounds().size() > 1) {
+        for (const Round& round : match.rounds()) {
+            std::ranges::move(judgedActions(match.round(round.number), ticks, client),
+                              std::back_inserter(actions));
+        }
+        return actions;
+    }
     RecordIndex index(match);
     for (const SideId server : serverSides(match)) {
         match.forEach<Rewind>(server, ticks, [&](const Rewind& rewind) {

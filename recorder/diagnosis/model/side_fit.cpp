@@ -26,17 +26,17 @@ std::optional<Micros> leastLagOf(const Match& match, const Side& client,
 
 std::optional<Misfit> findRestart(const Match& match, const Side& side) {
     const auto farBack =
-        static_cast<std::int64_t>(side.info.role == SideRole::Server
-                                      ? 0
-                                      : toSeconds(kLeastRestart) * match.description().tickRate);
+        static_cast<std::int64_t>(toSeconds(kLeastRestart) * match.description().tickRate);
     std::optional<Misfit> misfit;
     const TickMark* newest = nullptr;
     for (const SliceSummary& slice : side.slices) {
-        for (const TickMark& mark : slice.ticks) {
+        // Where the server's ticks go back, a round begins.
+        if (side.info.role == SideRole::Client && !slice.ticks.empty()) {
+            const TickMark& mark = slice.ticks.back();
             if (!misfit && newest != nullptr && mark.tick < newest->tick - farBack) {
                 misfit = {Misfit::Kind::TicksRestart,
                           side.clock.toMatch(newest->time) - kMisfitMargin,
-                          say("its ticks go back from {} to {}, as at a new map or round",
+                          say("its ticks go back from {} to {} within a round, as if they wrap",
                               newest->tick.value, mark.tick.value)};
             }
             newest = newest == nullptr || mark.tick > newest->tick ? &mark : newest;

@@ -75,7 +75,7 @@ SliceArrivals::SliceArrivals(const MatchParts& match, const Side& client, std::s
             lags.push_back(lagOf(each.own.time, each.sent));
         }
     }
-    cursor.lag = lags.empty() ? cursor.lag : medianOf(lags);
+    cursor.lag = lags.empty() ? cursor.lag : middleOf(lags);
     guessTheRest(server, cursor);
     for (const Arrival& each : all_) {
         if (each.inSlice && (!cursor.last || each.sent >= cursor.last->sent)) {

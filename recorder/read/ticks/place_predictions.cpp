@@ -97,7 +97,7 @@ public:
         }
         placeEffects();
         if (!offsets_.empty()) {
-            placed_.inputOffset = medianOf(offsets_);
+            placed_.inputOffset = middleOf(offsets_);
         }
     }
 
@@ -117,7 +117,7 @@ private:
                 add(each.epoch, *each.intent, each.time);
             }
         }
-        placed_.inputLag = lags.empty() ? placed_.inputLag : medianOf(lags);
+        placed_.inputLag = lags.empty() ? placed_.inputLag : middleOf(lags);
     }
 
     Tick tickOf(Epoch epoch, std::optional<IntentSeq> input, Time time) {
@@ -196,7 +196,7 @@ private:
         // Only a slice that mostly matched moves the lag, so that a wrong speed cannot drag it
         // along.
         if (2 * lags.size() > states_->records.size() && placed_.predictionCursor.locked) {
-            placed_.predictionCursor.lag = medianOf(lags);
+            placed_.predictionCursor.lag = middleOf(lags);
         }
         if (placed_.arrivals.all == 0 && !placed_.newestTick) {
             placed_.cursor.lag = placed_.inputLag = placed_.predictionCursor.lag;

@@ -130,7 +130,7 @@ std::optional<double> measuredRate(const NumberedSlices& slices) {
     if (rates.empty()) {
         return std::nullopt;
     }
-    const double usual = medianOf(rates);
+    const double usual = middleOf(rates);
     Stretch all;
     for (const Stretch each : stretches) {
         if (2 * each.states > usual * each.seconds) {

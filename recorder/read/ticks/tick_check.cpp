@@ -20,7 +20,7 @@ struct OffsetTally {
     void add(const std::vector<std::int64_t>& offsets) {
         if (offsets.size() >= kLeastOffsets) {
             ++slices;
-            const std::int64_t usual = medianOf(offsets);
+            const std::int64_t usual = middleOf(offsets);
             if (static_cast<double>(std::ranges::count(offsets, usual)) >=
                 kSteadyShare * static_cast<double>(offsets.size())) {
                 ++steady[usual];

@@ -81,7 +81,7 @@ struct Digest {
 
 /// The middle one of some values, which are not none.
 template <class T>
-T medianOf(std::vector<T> values) {
+T middleOf(std::vector<T> values) {
     const auto middle = values.begin() + std::ssize(values) / 2;
     std::ranges::nth_element(values, middle);
     return *middle;

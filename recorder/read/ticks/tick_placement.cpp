@@ -131,8 +131,8 @@ std::optional<std::int64_t> constantOffsetOf(const PlacedClient& client, double 
     // trip. An input that runs on arrival may run somewhat apart from the client's guess.
     const std::int64_t offset = offsets->first.value;
     const bool leads =
-        ofInputs.empty() || std::abs(static_cast<double>(medianOf(ofInputs) - offset)) <=
-                                std::max(1.0, medianOf(roundTrips) / 2);
+        ofInputs.empty() || std::abs(static_cast<double>(middleOf(ofInputs) - offset)) <=
+                                std::max(1.0, middleOf(roundTrips) / 2);
     return offsets->first == offsets->last && leads ? std::optional(offset) : std::nullopt;
 }
 

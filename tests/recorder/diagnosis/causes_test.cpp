@@ -153,11 +153,11 @@ private slots:
             game.alsoOnServer.emplace_back(
                 TickTiming{.time = Time(5001ms + n * 50ms), .tick = {n}});
         }
-        const Diagnosis diagnosis = diagnose(played(game));
+        const Match match = played(game);
+        const Diagnosis diagnosis = diagnose(match);
+        QCOMPARE(match.rounds().size(), 2U);
         QCOMPARE(diagnosis.corrections.size(), 3U);
         QCOMPARE(diagnosis.explained(), 0U);
-        QVERIFY2(diagnosis.misfits.at(0).find("ticks go back from") != std::string::npos,
-                 diagnosis.misfits.at(0).c_str());
     }
 
     void namesOnlyAFewOfManyClientsWithoutAFile() {

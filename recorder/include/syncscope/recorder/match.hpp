@@ -39,6 +39,14 @@ struct ClientInfo {
     std::vector<SideId> sides; ///< Its own, oldest first; none if only the server recorded it.
 };
 
+/// A part of a match in which no tick comes twice: a map, a round, or one run of the server.
+struct Round {
+    std::size_t number = 1; ///< From 1, in order of time.
+    std::string name;       ///< From a RoundStart record; may be empty.
+    TimeRange time;         ///< Up to the start of the next.
+    std::optional<TickRange> ticks;
+};
+
 struct OpenOptions {
     OnDamage onDamage = OnDamage::Refuse;
     std::size_t cacheBytes = 96'000'000; ///< For decoded records.
@@ -72,6 +80,7 @@ public:
 
     [[nodiscard]] const std::vector<Side>& sides() const;
     [[nodiscard]] const Side& side(SideId side) const { return sides()[side.value]; }
+    /// The first, if the server was restarted. A round has its own.
     [[nodiscard]] std::optional<SideId> server() const;
     [[nodiscard]] const std::vector<ClientInfo>& clients() const; ///< By ascending id.
     /// The client's side that covers a moment, or else the nearest; nothing if it has no side.
@@ -87,10 +96,23 @@ public:
 
     /// From the earliest to the latest coverage of any side.
     [[nodiscard]] TimeRange range() const;
+
+    /// One at least. Ticks may repeat from round to round, so whatever goes by tick needs round().
+    [[nodiscard]] const std::vector<Round>& rounds() const;
+    /// The one of rounds() that has a moment, or else the nearest.
+    [[nodiscard]] const Round& roundAt(MatchTime time) const;
+    /// A round of the whole match as a match of its own, which lists only that round. It has the
+    /// same clock and SideIds. Each side has its records from when it entered the round, after a
+    /// lead-in of the connections and control in force. Throws an Error if there is no such round.
+    [[nodiscard]] Match round(std::size_t number) const;
+    /// The match that this one is a round of, or else itself.
+    [[nodiscard]] Match whole() const;
+
     /// The server's ticks, or without its side those that clients heard of; nothing without ticks.
     [[nodiscard]] std::optional<TickRange> ticks() const;
     /// The server's fractional tick at a moment, and the reverse. A whole tick maps to when it
-    /// began. Beyond the recorded ticks, or without any, they go by the tick rate.
+    /// began. Beyond the recorded ticks, or without any, they go by the tick rate. Among several
+    /// rounds, a moment has the tick of its round, and a tick is that of the first round with it.
     [[nodiscard]] double tickAt(MatchTime time) const;
     [[nodiscard]] MatchTime timeOfTick(double tick) const;
     [[nodiscard]] MatchTime timeOfTick(Tick tick) const {

@@ -30,6 +30,11 @@ struct Evidence {
     std::string text; ///< What the record shows.
 };
 
+struct RoundTicks {
+    std::size_t round = 1;
+    TickRange ticks;
+};
+
 /// One root cause for one client, with its repeats and all that followed from it. Its texts may
 /// quote the recording, so show them as plain text.
 struct Finding {
@@ -59,6 +64,8 @@ struct Finding {
     std::string fingerprint;
     std::string fix;       ///< Advice that fits the evidence.
     std::size_t round = 1; ///< The one in which its ticks count.
+    /// Its episodes in other rounds, ascending. Its counts and its impact include them.
+    std::vector<RoundTicks> otherEpisodes{};
 };
 
 /// Suspect, or else the class of its cause.
@@ -107,10 +114,11 @@ struct Diagnosis {
 };
 
 struct DiagnosisOptions {
-    std::vector<ClientId> clients; ///< Empty means all.
-    std::optional<TickRange> ticks;
+    std::vector<ClientId> clients;   ///< Empty means all.
+    std::optional<TickRange> ticks;  ///< In every round. To judge one round, pass Match::round().
     std::vector<CauseClass> classes; ///< Of findings; empty means all. Corrections all stay.
     Progress progress;
+    std::optional<TimeRange> time{}; ///< In place of `ticks`: those of this time, in each round.
 };
 
 /// Reads the match once, a few seconds at a time. Throws Cancelled, or an Error at damage.

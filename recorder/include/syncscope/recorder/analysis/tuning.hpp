@@ -20,10 +20,11 @@ struct TuningOptions {
     DelayBasis basis = DelayBasis::Transit;
     Micros longest = std::chrono::milliseconds(300); ///< Delays run from 0 to this.
     Micros step = std::chrono::milliseconds(5);
-    double goal = 0.01;            ///< The greatest share of starved frames that will do.
-    std::vector<ClientId> clients; ///< Empty means all.
-    std::optional<TickRange> ticks;
+    double goal = 0.01;             ///< The greatest share of starved frames that will do.
+    std::vector<ClientId> clients;  ///< Empty means all.
+    std::optional<TickRange> ticks; ///< In every round.
     Progress progress;
+    std::optional<TimeRange> time{}; ///< In place of `ticks`: those of this time, in each round.
 };
 
 struct TuningPoint {
