@@ -144,9 +144,12 @@ struct JsonLinesImport::Impl {
         const auto role = side.match.hasRole  ? side.match.piece.info.role
                           : side.match.client ? SideRole::Client
                                               : roleOfLabel(side.label);
-        if (role == SideRole::Client) {
+        if (options.layer && role != SideRole::Server) {
+            return *options.layer;
+        }
+        if (role == SideRole::Client || (!role && !options.client.empty())) {
             throw Error(R"('record' is missing; a client's state is "predicted_state", )"
-                        R"("received_state" or "frame")");
+                        R"("received_state" or "frame", or give --layer)");
         }
         side.hasUnnamedState = true;
         return RecordKind::ServerState;

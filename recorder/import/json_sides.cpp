@@ -73,9 +73,18 @@ private:
 
     std::string commonMatchId() {
         for (const LoggedSide& side : sides_) {
-            if (!side.match.piece.info.matchId.empty()) {
-                return side.match.piece.info.matchId;
+            const std::string& id = side.match.piece.info.matchId;
+            if (!id.empty() && !options_.matchId.empty() && id != options_.matchId) {
+                throw UsageError(
+                    fmt::format("{} has the match id '{}', and --match-id gives another",
+                                side.input, excerpt(id)));
             }
+            if (!id.empty()) {
+                return id;
+            }
+        }
+        if (!options_.matchId.empty()) {
+            return options_.matchId;
         }
         notes_.emplace_back("made up a match id; to join this with other recordings, give each the "
                             "same --match-id");
@@ -93,7 +102,9 @@ private:
                                    R"("side":"server" or "side":"client1" to each line)",
                                    nameOf(*atServer), nameOf(*atClient)));
         }
-        const auto byLabel = side.match.client ? SideRole::Client : roleOfLabel(side.label);
+        const auto byLabel = side.match.client || (!atServer && !options_.client.empty())
+                                 ? SideRole::Client
+                                 : roleOfLabel(side.label);
         const auto role = atServer ? SideRole::Server : atClient ? SideRole::Client : byLabel;
         if (!role && sides_.size() > 1) {
             fail(side, R"(nothing says whose records these are; put {"record":"match",)"
@@ -125,12 +136,13 @@ private:
                                    excerpt(clients[0]), excerpt(clients[1])));
         }
         side.json.learnsClient = true;
-        side.match.client = !clients.empty()     ? clients.front()
-                            : side.label.empty() ? side.stem
-                                                 : side.label;
+        side.match.client = !clients.empty()           ? clients.front()
+                            : !options_.client.empty() ? options_.client
+                            : side.label.empty()       ? side.stem
+                                                       : side.label;
         info.client = {
             static_cast<std::uint32_t>(keyOfName(NameSubject::Client, *side.match.client))};
-        if (clients.empty()) {
+        if (clients.empty() && options_.client.empty()) {
             note(side, fmt::format("called the client '{}'; if the server has an id for it, give "
                                    "that in 'client'",
                                    excerpt(*side.match.client)));

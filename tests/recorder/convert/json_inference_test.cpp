@@ -149,6 +149,18 @@ private slots:
                  RecordSet::of({RecordKind::PredictedState, RecordKind::Packet}));
     }
 
+    void optionsSayWhatTheLinesDoNot() {
+        const std::string text = walk(2, [](int) { return "'hp':1"; });
+        const JsonLog log({text}, {.tickRate = 10,
+                                   .matchId = "m7",
+                                   .layer = RecordKind::PredictedState,
+                                   .client = "anna"});
+        QCOMPARE(log.side().matchId, "m7");
+        QCOMPARE(log.names().of(log.side().client), "anna");
+        QCOMPARE(log.batches<PredictedState>().size(), 2);
+        VERIFY_ERROR("--layer", JsonLog({text}, {.tickRate = 10, .client = "anna"}));
+    }
+
     void aDescriptionMayBePartial() {
         const JsonLog log({"{'record':'match','description':{'tick_rate':7,'kinds':[{'name':'ball',"
                            "'shape':{'type':'sphere','radius':2}}]}}\n" +

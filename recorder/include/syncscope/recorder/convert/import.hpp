@@ -4,6 +4,7 @@
 
 #include <syncscope/recorder/analysis/progress.hpp>
 #include <syncscope/schema/description.hpp>
+#include <syncscope/schema/records.hpp>
 
 #include <filesystem>
 #include <map>
@@ -31,6 +32,14 @@ struct ImportOptions {
     std::string serverAddress; ///< Needed only where clients use the server's port too.
     bool allPeers =
         false; ///< Makes clients also of the peers with too little traffic to be playing.
+
+    /// For a table or a capture. Files with one id are one match; by default each import is new.
+    std::string matchId{};
+    /// For tables that do not say these themselves. A layer is given as the kind of its records:
+    /// ServerState, ReceivedState, PredictedState or Frame.
+    std::optional<RecordKind> layer{};
+    std::string client{};
+    std::string encoding{}; ///< Of a table or a log, as iconv names it. By default UTF-8 or UTF-16.
 };
 
 struct Imported {
