@@ -120,7 +120,7 @@ ActionEntries playActions(MainWindow& window) {
         {"Forward a frame", "Alt+Right", stepping(window, stepFrame, Towards::Later, frame)},
         {},
         {"To the start", "Home",
-         [&] { window.session().seek(window.session().match().range().first); }},
+         [&] { window.session().seek(window.session().loaded().match.range().first); }},
         {"To the end, and follow a live match", "End", [&] { playback.catchUp(); }},
     };
 }
@@ -135,6 +135,8 @@ ActionEntries goActions(MainWindow& window) {
         {"Previous finding or correction", ",",
          stepping(window, stepTrouble, Towards::Earlier, trouble)},
         {"Next finding or correction", ".", stepping(window, stepTrouble, Towards::Later, trouble)},
+        {"Previous round", "Ctrl+Left", stepping(window, stepRound, Towards::Earlier, "round")},
+        {"Next round", "Ctrl+Right", stepping(window, stepRound, Towards::Later, "round")},
         {"Previous mark", "Shift+B", stepping(window, stepMark, Towards::Earlier, "mark")},
         {"Next mark", "B", stepping(window, stepMark, Towards::Later, "mark")},
         {"Previous hit test", "Shift+J", stepping(window, stepVerdict, Towards::Earlier, judged)},

@@ -65,7 +65,7 @@ void askWhereToGo(MainWindow& window) {
         (ticks
              ? QString("A tick from %1 to %2, or a").arg(ticks->first.value).arg(ticks->last.value)
              : "A") +
-        " time up to " + clockText(std::floor(secondsOf(match.range().last)), 0) + ':';
+        " time up to " + clockText(std::floor(secondsOf(match.whole().range().last)), 0) + ':';
     askForLine(window, "Go to", prompt, [&session](const QString& place) {
         return goTo(session, place)
                    ? QString()

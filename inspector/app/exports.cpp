@@ -98,7 +98,7 @@ void askToExportClip(MainWindow& window) {
               [&window, &session, range](const QString& file) {
                   window.keep(session.jobs().start(
                       "Writing the clip",
-                      [&session, match = session.match(), range,
+                      [&session, match = session.loaded().match, range,
                        file](const recorder::Progress& progress) {
                           recorder::clip(match, QFileInfo(file).filesystemFilePath(),
                                          {.range = range, .overwrite = true, .progress = progress});
@@ -113,7 +113,7 @@ void askToExportReport(MainWindow& window) {
     Session& session = window.session();
     const TimeRange range = session.range().value_or(recorder::kAllTime);
     const auto save = [&window, &session, range](const QString& file) {
-        const auto measure = [&session, match = session.match(), range,
+        const auto measure = [&session, match = session.loaded().match, range,
                               file](const recorder::Progress& progress) {
             // Charts are drawn on the window's thread, once the figures are there.
             return [&session, file,

@@ -32,6 +32,7 @@ void describeOptions(QCommandLineParser& parser) {
     parser.setApplicationDescription(
         "Show a recorded match, and why the server and its clients disagree");
     parser.addOptions({
+        {"round", "Start in this round or map", "N|NAME"},
         {"tick", "Start at this tick", "N"},
         {"client", "Show this client's view, by number or name", "ID"},
         {"entity", "Select this entity, by number or name", "ID"},
@@ -99,7 +100,7 @@ void choosePlatform(bool screenshot) {
 std::optional<LoadedMatch> openArguments(const QStringList& files, const StartRequest& request,
                                          bool needed) {
     if (files.isEmpty()) {
-        if (needed || request.tick || request.client || request.entity) {
+        if (needed || request.round || request.tick || request.client || request.entity) {
             throw UsageError("name the recording to open");
         }
         return std::nullopt;
@@ -161,7 +162,7 @@ int runProgram(int argc, char** argv) {
         return 0;
     }
     const StartRequest request{tickOption(parser), textOption(parser, "client"),
-                               textOption(parser, "entity")};
+                               textOption(parser, "entity"), textOption(parser, "round")};
     const QSize size = parser.isSet("size") ? sizeOption(parser) : kUsualSize;
     const bool screenshot = parser.isSet("screenshot");
     std::optional<LoadedMatch> loaded =

@@ -95,8 +95,12 @@ void StatusLine::poll() {
     if (match.ticks()) {
         parts << QString::number(match.description().tickRate) + " Hz";
     }
-    parts << countText(match.clients().size(), "client")
-          << clockText(toSeconds(match.range().last - match.range().first), 0);
+    const Match& whole = session_.loaded().match;
+    if (whole.rounds().size() > 1) {
+        parts << countText(whole.rounds().size(), "round");
+    }
+    parts << countText(whole.clients().size(), "client")
+          << clockText(toSeconds(whole.range().last - whole.range().first), 0);
     about_->setText(parts.join(" · ") + ' ');
 }
 

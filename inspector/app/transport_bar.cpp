@@ -69,7 +69,9 @@ QIcon glyphIcon(Glyph glyph, bool backwards) {
 
 TransportBar::TransportBar(Session& session, Playback& playback, QWidget* window)
     : Panel(session, Change::Grown | Change::Playhead | Change::Client | Change::Display),
-      playback_(playback), speed_(choiceBox("speed", {}, "Speed ([ and ])")), clock_(plainLabel()),
+      playback_(playback), speed_(choiceBox("speed", {}, "Speed ([ and ])")),
+      round_(choiceBox("round", {}, "The round or map (Ctrl+Left and Ctrl+Right)")),
+      clock_(plainLabel()),
       client_(choiceBox("client", {}, "Whose view is shown (Page Up and Page Down)")),
       other_(choiceBox("other client", {}, "A second client, shown beside the first")),
       sameMoment_(flatButton("Same moment",
@@ -102,7 +104,11 @@ TransportBar::TransportBar(Session& session, Playback& playback, QWidget* window
         box->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
         box->setMinimumContentsLength(box == client_ ? 20 : 13);
     }
+    round_->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+    round_->setMinimumContentsLength(10);
+    round_->hide();
     bar->addWidget(speed_);
+    bar->addWidget(round_);
     bar->addSpacing(10);
     bar->addWidget(clock_);
     bar->addStretch(1);
@@ -115,6 +121,8 @@ TransportBar::TransportBar(Session& session, Playback& playback, QWidget* window
 
     connect(speed_, &QComboBox::activated, this,
             [this] { playback_.setSpeed(speed_->currentData().toDouble()); });
+    connect(round_, &QComboBox::activated, this,
+            [&session](int index) { session.showRound(static_cast<std::size_t>(index) + 1); });
     connect(client_, &QComboBox::activated, this,
             [this, &session] { session.setClient(ClientId{client_->currentData().toUInt()}); });
     connect(other_, &QComboBox::activated, this,
@@ -160,7 +168,26 @@ void TransportBar::listClients() {
     client_->setPlaceholderText("No client");
 }
 
+void TransportBar::listRounds() {
+    const std::vector<recorder::Round>& rounds = session().loaded().match.rounds();
+    while (round_->count() > std::ssize(rounds)) {
+        round_->removeItem(round_->count() - 1);
+    }
+    for (const recorder::Round& each : rounds) {
+        const auto index = static_cast<int>(each.number - 1);
+        const QString text = each.name.empty()
+                                 ? "Round " + QString::number(each.number)
+                                 : QString::number(each.number) + ": " + plainText(each.name);
+        index < round_->count() ? round_->setItemText(index, text) : round_->addItem(text);
+    }
+    round_->setCurrentIndex(static_cast<int>(session().round().number - 1));
+    round_->setVisible(rounds.size() > 1 || !rounds.front().name.empty());
+}
+
 void TransportBar::refresh(Changes changes) {
+    if (changes.testFlag(Change::Grown)) {
+        listRounds();
+    }
     if (changes.testFlag(Change::Theme)) {
         showPlayback();
     }

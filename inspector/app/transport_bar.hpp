@@ -22,11 +22,13 @@ protected:
 
 private:
     void listClients();
+    void listRounds();
     void drawIcons();
 
     Playback& playback_;
     std::vector<QToolButton*> buttons_;
     QComboBox* speed_;
+    QComboBox* round_;
     QLabel* clock_;
     QComboBox* client_;
     QComboBox* other_;

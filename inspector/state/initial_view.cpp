@@ -3,6 +3,7 @@
 
 #include <syncscope/recorder/analysis/client_side.hpp>
 #include <syncscope/recorder/analysis/facts.hpp>
+#include <syncscope/recorder/internal/rounds.hpp>
 #include <syncscope/recorder/text/strings.hpp>
 
 namespace syncscope::inspector {
@@ -16,13 +17,19 @@ struct ClientMoment {
     MatchTime time;
 };
 
+TimeRange timeAsked(const Match& match, const StartPosition& place) {
+    return place.round ? match.rounds().at(*place.round - 1).time : match.range();
+}
+
 /// The largest correction that was smoothed, as a snap is usually a respawn; failing that, any.
 std::optional<ClientMoment> notableCorrection(const LoadedMatch& loaded,
                                               const StartPosition& place) {
     std::vector<std::pair<const recorder::Glance*, ClientId>> seconds;
     for (const recorder::ClientOverview& each : loaded.overview) {
         for (const recorder::Glance& glance : each.glances) {
-            if (glance.largestCorrection && place.client.value_or(each.client) == each.client) {
+            if (glance.largestCorrection &&
+                (!place.round || timeAsked(loaded.match, place).contains(glance.when.first)) &&
+                place.client.value_or(each.client) == each.client) {
                 seconds.emplace_back(&glance, each.client);
             }
         }
@@ -94,7 +101,7 @@ void preferRecordedClient(Session& session) {
 void landByItself(Session& session, const StartPosition& place) {
     const LoadedMatch& loaded = session.loaded();
     const auto mark = std::ranges::find_if(loaded.marks, [&](const recorder::MatchMark& each) {
-        return loaded.match.range().contains(each.time) &&
+        return timeAsked(loaded.match, place).contains(each.time) &&
                place.client.value_or(each.client) == each.client;
     });
     if (mark != loaded.marks.end()) {
@@ -103,13 +110,14 @@ void landByItself(Session& session, const StartPosition& place) {
         session.setClient(moment->client);
         if (const auto correction = correctionAt(session, moment->time)) {
             showCorrection(session, *correction);
-            session.seek(clearestFrame(loaded.match, *correction));
+            session.seek(clearestFrame(session.match(), *correction));
         }
     } else {
-        const auto own = recorder::ownSides(loaded.match, session.client());
-        const TimeRange span = own.empty() || loaded.match.side(own.front()).coverage.empty()
-                                   ? loaded.match.range()
-                                   : loaded.match.side(own.front()).coverage.front();
+        const Match& round = session.match();
+        const auto own = recorder::ownSides(round, session.client());
+        const TimeRange span = own.empty() || round.side(own.front()).coverage.empty()
+                                   ? session.round().time
+                                   : round.side(own.front()).coverage.front();
         session.seek(span.first + (span.last - span.first) / 2);
         stepTicks(session, 0);
     }
@@ -167,8 +175,12 @@ void checkStartTick(const Match& match, const StartPosition& place) {
 
 } // namespace
 
-StartPosition startPositionIn(const Match& match, const StartRequest& request) {
-    StartPosition place{.tick = request.tick};
+StartPosition startPositionIn(const Match& whole, const StartRequest& request) {
+    const auto ticks =
+        request.tick ? std::optional(TickRange{*request.tick, *request.tick}) : std::nullopt;
+    StartPosition place{.tick = request.tick,
+                        .round = recorder::chooseRound(whole, request.round, ticks)};
+    const Match match = place.round ? whole.round(*place.round) : whole;
     checkStartTick(match, place);
     if (request.client) {
         place.client = recorder::findClient(match, *request.client);
@@ -188,6 +200,9 @@ StartPosition startPositionIn(const Match& match, const StartRequest& request) {
 }
 
 void showInitialView(Session& session, const StartPosition& place) {
+    if (place.round) {
+        session.showRound(*place.round);
+    }
     if (place.client) {
         session.setClient(*place.client);
     } else {
@@ -213,7 +228,8 @@ QString commandForView(const Session& session) {
         recorder::openCommand(session.match(), recorder::Finding{.client = session.client(),
                                                                  .tick = session.tick(),
                                                                  .time = session.playhead(),
-                                                                 .entity = session.entity()}));
+                                                                 .entity = session.entity(),
+                                                                 .round = session.round().number}));
 }
 
 } // namespace syncscope::inspector

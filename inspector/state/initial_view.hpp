@@ -9,6 +9,7 @@ struct StartPosition {
     std::optional<Tick> tick;
     std::optional<ClientId> client;
     std::optional<EntityId> entity;
+    std::optional<std::size_t> round{};
 };
 
 /// The same as the user wrote it, with names or numbers.
@@ -16,9 +17,10 @@ struct StartRequest {
     std::optional<Tick> tick;
     std::optional<std::string> client;
     std::optional<std::string> entity;
+    std::optional<std::string> round{};
 };
 
-/// Throws a UsageError if the match has no such tick, client or entity.
+/// Throws a UsageError if the match has no such round, tick, client or entity.
 StartPosition startPositionIn(const Match& match, const StartRequest& request);
 
 /// Goes to a place in a match that has just been opened. What the place leaves open is chosen to

@@ -82,7 +82,7 @@ void Loader::poll() {
     }
     refreshing_ = session_.jobs().start(
         {},
-        [this, match = session_.match()](const recorder::Progress&) -> Jobs::Finish {
+        [this, match = session_.loaded().match](const recorder::Progress&) -> Jobs::Finish {
             auto grown = match.refreshed();
             if (!grown) {
                 return {};
@@ -110,7 +110,8 @@ void Loader::diagnose() {
     const Match& match = session_.match();
     progress_ = onlyNearby_ ? nullptr : std::make_shared<recorder::LiveDiagnosis>();
     session_.setDiagnosis(nullptr, title + "…");
-    if (match.range().last - match.range().first < kLongMatch || !match.ticks()) {
+    const TimeRange all = session_.loaded().match.range();
+    if (all.last - all.first < kLongMatch || !match.ticks()) {
         advanceDiagnosis(title);
         return;
     }
@@ -140,7 +141,7 @@ void Loader::advanceDiagnosis(const QString& title) {
     sinceDiagnosed_.start();
     diagnosing_ = session_.jobs().start(
         title,
-        [this, match = session_.match(),
+        [this, match = session_.loaded().match,
          sofar = progress_](const recorder::Progress& progress) -> Jobs::Finish {
             return [this, diagnosis = std::make_shared<const recorder::Diagnosis>(
                               sofar ? sofar->update(match, progress)
@@ -159,8 +160,9 @@ void Loader::linkSubject() {
     if (subject.finding || subject.mark || (live() && !subject.correction)) {
         return;
     }
+    const std::size_t round = session_.round().number;
     for (const recorder::Finding& finding : session_.diagnosis()->findings) {
-        if (!subject.correction && comparesOneTick(finding) &&
+        if (!subject.correction && comparesOneTick(finding) && finding.round == round &&
             finding.client == session_.client() && finding.tick == session_.tick() &&
             (finding.entity == kNoEntity || finding.entity == session_.entity())) {
             session_.setAlignment(Alignment::SameTick);
@@ -174,14 +176,16 @@ void Loader::linkSubject() {
             subject.correction
                 ? each.client == subject.correction->client && each.tick == subject.correction->tick
                 : each.client == session_.client() && each.tick == session_.tick();
-        meant = isMeant ? &each : meant;
+        meant = isMeant && each.round == (subject.correction ? subject.correction->round : round)
+                    ? &each
+                    : meant;
     }
     if (meant != nullptr) {
         session_.setSubject(subjectOf(session_, *meant));
         return;
     }
     for (const recorder::Finding& finding : session_.diagnosis()->findings) {
-        if (!subject.correction && finding.client == session_.client() &&
+        if (!subject.correction && finding.client == session_.client() && finding.round == round &&
             finding.tick == session_.tick()) {
             session_.setSubject({.finding = finding});
             return;

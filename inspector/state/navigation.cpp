@@ -26,7 +26,7 @@ template <class R, class Accept, class WorthReading>
 std::optional<MatchTime> nearestRecord(const Session& session,
                                        std::span<const recorder::SideId> sides, Towards towards,
                                        Accept accept, WorthReading worthReading) {
-    const Match& match = session.match();
+    const Match& match = session.loaded().match;
     const TimeRange range = beyondPlayhead(session, towards);
     std::optional<MatchTime> best;
     for (const recorder::SideId id : sides) {
@@ -64,9 +64,12 @@ void showPlace(Session& session, MatchTime time, ClientId client, EntityId entit
     session.announce(Change::Framing);
 }
 
+/// A live match's diagnosis may name a round that the next records have shown to be none.
 MatchTime momentOfFinding(const Match& match, const recorder::Finding& finding) {
-    return std::clamp(comparesOneTick(finding) ? momentOfTick(match, finding.tick) : finding.time,
-                      match.range().first, match.range().last);
+    const Match round = match.round(std::min(finding.round, match.whole().rounds().size()));
+    const TimeRange time = round.rounds().front().time;
+    return std::clamp(comparesOneTick(finding) ? momentOfTick(round, finding.tick) : finding.time,
+                      time.first, time.last);
 }
 
 } // namespace
@@ -76,6 +79,26 @@ bool comparesOneTick(const recorder::Finding& finding) {
     constexpr std::array kCompared{RulesDiverge, AckMismatch, Quantisation, BaselineMismatch,
                                    ChangeNeverRepaired};
     return std::ranges::count(kCompared, finding.cause) > 0;
+}
+
+std::vector<TickRange> episodesInRound(const Session& session, const recorder::Finding& finding) {
+    std::vector<TickRange> episodes =
+        finding.round == session.round().number ? finding.episodes : std::vector<TickRange>();
+    for (const recorder::RoundTicks& each : finding.otherEpisodes) {
+        if (each.round == session.round().number) {
+            episodes.push_back(each.ticks);
+        }
+    }
+    return episodes;
+}
+
+bool stepRound(Session& session, Towards towards) {
+    const std::size_t number = session.round().number + (towards == Towards::Later ? 1 : -1);
+    const bool exists = number >= 1 && number <= session.loaded().match.rounds().size();
+    if (exists) {
+        session.showRound(number);
+    }
+    return exists;
 }
 
 void closeIn(Session& session) {
@@ -97,7 +120,7 @@ void stepTicks(Session& session, std::int64_t ticks) {
 
 bool stepFrame(Session& session, Towards towards) {
     const auto time =
-        nearestRecord<Frame>(session, recorder::ownSides(session.match(), session.client()),
+        nearestRecord<Frame>(session, recorder::ownSides(session.loaded().match, session.client()),
                              towards, recorder::AcceptAll{}, recorder::AcceptAll{});
     if (time) {
         session.seek(*time);
@@ -112,7 +135,7 @@ bool goTo(Session& session, const QString& place) {
     std::optional<MatchTime> time;
     if (const auto ticks = session.match().ticks(); isTick && ticks && ticks->contains({tick})) {
         time = momentOfTick(session.match(), Tick{tick});
-    } else if (seconds && session.match().range().contains(timeAt(*seconds))) {
+    } else if (seconds && session.loaded().match.range().contains(timeAt(*seconds))) {
         time = timeAt(*seconds);
     }
     if (time) {
@@ -146,9 +169,11 @@ void showMark(Session& session, const recorder::MatchMark& mark) {
 }
 
 std::optional<recorder::Correction> correctionAt(const Session& session, MatchTime time) {
-    const auto own = session.match().sideOf(session.client(), time);
-    const auto found = own ? session.match().first<Reconcile>(*own, TimeRange{time, time},
-                                                              std::mem_fn(&Reconcile::isCorrection))
+    const Match& match = session.loaded().match;
+    const std::size_t round = match.roundAt(time).number;
+    const auto own = match.sideOf(session.client(), time);
+    const auto found = own ? match.first<Reconcile>(*own, TimeRange{time, time},
+                                                    std::mem_fn(&Reconcile::isCorrection))
                            : nullptr;
     if (!found) {
         return std::nullopt;
@@ -157,7 +182,7 @@ std::optional<recorder::Correction> correctionAt(const Session& session, MatchTi
     if (const recorder::Diagnosis* diagnosis = session.diagnosis()) {
         for (recorder::Correction each : diagnosis->corrections) {
             if (each.client == session.client() && each.tick == found->tick &&
-                each.entity == found->entity) {
+                each.entity == found->entity && each.round == round) {
                 each.time = time;
                 return each;
             }
@@ -168,7 +193,8 @@ std::optional<recorder::Correction> correctionAt(const Session& session, MatchTi
                                     .tick = found->tick,
                                     .time = time,
                                     .magnitude = found->magnitude,
-                                    .visibleJump = found->visibleJump};
+                                    .visibleJump = found->visibleJump,
+                                    .round = round};
     if (found->ackedIntent) {
         correction.intent =
             recorder::IntentRef{session.client(), found->epoch, *found->ackedIntent};
@@ -186,7 +212,7 @@ Subject subjectOf(const Session& session, const recorder::Correction& correction
 
 bool stepTrouble(Session& session, Towards towards) {
     std::optional<MatchTime> nearest = nearestRecord<Reconcile>(
-        session, recorder::ownSides(session.match(), session.client()), towards,
+        session, recorder::ownSides(session.loaded().match, session.client()), towards,
         std::mem_fn(&Reconcile::isCorrection), [](const recorder::SliceSummary& slice) {
             return std::ranges::any_of(slice.play, [](auto play) { return play.corrections > 0; });
         });
@@ -238,16 +264,21 @@ bool showVerdict(Session& session, ClientId client, Tick tick, EntityId target) 
 }
 
 bool stepVerdict(Session& session, Towards towards) {
-    const Match& match = session.match();
-    const auto own = recorder::controlledBy(match, session.client(), session.playhead());
+    const Match& match = session.loaded().match;
+    const auto own = recorder::controlledBy(session.match(), session.client(), session.playhead());
     const auto concerns = [&](const Rewind& rewind) {
         return (rewind.client == session.client() || std::ranges::count(own, rewind.target) > 0) &&
                !(session.verdict() && session.verdict()->tick == rewind.tick);
     };
     const auto time = nearestRecord<Rewind>(session, recorder::serverSides(match), towards,
                                             concerns, recorder::AcceptAll{});
+    if (!time) {
+        return false;
+    }
+    const auto server = match.round(match.roundAt(*time).number).server();
     const auto rewind =
-        time ? match.first<Rewind>(*match.server(), TimeRange{*time, *time}, concerns) : nullptr;
+        server ? match.first<Rewind>(*server, TimeRange{*time, *time}, concerns) : nullptr;
+    session.seek(*time);
     return rewind && showVerdict(session, rewind->client, rewind->tick, rewind->target);
 }
 

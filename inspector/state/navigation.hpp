@@ -25,6 +25,7 @@ void showMark(Session& session, const recorder::MatchMark& mark);
 
 /// To the selected client's next finding or correction.
 bool stepTrouble(Session& session, Towards towards);
+bool stepRound(Session& session, Towards towards);
 bool stepMark(Session& session, Towards towards);
 
 /// Opens the verdict of a tick that concerns a client; the one on `target`, if there are several.
@@ -39,5 +40,8 @@ Subject subjectOf(const Session& session, const recorder::Correction& correction
 
 /// Shows a few seconds around the playhead, unless the view is that close already.
 void closeIn(Session& session);
+
+/// The stretches of the session's round in which a finding happened.
+std::vector<TickRange> episodesInRound(const Session& session, const recorder::Finding& finding);
 
 } // namespace syncscope::inspector

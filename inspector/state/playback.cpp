@@ -11,10 +11,14 @@ constexpr Micros kLiveSlack = std::chrono::milliseconds(1100);
 /// A side that lies further behind than this has stopped.
 constexpr Micros kLiveLongestWait = std::chrono::milliseconds(1500);
 
+Match lastRoundOf(const Session& session) {
+    return session.loaded().match.round(session.loaded().match.rounds().size());
+}
+
 /// Where playing ends. What the sides record as they close down lies after the last tick, and is
 /// left out unless it goes on for long.
 MatchTime playedEnd(const Session& session) {
-    const Match& match = session.match();
+    const Match match = lastRoundOf(session);
     const MatchTime end = match.range().last;
     const auto ticks = match.ticks();
     if (session.loaded().mayGrow() || !ticks ||
@@ -27,7 +31,7 @@ MatchTime playedEnd(const Session& session) {
 
 /// Sides write at different moments. This is how far those on the screen have all come.
 MatchTime liveEnd(const Session& session) {
-    const Match& match = session.match();
+    const Match match = lastRoundOf(session);
     MatchTime end = playedEnd(session);
     for (const auto side : {match.server(), match.sideOf(session.client(), end),
                             match.sideOf(session.otherClient(), end)}) {
@@ -52,7 +56,7 @@ Playback::Playback(Session& session, std::function<void()> changed)
 
 void Playback::play() {
     if (session_.playhead() >= playedEnd(session_) && !session_.loaded().mayGrow()) {
-        session_.seek(session_.match().range().first);
+        session_.seek(session_.loaded().match.range().first);
     }
     placed_ = session_.playhead();
     sinceAdvance_.start();

@@ -43,6 +43,7 @@ Tick Session::tick() const {
 
 void Session::open(LoadedMatch loaded) {
     loaded_ = std::move(loaded);
+    round_ = loaded_->match.round(1);
     series_.setMatch(match(), false);
     playhead_ = match().range().first;
     hover_.reset();
@@ -59,9 +60,13 @@ void Session::open(LoadedMatch loaded) {
 }
 
 void Session::grow(LoadedMatch loaded) {
-    const bool showedAll =
-        view_.first <= match().range().first && view_.last >= match().range().last;
+    const bool showedAll = view_.first <= round().time.first && view_.last >= round().time.last;
     loaded_ = std::move(loaded);
+    const std::size_t number = loaded_->match.roundAt(playhead_).number;
+    if (number != round().number) {
+        enterRound(number);
+    }
+    round_ = loaded_->match.round(number);
     series_.setMatch(match(), true);
     if (client_ == kNoClient && !match().clients().empty()) {
         setClient(match().clients().front().id);
@@ -78,9 +83,38 @@ void Session::addBookmark(const QString& note) {
     announce(Change::Marks);
 }
 
+void Session::enterRound(std::size_t number) {
+    const bool showedAll = view_.first <= round().time.first && view_.last >= round().time.last;
+    round_ = loaded_->match.round(number);
+    series_.setMatch(match(), false);
+    hover_.reset();
+    range_.reset();
+    const std::vector<recorder::ClientInfo>& clients = match().clients();
+    const auto plays = [&](ClientId client) {
+        return std::ranges::count(clients, client, &recorder::ClientInfo::id) > 0;
+    };
+    client_ = plays(client_) || clients.empty() ? client_ : clients.front().id;
+    otherClient_ = plays(otherClient_) ? otherClient_ : kNoClient;
+    setView(showedAll ? round().time : view_);
+    announce(kEveryChange);
+}
+
+void Session::showRound(std::size_t number) {
+    const Match chosen = loaded_->match.round(number);
+    const recorder::Round& round = chosen.rounds().front();
+    seek(round.ticks ? std::clamp(momentOfTick(chosen, round.ticks->first), round.time.first,
+                                  round.time.last)
+                     : round.time.first);
+    setView(round.time);
+}
+
 void Session::seek(MatchTime time) {
     const MatchTime before = playhead_;
-    set(playhead_, std::clamp(time, match().range().first, match().range().last), Change::Playhead);
+    const Match& whole = loaded_->match;
+    set(playhead_, std::clamp(time, whole.range().first, whole.range().last), Change::Playhead);
+    if (const std::size_t number = whole.roundAt(playhead_).number; number != round().number) {
+        enterRound(number);
+    }
     if (playhead_ != before && verdict_) {
         setVerdict(std::nullopt);
     }
@@ -94,7 +128,7 @@ void Session::seek(MatchTime time) {
 }
 
 void Session::setView(TimeRange view) {
-    const TimeRange whole = match().range();
+    const TimeRange whole = round().time;
     const Micros widest = std::max(whole.last - whole.first, kNarrowestView);
     const Micros span = std::clamp(view.last - view.first, kNarrowestView, widest);
     const MatchTime first = std::clamp(view.first, whole.first, whole.first + widest - span);

@@ -10,7 +10,7 @@
 namespace syncscope::inspector {
 
 enum class Change : std::uint16_t {
-    Opened = 1 << 0, ///< Another match. All other flags come with it.
+    Opened = 1 << 0, ///< Another match or round. All other flags come with it.
     Grown = 1 << 1,  ///< The match has more in it.
     Playhead = 1 << 2,
     Hover = 1 << 3,
@@ -52,7 +52,9 @@ public:
     [[nodiscard]] bool isOpen() const { return loaded_.has_value(); }
     /// These need an open match.
     [[nodiscard]] const LoadedMatch& loaded() const { return *loaded_; }
-    [[nodiscard]] const Match& match() const { return loaded_->match; }
+    /// The round that the playhead is in, which is what the views show. loaded() has them all.
+    [[nodiscard]] const Match& match() const { return *round_; }
+    [[nodiscard]] const recorder::Round& round() const { return match().rounds().front(); }
     [[nodiscard]] const Scene& scene() const;
     [[nodiscard]] Tick tick() const;
 
@@ -62,8 +64,10 @@ public:
     void addBookmark(const QString& note);
 
     [[nodiscard]] MatchTime playhead() const { return playhead_; }
-    /// The view follows if the playhead leaves it.
+    /// To any moment of the whole match. The view follows if the playhead leaves it.
     void seek(MatchTime time);
+    /// Goes to a round's first tick, and shows all of it.
+    void showRound(std::size_t number);
 
     [[nodiscard]] std::optional<MatchTime> hover() const { return hover_; }
     void setHover(std::optional<MatchTime> time) { set(hover_, time, Change::Hover); }
@@ -133,11 +137,14 @@ private:
         }
     }
 
+    void enterRound(std::size_t number);
+
     Jobs jobs_;
     SeriesStore series_;
     Changes pending_;
 
     std::optional<LoadedMatch> loaded_;
+    std::optional<Match> round_;
     mutable std::optional<Scene> scene_;
     MatchTime playhead_;
     std::optional<MatchTime> hover_;

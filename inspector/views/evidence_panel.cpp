@@ -73,7 +73,7 @@ QStringList sentencesOfMark(const Session& session, const recorder::MatchMark& m
     QStringList causes;
     for (const recorder::Finding& each : session.diagnosis()->findings) {
         if ((each.client == mark.client || each.client == kNoClient || mark.client == kNoClient) &&
-            std::ranges::any_of(each.episodes,
+            std::ranges::any_of(episodesInRound(session, each),
                                 [&](TickRange ticks) { return ticks.overlaps(before); })) {
             causes << plainText(causeName(each.cause)) + " (" +
                           plainText(className(classOf(each))) + ')';
@@ -131,6 +131,9 @@ EvidencePanel::EvidencePanel(Session& session)
     column->addStretch(1);
     connect(verdict_, &QToolButton::clicked, this, [&session] {
         const recorder::Finding& finding = *session.subject().finding;
+        if (finding.round != session.round().number) {
+            session.seek(finding.time);
+        }
         showVerdict(session, finding.client, *finding.judgedAt, finding.entity);
     });
 }
@@ -193,9 +196,10 @@ void EvidencePanel::showChain(const Subject& subject) {
         subject.finding && subject.finding->intent &&
         (!subject.correction || subject.correction->tick == subject.finding->tick);
     if (statusMessage) {
-        chain = chainOf(session().match(), *subject.finding->intent, subject.finding->time);
+        chain = chainOf(session().loaded().match, *subject.finding->intent, subject.finding->time);
     } else if (subject.correction && subject.correction->intent) {
-        chain = chainOf(session().match(), *subject.correction->intent, subject.correction->time);
+        chain = chainOf(session().loaded().match, *subject.correction->intent,
+                        subject.correction->time);
     }
     QStringList notes;
     if (chain) {

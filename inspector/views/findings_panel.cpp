@@ -118,12 +118,20 @@ FindingsPanel::FindingsPanel(Session& session)
 bool FindingsPanel::passes(const Finding& finding) const {
     const int scope = scope_->currentIndex();
     const Match& match = session().match();
-    const TimeRange lasted{match.timeOfTick(finding.ticks.first),
-                           match.timeOfTick(finding.ticks.last + 1)};
-    const bool inScope =
-        scope == kAllFindings || (scope == kThisClient && finding.client == session().client()) ||
-        (scope == kInRange && session().range().value_or(session().view()).overlaps(lasted)) ||
-        scope == kFirstClassScope + static_cast<int>(classOf(finding));
+    const auto lastsIntoRange = [&] {
+        const std::vector<TickRange> episodes = finding.round == session().round().number
+                                                    ? std::vector{finding.ticks}
+                                                    : episodesInRound(session(), finding);
+        return !episodes.empty() && session()
+                                        .range()
+                                        .value_or(session().view())
+                                        .overlaps({match.timeOfTick(episodes.front().first),
+                                                   match.timeOfTick(episodes.back().last + 1)});
+    };
+    const bool inScope = scope == kAllFindings ||
+                         (scope == kThisClient && finding.client == session().client()) ||
+                         (scope == kInRange && lastsIntoRange()) ||
+                         scope == kFirstClassScope + static_cast<int>(classOf(finding));
     return inScope && (plainText(causeName(finding.cause)) + ' ' + plainText(finding.summary))
                           .contains(search_->text().trimmed(), Qt::CaseInsensitive);
 }

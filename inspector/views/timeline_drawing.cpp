@@ -1,6 +1,7 @@
 // What TimelineView paints. Its layout and gestures are in timeline_view.cpp.
 
 #include "charts/theme.hpp"
+#include "state/navigation.hpp"
 #include "views/lane_painting.hpp"
 #include "views/timeline_view.hpp"
 
@@ -47,13 +48,19 @@ void drawTroubledClients(QPainter& painter, const QRect& box,
 
 void TimelineView::drawOverview(QPainter& painter) {
     const QRect box = overviewBox();
-    const TimeRange whole = session().match().range();
+    const TimeRange whole = session().loaded().match.range();
     if (overview_.isNull()) {
         overview_ = QPixmap(box.size() * devicePixelRatioF());
         overview_.setDevicePixelRatio(devicePixelRatioF());
         overview_.fill(theme().window);
         QPainter inner(&overview_);
         drawTroubledClients(inner, QRect({}, box.size()), session().loaded().overview, whole);
+        inner.setPen(theme().text);
+        for (const recorder::Round& round :
+             std::span(session().loaded().match.rounds()).subspan(1)) {
+            const int x = overviewX(round.time.first) - box.left();
+            inner.drawLine(x, 0, x, box.height());
+        }
         for (const recorder::MatchMark& mark : session().loaded().marks) {
             drawFlag(inner, QPointF(overviewX(mark.time) - box.left(), box.height()),
                      box.height() - 1, theme().text);
@@ -101,7 +108,7 @@ void TimelineView::drawRows(QPainter& painter) {
                 painter.fillRect(0, box.top(), box.right(), box.height(),
                                  withAlpha(theme().accent, 0.16));
             }
-            label(row, clientText(session().match(), each.client).remove(0, 7),
+            label(row, clientText(session().loaded().match, each.client).remove(0, 7),
                   selected ? theme().text : theme().muted);
             Lane lane(session().view(), box.width());
             raiseWorst(lane, each, session().view());
@@ -137,7 +144,7 @@ void TimelineView::drawFindingsAndMarks(QPainter& painter) {
         }
         const CauseClass kind = classOf(each);
         const bool grave = kind == CauseClass::Bug || kind == CauseClass::Cheat || each.suspect;
-        for (const TickRange ticks : each.episodes) {
+        for (const TickRange ticks : episodesInRound(session(), each)) {
             if (ticks.overlaps(inView)) {
                 episodes.raise({match.timeOfTick(ticks.first), match.timeOfTick(ticks.last + 1)},
                                grave ? LaneCell{Tone::Bad, 0.6F} : LaneCell{Tone::Fine, 0.3F});
@@ -173,9 +180,9 @@ void TimelineView::paintEvent(QPaintEvent* /*event*/) {
         drawOverview(inner);
         drawRuler(inner, rulerBox(), session().match(), session().view(), height());
         inner.setPen(theme().accent);
-        inner.drawText(QRect(6, rulerBox().top(), rulerBox().left(), rulerBox().height()),
-                       Qt::AlignBottom,
-                       clientText(session().match(), session().client()).section(" ·", 0, 0));
+        inner.drawText(
+            QRect(6, rulerBox().top(), rulerBox().left(), rulerBox().height()), Qt::AlignBottom,
+            clientText(session().loaded().match, session().client()).section(" ·", 0, 0));
         inner.setClipRect(0, rulerBox().bottom() + 1, width(), height());
         drawRows(inner);
         drawFindingsAndMarks(inner);

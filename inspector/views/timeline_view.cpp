@@ -64,7 +64,7 @@ bool TimelineView::concernsSelected(ClientId owner) const {
 }
 
 int TimelineView::rowCount() const {
-    return kFirstClientRow + static_cast<int>(session().match().clients().size());
+    return kFirstClientRow + static_cast<int>(session().loaded().match.clients().size());
 }
 
 QRect TimelineView::rowBox(int row) const {
@@ -87,7 +87,7 @@ std::optional<int> TimelineView::rowAt(QPoint point) const {
 }
 
 int TimelineView::overviewX(MatchTime time) const {
-    const TimeRange whole = session().match().range();
+    const TimeRange whole = session().loaded().match.range();
     const double share =
         toSeconds(time - whole.first) / toSeconds(whole.last - whole.first + Micros(1));
     return overviewBox().left() +
@@ -136,13 +136,13 @@ TimeAxis::Drag TimelineView::dragAt(QPoint point) const {
 }
 
 void TimelineView::draggedTo(QPoint point) {
-    const TimeRange whole = session().match().range();
+    const TimeRange whole = session().loaded().match.range();
     const double share =
         static_cast<double>(point.x() - overviewBox().left()) / overviewBox().width();
     const MatchTime time = whole.first + fromSeconds(toSeconds(whole.last - whole.first) * share);
+    session().seek(time);
     const TimeRange view = session().view();
     session().pan(time - (view.first + (view.last - view.first) / 2));
-    session().seek(time);
 }
 
 const recorder::Finding* TimelineView::findingNear(int x) const {
@@ -172,7 +172,7 @@ void TimelineView::clicked(QPoint point) {
     } else {
         TimeAxis::clicked(point);
         if (row >= kFirstClientRow) {
-            session().setClient(session().match().clients()[*row - kFirstClientRow].id);
+            session().setClient(session().loaded().match.clients()[*row - kFirstClientRow].id);
         }
     }
 }
@@ -186,8 +186,8 @@ QString TimelineView::describe(QPoint point) const {
                    : "Drag to scrub. Hold Shift and drag to select a range.";
     }
     if (*row >= kFirstClientRow) {
-        return clientText(session().match(),
-                          session().match().clients()[*row - kFirstClientRow].id) +
+        return clientText(session().loaded().match,
+                          session().loaded().match.clients()[*row - kFirstClientRow].id) +
                '\n' + kRowKeys.back();
     }
     if (row == kFindingRow && findingNear(point.x()) != nullptr) {
@@ -195,7 +195,7 @@ QString TimelineView::describe(QPoint point) const {
     }
     if (row == kMarkRow && markNear(point.x()) != nullptr) {
         const recorder::MatchMark& mark = *markNear(point.x());
-        return clientText(session().match(), mark.client) + ": " + plainText(mark.text);
+        return clientText(session().loaded().match, mark.client) + ": " + plainText(mark.text);
     }
     QStringList lines;
     if (point.x() >= timeArea().left() && *row <= kNoticeRow) {
