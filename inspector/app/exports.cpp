@@ -3,6 +3,7 @@
 #include "report/render.hpp"
 
 #include <syncscope/recorder/convert/clip.hpp>
+#include <syncscope/recorder/internal/imported_copy.hpp>
 #include <syncscope/recorder/report/report.hpp>
 #include <syncscope/recorder/text/output_file.hpp>
 
@@ -20,7 +21,7 @@ void saveBytes(const QByteArray& bytes, const QString& file, bool overwrite) {
 
 /// Beside the recording, and named after it.
 QString suggestedName(const Session& session, const QString& ending) {
-    const QFileInfo recording(session.match().files().front().path());
+    const QFileInfo recording(recorder::sourceOf(session.match().files().front().path()).files[0]);
     return recording.absolutePath() + '/' + recording.completeBaseName() + ending;
 }
 
@@ -63,21 +64,24 @@ void askToSave(MainWindow& window, const QString& title, const QString& suggesti
     dialog->setAcceptMode(QFileDialog::AcceptSave);
     dialog->setNameFilters(filters);
     dialog->setDefaultSuffix(QFileInfo(suggestion).suffix());
-    QObject::connect(dialog, &QFileDialog::fileSelected, &window,
-                     [&window, save = std::move(save)](const QString& file) {
-                         try {
-                             for (const auto& each : window.session().match().files()) {
-                                 if (QFileInfo(each.path()) == QFileInfo(file)) {
-                                     throw Error("that is one of the open recordings");
-                                 }
-                             }
-                             Q_EMIT window.session().statusMessage("Saving " + file);
-                             save(file);
-                         } catch (const Error& error) {
-                             Q_EMIT window.session().statusMessage("Not saved: " +
-                                                                   plainText(error.what()));
-                         }
-                     });
+    QObject::connect(
+        dialog, &QFileDialog::fileSelected, &window,
+        [&window, save = std::move(save)](const QString& file) {
+            try {
+                for (const auto& each : window.session().match().files()) {
+                    if (std::ranges::any_of(recorder::sourceOf(each.path()).files,
+                                            [&](const auto& source) {
+                                                return QFileInfo(source) == QFileInfo(file);
+                                            })) {
+                        throw Error("that is one of the open recordings");
+                    }
+                }
+                Q_EMIT window.session().statusMessage("Saving " + file);
+                save(file);
+            } catch (const Error& error) {
+                Q_EMIT window.session().statusMessage("Not saved: " + plainText(error.what()));
+            }
+        });
     dialog->open();
 }
 

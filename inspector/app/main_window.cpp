@@ -5,6 +5,8 @@
 #include "app/transport_bar.hpp"
 #include "views/widgets.hpp"
 
+#include <syncscope/recorder/internal/imported_copy.hpp>
+
 #include <QApplication>
 #include <QDragEnterEvent>
 #include <QFileDialog>
@@ -116,7 +118,10 @@ void MainWindow::closeEvent(QCloseEvent* event) {
 void MainWindow::rememberFiles() {
     QStringList files;
     for (const recorder::RecordingFile& file : session_.match().files()) {
-        files << QFileInfo(file.path()).absoluteFilePath();
+        const recorder::RecordingSource source = recorder::sourceOf(file.path());
+        for (const std::filesystem::path& each : source.files) {
+            files << QFileInfo(each).absoluteFilePath();
+        }
     }
     recent_.removeAll(files);
     recent_.prepend(files);
@@ -170,7 +175,8 @@ void MainWindow::browse(bool joining) {
     const QString folder = recent_.isEmpty() ? QString() : QFileInfo(recent_[0].value(0)).path();
     const QStringList files = QFileDialog::getOpenFileNames(
         this, joining ? "Add recordings of this match" : "Open the recordings of a match", folder,
-        "Recordings (*.syncdb);;All files (*)");
+        "Recordings, logs and tables (*.syncdb *.jsonl *.csv *.tsv *.gz *.zst *.xz);;All files "
+        "(*)");
     if (!files.isEmpty()) {
         open(files, joining);
     }

@@ -1,6 +1,8 @@
 #include "state/loaded_match.hpp"
 
 #include <syncscope/recorder/analysis/facts.hpp>
+#include <syncscope/recorder/internal/imported_copy.hpp>
+#include <syncscope/recorder/internal/readable_inputs.hpp>
 #include <syncscope/schema/error.hpp>
 
 namespace syncscope::inspector {
@@ -14,8 +16,14 @@ LoadedMatch::LoadedMatch(Match opened)
 LoadedMatch LoadedMatch::open(std::span<const std::filesystem::path> inputs) {
     // Whole-match series are kept as points, so records are needed only around the playhead.
     constexpr std::size_t kCacheBytes = 36'000'000;
-    return LoadedMatch(
-        Match::open(inputs, {.onDamage = recorder::OnDamage::Skip, .cacheBytes = kCacheBytes}));
+    recorder::ReadableInputs readable;
+    try {
+        readable = recorder::makeReadable(inputs);
+    } catch (const UsageError& error) {
+        throw Error(std::string(error.what()) + " ('syncscope open' takes such options)");
+    }
+    return LoadedMatch(Match::open(
+        readable.recordings, {.onDamage = recorder::OnDamage::Skip, .cacheBytes = kCacheBytes}));
 }
 
 void LoadedMatch::readMarks() {
@@ -45,6 +53,11 @@ std::vector<QString> LoadedMatch::warnings(bool live) const {
     if (const std::uint64_t dropped = match.droppedRecords(); dropped > 0) {
         lines.push_back("The recorder dropped " + countText(dropped, "record") +
                         "; the timeline shows the gaps.");
+    }
+    for (const recorder::RecordingFile& file : match.files()) {
+        for (const std::string& note : recorder::sourceOf(file.path()).notes) {
+            lines.push_back(plainText(note) + ".");
+        }
     }
     if (!bookmarkProblem.isEmpty()) {
         lines.push_back("Bookmarks are not shown: " + bookmarkProblem);

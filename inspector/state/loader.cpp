@@ -2,6 +2,10 @@
 #include "state/navigation.hpp"
 
 #include <syncscope/recorder/analysis/facts.hpp>
+#include <syncscope/recorder/internal/imported_copy.hpp>
+#include <syncscope/recorder/internal/readable_inputs.hpp>
+
+#include <QFileInfo>
 
 namespace syncscope::inspector {
 namespace {
@@ -46,11 +50,22 @@ void Loader::add(const std::vector<std::filesystem::path>& inputs, std::function
     if (session_.isOpen()) {
         matchId = session_.match().id();
         for (const recorder::RecordingFile& file : session_.match().files()) {
-            together.push_back(file.path());
+            // Tables say more together than apart, so they are imported again if that is possible.
+            const recorder::RecordingSource source = recorder::sourceOf(file.path());
+            const bool again =
+                source.options.empty() && std::ranges::all_of(source.files, [](const auto& each) {
+                    return QFileInfo(each).isFile();
+                });
+            std::ranges::copy(again ? source.files : std::vector{file.path()},
+                              std::back_inserter(together));
         }
     }
     start(
         [inputs, together, matchId] {
+            if (std::ranges::any_of(inputs,
+                                    [](const auto& each) { return recorder::needsImport(each); })) {
+                return LoadedMatch::open(together);
+            }
             const auto matches = recorder::groupByMatch(inputs).matches;
             const bool same = matches.size() == 1 && matches.front().matchId == matchId;
             return LoadedMatch::open(same ? together : inputs);

@@ -1,5 +1,6 @@
 #include <syncscope/recorder/analysis/client_side.hpp>
 #include <syncscope/recorder/analysis/marks.hpp>
+#include <syncscope/recorder/internal/imported_copy.hpp>
 #include <syncscope/recorder/text/line_reader.hpp>
 #include <syncscope/recorder/text/strings.hpp>
 #include <syncscope/schema/error.hpp>
@@ -99,6 +100,9 @@ void addBookmark(const Match& match, MatchTime time, ClientId client, std::strin
     const Side& side = match.side(own && covers(match.side(*own), time)
                                       ? *own
                                       : match.server().value_or(own.value_or(SideId{})));
+    if (isImportedCopy(side.files.front())) {
+        throw Error("bookmarks are kept beside a recording; make one with 'syncscope import'");
+    }
     std::string text(note);
     std::ranges::replace_if(text, [](char each) { return each == '\n' || each == '\r'; }, ' ');
 

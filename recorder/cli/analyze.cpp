@@ -159,7 +159,7 @@ Outcome runAnalyze(const Arguments& arguments) {
             "--class leaves out what --fail-on looks for, so that check could never fail");
     }
 
-    const Match match = arguments.round(openMatch(arguments.files()));
+    const Match match = arguments.round(openMatch(arguments.recordings()));
     DiagnosisOptions options = scopeAsked(arguments, match);
     if (chain || verdicts) {
         print(chain ? chainText(match, chainAsked(arguments, match, options), format)

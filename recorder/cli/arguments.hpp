@@ -36,6 +36,13 @@ public:
 
     [[nodiscard]] const std::vector<std::string>& operands() const { return given_.operands; }
     [[nodiscard]] std::vector<std::filesystem::path> files() const;
+    /// Those files or others, with each log, table or capture replaced by its imported copy. It
+    /// tells the user what to check of them, so call it once.
+    [[nodiscard]] std::vector<std::filesystem::path> recordings() const {
+        return recordings(files());
+    }
+    [[nodiscard]] std::vector<std::filesystem::path>
+    recordings(std::span<const std::filesystem::path> inputs) const;
 
     [[nodiscard]] bool has(std::string_view option) const;
     [[nodiscard]] std::optional<std::string> text(std::string_view option) const;

@@ -46,7 +46,7 @@ TimeRange rangeToClip(const Arguments& arguments, const Match& match) {
 
 Outcome runClip(const Arguments& arguments) {
     const std::filesystem::path output = arguments.recordingOutput();
-    const Match match = openMatch(arguments.files());
+    const Match match = openMatch(arguments.recordings());
     clip(match, output,
          {.range = rangeToClip(arguments, match),
           .clients = arguments.clients(match),

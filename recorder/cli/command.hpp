@@ -27,7 +27,8 @@ struct Option {
 /// The words that are not options.
 struct Operands {
     std::string_view name = "FILE";
-    std::string_view help = "Recordings of one match, or folders of them";
+    std::string_view help = "Recordings of one match, folders of them, logs, tables or a capture";
+    bool mayNeedImport = true;
 };
 
 struct Command {
@@ -37,6 +38,8 @@ struct Command {
     std::string_view examples; ///< Lines to show under the help.
     /// Throws a UsageError for arguments that make no sense, and an Error for any other failure.
     Outcome (*run)(const Arguments&) = nullptr;
+    /// Those of importOptionList() that it takes. addCommand() fills this in.
+    std::vector<Option> importOptions{};
 };
 
 bool addCommand(std::string_view name, Command command);

@@ -3,6 +3,7 @@
 #include "edit/salvage_slice.hpp"
 #include "store/system.hpp"
 
+#include <syncscope/recorder/internal/imported_copy.hpp>
 #include <syncscope/recorder/text/output_file.hpp>
 #include <syncscope/recorder/text/strings.hpp>
 #include <syncscope/recorder/text/table.hpp>
@@ -70,8 +71,11 @@ Outcome outcomeOf(const recorder::Match& match) {
         lines.push_back("left out: " + problem);
     }
     for (const std::filesystem::path& file : incompleteFiles(match)) {
-        lines.push_back(file.string() + ": the recording is incomplete: it is still being written, "
-                                        "was cut off, or was copied without its -wal file");
+        lines.push_back(recorder::isImportedCopy(file)
+                            ? recorder::sourceNameOf(file) + ": the recording is incomplete"
+                            : file.string() +
+                                  ": the recording is incomplete: it is still being written, "
+                                  "was cut off, or was copied without its -wal file");
     }
     if (const std::size_t all = lines.size(); all > kMostLines + 1) {
         lines.resize(kMostLines);

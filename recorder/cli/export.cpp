@@ -39,7 +39,7 @@ Outcome runExport(const Arguments& arguments) {
         throw UsageError(
             "--client needs one of a client's layers: --layer received, predicted or displayed");
     }
-    const Match match = arguments.round(openMatch(arguments.files()));
+    const Match match = arguments.round(openMatch(arguments.recordings()));
     const StateFilter filter{.ticks = arguments.ticks(match), .clients = arguments.clients(match)};
     const Progress progress = showProgress("Exporting");
     OutputFile out(output, arguments.has("--force"));

@@ -5,6 +5,7 @@
 #include "cli/rounds_output.hpp"
 
 #include <syncscope/recorder/analysis/facts.hpp>
+#include <syncscope/recorder/internal/imported_copy.hpp>
 #include <syncscope/recorder/internal/streams.hpp>
 #include <syncscope/recorder/text/json_writer.hpp>
 #include <syncscope/recorder/text/table.hpp>
@@ -136,7 +137,7 @@ std::string infoAsJson(const Match& match) {
         json.member("dropped_records", match.droppedRecords());
         writeRounds(json.key("rounds"), match);
         json.key("files").objects(match.files(), [&](const RecordingFile& file) {
-            json.member("path", file.path().string());
+            json.member("path", sourceNameOf(file.path()));
             json.member("format_version", file.formatVersion());
         });
         json.key("players").objects(match.clients(), [&](const ClientInfo& client) {
@@ -275,7 +276,7 @@ std::string infoAsCsv(const Match& match) {
 
 Outcome runInfo(const Arguments& arguments) {
     const Format format = arguments.format();
-    const Match match = arguments.round(openMatch(arguments.files()));
+    const Match match = arguments.round(openMatch(arguments.recordings()));
     print(format == Format::Json  ? infoAsJson(match)
           : format == Format::Csv ? infoAsCsv(match)
                                   : infoAsText(match));

@@ -47,6 +47,18 @@ TemporaryFile temporaryFileWith(std::string_view content) {
     return file;
 }
 
+/// Runs it to its end, and returns what waitpid() tells.
+int statusOfInspector(std::vector<std::string> arguments,
+                      const posix_spawn_file_actions_t* actions) {
+    const std::vector<char*> words = inspectorCommandLine(arguments);
+    pid_t child = 0;
+    if (const int error = posix_spawnp(&child, words[0], actions, nullptr, words.data(), environ)) {
+        failToStartInspector(error);
+    }
+    int status = 0;
+    return waitpid(child, &status, 0) == child ? status : -1;
+}
+
 } // namespace
 
 void becomeInspector(std::vector<std::string> arguments) {
@@ -55,22 +67,28 @@ void becomeInspector(std::vector<std::string> arguments) {
     failToStartInspector(errno);
 }
 
+Outcome runInspector(std::vector<std::string> arguments) {
+    const int status = statusOfInspector(std::move(arguments), nullptr);
+    const int code = WIFEXITED(status) ? WEXITSTATUS(status) : 1;
+    if (code == 2) {
+        throw UsageError("syncscope-inspector did not start");
+    }
+    if (code != 0 && code != 3) {
+        throw Error("syncscope-inspector failed");
+    }
+    return code == 0 ? Outcome::Done : Outcome::Incomplete;
+}
+
 std::string askInspector(std::vector<std::string> arguments, std::string_view input) {
-    const std::vector<char*> words = inspectorCommandLine(arguments);
     const TemporaryFile in = temporaryFileWith(input);
     const TemporaryFile out = temporaryFileWith("");
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_adddup2(&actions, fileno(in.get()), STDIN_FILENO);
     posix_spawn_file_actions_adddup2(&actions, fileno(out.get()), STDOUT_FILENO);
-    pid_t child = 0;
-    const int error = posix_spawnp(&child, words[0], &actions, nullptr, words.data(), environ);
-    posix_spawn_file_actions_destroy(&actions);
-    if (error != 0) {
-        failToStartInspector(error);
-    }
-    int status = 0;
-    if (waitpid(child, &status, 0) != child || status != 0) {
+    const std::unique_ptr<posix_spawn_file_actions_t, int (*)(posix_spawn_file_actions_t*)> owned(
+        &actions, posix_spawn_file_actions_destroy);
+    if (statusOfInspector(std::move(arguments), &actions) != 0) {
         throw Error("syncscope-inspector failed, so nothing was written");
     }
     std::fseek(out.get(), 0, SEEK_END);

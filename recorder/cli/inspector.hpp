@@ -2,6 +2,8 @@
 
 // Hands work that needs Qt to `syncscope-inspector`, found beside this program or on the PATH.
 
+#include "cli/command.hpp"
+
 #include <string>
 #include <vector>
 
@@ -9,6 +11,9 @@ namespace syncscope::cli {
 
 /// Replaces this process with the inspector. Throws an Error if it cannot be started.
 [[noreturn]] void becomeInspector(std::vector<std::string> arguments);
+
+/// Runs it beside this process, and waits until it is closed.
+Outcome runInspector(std::vector<std::string> arguments);
 
 /// Runs the inspector with `input` on its standard input, and returns its standard output.
 /// Throws an Error if it fails.

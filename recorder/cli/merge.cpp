@@ -15,7 +15,7 @@ using namespace recorder;
 
 Outcome runMerge(const Arguments& arguments) {
     const std::filesystem::path output = arguments.recordingOutput();
-    const Match match = openMatch(arguments.files());
+    const Match match = openMatch(arguments.recordings());
     clip(match, output,
          {.overwrite = arguments.has("--force"), .progress = showProgress("Merging")});
 

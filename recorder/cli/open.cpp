@@ -2,6 +2,8 @@
 #include "cli/console.hpp"
 #include "cli/inspector.hpp"
 
+#include <syncscope/recorder/internal/imported_copy.hpp>
+
 #include <algorithm>
 
 namespace syncscope::cli {
@@ -10,7 +12,8 @@ namespace {
 Outcome runOpen(const Arguments& arguments) {
     // Mistakes are told here, where no display is needed to tell them.
     (void)arguments.integer("--tick");
-    const recorder::Match match = arguments.round(openMatch(arguments.files()));
+    const std::vector<std::filesystem::path> recordings = arguments.recordings();
+    const recorder::Match match = arguments.round(openMatch(recordings));
     if (arguments.clients(match).size() > 1) {
         throw UsageError("open takes one --client");
     }
@@ -26,7 +29,11 @@ Outcome runOpen(const Arguments& arguments) {
         words.emplace_back("--force");
     }
     words.emplace_back("--");
-    words.insert(words.end(), arguments.operands().begin(), arguments.operands().end());
+    words.insert(words.end(), recordings.begin(), recordings.end());
+    // Imported copies last only as long as this process.
+    if (std::ranges::any_of(recordings, recorder::isImportedCopy)) {
+        return runInspector(std::move(words));
+    }
     becomeInspector(std::move(words));
 }
 

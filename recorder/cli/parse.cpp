@@ -1,6 +1,7 @@
 // The only file that sees CLI11, which is slow to compile.
 
 #include "cli/command.hpp"
+#include "cli/import_options.hpp"
 
 #include <syncscope/schema/error.hpp>
 
@@ -38,6 +39,9 @@ void declareCommand(CLI::App& app, const std::string& name, const Command& comma
             option.value.empty() ? parser->add_flag(names)->disable_flag_override()
                                  : parser->add_option(names)->type_name(std::string(option.value));
         declared->description(std::string(option.help));
+        if (std::ranges::count(command.importOptions, option.name, &Option::name) > 0) {
+            declared->group("For logs, tables and captures");
+        }
         if (option.repeats) {
             declared->take_all();
         }
@@ -47,6 +51,13 @@ void declareCommand(CLI::App& app, const std::string& name, const Command& comma
 } // namespace
 
 bool addCommand(std::string_view name, Command command) {
+    for (const Option& option : importOptionList()) {
+        if (command.operands.mayNeedImport &&
+            std::ranges::count(command.options, option.name, &Option::name) == 0) {
+            command.importOptions.push_back(option);
+            command.options.push_back(option);
+        }
+    }
     return commandRegistry().emplace(name, std::move(command)).second;
 }
 

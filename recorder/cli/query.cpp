@@ -84,7 +84,7 @@ Outcome runQuery(const Arguments& arguments) {
     if (files.empty()) {
         throw UsageError("give a recording, and then the SQL in quotes");
     }
-    const Match match = arguments.round(openMatch(files));
+    const Match match = arguments.round(openMatch(arguments.recordings(files)));
     Query query(match, arguments.operands().back(), showProgress("Running the query"));
     (format == Format::Json  ? printRowsAsJson
      : format == Format::Csv ? printRowsAsCsv

@@ -42,7 +42,8 @@ Outcome runRecover(const Arguments& arguments) {
 SYNCSCOPE_COMMAND(
     recover,
     {.summary = "Copy the readable parts of a damaged recording into a new file",
-     .operands = {"FILE", "The damaged recording, with its -wal file beside it if there is one"},
+     .operands = {"FILE", "The damaged recording, with its -wal file beside it if there is one",
+                  false},
      .options = {kRecordingOutputOption, kForceOption},
      .examples = "  syncscope recover broken.syncdb -o saved.syncdb",
      .run = runRecover})

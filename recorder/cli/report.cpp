@@ -123,7 +123,7 @@ Outcome runReport(const Arguments& arguments) {
         arguments.has("--budget") ? readBudget(*arguments.text("--budget")) : Budget();
     const std::optional<Report> baseline =
         arguments.has("--baseline") ? std::optional(baselineOf(arguments)) : std::nullopt;
-    const Grouping grouping = groupByMatch(arguments.files());
+    const Grouping grouping = groupByMatch(arguments.recordings());
     const MatchOpener open = [&](const std::string& id) {
         return openMatch(std::ranges::find(grouping.matches, id, &MatchFiles::matchId)->files);
     };

@@ -152,7 +152,7 @@ Outcome runTune(const Arguments& arguments) {
     options.step = millisAsked(arguments, "--step", options.step);
     options.goal = arguments.number("--goal").value_or(100 * options.goal) / 100;
 
-    const Match match = arguments.round(openMatch(arguments.files()));
+    const Match match = arguments.round(openMatch(arguments.recordings()));
     options.clients = arguments.clients(match);
     const auto range = arguments.range(match);
     options.ticks = arguments.ticks(match);

@@ -5,6 +5,7 @@
 #include "read/left_out.hpp"
 
 #include <syncscope/recorder/convert/verify.hpp>
+#include <syncscope/recorder/internal/imported_copy.hpp>
 #include <syncscope/recorder/text/json_writer.hpp>
 #include <syncscope/recorder/text/strings.hpp>
 #include <syncscope/recorder/text/table.hpp>
@@ -156,7 +157,7 @@ void checkMatch(const Arguments& arguments, const MatchFiles& files, bool isOneO
         const std::vector<std::filesystem::path> unfinished = incompleteFiles(match);
         for (const RecordingFile& file : match.files()) {
             if (leftOutOf(file) || std::ranges::count(unfinished, file.path()) > 0) {
-                result.incompleteFiles.push_back(file.path().string());
+                result.incompleteFiles.push_back(sourceNameOf(file.path()));
             }
         }
         std::vector<Flaw> flaws = verifyIntegration(match);
@@ -188,7 +189,8 @@ void checkMatch(const Arguments& arguments, const MatchFiles& files, bool isOneO
 Outcome runVerify(const Arguments& arguments) {
     const Format format = arguments.format();
     Verification result;
-    const Grouping grouping = groupByMatch(checkFiles(findRecordings(arguments.files()), result));
+    const Grouping grouping =
+        groupByMatch(checkFiles(findRecordings(arguments.recordings()), result));
     for (const std::string& error : grouping.unreadable) {
         result.flaws.push_back({Severity::Damage, "integrity", "a file", error});
         result.failures.push_back(error);

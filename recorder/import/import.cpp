@@ -7,15 +7,6 @@
 namespace syncscope::recorder {
 namespace {
 
-bool startsJson(LineReader& lines) {
-    const std::string_view start = lines.peek(4096);
-    const std::size_t first = start.find_first_not_of(" \t\n");
-    const std::size_t inner = start.find_first_not_of(" \t\n[", first);
-    // Where other text comes first, the error should still be about JSON.
-    return (inner != std::string_view::npos && start[inner] == '{') ||
-           start.find("\n{\"") != std::string_view::npos;
-}
-
 /// "match.csv.zst" gives "match".
 std::string nameOfInput(std::filesystem::path input) {
     input = withoutCompressionSuffix(input);
@@ -23,6 +14,15 @@ std::string nameOfInput(std::filesystem::path input) {
 }
 
 } // namespace
+
+bool startsJsonLines(LineReader& lines) {
+    const std::string_view start = lines.peek(4096);
+    const std::size_t first = start.find_first_not_of(" \t\n");
+    const std::size_t inner = start.find_first_not_of(" \t\n[", first);
+    // Where other text comes first, the error should still be about JSON.
+    return (inner != std::string_view::npos && start[inner] == '{') ||
+           start.find("\n{\"") != std::string_view::npos;
+}
 
 std::string newMatchId(std::string_view name) {
     std::string id;
@@ -39,6 +39,7 @@ Imported importRecording(std::span<const std::filesystem::path> inputs,
     RecordingWriter writer(output, options.overwrite);
     JsonLinesImport records(writer, options);
     std::optional<Imported> imported;
+    std::vector<LineReader> tables;
     for (const std::filesystem::path& input : inputs) {
         ByteSource source(input);
         if (startsCapture(source.peek(4)) && inputs.size() == 1) {
@@ -51,17 +52,25 @@ Imported importRecording(std::span<const std::filesystem::path> inputs,
                                  : source.name() +
                                        " is not a pcap or pcapng capture, so --port means nothing");
         }
-        LineReader lines(std::move(source));
-        if (startsJson(lines)) {
+        LineReader lines(std::move(source), options.encoding);
+        if (startsJsonLines(lines)) {
             records.read(lines, nameOfInput(input));
-        } else if (inputs.size() > 1) {
-            throw UsageError(lines.name() + " is not JSON Lines; import other forms one at a time");
         } else {
-            imported = importStateTable(std::move(lines), nameOfInput(input), writer, options);
+            tables.push_back(std::move(lines));
         }
     }
-    if (!imported) {
+    if (!imported && tables.size() < inputs.size()) {
         imported = records.finish();
+    }
+    if (!tables.empty()) {
+        if (imported && options.matchId.empty()) {
+            throw UsageError("to import tables with logs, give their match's id with --match-id");
+        }
+        const Imported ofLogs = imported.value_or(Imported());
+        imported = importStateTables(std::move(tables), nameOfInput(inputs[0]), writer, options);
+        imported->summary += ofLogs.summary.empty() ? "" : " and " + ofLogs.summary;
+        imported->notes.insert(imported->notes.end(), ofLogs.notes.begin(), ofLogs.notes.end());
+        imported->complete = ofLogs.complete;
     }
     writer.finish();
     return *imported;

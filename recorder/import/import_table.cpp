@@ -1,291 +1,271 @@
+// Writes the sides that some tables of state hold.
+
 #include "analysis/progress_steps.hpp"
 #include "import/importers.hpp"
-#include "import/state_cells.hpp"
+#include "import/table_batches.hpp"
+#include "import/table_fields.hpp"
+#include "store/unified_description.hpp"
 
 #include <syncscope/recorder/text/strings.hpp>
 #include <syncscope/recorder/text/table.hpp>
+#include <syncscope/schema/namer.hpp>
 
 #include <fmt/format.h>
 
-#include <numbers>
-#include <numeric>
+#include <unordered_set>
 
 namespace syncscope::recorder {
 namespace {
 
-Role roleOfColumn(std::string_view name) {
-    static const std::map<std::string_view, Role> roles{
-        {"x", Role::PositionX}, {"y", Role::PositionY},      {"z", Role::PositionZ},
-        {"yaw", Role::Facing},  {"team", Role::Team},        {"radius", Role::Radius},
-        {"hp", Role::Health},   {"health", Role::Health},    {"name", Role::Label},
-        {"label", Role::Label}, {"max_hp", Role::MaxHealth}, {"max_health", Role::MaxHealth}};
-    const auto found = roles.find(name);
-    return found == roles.end() ? Role::None : found->second;
+/// A life starts where an entity was not in the batch before, and ends where it is not in the next.
+void markLives(std::span<const TableBatch> batches) {
+    for (std::size_t index = 1; index < batches.size(); ++index) {
+        const std::span<RowKey> before = batches[index - 1].rows;
+        auto old = before.begin();
+        for (RowKey& key : batches[index].rows) {
+            EntityRow& row = key.entity;
+            const auto endsFirst = [&](const EntityRow& other) {
+                return other.id < row.id || (other.id == row.id && other.kind != row.kind);
+            };
+            for (; old != before.end() && endsFirst(old->entity); ++old) {
+                old->entity.flags |= EntityRow::kRemoved;
+            }
+            if (old != before.end() && old->entity.id == row.id) {
+                ++old;
+            } else {
+                row.flags |= EntityRow::kSpawned;
+            }
+        }
+        for (; old != before.end(); ++old) {
+            old->entity.flags |= EntityRow::kRemoved;
+        }
+    }
 }
 
-/// How one column becomes a field of one kind.
-struct FieldPlan {
-    const CellColumn* column = nullptr;
-    FieldType type = FieldType::Real;
-    std::vector<Value> ofWord; ///< For text, by its number in the column's dictionary.
+/// From 2001 on, in microseconds. No machine has been running for so long.
+bool isUnixTime(Time time) {
+    return time.time_since_epoch() > std::chrono::seconds(1'000'000'000) &&
+           time.time_since_epoch() < std::chrono::seconds(10'000'000'000);
+}
 
-    [[nodiscard]] Value valueAt(std::size_t row) const {
-        const Value value = column->values[row];
-        if (type == FieldType::Enum || type == FieldType::Bool) {
-            return ofWord[value.bits];
-        }
-        const CellType cell = column->types[row];
-        if (type == FieldType::Integer || type == FieldType::Entity) {
-            return cell == CellType::Missing ? Value::entity(kNoEntity) : value;
-        }
-        return cell == CellType::Real      ? value
-               : cell == CellType::Missing ? Value::real(NAN)
-               : cell == CellType::Integer ? Value::real(static_cast<double>(value.asInteger()))
-                                           : Value::real(static_cast<double>(value.bits));
-    }
-};
-
-class StateTableImport {
+class StateTablesImport {
 public:
-    StateTableImport(TableReader& table, const ImportOptions& options)
-        : table_(table), options_(options), cells_(readStateCells(table, options)) {}
+    StateTablesImport(std::span<StateTable* const> tables, RecordingWriter& writer,
+                      const ImportOptions& options)
+        : tables_(tables), writer_(writer), options_(options),
+          cells_(readStateCells(tables, options)), fields_(cells_, options),
+          all_(batchesOf(cells_, tables, options.tickRate)) {}
 
-    Imported write(const std::string& name, RecordingWriter& writer) {
-        Piece piece{.info = {.matchId = newMatchId(name),
-                             .description = describe(name),
-                             .supplies = RecordSet::of({RecordKind::ServerState}),
-                             .buildLabel = options_.buildLabel}};
-        const std::size_t number = writer.addPiece(piece);
-        if (!cells_.hasFlags) {
-            markLives();
+    Imported write(const std::string& name) {
+        SideInfo info{.matchId = options_.matchId.empty() ? newMatchId(name) : options_.matchId,
+                      .description = {.name = name,
+                                      .tickRate = all_.tickRate,
+                                      .kinds = fields_.kinds(),
+                                      .map = {.up = options_.up}},
+                      .buildLabel = options_.buildLabel,
+                      .settings = {{kImportedFromSetting, "table"}}};
+        findPlayers();
+        std::size_t sides = 0;
+        for (std::span<const BatchSeries> rest = all_.series; !rest.empty(); ++sides) {
+            const auto end = std::ranges::find_if(rest, [&](const BatchSeries& each) {
+                return each.batches[0].moment.client != rest[0].batches[0].moment.client;
+            });
+            writeSide(info, {rest.begin(), end});
+            rest = {end, rest.end()};
         }
-        std::size_t ticks = 0;
-        for (std::span<const RowKey> rest = cells_.keys; !rest.empty(); ++ticks) {
-            const std::span<const RowKey> batch = firstTickOf(rest);
-            rest = rest.subspan(batch.size());
-            writer.append(number, stateOf(batch));
-            advance(options_.progress, 1 - 0.4 * static_cast<double>(rest.size()) /
-                                               static_cast<double>(cells_.keys.size()));
-        }
-        return {fmt::format("{} in {}", counted(cells_.keys.size(), "row"), counted(ticks, "tick")),
-                {notes_.begin(), notes_.end()}};
+        const std::size_t rows = cells_.keys.size();
+        return {tables_[0]->standsAlone()
+                    ? fmt::format("{} in {}", counted(rows, "row"),
+                                  counted(all_.series[0].batches.size(), "tick"))
+                    : fmt::format("{} of {}", counted(rows, "row"), counted(sides, "side")),
+                std::move(cells_.notes)};
     }
 
 private:
-    template <class Key>
-    static std::span<Key> firstTickOf(std::span<Key> keys) {
-        const auto end =
-            std::ranges::find_if(keys, [&](const RowKey& key) { return key.tick != keys[0].tick; });
-        return {keys.begin(), end};
-    }
-
-    /// Kinds and words are sorted by name, so that the order of the rows changes nothing.
-    Description describe(const std::string& name) {
-        std::vector<std::string> names = cells_.kinds.texts();
-        if (names.empty()) {
-            names.emplace_back("entity");
-        }
-        std::vector<std::size_t> byName(names.size());
-        std::iota(byName.begin(), byName.end(), 0);
-        std::ranges::sort(byName, {}, [&](std::size_t kind) { return names[kind]; });
-
-        Description game{.name = name, .tickRate = *options_.tickRate, .map = {.up = options_.up}};
-        plans_.resize(names.size());
-        storedKind_.resize(names.size());
-        for (const std::size_t kind : byName) {
-            storedKind_[kind] = static_cast<std::uint16_t>(game.kinds.size());
-            Layout& layout = game.kinds.emplace_back(Layout{names[kind]});
-            for (const CellColumn& column : cells_.columns) {
-                const CellsSeen& seen = column.byKind[kind];
-                if (seen.hasNumbers() || seen.has(CellType::Text)) {
-                    addField(layout, plans_[kind].emplace_back(FieldPlan{&column}), seen);
+    /// A client that predicts just one entity plays it.
+    void findPlayers() {
+        for (const BatchSeries& series : all_.series) {
+            for (const TableBatch& batch : series.batches) {
+                if (batch.moment.layer == RecordKind::PredictedState && batch.rows.size() == 1) {
+                    playerOf_[batch.rows[0].entity.id] = batch.moment.client;
                 }
             }
-            if (layout.findSlot(Role::PositionX).has_value() !=
-                layout.findSlot(Role::PositionY).has_value()) {
-                throw Error(fmt::format("{}: kind '{}' has only one of x and y",
-                                        table_.lines().name(), excerpt(layout.name)));
+        }
+    }
+
+    void writeSide(SideInfo info, std::span<const BatchSeries> layers) {
+        std::vector<const TableBatch*> batches;
+        for (const BatchSeries& series : layers) {
+            const Moment& first = series.batches[0].moment;
+            if (series.hasTimes != layers[0].hasTimes) {
+                throw Error(tables_[first.table]->reader.lines().name() +
+                            ": the tables of one client must all have a time column, or none");
+            }
+            if (first.layer == RecordKind::ServerState && !tables_[first.table]->flagsColumn) {
+                markLives(series.batches);
+            }
+            info.supplies.add(first.layer);
+            info.client = first.client;
+            info.role = first.client == kNoClient ? SideRole::Server : SideRole::Client;
+            // A frame has no tick of its own.
+            if (!series.hasTicks && !first.renderTick &&
+                (first.layer != RecordKind::Frame || layers.size() == 1)) {
+                info.tickSource = TickSource::None;
+            }
+            for (const TableBatch& batch : series.batches) {
+                batches.push_back(&batch);
             }
         }
-        return game;
-    }
-
-    void addField(Layout& layout, FieldPlan& plan, const CellsSeen& seen) {
-        Field field{.name = plan.column->name};
-        const Role role = roleOfColumn(field.name);
-        if (seen.has(CellType::Text)) {
-            describeWords(field, plan, seen);
-        } else if (plan.column->isNumber) {
-            describePlace(field, *plan.column, seen);
-        } else {
-            describeNumber(field, seen);
+        if (layers.size() > 1) {
+            std::ranges::stable_sort(batches, {},
+                                     [](const auto* each) { return each->moment.time; });
         }
-        const bool suits = role == Role::Team || role == Role::Label || !seen.has(CellType::Text);
-        field.role = suits && !layout.findSlot(role) ? role : Role::None;
-        plan.type = field.type;
-        layout.fields.push_back(std::move(field));
-    }
-
-    static void describeWords(Field& field, FieldPlan& plan, const CellsSeen& seen) {
-        const std::vector<std::string>& words = plan.column->words.texts();
-        const bool isBool =
-            !seen.has(CellType::Missing) && !plan.column->isText &&
-            std::ranges::all_of(words, [](const std::string& word) {
-                return word.empty() || lowerCase(word) == "true" || lowerCase(word) == "false";
-            });
-        field.type = isBool ? FieldType::Bool : FieldType::Enum;
-        field.enumerants = isBool ? std::vector<std::string>() : words;
-        std::ranges::sort(field.enumerants);
-        for (const std::string& word : words) {
-            plan.ofWord.push_back(Value::integer(
-                isBool
-                    ? (lowerCase(word) == "true" ? 1 : 0)
-                    : std::ranges::lower_bound(field.enumerants, word) - field.enumerants.begin()));
+        const Time start = *batches[0]->moment.time;
+        piece_ = writer_.addPiece({.info = info,
+                                   .startedUnix = isUnixTime(start)
+                                                      ? std::optional(start.time_since_epoch())
+                                                      : std::nullopt});
+        named_.clear();
+        nameClient(start, info.client);
+        for (const TableBatch* batch : batches) {
+            writeBatch(*batch);
+            written_ += batch->rows.size();
+            advance(options_.progress, 0.6 + 0.4 * static_cast<double>(written_) /
+                                                 static_cast<double>(cells_.keys.size()));
         }
     }
 
-    void describeNumber(Field& field, const CellsSeen& seen) const {
-        const bool exceedsDouble = std::max(-seen.least, seen.greatest) >= 0x1p53;
-        const bool hasHoles = seen.has(CellType::Missing);
-        if (seen.has(CellType::Real) || (hasHoles && !exceedsDouble)) {
-            field.type = FieldType::Real;
-        } else if (!hasHoles && !seen.has(CellType::LargeInteger)) {
-            field.type = FieldType::Integer;
-        } else if (seen.least >= 0) {
-            field.type = FieldType::Entity;
-        } else {
-            table_.lines().failAt(
-                std::max(seen.lineWith(CellType::Missing), seen.lineWith(CellType::LargeInteger)),
-                fmt::format("no number type can hold all the values of column '{}' exactly; read "
-                            "it with --text",
-                            excerpt(field.name)));
+    void nameClient(Time time, ClientId client) {
+        if (const auto name = cells_.clientNames.find(client); name != cells_.clientNames.end()) {
+            writer_.append(piece_,
+                           NameEntry{time, NameSubject::Client, client.value, name->second});
         }
     }
 
-    /// A coordinate, or the yaw.
-    void describePlace(Field& field, const CellColumn& column, const CellsSeen& seen) {
-        CellsSeen all;
-        for (const CellsSeen& each : column.byKind) {
-            all.least = std::min(all.least, each.least);
-            all.greatest = std::max(all.greatest, each.greatest);
-        }
-        if (field.name != "yaw") {
-            if (seen.has(CellType::Missing)) {
-                table_.lines().failAt(
-                    seen.lineWith(CellType::Missing),
-                    fmt::format(
-                        "column '{}' has no number, though other rows of this kind have one",
-                        field.name));
+    void writeBatch(const TableBatch& batch) {
+        const Moment& at = batch.moment;
+        rows_.clear();
+        values_.clear();
+        for (const RowKey& key : batch.rows) {
+            fields_.append(key, rows_, values_);
+            const auto name = cells_.entityNames.find(key.entity.id);
+            if (name != cells_.entityNames.end() && named_.insert(name->first).second) {
+                writer_.append(piece_, NameEntry{*at.time, NameSubject::Entity, name->first.value,
+                                                 name->second});
             }
-            field.unit = options_.unit;
-            if (std::isfinite(all.greatest - all.least)) {
-                field.min = all.least;
-                field.max = all.greatest;
+            if (const auto input = cells_.inputs.find(key.row); input != cells_.inputs.end()) {
+                writeInput(at, key.entity.id, input->second);
+            }
+        }
+        writer_.append(piece_, recordOf(at));
+    }
+
+    /// A table shows only the last input of each tick, so the side does not supply these records.
+    void writeInput(const Moment& at, EntityId entity, InputOfRow input) {
+        if (const auto player = playerOf_.find(entity);
+            input.client == kNoClient && player != playerOf_.end()) {
+            input.client = player->second;
+        }
+        if (input.client == kNoClient) {
+            if (playerOf_.empty() && !std::exchange(toldOfOwners_, true)) {
+                cells_.notes.emplace_back("the server's intent column was left out, as it needs a "
+                                          "client column, or the clients' tables beside it");
             }
             return;
         }
-        const bool inRadians = options_.yawInRadians.value_or(false);
-        const double turn = inRadians ? 2 * std::numbers::pi : 360;
-        field.type = FieldType::Angle;
-        field.unit = inRadians ? "rad" : "deg";
-        field.min = all.least < 0 ? -turn / 2 : 0;
-        field.max = field.min + turn;
-        if (!options_.yawInRadians && all.greatest - all.least > 1 &&
-            std::max(-all.least, all.greatest) < 6.3) {
-            notes_.insert("yaw was read as degrees, but never passes 6.3; if it is in radians, "
-                          "import again with --yaw radians");
+        const auto [last, isFirst] = lastInputs_.try_emplace(input.client, input.last);
+        if (isFirst) {
+            nameClient(*at.time, input.client);
+        }
+        if (std::exchange(last->second, input.last) != input.last || isFirst) {
+            writer_.append(piece_, IntentApplied{.time = *at.time,
+                                                 .client = input.client,
+                                                 .tick = *at.tick,
+                                                 .sequence = input.last});
         }
     }
 
-    /// A life starts where an entity was not in the tick before, and ends where it is not in the
-    /// next.
-    void markLives() {
-        std::span<RowKey> before = firstTickOf(std::span(cells_.keys));
-        for (auto rest = std::span(cells_.keys).subspan(before.size()); !rest.empty();) {
-            const std::span<RowKey> now = firstTickOf(rest);
-            auto old = before.begin();
-            for (RowKey& key : now) {
-                const auto endsFirst = [&](const RowKey& other) {
-                    return other.entity < key.entity ||
-                           (other.entity == key.entity && other.kind != key.kind);
-                };
-                for (; old != before.end() && endsFirst(*old); ++old) {
-                    old->flags |= EntityRow::kRemoved;
-                }
-                if (old != before.end() && old->entity == key.entity) {
-                    ++old;
-                } else {
-                    key.flags |= EntityRow::kSpawned;
-                }
-            }
-            for (; old != before.end(); ++old) {
-                old->flags |= EntityRow::kRemoved;
-            }
-            before = now;
-            rest = rest.subspan(now.size());
+    [[nodiscard]] Record recordOf(const Moment& at) const {
+        switch (at.layer) {
+        case RecordKind::ReceivedState:
+            return ReceivedState{*at.time, at.client, at.epoch, *at.tick, rows_, values_};
+        case RecordKind::PredictedState:
+            return PredictedState{*at.time,  at.client,  at.epoch, *at.tick,
+                                  at.intent, *at.replay, rows_,    values_};
+        case RecordKind::Frame:
+            return Frame{.time = *at.time,
+                         .client = at.client,
+                         .epoch = at.epoch,
+                         .renderTick = at.renderTick,
+                         .rows = rows_,
+                         .values = values_};
+        default:
+            return ServerState{*at.time, *at.tick, rows_, values_};
         }
     }
 
-    ServerState stateOf(std::span<const RowKey> batch) {
-        const Tick tick = batch[0].tick;
-        const double seconds =
-            (static_cast<double>(tick.value) - static_cast<double>(cells_.keys[0].tick.value)) /
-            *options_.tickRate;
-        if (seconds > 1e9 || tick.value > kMaxMagnitude || tick.value < -kMaxMagnitude) {
-            table_.lines().failAt(batch[0].line,
-                                  fmt::format("tick {} is too far from the first, {}", tick.value,
-                                              cells_.keys[0].tick.value));
-        }
-        rows_.clear();
-        values_.clear();
-        for (const RowKey& key : batch) {
-            rows_.push_back({.id = key.entity, .kind = storedKind_[key.kind], .flags = key.flags});
-            for (const FieldPlan& plan : plans_[key.kind]) {
-                values_.push_back(plan.valueAt(key.row));
-            }
-        }
-        return {.time = Time(fromSeconds(seconds)), .tick = tick, .rows = rows_, .values = values_};
-    }
-
-    TableReader& table_;
+    std::span<StateTable* const> tables_;
+    RecordingWriter& writer_;
     const ImportOptions& options_;
     StateCells cells_;
-    // By the kind's number in `cells_`.
-    std::vector<std::vector<FieldPlan>> plans_;
-    std::vector<std::uint16_t> storedKind_;
-    std::set<std::string> notes_;
+    const TableFields fields_;
+    const TableBatches all_;
+    std::unordered_map<EntityId, ClientId> playerOf_;
+    std::unordered_map<ClientId, IntentSeq> lastInputs_;
+    bool toldOfOwners_ = false;
+    std::size_t written_ = 0;
+    // Of the side being written.
+    std::size_t piece_ = 0;
+    std::unordered_set<EntityId> named_;
     std::vector<EntityRow> rows_;
     std::vector<Value> values_;
 };
 
-} // namespace
-
-Imported importStateTable(LineReader lines, const std::string& name, RecordingWriter& writer,
-                          const ImportOptions& options) {
-    std::optional<TableReader> table;
-    try {
-        table.emplace(std::move(lines), TableOptions{{{"tick"}, {"entity"}, {"x"}, {"y"}},
-                                                     options.renames,
-                                                     options.decimalMark});
-    } catch (const Error& error) {
-        const bool lacksColumn =
-            std::string_view(error.what()).find(" column") != std::string_view::npos;
-        throw Error(
-            error.what() +
-            std::string(lacksColumn
-                            ? "; if the table uses other names, give them with --map OURS=THEIRS"
-                            : ""));
-    }
+void checkTables(std::span<StateTable* const> tables, const ImportOptions& options) {
     for (const auto& [theirs, ours] : options.renames) {
-        if (!table->find(columnName(ours))) {
-            throw UsageError(fmt::format("--map: {} has no column '{}'", table->lines().name(),
-                                         excerpt(theirs)));
+        if (std::ranges::none_of(tables, [&](const StateTable* table) {
+                return table->reader.find(columnName(ours)).has_value();
+            })) {
+            throw UsageError(fmt::format("--map: {} has no column '{}'",
+                                         tables[0]->reader.lines().name(), excerpt(theirs)));
         }
     }
-    if (!options.tickRate) {
-        throw UsageError("a table of state needs --tick-rate, in ticks a second");
+    if (tables.size() > 1 && tables[1]->layer() == RecordKind::ServerState) {
+        throw UsageError(fmt::format(
+            "{} and {} were both read as the server's; give a client's table a column 'layer' that "
+            "says predicted, received or displayed, or put 'client' in its file's name",
+            tables[0]->reader.lines().name(), tables[1]->reader.lines().name()));
     }
-    return StateTableImport(*table, options).write(name, writer);
+    if (!options.client.empty() && tables[0]->standsAlone()) {
+        throw UsageError(
+            "--client needs a client's layer: --layer received, predicted or displayed");
+    }
+}
+
+} // namespace
+
+Imported importStateTables(std::vector<LineReader> inputs, const std::string& name,
+                           RecordingWriter& writer, const ImportOptions& options) {
+    if (inputs.size() > kMaxPieces) {
+        throw UsageError(fmt::format("import at most {} tables at a time", kMaxPieces));
+    }
+    std::deque<StateTable> opened;
+    std::vector<StateTable*> tables;
+    std::vector<std::string> assumptions;
+    for (LineReader& lines : inputs) {
+        tables.push_back(&opened.emplace_back(std::move(lines), options, inputs.size() == 1));
+        if (!tables.back()->assumption().empty()) {
+            assumptions.push_back(tables.back()->assumption());
+        }
+    }
+    std::ranges::stable_sort(tables, {}, [](const StateTable* table) {
+        return std::pair(table->layer() != RecordKind::ServerState,
+                         table->layer() != RecordKind::PredictedState);
+    });
+    checkTables(tables, options);
+    Imported imported = StateTablesImport(tables, writer, options).write(name);
+    imported.notes.insert(imported.notes.begin(), assumptions.begin(), assumptions.end());
+    return imported;
 }
 
 } // namespace syncscope::recorder

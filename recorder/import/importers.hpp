@@ -27,8 +27,10 @@ private:
 };
 
 /// `name` becomes the name of the game.
-Imported importStateTable(LineReader lines, const std::string& name, RecordingWriter& writer,
-                          const ImportOptions& options);
+Imported importStateTables(std::vector<LineReader> inputs, const std::string& name,
+                           RecordingWriter& writer, const ImportOptions& options);
+
+bool startsJsonLines(LineReader& lines);
 
 /// Whether these first bytes are those of a pcap or pcapng file.
 bool startsCapture(std::string_view start);

@@ -86,6 +86,9 @@ private:
         if (!options_.matchId.empty()) {
             return options_.matchId;
         }
+        if (!options_.matchId.empty()) {
+            return options_.matchId;
+        }
         notes_.emplace_back("made up a match id; to join this with other recordings, give each the "
                             "same --match-id");
         return newMatchId(sides_.front().stem);

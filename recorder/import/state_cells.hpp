@@ -1,14 +1,13 @@
 #pragma once
 
-// A table of state in memory. Its rows may come in any order, and a column's type shows only once
-// all of it has been read, so it is all read first.
+// The tables of one import in memory. Rows may come in any order, and a column's type shows only
+// once all of it has been read, so they are all read first. Columns of one name are one column.
 
-#include <syncscope/recorder/convert/import.hpp>
-#include <syncscope/recorder/text/table_reader.hpp>
+#include "import/table_keys.hpp"
 
-#include <array>
 #include <cmath>
 #include <deque>
+#include <unordered_map>
 
 namespace syncscope::recorder {
 
@@ -22,6 +21,8 @@ class Dictionary {
 public:
     /// Throws for a text that is not UTF-8, or for more than `most` different ones.
     std::uint16_t numberOf(const TableReader& table, std::size_t column, std::size_t most);
+    /// The same for a text of our own.
+    std::uint16_t numberOf(std::string_view text);
     [[nodiscard]] bool isLatest(std::string_view text) const {
         return !texts_.empty() && texts_[latest_] == text;
     }
@@ -48,34 +49,65 @@ struct CellsSeen {
     }
 };
 
+/// How finely one layer's numbers of a column were printed.
+class PrintedDigits {
+public:
+    void add(std::string_view cell, double number);
+    /// The most by which printing can have changed a number; 0 if they never vary.
+    [[nodiscard]] double resolution() const;
+
+private:
+    int decimals_ = 0;
+    int significant_ = 0;
+    double least_ = INFINITY;
+    double greatest_ = -INFINITY;
+};
+
 struct CellColumn {
     std::string name;
-    std::size_t inTable = 0;
     bool isText = false;
     bool isNumber = false;
+    bool isInEveryTable = true;
     /// By row: an integer, a double or a number in `words`, as its type says.
     std::deque<Value> values;
     std::deque<CellType> types;
     Dictionary words;
     std::vector<CellsSeen> byKind;
+    std::array<PrintedDigits, kTableLayers.size()> digits; ///< By layer.
+
+    /// Adds a cell of the table's row. Throws for text among numbers. `printed` may be null.
+    void add(TableReader& table, std::size_t column, std::uint16_t kind, PrintedDigits* printed);
+    void addAbsent();
 };
 
 struct RowKey {
-    Tick tick;
-    EntityId entity;
+    EntityRow entity;
+    std::uint32_t moment = 0; ///< An index into StateCells::moments.
     std::uint32_t row = 0;
     std::uint32_t line = 0;
-    std::uint16_t kind = 0;
-    std::uint8_t flags = 0;
+};
+
+/// What a row of the server says of its entity's player.
+struct InputOfRow {
+    ClientId client = kNoClient;
+    IntentSeq last; ///< The newest input that has run.
 };
 
 struct StateCells {
-    std::vector<RowKey> keys; ///< By tick and entity.
-    Dictionary kinds;         ///< Empty without a `kind` column.
-    bool hasFlags = false;    ///< The table says itself where lives start and end.
+    std::vector<Moment> moments;
+    std::vector<RowKey> keys;
+    Dictionary kinds;
     std::vector<CellColumn> columns;
+    std::unordered_map<std::uint32_t, InputOfRow> inputs; ///< By row.
+    /// The ids that are not plain numbers, as they were written.
+    std::unordered_map<EntityId, std::string> entityNames;
+    std::unordered_map<ClientId, std::string> clientNames;
+    std::vector<std::string> notes;
+
+    [[nodiscard]] std::string nameOf(EntityId entity) const;
 };
 
-StateCells readStateCells(TableReader& table, const ImportOptions& options);
+/// Reads the rest of each table. The server's come first.
+StateCells readStateCells(std::span<StateTable* const> tables, const ImportOptions& options);
 
 } // namespace syncscope::recorder

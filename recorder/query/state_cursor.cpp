@@ -39,7 +39,7 @@ SqlValue sqlValueOfField(const Names& names, const Field& field, Value value) {
     if (field.isReal()) {
         return std::isnan(value.asReal()) ? SqlValue() : SqlValue(value.asReal());
     }
-    if (field.type == FieldType::Entity && value.asEntity() == kNoEntity) {
+    if (value.isAbsent() || (field.type == FieldType::Entity && value.asEntity() == kNoEntity)) {
         return {};
     }
     if (field.type == FieldType::Enum && value.bits < field.enumerants.size()) {

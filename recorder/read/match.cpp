@@ -3,6 +3,7 @@
 #include "read/left_out.hpp"
 #include "read/match_parts.hpp"
 
+#include <syncscope/recorder/internal/imported_copy.hpp>
 #include <syncscope/schema/error.hpp>
 
 #include <fmt/format.h>
@@ -52,7 +53,7 @@ void refuseSeveralMatches(const std::vector<RecordingFile>& files) {
     std::map<std::string, std::string> fileOfMatch;
     for (const RecordingFile& file : files) {
         for (const Piece& piece : file.pieces()) {
-            fileOfMatch.try_emplace(piece.info.matchId, file.path().string());
+            fileOfMatch.try_emplace(piece.info.matchId, sourceNameOf(file.path()));
         }
     }
     if (fileOfMatch.size() > 1) {

@@ -8,6 +8,7 @@
 #include "store/summary.hpp"
 #include "store/tables.hpp"
 
+#include <syncscope/recorder/internal/imported_copy.hpp>
 #include <syncscope/schema/error.hpp>
 
 #include <fmt/format.h>
@@ -84,7 +85,7 @@ void MatchParts::addSides() {
         const SideId id{static_cast<std::uint32_t>(sides.size())};
         if (!sides.empty()) {
             const std::string both =
-                sides[0].files[0].string() + " and " + joined.files[0].string();
+                sourceNameOf(sides[0].files[0]) + " and " + sourceNameOf(joined.files[0]);
             try {
                 checkSameMatch(sides[0].info, piece.info);
             } catch (const Error& error) {

@@ -3,6 +3,7 @@
 #include "read/description_adapter.hpp"
 #include "read/match_parts.hpp"
 
+#include <syncscope/recorder/internal/imported_copy.hpp>
 #include <syncscope/schema/error.hpp>
 #include <syncscope/schema/namer.hpp>
 
@@ -91,8 +92,8 @@ FittedSide fitSide(const MatchParts& match, const Side& side, UnifiedDescription
     try {
         fitted.fit = unified.add(side.info, standsFor);
     } catch (const Error& error) {
-        throw Error(fmt::format("{} and {}: {}", match.sides[0].files[0].string(),
-                                side.files[0].string(), error.what()));
+        throw Error(fmt::format("{} and {}: {}", sourceNameOf(match.sides[0].files[0]),
+                                sourceNameOf(side.files[0]), error.what()));
     }
     const bool movesFields = std::ranges::any_of(fitted.fit.kinds, [](const LayoutFit& kind) {
         return std::ranges::any_of(kind.fields, [&](const LayoutFit::Place& place) {

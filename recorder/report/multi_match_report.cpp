@@ -2,6 +2,8 @@
 #include "report/details.hpp"
 #include "report/wording.hpp"
 
+#include <syncscope/recorder/internal/imported_copy.hpp>
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -114,7 +116,8 @@ Survey surveyMatches(const Grouping& grouping, const Progress& progress) {
         const Report report =
             buildReport(match, {.depth = ReportDepth::Totals, .progress = wanted});
         const std::scoped_lock lock(mutex);
-        addMatchToBuild(builds[{report.game, report.buildLabel}], report, files.files[0].string());
+        addMatchToBuild(builds[{report.game, report.buildLabel}], report,
+                        sourceNameOf(files.files[0]));
     };
     Survey survey{.unreadable = forEachMatch(grouping, progress, addMatch)};
     if (builds.empty()) {

@@ -197,6 +197,8 @@ void UnifiedDescription::addField(Field& known, const Field& field, Place& place
         addEnumerants(known, field, place);
     }
     known.count = std::max(known.count, static_cast<std::uint16_t>(place.element + field.count));
+    // A table's tolerance is how coarsely its numbers were printed.
+    known.tolerance = addingTable_ ? std::max(known.tolerance, field.tolerance) : known.tolerance;
     known.ownerStep = known.ownerStep ? known.ownerStep : field.ownerStep;
 }
 

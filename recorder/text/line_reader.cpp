@@ -2,6 +2,7 @@
 
 #include "text/byte_source.hpp"
 
+#include <syncscope/recorder/text/strings.hpp>
 #include <syncscope/schema/error.hpp>
 
 #include <fmt/format.h>
@@ -61,6 +62,7 @@ struct CloseIconv {
 
 struct LineReader::Impl {
     ByteSource source;
+    std::string encoding;
     std::unique_ptr<std::remove_pointer_t<iconv_t>, CloseIconv> toUtf8; ///< Null passes bytes on.
     std::string undecoded;
     std::string text; ///< UTF-8 with LF alone, of which the first `used` bytes have been returned.
@@ -82,13 +84,14 @@ struct LineReader::Impl {
     bool readDecoded() {
         if (!source.readInto(undecoded)) {
             if (!undecoded.empty()) {
-                failAhead(text.size(), "the UTF-16 text ends in the middle of a character");
+                failAhead(text.size(),
+                          "the " + encoding + " text ends in the middle of a character");
             }
             return false;
         }
         char* in = undecoded.data();
         std::size_t inLeft = undecoded.size();
-        std::size_t outLeft = 2 * inLeft; // Two bytes of UTF-16 take at most three in UTF-8.
+        std::size_t outLeft = 4 * inLeft; // A character takes at most four bytes in UTF-8.
         text.resize(text.size() + outLeft);
         char* out = text.data() + text.size() - outLeft;
         // A character that the read cut in two is no failure: it is left for the next.
@@ -96,7 +99,7 @@ struct LineReader::Impl {
             iconv(toUtf8.get(), &in, &inLeft, &out, &outLeft) == SIZE_MAX && errno != EINVAL;
         text.resize(text.size() - outLeft);
         if (invalid) {
-            failAhead(text.size(), "this is not valid UTF-16");
+            failAhead(text.size(), "this is not valid " + encoding);
         }
         undecoded.erase(0, undecoded.size() - inLeft);
         return true;
@@ -153,15 +156,20 @@ struct LineReader::Impl {
     }
 };
 
-LineReader::LineReader(ByteSource source) : impl_(std::make_unique<Impl>(Impl{std::move(source)})) {
+LineReader::LineReader(ByteSource source, const std::string& encoding)
+    : impl_(std::make_unique<Impl>(Impl{std::move(source)})) {
     const std::string_view start = impl_->source.peek(256);
     if (const std::string_view cause = otherFormat(start); !cause.empty()) {
         throw Error(fmt::format("{}: {}", name(), cause));
     }
-    if (const char* const encoding = encodingOf(start)) {
-        iconv_t converter = iconv_open("UTF-8", encoding);
+    const char* const evident = encodingOf(start);
+    impl_->encoding = encoding.empty() && evident != nullptr ? evident : encoding;
+    if (!impl_->encoding.empty()) {
+        iconv_t converter = iconv_open("UTF-8", impl_->encoding.c_str());
         if (reinterpret_cast<std::intptr_t>(converter) == -1) {
-            throw Error(fmt::format("{}: this system cannot decode {}", name(), encoding));
+            throw UsageError(fmt::format("this system cannot decode {}; 'iconv --list' names the "
+                                         "encodings that it can",
+                                         excerpt(impl_->encoding)));
         }
         impl_->toUtf8.reset(converter);
     }

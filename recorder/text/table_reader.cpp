@@ -293,8 +293,9 @@ std::optional<Number> TableReader::unusualNumber(std::size_t column) {
         decimalMark_ = '.';
     }
     if (!decimalMark_ || marksAreMixed_) {
-        fail(column, fmt::format("which could be {} or {}; save the file with decimal points, "
-                                 "commas between cells and no thousands separators",
+        fail(column, fmt::format("which could be {} or {}; save the file with decimal points "
+                                 "and no thousands separators, or import it with --decimal point "
+                                 "or --decimal comma",
                                  readings.point->real, readings.comma->real));
     }
     reliedOnMark_ = line_;

@@ -70,7 +70,7 @@ void checkClaims(const Match& match, const Side& server, ProblemList& problems) 
                     history.actual.value_or(actual->values[slot]) != actual->values[slot] ? 1 : 0;
                 history.claimed = claimed;
                 history.actual = actual->values[slot];
-                if (!field.predicted &&
+                if (!field.predicted && field.role != Role::Orientation &&
                     std::abs(field.difference(claimed, actual->values[slot])) > field.step) {
                     ++history.differences;
                     history.outdated += hadLately(states, intent, slot, {now - reach, now}) ? 1 : 0;

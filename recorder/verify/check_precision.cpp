@@ -87,7 +87,9 @@ std::map<ViewedSlot, RoundingSamples> roundingSamplesOf(const Match& match, cons
                     const double gap =
                         std::abs(field.difference(held.values[slot], actual->values[slot]));
                     // A field that is hidden from the client is 0, and one at rest tells nothing.
-                    if (!field.isReal() || !std::isfinite(gap) || value == 0) {
+                    // A quaternion may arrive negated, with one component worked out from the rest.
+                    if (!field.isReal() || !std::isfinite(gap) || value == 0 ||
+                        field.role == Role::Orientation) {
                         continue;
                     }
                     RoundingSamples& samples =

@@ -11,8 +11,6 @@
 namespace syncscope::recorder {
 namespace {
 
-/// Offsets of up to this many ticks or intents are recognised.
-constexpr std::int64_t kWidestOffset = 3;
 constexpr std::size_t kRowsPerBatch = 16;
 
 using Neighbours = std::array<std::optional<Position>, 2 * kWidestOffset + 1>;

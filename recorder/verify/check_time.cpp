@@ -94,14 +94,17 @@ void tellOfClockSteps(const Side& side, ProblemList& problems) {
 
 void tellOfPlacedTicks(const Side& side, ProblemList& problems) {
     const TickPlacement& placed = side.tickPlacement;
-    if (placed.basis == TickBasis::Recorded || side.info.tickSource != TickSource::Server) {
+    const bool isPlaced = placed.basis != TickBasis::Recorded;
+    // checkClientStates() tells of the small offsets.
+    const bool isFarOff = std::abs(placed.constantOffset.value_or(0)) > kWidestOffset;
+    if ((!isPlaced && !isFarOff) || side.info.tickSource != TickSource::Server) {
         return;
     }
     if (placed.constantOffset) {
         problems.add(Severity::Mistake, "tick-offset", side,
-                     fmt::format("its tick N is the server's tick N{:+}, and is read as that; "
+                     fmt::format("its tick N is the server's tick N{:+}{}; "
                                  "record the server's tick, or declare the tick source 'own'",
-                                 -*placed.constantOffset));
+                                 -*placed.constantOffset, isPlaced ? ", and is read as that" : ""));
     } else {
         problems.add(Severity::Warning, "own-ticks", side,
                      "its ticks are not the server's, so they are placed among those as they are "

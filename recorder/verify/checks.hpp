@@ -7,6 +7,9 @@
 
 namespace syncscope::recorder {
 
+/// Offsets of up to this many ticks or inputs are found from samples. Reading finds wider ones.
+inline constexpr std::int64_t kWidestOffset = 3;
+
 /// Collects problems. One message about several sides is one flaw.
 class ProblemList {
 public:

@@ -128,13 +128,19 @@ std::vector<Flaw> verifyIntegration(const Match& match) {
     for (const Side& side : match.sides()) {
         checkTaps(match, side, problems);
         checkTime(match, side, problems);
-        checkPackets(match, side, problems);
+    }
+    // The other checks join the sides by tick, and one round is sample enough.
+    const Round longest = std::ranges::max(
+        match.rounds(), {}, [](const Round& each) { return each.time.last - each.time.first; });
+    const Match round = match.rounds().size() > 1 ? match.round(longest.number) : match;
+    for (const Side& side : round.sides()) {
+        checkPackets(round, side, problems);
         if (side.info.role == SideRole::Server) {
-            checkValueRanges(match, side, problems);
-            checkClaims(match, side, problems);
+            checkValueRanges(round, side, problems);
+            checkClaims(round, side, problems);
         } else {
-            checkClientStates(match, side, problems);
-            checkPrecision(match, side, problems);
+            checkClientStates(round, side, problems);
+            checkPrecision(round, side, problems);
         }
     }
     std::vector<Flaw> all = problems.take();

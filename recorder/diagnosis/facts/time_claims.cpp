@@ -289,7 +289,9 @@ std::optional<WrongPace> tooSlow(const Facts& facts) {
     for (std::size_t index = 1; index < claims.size(); ++index) {
         intervals.push_back(claims[index].time - claims[index - 1].time);
     }
-    if (span.last - span.first < 1s || !pace.constant || toSeconds(medianOf(intervals)) < kFastRate * toSeconds(pace.each) || oneInputAFrame(facts, span) != true) {
+    if (span.last - span.first < 1s || !pace.constant ||
+        toSeconds(medianOf(intervals)) < kFastRate * toSeconds(pace.each) ||
+        oneInputAFrame(facts, span) != true) {
         return std::nullopt;
     }
     const Micros claimed = claimedIn(claims, span);

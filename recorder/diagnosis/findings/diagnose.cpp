@@ -5,6 +5,7 @@
 #include "diagnosis/findings/diagnoser.hpp"
 
 #include <syncscope/recorder/analysis/facts.hpp>
+#include <syncscope/recorder/internal/imported_copy.hpp>
 #include <syncscope/recorder/internal/rounds.hpp>
 #include <syncscope/recorder/text/strings.hpp>
 
@@ -186,8 +187,18 @@ Diagnosis LiveDiagnosis::update(const Match& match, const Progress& progress) {
 
 std::string openCommand(const Match& match, const Finding& finding) {
     std::string command = "syncscope open";
+    std::vector<std::string> options; // All copies were imported with the same.
     for (const RecordingFile& file : match.files()) {
-        command += " " + fileWord(file.path().string());
+        const RecordingSource source = sourceOf(file.path());
+        for (const std::filesystem::path& each : source.files) {
+            command += " " + fileWord(each.string());
+        }
+        options = options.empty() ? source.options : options;
+    }
+    for (const std::string& option : options) {
+        const std::size_t value = option.find('=') + 1;
+        command +=
+            " " + (value == 0 ? option : option.substr(0, value) + shellWord(option.substr(value)));
     }
     if (hasSeveralRounds(match)) {
         command += fmt::format(" --round {}", finding.round);

@@ -16,8 +16,8 @@ struct ClientModel {
     std::vector<EntityId> driven;
     bool drivenIsSure = true;
     bool predicts = false;
-    bool replays = false;  ///< It has recorded a replay's states.
-    bool corrects = false; ///< It has recorded a replay or a correction.
+    bool replays = false;    ///< It has recorded a replay's states.
+    bool corrects = false;   ///< It has recorded a replay or a correction.
     bool showsState = false; ///< Its side would show any prediction.
 
     [[nodiscard]] bool lists(EntityId entity) const {

@@ -4,6 +4,7 @@
 #include "diagnosis/rules/kept_errors.hpp"
 #include "diagnosis/rules/rule.hpp"
 #include "diagnosis/rules/rules_diverge_contrast.hpp"
+#include "diagnosis/rules/rules_diverge_states.hpp"
 
 namespace syncscope::recorder::diagnosis {
 namespace {
@@ -227,6 +228,7 @@ Rule rulesDivergeRule() {
             .leadsTo = {Unexplained, Quantisation},
             // A server that takes the client's word runs no rules of movement.
             .appliesTo = [](const Facts& facts) { return !facts.model.inputs.carryPosition(); },
+            .scan = scanStatesAlone,
             .explain = asDivergence};
 }
 

@@ -70,7 +70,7 @@ void checkJump(const Facts& facts, const Jump& jump, Occurrences& found) {
     const std::int64_t second = facts.ticksIn(1s);
     const auto before = facts.last<ReceivedState>(
         facts.own, TickRange{jump.tick - second, jump.tick - 1}, sees(false));
-    
+
     const auto after =
         facts.first<ReceivedState>(facts.own, TickRange{jump.tick, jump.tick + second}, sees(true));
     const MatchTime happened = facts.match.timeOfTick(jump.tick);
@@ -84,9 +84,11 @@ void checkJump(const Facts& facts, const Jump& jump, Occurrences& found) {
     }
 
     // After an outage the screen goes on showing the sample from before it for a while.
-    const auto shown = facts.last<ReceivedState>(facts.own, TimeRange{known - kHorizon, known - 300ms}, sees(false));
+    const auto shown = facts.last<ReceivedState>(
+        facts.own, TimeRange{known - kHorizon, known - 300ms}, sees(false));
     const auto sampleOf = [&](const Held<ReceivedState>& view) {
-        return view ? view->tick - facts.match.rows().find(*view, jump.entity)->row->age : jump.tick;
+        return view ? view->tick - facts.match.rows().find(*view, jump.entity)->row->age
+                    : jump.tick;
     };
     const Tick lastSeen = std::min(sampleOf(before), sampleOf(shown));
     std::optional<double> share;

@@ -252,7 +252,7 @@ Imported importCapture(ByteSource source, const std::string& name, RecordingWrit
     Imported imported{fmt::format("{} of {}", counted(counts.udp + counts.tcp, "packet"),
                                   counted(counts.peers.clients, "client"))};
     Piece piece{
-        .info = {.matchId = newMatchId(name),
+        .info = {.matchId = options.matchId.empty() ? newMatchId(name) : options.matchId,
                  .description = {.name = name,
                                  .tickRate = options.tickRate.value_or(Description().tickRate)},
                  .supplies = RecordSet::of({RecordKind::Connection, RecordKind::Packet}),

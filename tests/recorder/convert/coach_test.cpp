@@ -122,6 +122,25 @@ private slots:
             0);
     }
 
+    void findsTicksThatAreFarOff() {
+        const Race race{[](SideRole role, Record& record, Arena&) {
+            std::visit(
+                [&]<class R>(R& each) {
+                    if constexpr (std::is_same_v<R, Packet>) {
+                        each.snapshotTick.reset();
+                    } else if constexpr (std::is_same_v<R, Frame>) {
+                        *each.renderTick += 500;
+                    } else if constexpr (requires { each.tick.value; }) {
+                        each.tick = each.tick + (role == SideRole::Client ? 500 : 0);
+                    }
+                },
+                record);
+            return true;
+        }};
+        QCOMPARE(flawsOf(race).filter("tick-offset: its tick N is the server's tick N-500").size(),
+                 1);
+    }
+
     void findsTimesThatKeepGoingBack() {
         const Race race{[](SideRole /*role*/, Record& record, Arena&) {
             if (auto* frame = std::get_if<Frame>(&record);

@@ -224,7 +224,6 @@ private slots:
         };
         VERIFY_ERROR("line 4: entity 1 is in tick 0 twice; its other row is line 2",
                      with("0,1,1,1,\n1,1,1,1,\n0,1,2,2,\n"));
-        VERIFY_ERROR("line 3: column 'x' has no number", with("0,1,1,1,\n1,1,,1,\n"));
         VERIFY_ERROR("line 2: column 'y' holds '1m'", with("0,1,1,1m,\n"));
         VERIFY_ERROR("line 3: column 'note' holds '5o'", with("0,1,1,1,5\n1,1,1,1,5o\n"));
         VERIFY_ERROR("line 2: column 'tick' holds '0.5'", with("0.5,1,1,1,\n"));

@@ -20,31 +20,39 @@ class InnocenceTest : public QObject {
         const test::Scratch scratch;
         recordMatch(setup, scratch / "match.syncdb");
         QStringList found;
-        for (const Finding& each : diagnose(Match::open(scratch / "match.syncdb"), {.classes = {CauseClass::Bug, CauseClass::Cheat}}).findings) {
+        for (const Finding& each : diagnose(Match::open(scratch / "match.syncdb"),
+                                            {.classes = {CauseClass::Bug, CauseClass::Cheat}})
+                                       .findings) {
             found << QString("%1 %2").arg(causeName(each.cause).data()).arg(each.client.value);
         }
         return found;
     }
 
     static styles::Setup faulty(FaultId fault, Style style, const char* link, std::uint64_t seed) {
-        return faultySetup(*std::ranges::find(styles::faults(), fault, &styles::Fault::id), style, Depth::Full, link, seed);
+        return faultySetup(*std::ranges::find(styles::faults(), fault, &styles::Fault::id), style,
+                           Depth::Full, link, seed);
     }
 
 private slots:
     void aSampleFromBeforeAnOutageIsNoBlendedTeleport() {
-        QCOMPARE(accusationsIn(soundSetup(Style::Commands, Depth::Full, "awful", 573319194)), QStringList());
+        QCOMPARE(accusationsIn(soundSetup(Style::Commands, Depth::Full, "awful", 573319194)),
+                 QStringList());
     }
 
     void hitchesInARowAreNoDependenceOnTheFrameRate() {
-        QCOMPARE(accusationsIn(faulty(FaultId::SentOnce, Style::Commands, "broadband,loss=10", 443046718)), QStringList("change-never-repaired 1"));
+        QCOMPARE(accusationsIn(
+                     faulty(FaultId::SentOnce, Style::Commands, "broadband,loss=10", 443046718)),
+                 QStringList("change-never-repaired 1"));
     }
 
     void aGuessThatHappensToFitDoesNotMakeAPlayerTheClientsOwn() {
-        QCOMPARE(accusationsIn(faulty(FaultId::ErrorsIgnored, Style::Rollback, "awful", 395933700)), QStringList("correction-skipped 1"));
+        QCOMPARE(accusationsIn(faulty(FaultId::ErrorsIgnored, Style::Rollback, "awful", 395933700)),
+                 QStringList("correction-skipped 1"));
     }
 
     void aReplayThatAWallBringsBackIsNoSkippedCorrection() {
-        QCOMPARE(accusationsIn(faulty(FaultId::CoarseWalls, Style::Ticked, "broadband", 171226488)), QStringList("rules-diverge 3"));
+        QCOMPARE(accusationsIn(faulty(FaultId::CoarseWalls, Style::Ticked, "broadband", 171226488)),
+                 QStringList("rules-diverge 3"));
     }
 };
 

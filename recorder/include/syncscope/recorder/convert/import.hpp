@@ -33,7 +33,7 @@ struct ImportOptions {
     bool allPeers =
         false; ///< Makes clients also of the peers with too little traffic to be playing.
 
-    /// For a table or a capture. Files with one id are one match; by default each import is new.
+    /// For input that names no match. Files with one id are one match; by default each is new.
     std::string matchId{};
     /// For tables that do not say these themselves. A layer is given as the kind of its records:
     /// ServerState, ReceivedState, PredictedState or Frame.
@@ -48,8 +48,8 @@ struct Imported {
     bool complete = true;
 };
 
-/// Tells the form of each input by its content; "-" is standard input. Several inputs are the JSON
-/// Lines of one match's sides. Throws an Error that names the line, and then writes nothing.
+/// Tells the form of each input by its content; "-" is standard input. Several inputs are the logs
+/// and tables of one match's sides. Throws an Error that names the line, and then writes nothing.
 Imported importRecording(std::span<const std::filesystem::path> inputs,
                          const std::filesystem::path& output, const ImportOptions& options);
 

@@ -21,7 +21,8 @@ class LineReader {
 public:
     /// "-" is standard input.
     explicit LineReader(const std::filesystem::path& file);
-    explicit LineReader(ByteSource source);
+    /// With an `encoding`, as iconv names it, the text is decoded from that.
+    explicit LineReader(ByteSource source, const std::string& encoding = {});
     /// Reads a text in memory, which errors call `name`.
     static LineReader ofText(std::string name, std::string text);
 
