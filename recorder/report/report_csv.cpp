@@ -145,6 +145,13 @@ std::string toCsv(std::span<const Report> reports) {
         addTrafficRows(rows, report);
         addDetailRows(rows, report);
     }
+    // Only where it says something, since scripts take the value from the end of a line.
+    if (std::ranges::all_of(table.rows, [](const auto& row) {
+            return row.back().empty() || row.back() == row[3];
+        })) {
+        table.columns.pop_back();
+        std::ranges::for_each(table.rows, [](auto& row) { row.pop_back(); });
+    }
     return toCsv(table);
 }
 

@@ -46,7 +46,7 @@ constexpr std::array kParts{
     RecorderPart{"read", "match|match_names|selection|timeline|internal/imported_copy", "store"},
     RecorderPart{"analysis",
                  "analysis/(?!(cause|chain|findings|judged_action)\\.)\\w+|internal/"
-                 "(streams|rounds|pose|rotation)",
+                 "(streams|rounds|pose|rotation|scene_poses)",
                  "store text read"},
     RecorderPart{"diagnosis", "analysis/(cause|chain|findings|judged_action)",
                  "text read analysis"},

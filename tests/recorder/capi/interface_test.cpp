@@ -110,7 +110,7 @@ private slots:
         QCOMPARE(syncscope_recorder_finish(recorder_), SYNCSCOPE_OK);
 
         const auto match = recorder::Match::open(file_);
-        const RecordLog log = match.read(*match.server(), 0);
+        const RecordLog log = match.files()[0].read(match.files()[0].slices().at(0));
         QCOMPARE(log.records().size(), kRecordKinds);
         for (std::size_t kind = 0; kind < kRecordKinds; ++kind) {
             QCOMPARE(log.records()[kind].index(), kind);

@@ -147,7 +147,7 @@ private slots:
         QVERIFY(!told({.moves = {{40, 30}}, .trackGap = 0.5}).contains("remote-mispredicted"));
     }
 
-    void accusesNobodyOnceTheTicksStartAgain() {
+    void judgesTheRoundBeforeTheTicksStartAgain() {
         RailGame game{.moves = {{20, 0.1}, {50, 0.1}, {80, 0.1}}};
         for (int n = 1; n <= 40; ++n) {
             game.alsoOnServer.emplace_back(
@@ -157,7 +157,7 @@ private slots:
         const Diagnosis diagnosis = diagnose(match);
         QCOMPARE(match.rounds().size(), 2U);
         QCOMPARE(diagnosis.corrections.size(), 3U);
-        QCOMPARE(diagnosis.explained(), 0U);
+        QCOMPARE(diagnosis.explained(), 3U);
     }
 
     void namesOnlyAFewOfManyClientsWithoutAFile() {

@@ -219,9 +219,22 @@ private slots:
         QCOMPARE(down.rate->mean, 1000);
     }
 
-    void refusesAConnectionThatAStrayTimeStretchesForMonths() {
+    void aStrayTimeDoesNotStretchAConnectionForMonths() {
         SideScript server;
         server.connect(kAda, 0, 10'000'000'000);
+        server.packet(3000, kAda, kDown, 100);
+        const FlowStatistics down = statisticsOf(bandwidthOfSides({&server}).down);
+        QCOMPARE(down.bytes, 100U);
+        QCOMPARE(down.wholeSeconds, 3U);
+    }
+
+    void refusesAConnectionThatLastsFarLongerThanItsRecords() {
+        constexpr int kDayMs = 86'400'000;
+        SideScript server;
+        server.connect(kAda, 0, 20 * kDayMs);
+        for (int halfDay = 1; halfDay < 40; ++halfDay) {
+            server.packet(halfDay * (kDayMs / 2), kAda, kDown, 100);
+        }
         server.packet(3000, kAda, kDown, 100);
         VERIFY_ERROR("a time in the recording may be wrong", bandwidthOfSides({&server}));
         const TimeRange start{MatchTime(), MatchTime(std::chrono::hours(1))};
