@@ -167,26 +167,27 @@ std::optional<Occurrence> asStaleStart(const ErrorTrace& trace) {
     for (const PredictedState* kept :
          {replayed ? present : nullptr, unchanged ? basis.prediction : nullptr}) {
         const std::span<const Value> stale = trace.rowIn(kept);
-        const auto wentOnFromIt = [&](std::size_t each) {
+        const auto wentOnFromIt = [&](std::size_t each, double slack) {
             const double miss =
                 differenceOf(trace.slots[each].field, stale[each], from.server->values[each]) -
                 trace.error(step, each);
-            return std::abs(miss) <= std::max(tolerance, 0.02 * std::abs(trace.error(step, each)));
+            return std::abs(miss) <= std::max(slack, 0.02 * std::abs(trace.error(step, each)));
         };
         bool fits = !stale.empty() && !(field.isReal() && stale[slot].asReal() == 0) &&
-                    wentOnFromIt(slot) &&
+                    wentOnFromIt(slot, tolerance) &&
                     gapOf(field, to.predicted[slot], stale[slot]) <
                         gapOf(field, to.predicted[slot], from.server->values[slot]);
         // One coordinate can agree by chance.
         for (std::size_t each = 0; isPosition(field) && each < trace.slots.size(); ++each) {
-            fits = fits && (!isPosition(trace.slots[each].field) || wentOnFromIt(each));
+            fits = fits && (!isPosition(trace.slots[each].field) || wentOnFromIt(each, tolerance));
         }
         if (!fits || !startShows(trace, step, slot, stale[slot], before)) {
             continue;
         }
+        // Among the many small errors of a wrong rule, a few come within the tolerance by chance.
         const bool clear =
-            kept == present && replayed && trace.serverRecorded(RecordKind::IntentApplied) &&
-            !isPosition(field) &&
+            kept == present && replayed && wentOnFromIt(slot, tolerance / 20) &&
+            trace.serverRecorded(RecordKind::IntentApplied) && !isPosition(field) &&
             gapOf(field, from.server->values[slot], to.server->values[slot]) > tolerance &&
             gapOf(field, stale[slot], to.predicted[slot]) > 0;
         const FieldRef named = trace.fieldOf(slot);

@@ -50,6 +50,13 @@ private slots:
                  QStringList("correction-skipped 1"));
     }
 
+    void aWrongRuleIsNotAlsoStateThatIsNotRestored() {
+        styles::Setup setup = styles::arenaSetup(Depth::Full, "wifi", 10);
+        setup.fault = &*std::ranges::find(styles::faults(), FaultId::Drag, &styles::Fault::id);
+        setup.trouble.detour = false;
+        QCOMPARE(accusationsIn(setup), QStringList("rules-diverge 1"));
+    }
+
     void aReplayThatAWallBringsBackIsNoSkippedCorrection() {
         QCOMPARE(accusationsIn(faulty(FaultId::CoarseWalls, Style::Ticked, "broadband", 171226488)),
                  QStringList("rules-diverge 3"));
