@@ -1,5 +1,7 @@
 #include "edit/redactor.hpp"
 
+#include "store/unified_description.hpp"
+
 #include <syncscope/recorder/text/number.hpp>
 #include <syncscope/recorder/text/strings.hpp>
 #include <syncscope/schema/namer.hpp>
@@ -19,6 +21,15 @@ bool settingNamesSomeone(std::string_view name) {
     return std::ranges::any_of(
         std::array{"name", "addr", "host", "server", "player", "user", "account", "mail"},
         [&](const char* word) { return lower.find(word) != std::string::npos; });
+}
+
+/// What precedes the eight hexadecimal digits that an import adds to make a match id.
+std::optional<std::string> fileNameInMatchId(const std::string& id) {
+    constexpr std::size_t kDigits = 8;
+    const std::size_t dash = id.find_last_not_of("0123456789abcdef");
+    return dash != std::string::npos && id[dash] == '-' && id.size() - dash == kDigits + 1
+               ? std::optional(id.substr(0, dash))
+               : std::nullopt;
 }
 
 } // namespace
@@ -83,6 +94,7 @@ std::uint64_t Redactor::newKey(NameKey key) const {
 
 void Redactor::redact(Piece& piece) {
     SideInfo& side = piece.info;
+    const bool isTable = side.settings.contains(kImportedFromSetting);
     keys_.emplace(side.description);
     const auto replace = [&](ClientId& client) {
         client.value = static_cast<std::uint32_t>(newKey({NameSubject::Client, client.value}));
@@ -95,11 +107,22 @@ void Redactor::redact(Piece& piece) {
     }
     for (Layout& kind : side.description.kinds) {
         for (Field& field : kind.fields) {
-            for (std::size_t index = 0;
-                 field.role == Role::Label && index < field.enumerants.size(); ++index) {
-                field.enumerants[index] = fmt::format("label {}", index);
+            for (std::string& text : field.enumerants) {
+                // A table's columns of text are stored as enums, whatever they hold.
+                if (field.role == Role::Label || isTable) {
+                    text = labels_.try_emplace(text, fmt::format("label {}", labels_.size()))
+                               .first->second;
+                }
             }
         }
+    }
+    // An import names its game and its match after a file, which may be named after a player.
+    const auto fileName = fileNameInMatchId(side.matchId);
+    if (fileName || isTable) {
+        side.description.name = "import";
+    }
+    if (fileName) {
+        side.matchId.replace(0, fileName->size(), "import");
     }
 }
 

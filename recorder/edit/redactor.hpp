@@ -30,6 +30,7 @@ private:
     /// Clients and entities share these, so an entity with its client's id keeps that.
     std::map<std::uint64_t, std::uint64_t> ids_;
     std::map<std::uint64_t, std::string> texts_; ///< What stands in for each.
+    std::map<std::string, std::string> labels_;
     std::unordered_map<std::uint32_t, std::uint32_t> viewHashes_;
 };
 

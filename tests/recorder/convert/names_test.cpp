@@ -127,6 +127,25 @@ private slots:
         QVERIFY(!everythingIn(clip).contains("Neil"));
     }
 
+    void redactionLeavesNothingOfATablesTextsOrItsFilesName() {
+        const auto table =
+            folder_.write("zelda-laptop.csv",
+                          "tick,time,entity,x,y,account\n1,0.1,1,0,0,Yorick\n2,0.2,1,1,0,Yorick\n");
+        const auto log = folder_.write(
+            "zelda-laptop.jsonl", R"({"tick":1,"time_s":0.1,"id":1,"x":0,"y":0,"account":"Yorick"}
+{"tick":2,"time_s":0.2,"id":1,"x":1,"y":0,"account":"Yorick"})");
+        for (const auto& input : {table, log}) {
+            const auto clip = folder_ / "redacted-import.syncdb";
+            QCOMPARE(run("syncscope",
+                         {"clip", argumentOf(input), "--redact", "--force", "-o", argumentOf(clip)})
+                         .exitCode,
+                     0);
+            QCOMPARE(rowsOf(clip, "SELECT count(*), count(DISTINCT account) FROM server_state"),
+                     QStringList("2,1"));
+            QVERIFY(!everythingIn(clip).contains(QRegularExpression("zelda|Yorick")));
+        }
+    }
+
     void redactionLeavesNoNameAndNothingToConfirmAGuessWith() {
         const auto clip = folder_ / "redacted.syncdb";
         QCOMPARE(run("syncscope", {"clip", match_, "--redact", "-o", argumentOf(clip)}).exitCode,
