@@ -1,5 +1,7 @@
 #include "import/table_fields.hpp"
 
+#include "jsonl/field_survey.hpp"
+
 #include <syncscope/recorder/text/strings.hpp>
 
 #include <fmt/format.h>
@@ -9,16 +11,6 @@
 
 namespace syncscope::recorder {
 namespace {
-
-Role roleOfColumn(std::string_view name) {
-    static const std::map<std::string_view, Role> roles{
-        {"x", Role::PositionX}, {"y", Role::PositionY},      {"z", Role::PositionZ},
-        {"yaw", Role::Facing},  {"team", Role::Team},        {"radius", Role::Radius},
-        {"hp", Role::Health},   {"health", Role::Health},    {"name", Role::Label},
-        {"label", Role::Label}, {"max_hp", Role::MaxHealth}, {"max_health", Role::MaxHealth}};
-    const auto found = roles.find(name);
-    return found == roles.end() ? Role::None : found->second;
-}
 
 /// A position or a velocity. A client may log other fields beside those without predicting them.
 bool isMotionColumn(std::string_view name) {
@@ -104,7 +96,7 @@ void TableFields::addField(Layout& layout, Plan& plan, const CellsSeen& seen) {
         field.tolerance =
             seen.has(CellType::Real) ? std::max(field.tolerance, printed.resolution()) : 0;
     }
-    const Role role = roleOfColumn(field.name);
+    const Role role = roleOfFieldName(field.name);
     const bool suits = role == Role::Team || role == Role::Label || !seen.has(CellType::Text);
     // A height that one table lacks would leave that table's entities without a position.
     const bool isOddHeight =

@@ -13,16 +13,6 @@
 namespace syncscope::recorder {
 namespace {
 
-Role roleOfMember(std::string_view name) {
-    static const std::map<std::string, Role> roles{
-        {"x", Role::PositionX}, {"y", Role::PositionY},     {"z", Role::PositionZ},
-        {"yaw", Role::Facing},  {"team", Role::Team},       {"radius", Role::Radius},
-        {"hp", Role::Health},   {"health", Role::Health},   {"name", Role::Label},
-        {"label", Role::Label}, {"maxhp", Role::MaxHealth}, {"maxhealth", Role::MaxHealth}};
-    const auto found = roles.find(squeezed(name));
-    return found == roles.end() ? Role::None : found->second;
-}
-
 bool namesRotation(std::string_view path) {
     constexpr std::array<std::string_view, 6> kNames{"rot",  "rotation",   "orientation",
                                                      "quat", "quaternion", "transformrotation"};
@@ -56,6 +46,16 @@ void completePosition(std::vector<Field>& fields) {
 }
 
 } // namespace
+
+Role roleOfFieldName(std::string_view name) {
+    static const std::map<std::string, Role> roles{
+        {"x", Role::PositionX}, {"y", Role::PositionY},     {"z", Role::PositionZ},
+        {"yaw", Role::Facing},  {"team", Role::Team},       {"radius", Role::Radius},
+        {"hp", Role::Health},   {"health", Role::Health},   {"name", Role::Label},
+        {"label", Role::Label}, {"maxhp", Role::MaxHealth}, {"maxhealth", Role::MaxHealth}};
+    const auto found = roles.find(squeezed(name));
+    return found == roles.end() ? Role::None : found->second;
+}
 
 void FieldSurvey::add(const JsonObject& json) {
     ++rows_;
@@ -187,7 +187,7 @@ std::vector<Field> FieldSurvey::fields(bool ofEntity, const JsonUnits& units,
     std::vector<Field> fields;
     for (const Column& column : columns_) {
         Role role = (column.seen & kQuaternion) != 0 && column.count == 4 ? Role::Orientation
-                    : column.count == 1 ? roleOfMember(column.name)
+                    : column.count == 1 ? roleOfFieldName(column.name)
                                         : Role::None;
         const bool isName = role == Role::Team || role == Role::Label;
         const bool isAxis = role >= Role::PositionX && role <= Role::PositionZ;

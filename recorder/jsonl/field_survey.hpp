@@ -14,6 +14,9 @@ struct JsonUnits {
     std::optional<bool> yawInRadians;
 };
 
+/// The role that an imported field gets by its name, whatever its case and punctuation.
+Role roleOfFieldName(std::string_view name);
+
 class FieldSurvey {
 public:
     /// Takes one row: the members that are not yet taken. Throws if there are too many fields.
