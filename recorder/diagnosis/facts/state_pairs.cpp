@@ -36,8 +36,10 @@ StatePairs::StatePairs(const Facts& facts, EntityId entity)
     if (placeByInputs()) {
         readServer(reach);
     } else {
-        // A client that logs every frame has several predictions to a tick, and none of it exactly.
-        const bool hasTicks = facts.match.side(*facts.own).info.tickSource == TickSource::Server &&
+        // A tick that was placed by values is where a wrong prediction looks right. A client that
+        // logs every frame has several predictions to a tick, and none of it exactly.
+        const TickPlacement& placed = facts.match.side(*facts.own).tickPlacement;
+        const bool hasTicks = (placed.basis == TickBasis::Recorded || placed.constantOffset) &&
                               std::ranges::adjacent_find(samples_, {}, [](const Sample& each) {
                                   return each.prediction->tick;
                               }) == samples_.end();

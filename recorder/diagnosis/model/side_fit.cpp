@@ -1,5 +1,7 @@
 #include "diagnosis/model/side_fit.hpp"
 
+#include "read/ticks/only_predicts.hpp"
+
 namespace syncscope::recorder::diagnosis {
 namespace {
 
@@ -91,7 +93,9 @@ std::optional<Misfit> findClockStep(const Match& match, const Side& client, Matc
 
 std::optional<Misfit> findUnsureTicks(const Side& client) {
     const TickPlacement& placement = client.tickPlacement;
-    if (placement.confirmed >= kLeastConfirmedTicks) {
+    // Wrong predictions confirm no tick. StatePairs, which alone judges such a client, goes by its
+    // changes of course and allows for the doubt.
+    if (placement.confirmed >= kLeastConfirmedTicks || onlyPredicts(client)) {
         return std::nullopt;
     }
     return Misfit{

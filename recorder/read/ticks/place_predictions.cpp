@@ -92,6 +92,7 @@ public:
                 placed_.predictions.set(each.order, tick);
                 if (!each.replay) {
                     notePair(each.tick, tick);
+                    rateNumbered(each);
                 }
             }
         }
@@ -128,6 +129,13 @@ private:
         const Tick guess = server_.tickAt(lessLag(time, placed_.inputLag));
         // A replay of it keeps the guess.
         return input ? guesses_.try_emplace({epoch, *input}, guess).first->second : guess;
+    }
+
+    void rateNumbered(const PredictedState& state) {
+        const bool ran = state.intent && inputs_.find({state.epoch, *state.intent});
+        placed_.numbered.all +=
+            ran || server_.covers(lessLag(state.time, placed_.inputLag)) ? 1 : 0;
+        placed_.numbered.confirmed += ran ? 1 : 0;
     }
 
     void notePair(Tick own, Tick placed) {

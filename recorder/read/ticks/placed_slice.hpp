@@ -85,7 +85,8 @@ struct PlacedSlice {
     std::uint32_t byPackets = 0;
     std::uint32_t byValues = 0;
     Share arrivals{};
-    Share unnumbered{}; ///< Predictions.
+    Share numbered{};   ///< Predictions, placed by their inputs.
+    Share unnumbered{}; ///< Predictions, placed by their values.
     Micros doubt{};     ///< How far values alone leave a snapshot open.
     Micros lagSpread{}; ///< Among the certain ones: how far its time does.
     Micros predictionDoubt{};

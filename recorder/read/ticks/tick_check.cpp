@@ -10,6 +10,8 @@ constexpr std::int64_t kMistakenTicks = 3;
 constexpr std::size_t kCheckedSlices = 9;
 constexpr std::size_t kLeastOffsets = 3;
 constexpr double kSteadyShare = 0.9;
+/// How far in time a wrong speed takes a prediction before it is corrected.
+constexpr double kChanceSeconds = 0.25;
 
 /// What the checked slices say of a client's ticks less the server's.
 struct OffsetTally {
@@ -58,6 +60,7 @@ std::vector<std::int64_t> offsetsOfPredictions(const MatchParts& match, const Si
                                                Micros lag) {
     std::vector<std::int64_t> offsets;
     StateMatcher matcher(*match.rows, statesIn(server));
+    std::size_t strangers = 0;
     const auto predictions = match.block<PredictedState>(client.id, slice);
     for (const PredictedState& each : predictions->records) {
         // Beside an input's number, a prediction's tick may be a guess.
@@ -70,8 +73,14 @@ std::vector<std::int64_t> offsetsOfPredictions(const MatchParts& match, const Si
         if (fitting.size() == 1) {
             offsets.push_back(each.tick - matcher.candidates()[fitting[0]].tick);
         }
+        strangers += fitting.empty() ? 1 : 0;
     }
-    return offsets;
+    // With a wrong speed, some predictions land on a near tick's place. With a wrong count, most
+    // do.
+    const double near = kChanceSeconds * client.info.description.tickRate;
+    const bool byChance = !offsets.empty() && strangers > offsets.size() &&
+                          std::abs(static_cast<double>(middleOf(offsets))) <= near;
+    return byChance ? std::vector<std::int64_t>() : offsets;
 }
 
 /// `lag` is absent to go by the client's clock.

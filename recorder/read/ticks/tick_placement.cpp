@@ -1,5 +1,6 @@
 #include "read/ticks/tick_placement.hpp"
 
+#include "read/ticks/only_predicts.hpp"
 #include "read/ticks/tick_adapters.hpp"
 #include "read/ticks/tick_check.hpp"
 #include "read/ticks/tick_members.hpp"
@@ -141,6 +142,7 @@ TickPlacement ratePlacement(const Side& side, const PlacedClient& client, Micros
     std::uint64_t byValues = 0;
     std::array<double, 2> all{};
     std::array<double, 2> confirmed{};
+    PlacedSlice::Share numbered;
     Micros doubt{};
     Micros lagSpread{};
     Micros predictionDoubt{};
@@ -150,11 +152,17 @@ TickPlacement ratePlacement(const Side& side, const PlacedClient& client, Micros
         all = {all[0] + slice->arrivals.all, all[1] + slice->unnumbered.all};
         confirmed = {confirmed[0] + slice->arrivals.confirmed,
                      confirmed[1] + slice->unnumbered.confirmed};
+        numbered.all += slice->numbered.all;
+        numbered.confirmed += slice->numbered.confirmed;
         doubt = std::max(doubt, slice->doubt);
         lagSpread = std::max(lagSpread, slice->lagSpread);
         predictionDoubt = std::max(predictionDoubt, slice->predictionDoubt);
     }
     const double rate = side.info.description.tickRate;
+    if (numbered.confirmed > 0 && onlyPredicts(side)) {
+        return {TickBasis::Packets, static_cast<double>(numbered.confirmed) / numbered.all,
+                numbered.confirmed < numbered.all ? 1.0 : 0.0, client.offset};
+    }
     if (byPackets + byValues == 0) {
         const double length = toSeconds(side.slices.back().end - side.slices.front().start);
         const bool lined = client.plan.byPaths;

@@ -199,7 +199,9 @@ TickPlan planTicks(const MatchParts& match, const Side& client) {
     plan.counts = client.info.tickSource != TickSource::None && storedTicksChange(client);
     plan.join = chooseJoin(match, client, plan.lag);
     plan.echoed = findEchoes(match, client, plan.lag);
-    if (!plan.predictions && predictsUnnumbered(match, client, plan.lag)) {
+    if (!predictsUnnumbered(match, client, plan.lag)) {
+        plan.predictions.reset();
+    } else if (!plan.predictions) {
         constexpr Micros kMargin = std::chrono::seconds(3);
         constexpr Micros kLength = std::chrono::minutes(5);
         const MatchTime start = lessLag(client.slices.front().start, plan.lag);

@@ -140,6 +140,18 @@ private slots:
         }
     }
 
+    void aWrongSpeedIsNotTakenForWrongTicks() {
+        const auto placement = [&](const QString& key) {
+            const Outcome info =
+                run("syncscope", QStringList{"info", "--format", "json"} + writeLogs(key, 4, 20));
+            return QJsonDocument::fromJson(info.out.toUtf8())["sides"][1]["tick_placement"]
+                .toObject();
+        };
+        QCOMPARE(placement("tick")["confirmed"].toDouble(), 1.0);
+        QVERIFY(placement("tick")["constant_offset"].isNull());
+        QVERIFY(placement("intent")["confirmed"].toDouble() > 0.99);
+    }
+
     void aFindingsCommandNamesTheTablesAndTheirOptions() {
         const QStringList files = writeLogs("tick", 6, 20);
         const QString text = run("syncscope", QStringList{"analyze", "--unit", "m"} + files).out;

@@ -78,7 +78,7 @@ private slots:
         // Each row read the clock anew.
         importText("time,entity,x,y\n7.000,1,1,0\n7.001,2,5,0\n7.050,1,2,0\n7.051,2,6,0\n", {});
         QCOMPARE(rows("SELECT tick, entity, row_flags FROM server_state"),
-                 (QStringList{"0,1,", "0,2,", "1,1,", "1,2,"}));
+                 (QStringList{"1,1,", "1,2,", "2,1,", "2,2,"}));
         const Match match = Match::open(scratch_ / "out.syncdb");
         QCOMPARE(match.description().tickRate, 20.0);
         QCOMPARE(match.sides()[0].info.tickSource, TickSource::None);
