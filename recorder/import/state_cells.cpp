@@ -128,6 +128,10 @@ private:
         const EntityId entity = readEntity(table);
         const auto row = static_cast<std::uint32_t>(cells_.keys.size());
         const ClientId client = clientNamed(table.clientName(layer));
+        readName(table, NameSubject::Entity, entity, cells_.entityNames);
+        if (client != kNoClient) {
+            readName(table, NameSubject::Client, client, cells_.clientNames);
+        }
         const std::uint16_t kind = readKind(table, entity, moment);
         if (layer != RecordKind::ServerState) {
             moment.client = client != kNoClient ? client : unnamedClient(layer, entity);
@@ -192,6 +196,23 @@ private:
             numberOfName_[entity] = std::to_string(reader.unsignedInteger(column));
         }
         return entity;
+    }
+
+    template <class Id>
+    void readName(StateTable& table, NameSubject subject, Id id,
+                  std::unordered_map<Id, std::string>& names) {
+        const std::string name = table.exportedName(subject);
+        if (name.empty() || name == std::to_string(id.value)) {
+            return;
+        }
+        const std::string& kept = names.try_emplace(id, name).first->second;
+        if (kept != name && !std::exchange(toldOfNames_, true)) {
+            cells_.notes.push_back(fmt::format(
+                "{}, line {}: '{}' is a second name for '{}', and was left out; to keep the column "
+                "as a field, rename it with --map",
+                table.reader.lines().name(), table.reader.lineNumber(), excerpt(name),
+                excerpt(kept)));
+        }
     }
 
     /// Where all ids are numbers, "07" and "7.0" are 7.
@@ -267,6 +288,7 @@ private:
     std::unordered_map<EntityId, KnownEntity> known_;
     std::unordered_map<EntityId, std::string> numberOfName_; ///< For ids such as "07".
     bool namesEntities_ = false;
+    bool toldOfNames_ = false;
     std::array<std::size_t, kTableLayers.size()> unnamedTables_{};
     std::vector<ClientId> unnamedClients_;
     std::optional<ClientId> unnamedClient_; ///< Of the table being read.

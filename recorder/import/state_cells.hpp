@@ -99,7 +99,7 @@ struct StateCells {
     Dictionary kinds;
     std::vector<CellColumn> columns;
     std::unordered_map<std::uint32_t, InputOfRow> inputs; ///< By row.
-    /// The ids that are not plain numbers, as they were written.
+    /// The ids that are not plain numbers, as they were written, and the names beside ids.
     std::unordered_map<EntityId, std::string> entityNames;
     std::unordered_map<ClientId, std::string> clientNames;
     std::vector<std::string> notes;

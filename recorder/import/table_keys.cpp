@@ -101,6 +101,17 @@ StateTable::StateTable(LineReader lines, const ImportOptions& options, bool isOn
     if (standsAlone_) {
         client_ = intent_ = std::nullopt;
     }
+    entityName_ = findNameColumn("entity_name");
+    clientName_ = client_ ? findNameColumn("client_name") : std::nullopt;
+}
+
+/// Only in a table such as `export` writes, which adds `_of_id` while a field has the name.
+std::optional<std::size_t> StateTable::findNameColumn(std::string name) const {
+    std::optional<std::size_t> column;
+    for (; kindColumn && flagsColumn && reader.find(name); name += "_of_id") {
+        column = reader.find(name);
+    }
+    return column;
 }
 
 void StateTable::chooseLayer(const ImportOptions& options, bool isOnlyInput) {
@@ -217,6 +228,16 @@ std::string StateTable::clientName(RecordKind layer) {
     return std::string(reader.text(*client_));
 }
 
+std::string StateTable::exportedName(NameSubject subject) {
+    const auto column = subject == NameSubject::Entity ? entityName_ : clientName_;
+    const std::string_view name = column ? reader.text(*column) : "";
+    if (!isUtf8(name)) {
+        reader.fail(*column, "which is not UTF-8; name the file's encoding with --encoding");
+    }
+    const bool isEscapedFormula = name.starts_with('\'') && name.find_first_of("=+-@", 1) == 1;
+    return std::string(name.substr(isEscapedFormula ? 1 : 0));
+}
+
 std::optional<IntentSeq> StateTable::intent() {
     return isGiven(intent_) ? std::optional(IntentSeq{reader.integer(*intent_)}) : std::nullopt;
 }
@@ -254,8 +275,8 @@ bool StateTable::isField(std::size_t column, RecordKind layer) const {
     using enum RecordKind;
     const bool isKey = reader.columns()[column].empty() || column == tick_ ||
                        column == entityColumn || column == kindColumn || column == flagsColumn ||
-                       column == layer_ || column == intent_ ||
-                       (column == time_ && !timeIsOptional_) ||
+                       column == layer_ || column == intent_ || column == entityName_ ||
+                       column == clientName_ || (column == time_ && !timeIsOptional_) ||
                        (layer != ServerState && (column == client_ || column == epoch_)) ||
                        (layer == ReceivedState && column == age_) ||
                        (layer == PredictedState && column == replay_) ||

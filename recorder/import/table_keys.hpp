@@ -44,6 +44,8 @@ public:
     Moment moment(RecordKind layer);
     /// The client that the row, the options or the file's name give; empty if none does.
     [[nodiscard]] std::string clientName(RecordKind layer);
+    /// The words that `export` wrote beside the row's entity or client; empty if there are none.
+    [[nodiscard]] std::string exportedName(NameSubject subject);
     /// The row's input number.
     std::optional<IntentSeq> intent();
     std::uint32_t age();
@@ -68,12 +70,13 @@ public:
 private:
     void chooseLayer(const ImportOptions& options, bool isOnlyInput);
     [[nodiscard]] std::optional<RecordKind> layerByColumns() const;
+    [[nodiscard]] std::optional<std::size_t> findNameColumn(std::string name) const;
     [[nodiscard]] bool isGiven(std::optional<std::size_t> column) const;
     std::optional<Time> time();
     std::uint32_t smallNumber(std::optional<std::size_t> column);
 
     std::optional<std::size_t> tick_, time_, layer_, client_, epoch_, intent_, replay_, age_,
-        renderTick_, mode_;
+        renderTick_, mode_, entityName_, clientName_;
     double microsPerUnit_ = 1;
     RecordKind layerOfAll_ = RecordKind::ServerState;
     std::string clientOfAll_;

@@ -94,6 +94,29 @@ private slots:
                  (QStringList{"1,0,90", "2,100000,89.9"}));
     }
 
+    void namesSurviveAnExport() {
+        importText("layer,client,tick,entity,x,y,entity_name\n"
+                   "predicted,\"Ann, B\",1,=hero,1,2,own\n"
+                   "predicted,4,1,7,3,4,field\n");
+        const QString sql = "SELECT client, entity, entity_name_of_id, entity_name, client_name "
+                            "FROM predicted_state ORDER BY x";
+        const QStringList before = rows(sql);
+        QVERIFY2(before.value(0).contains("=hero") && before[0].contains("Ann, B"),
+                 qPrintable(before.join('\n')));
+        const QString csv = argumentOf(scratch_ / "exported.csv");
+        run("syncscope",
+            {"export", argumentOf(scratch_ / "out.syncdb"), "--layer", "predicted", "-o", csv});
+        QCOMPARE(import({csv, "--tick-rate", "10"}).exitCode, 0);
+        QCOMPARE(rows(sql), before);
+        const Match match = Match::open(scratch_ / "out.syncdb");
+        QCOMPARE(match.description().kinds[0].fields.size(), 3U);
+
+        const QString head = "tick,entity,kind,row_flags,x,y,entity_name\n1,7,car,,0,0,=red\n";
+        importText((head + "1,8,car,,0,0,'=blue\n1,9,car,,0,0,9\n").toStdString());
+        QCOMPARE(entityNames(), (QStringList{"9", "=blue", "=red"}));
+        QVERIFY(importText((head + "2,7,car,,0,0,green\n").toStdString()).err.contains("--map"));
+    }
+
     void everyExportedLayerComesBack() {
         const QString all = file(
             "all.csv",
