@@ -153,9 +153,9 @@ void addToTotal(Flow& total, const Flow& flow) {
         sum.fullSnapshotBytes += window.fullSnapshotBytes;
         sum.uploadBytes += window.uploadBytes;
         sum.uploadPackets += window.uploadPackets;
-        if (window.state != WindowState::Whole) {
-            (flow.client == kNoClient ? sum.nonClientBytes : sum.partialBytes) +=
-                window.rateBytes();
+        // A client's partial second is no sample of its own rate, but is part of the server's.
+        if (flow.client == kNoClient) {
+            sum.nonClientBytes += window.rateBytes();
             sum.partialPackets += window.ratePackets();
         }
         for (std::size_t group = 0; group < kPartGroups; ++group) {

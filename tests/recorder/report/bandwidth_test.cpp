@@ -66,6 +66,21 @@ private slots:
         QVERIFY2(!bandwidth.find(kAda, kUp), "a direction that was not recorded is not quiet");
     }
 
+    void theServersSecondHasTheBytesOfAClientThatJoinsInIt() {
+        SideScript server;
+        server.connect(kBo, 0, 10'000);
+        server.connect(kAda, 5, 9'995);
+        for (std::int64_t ms = 50; ms < 10'000; ms += 100) {
+            server.packet(ms, kAda, kDown, 60);
+        }
+        const Bandwidth bandwidth = bandwidthOfSides({&server});
+        QCOMPARE(statisticsOf(*bandwidth.find(kAda, kDown)).wholeSeconds, 8U);
+        const FlowStatistics total = statisticsOf(bandwidth.down);
+        QCOMPARE(total.wholeSeconds, 10U);
+        QCOMPARE(total.rate->mean, 600);
+        QCOMPARE(total.packetsPerSecond, 10);
+    }
+
     void countsAtTheSender() {
         SideScript server;
         SideScript client(kAda);

@@ -152,7 +152,7 @@ scoped AS MATERIALIZED (SELECT 'clients,' || client || ',' || direction || ',' A
 scoped_whole AS (SELECT 'clients,' || client || ',' || direction || ',' AS scope, client AS who, second FROM whole
   UNION SELECT 'per_client,,' || direction || ',', client, second FROM whole
   UNION SELECT 'total,,' || direction || ',', 0, second FROM whole),
-rates AS MATERIALIZED (SELECT scope, total(bytes * in_rate) AS bytes, total(in_rate) AS packets
+rates AS MATERIALIZED (SELECT scope, total(bytes * is_play) AS bytes, total(is_play) AS packets
   FROM scoped_whole LEFT JOIN scoped USING (scope, who, second) GROUP BY scope, who, second),
 fixes AS MATERIALIZED (SELECT client, magnitude FROM corrections JOIN clocks USING (client)
   WHERE (time_us - offset_us) / 1000000 IN seconds),
