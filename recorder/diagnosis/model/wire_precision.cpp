@@ -48,11 +48,16 @@ double WirePrecision::positionSlack(std::uint16_t kind, Viewer viewer) const {
 bool WirePrecision::rounds(FieldRef field, Viewer viewer) const {
     const auto whose = static_cast<std::size_t>(viewer);
     const Samples& samples = kinds_[field.kind][field.slot][whose];
-    return samples.step > 0 &&
-           (samples.gaps.size() >= kLeastSamples ||
-            std::ranges::any_of(samples.gaps, [](double gap) { return gap > 0; }) ||
-            std::ranges::none_of(kinds_[field.kind],
-                                 [&](const auto& each) { return each[whose].seenOffGrid; }));
+    if (samples.step == 0 || samples.gaps.size() >= kLeastSamples) {
+        return samples.step > 0;
+    }
+    // A gap of more than a step is an old or a wrong value. A step that is only assumed, as a
+    // quaternion's is, says nothing by itself.
+    return std::ranges::any_of(samples.gaps,
+                               [&](double gap) { return gap > 0 && gap <= samples.step; }) ||
+           (samples.declared > 0 && std::ranges::none_of(kinds_[field.kind], [&](const auto& each) {
+                return each[whose].seenOffGrid;
+            }));
 }
 
 void WirePrecision::learn(const AnalysisWindow& window, std::span<const EntityId> owned) {
