@@ -56,8 +56,11 @@ std::vector<TextRow> headRows(const Session& session, const EntityLayers& layers
                             : blankCell({}));
         sources.push_back(sourceCell(scene, layer, entity));
         const auto error = layers.positionError[layer];
-        TextCell cell = error ? TextCell{.text = amountText(*error, unit), .muted = true}
-                              : blankCell("The server has no state to compare it with");
+        const bool unsure = layer == Layer::Predicted && entity != nullptr &&
+                            !scene.layers[layer].intent && !scene.layers[layer].paired;
+        TextCell cell = error    ? TextCell{.text = amountText(*error, unit), .muted = true}
+                        : unsure ? blankCell("This client's ticks are too uncertain to compare it")
+                                 : blankCell("The server has no state to compare it with");
         for (std::size_t slot = 0; slot < slotList.size(); ++slot) {
             const Role role = slotList[slot].field.role;
             if (role >= Role::PositionX && role <= Role::PositionZ &&

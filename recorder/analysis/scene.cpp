@@ -1,3 +1,5 @@
+#include "analysis/sure_ticks.hpp"
+
 #include <syncscope/recorder/analysis/client_side.hpp>
 #include <syncscope/recorder/analysis/scene.hpp>
 #include <syncscope/recorder/analysis/server_path.hpp>
@@ -135,7 +137,8 @@ private:
                                             : std::nullopt;
         } else if (const auto intent = lastIntentIn(scene_.tick)) {
             state = newestPrediction(around(2 * kIntentReach, kIntentReach), [&](const auto& each) {
-                return each.epoch == intent->first && each.intent == intent->second;
+                return each.intent ? IntentKey{each.epoch, *each.intent} == *intent
+                                   : each.tick == scene_.tick;
             });
             paired = scene_.tick;
         } else {
@@ -144,6 +147,9 @@ private:
         }
         if (!state) {
             return;
+        }
+        if (!state->intent) {
+            paired = hasSureTicks(match_.side(own_)) ? std::optional(state->tick) : std::nullopt;
         }
         prediction_ = state;
         SceneLayer& layer = scene_.layers[Layer::Predicted];

@@ -1,13 +1,10 @@
 #include "diagnosis/model/side_fit.hpp"
 
+#include "analysis/sure_ticks.hpp"
 #include "read/ticks/only_predicts.hpp"
 
 namespace syncscope::recorder::diagnosis {
 namespace {
-
-/// A client without the server's ticks is judged if packets or values confirm this share of them.
-/// The rest then lie between confirmed ones, or have values that the server never had.
-constexpr double kLeastConfirmedTicks = 0.8;
 
 /// How long after its start the client heard of the promptest tick of a slice.
 std::optional<Micros> leastLagOf(const Match& match, const Side& client,
@@ -95,7 +92,7 @@ std::optional<Misfit> findUnsureTicks(const Side& client) {
     const TickPlacement& placement = client.tickPlacement;
     // Wrong predictions confirm no tick. StatePairs, which alone judges such a client, goes by its
     // changes of course and allows for the doubt.
-    if (placement.confirmed >= kLeastConfirmedTicks || onlyPredicts(client)) {
+    if (hasSureTicks(client) || onlyPredicts(client)) {
         return std::nullopt;
     }
     return Misfit{
