@@ -4,6 +4,8 @@
 
 #include <utility>
 
+#include <ranges>
+
 namespace syncscope::recorder {
 namespace {
 
@@ -219,32 +221,32 @@ void SliceArrivals::joinByValues(const MatchParts& match, ServerWindow& server, 
     const auto& known = matcher.candidates();
     MatchTime next = MatchTime::max();
     // Backwards, so that a tick chosen by its time does not overtake one that is certain.
-    for (auto each = all_.rbegin(); each != all_.rend(); ++each) {
-        const MatchTime expected = lessLag(each->own.time, lag);
-        const ReceivedState view = each->view != nullptr ? *each->view : ReceivedState();
+    for (Arrival& each : all_ | std::views::reverse) {
+        const MatchTime expected = lessLag(each.own.time, lag);
+        const ReceivedState view = each.view != nullptr ? *each.view : ReceivedState();
         auto [fitting, disputed] =
-            each->certain()
+            each.certain()
                 ? StateMatcher::Fit()
-                : matcher.match({view.rows, view.values, each->own.lastIntent, each->own.viewHash},
+                : matcher.match({view.rows, view.values, each.own.lastIntent, each.own.viewHash},
                                 expected);
         // Wrong values may look like those of a later tick, but are no proof of a wrong order.
         while (disputed && !fitting.empty() && fitting[0] > 0 && known[fitting[0]].time >= next) {
             fitting = {fitting[0] - 1};
         }
-        each->disputed = disputed;
+        each.disputed = disputed;
         if (!fitting.empty()) {
             const std::size_t first = fitting[0];
             const auto& chosen = known[std::ranges::min(fitting, {}, [&](std::size_t at) {
-                return std::pair(each->applied() && known[at].time >= next && at != first,
+                return std::pair(each.applied() && known[at].time >= next && at != first,
                                  std::chrono::abs(known[at].time - expected));
             })];
-            each->tick = chosen.tick;
-            each->sent = chosen.time;
-            each->theirs = chosen.snapshot;
-            each->proof = fitting.size() == 1 ? Arrival::Proof::Values : Arrival::Proof::Unchanged;
-            each->doubt = known[fitting.back()].time - known[fitting.front()].time;
+            each.tick = chosen.tick;
+            each.sent = chosen.time;
+            each.theirs = chosen.snapshot;
+            each.proof = fitting.size() == 1 ? Arrival::Proof::Values : Arrival::Proof::Unchanged;
+            each.doubt = known[fitting.back()].time - known[fitting.front()].time;
         }
-        next = each->proof != Arrival::Proof::None && each->applied() ? each->sent : next;
+        next = each.proof != Arrival::Proof::None && each.applied() ? each.sent : next;
     }
 }
 
