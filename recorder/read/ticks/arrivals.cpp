@@ -2,9 +2,8 @@
 
 #include "read/ticks/tick_members.hpp"
 
-#include <utility>
-
 #include <ranges>
+#include <utility>
 
 namespace syncscope::recorder {
 namespace {
