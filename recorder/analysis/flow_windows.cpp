@@ -155,8 +155,8 @@ void addToTotal(Flow& total, const Flow& flow) {
         sum.uploadPackets += window.uploadPackets;
         // A client's partial second is no sample of its own rate, but is part of the server's.
         if (flow.client == kNoClient) {
-            sum.nonClientBytes += window.rateBytes();
-            sum.partialPackets += window.ratePackets();
+            sum.nonClientBytes += window.playBytes();
+            sum.nonClientPackets += window.ratePackets();
         }
         for (std::size_t group = 0; group < kPartGroups; ++group) {
             sum.groupBytes[group] += window.groupBytes[group];

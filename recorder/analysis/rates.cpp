@@ -58,8 +58,8 @@ FlowStatistics statisticsOf(const Flow& flow, TimeRange range) {
         statistics.uploadPackets += window.uploadPackets;
         peak = std::max(peak, window.playBytes());
         if (window.state == WindowState::Whole) {
-            rates.push_back(static_cast<double>(window.rateBytes()));
-            statistics.wholeBytes += window.rateBytes();
+            rates.push_back(static_cast<double>(window.playBytes()));
+            statistics.wholeBytes += window.playBytes();
             wholePackets += window.ratePackets();
         }
     }

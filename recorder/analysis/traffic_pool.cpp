@@ -20,7 +20,7 @@ void Pool::add(const Flow& flow) {
         one.peak = std::max(one.peak, static_cast<double>(window.playBytes()));
         if (window.state == WindowState::Whole) {
             ++one.rates[static_cast<std::uint32_t>(
-                std::min<std::uint64_t>(window.rateBytes(), UINT32_MAX))];
+                std::min<std::uint64_t>(window.playBytes(), UINT32_MAX))];
             one.wholePackets += window.ratePackets();
         }
     }

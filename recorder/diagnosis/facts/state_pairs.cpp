@@ -167,9 +167,8 @@ std::optional<StatePairs::Point> StatePairs::serverAt(double tick) const {
 double StatePairs::misfitAt(double shift) const {
     const std::size_t stride = std::max<std::size_t>(
         1, static_cast<std::size_t>(
-               static_cast<double>(samples_.size() * facts_.ticksIn(kCourseSpan)) /
-                   (samples_.back().tick - samples_.front().tick + 1) +
-               0.5));
+               std::llround(static_cast<double>(samples_.size() * facts_.ticksIn(kCourseSpan)) /
+                            (samples_.back().tick - samples_.front().tick + 1))));
     double misfit = 0;
     std::size_t moving = 0;
     std::size_t known = 0;

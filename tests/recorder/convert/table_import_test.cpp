@@ -167,12 +167,12 @@ private slots:
         Race().write(scratch_ / "s.syncdb", scratch_ / "c.syncdb");
         const QString server = argumentOf(scratch_ / "s.syncdb");
         const QString table = file("client_5.csv", "tick,entity,x,y\n10,7,110.5,50\n");
-        QCOMPARE(
-            run("syncscope", {"query", server, table, "--format", "csv",
-                              "SELECT p.client, p.x - s.x AS error FROM predicted_state p JOIN "
-                              "server_state s USING (tick, entity)"})
-                .out,
-            "client,error\n5,0.5\n");
+        QCOMPARE(run("syncscope",
+                     {"query", server, table, "--format", "csv",
+                      QString("SELECT p.client, p.x - s.x AS error FROM predicted_state p JOIN "
+                              "server_state s USING (tick, entity)")})
+                     .out,
+                 "client,error\n5,0.5\n");
         QVERIFY(run("syncscope", {"info", server, table, "--format", "json"}).out.contains(table));
         QCOMPARE(run("syncscope", {"info", server, file("notes.txt", "to do\n")}).exitCode, 3);
         QCOMPARE(run("syncscope", {"export", table, "-o", table, "--force"}).exitCode, 2);

@@ -46,16 +46,14 @@ struct Window {
     /// Of `bytes` and `packets`, those of uploads such as a clip. They are no part of play.
     std::uint64_t uploadBytes = 0;
     std::uint32_t uploadPackets = 0;
-    /// In a total, the play of those whose own second is not whole.
-    std::uint32_t partialPackets = 0;
-    std::uint64_t partialBytes = 0;
+    /// In a total, the play of peers that never became clients.
+    std::uint32_t nonClientPackets = 0;
     std::uint64_t nonClientBytes = 0; ///< In a total, those of peers that never became clients.
 
     [[nodiscard]] std::uint64_t playBytes() const { return bytes - uploadBytes - nonClientBytes; }
     /// What a whole window gives to a rate.
-    [[nodiscard]] std::uint64_t rateBytes() const { return playBytes() - partialBytes; }
     [[nodiscard]] std::uint32_t ratePackets() const {
-        return packets - uploadPackets - partialPackets;
+        return packets - uploadPackets - nonClientPackets;
     }
 
     [[nodiscard]] TimeRange range() const {

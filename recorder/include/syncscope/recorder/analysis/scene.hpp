@@ -39,6 +39,7 @@ struct SceneLayer {
     bool recorded = false;           ///< Whether the lack of entities means that there were none.
     std::optional<IntentSeq> intent; ///< Predicted: the newest intent that it includes.
     /// Predicted: the server has a state after just that intent, and the entities' tick names it.
+    /// Without an intent's number, its own tick is sure.
     bool paired = false;
     std::vector<SceneEntity> entities;
     std::vector<std::shared_ptr<const void>> held; ///< What the entities' values borrow from.
