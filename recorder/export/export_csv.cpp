@@ -46,9 +46,11 @@ std::uint64_t exportStates(const Match& match, StateLayer layer, const StateFilt
     std::erase_if(columns, [&](const auto& each) {
         return each.source == Source::Round && !hasSeveralRounds(match);
     });
-    // The server's table is the one that import reads, where time follows from the tick.
+    // The server's table is the one that import reads, where time follows from the tick. Ticks that
+    // start again need their times.
     std::erase_if(columns, [&](const auto& each) {
-        return layer == StateLayer::Server && each.source == Source::Time;
+        return layer == StateLayer::Server && each.source == Source::Time &&
+               !hasSeveralRounds(match);
     });
     std::vector<std::string> names;
     for (const auto& column : columns) {

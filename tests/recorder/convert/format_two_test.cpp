@@ -42,6 +42,18 @@ private slots:
         QVERIFY(reconcile->start[0] == Value::real(1.25) && reconcile->start[3].isAbsent());
     }
 
+    void theTableOfSeveralRoundsComesBack() {
+        const Scratch scratch;
+        const auto table = scratch / "states.csv";
+        const auto again = scratch / "again.syncdb";
+        run("syncscope", {"export", argumentOf(kept_), "-o", argumentOf(table)});
+        run("syncscope",
+            {"import", argumentOf(table), "--tick-rate", "10", "-o", argumentOf(again)});
+        QCOMPARE(
+            rowsOf(again, "SELECT round, tick, x FROM server_state WHERE entity_name = 'x7Kq'"),
+            (QStringList{"1,1,1.25", "1,2,1.5", "2,1,-3"}));
+    }
+
     void anOldClientMergesWithANewServer() {
         const Scratch scratch;
         const std::filesystem::path released = sourceFile("tests/release/0.1.0/recordings/clip");
