@@ -144,8 +144,8 @@ double rivalCostOf(double best) {
 
 } // namespace
 
-std::optional<Alignment> alignPaths(const MatchParts& match, const Side& client, RecordKind layer,
-                                    TimeRange range, Micros guess) {
+std::optional<PathAlignment> alignPaths(const MatchParts& match, const Side& client,
+                                        RecordKind layer, TimeRange range, Micros guess) {
     std::vector<Stride> strides =
         layer == RecordKind::ReceivedState    ? stridesOf<ReceivedState>(match, client)
         : layer == RecordKind::PredictedState ? stridesOf<PredictedState>(match, client)
@@ -195,7 +195,7 @@ std::optional<Alignment> alignPaths(const MatchParts& match, const Side& client,
             spread = std::max(spread, std::abs(lag - chosen.second));
         }
     }
-    return Alignment{fromSeconds(chosen.second), fromSeconds(spread)};
+    return PathAlignment{fromSeconds(chosen.second), fromSeconds(spread)};
 }
 
 } // namespace syncscope::recorder

@@ -207,7 +207,7 @@ TickPlan planTicks(const MatchParts& match, const Side& client) {
         const MatchTime start = lessLag(client.slices.front().start, plan.lag);
         plan.predictions = alignPaths(match, client, RecordKind::PredictedState,
                                       {start - kMargin, start + kLength}, plan.lag)
-                               .value_or(Alignment{plan.lag, kMargin});
+                               .value_or(PathAlignment{plan.lag, kMargin});
     }
     return plan;
 }

@@ -24,7 +24,7 @@ struct TickPlan {
     std::optional<Micros> uncertainty{};
     bool byPaths = false; ///< The lag is that at which the two sides move alike.
     /// For predictions that no input number places.
-    std::optional<Alignment> predictions{};
+    std::optional<PathAlignment> predictions{};
 };
 
 /// It reads a few slices, and more only where the sides share no numbers.
