@@ -261,6 +261,13 @@ private:
             }
         }
         if (!rate && needsRate) {
+            const auto isTimed = [&](const RowKey& key) { return momentOf(key).time.has_value(); };
+            if (const auto untimed = std::ranges::find_if_not(cells_.keys, isTimed);
+                untimed != cells_.keys.end() && std::ranges::any_of(cells_.keys, isTimed)) {
+                linesOf(*untimed).failAt(
+                    untimed->line,
+                    "this row has no time, though others have; fill it in, or give --tick-rate");
+            }
             throw UsageError(
                 "a table of state needs --tick-rate, in ticks a second, or a time column");
         }

@@ -61,6 +61,11 @@ private slots:
         QCOMPARE(importText("tick,entity,x,y\n0,1.23457E+17,1,1\n").exitCode, 1);
     }
 
+    void aMissingTimeIsNamed() {
+        QVERIFY(importText("tick,time,entity,x,y\n0,0,1,1,2\n1,,1,1,2\n2,0.2,1,1,2\n", {})
+                    .err.contains("line 3: this row has no time"));
+    }
+
     void emptyCellsAreAbsent() {
         importText("tick,entity,x,y,v,ammo,alive\n0,1,1,2,-nan(ind),,\n1,1,1,2,3.5,4,true\n");
         QCOMPARE(rows("SELECT v, ammo, alive FROM server_state"), (QStringList{",,", "3.5,4,1"}));
