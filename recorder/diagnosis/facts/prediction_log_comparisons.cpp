@@ -252,8 +252,9 @@ void PredictionLog::inferDecisions() {
         const Comparison* before = each.previous;
         each.basis = before == nullptr || before->rebases ? before : before->basis;
         std::uint64_t& rewritten = rewrittenAt[{each.epoch, each.entity}];
-        if (each.basis != nullptr && each.basis->ackedIntent == each.ackedIntent &&
-            each.basis->actual != nullptr && each.basis->kind == each.kind) {
+        if (each.basis != nullptr && each.ackedIntent &&
+            each.basis->ackedIntent == each.ackedIntent && each.basis->actual != nullptr &&
+            each.basis->kind == each.kind) {
             each.prediction = nullptr;
             each.predicted = each.basis->actual->values;
             compareValues(each);
