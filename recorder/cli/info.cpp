@@ -164,6 +164,9 @@ std::string infoAsJson(const Match& match) {
 Table matchFacts(const Match& match) {
     const auto ticks = match.ticks();
     const Description& game = match.description();
+    const bool hasPackets = std::ranges::any_of(match.sides(), [](const Side& side) {
+        return recordCounts(side)[static_cast<std::size_t>(RecordKind::Packet)] > 0;
+    });
     return {
         {{}, {}},
         {{"Match", match.id()},
@@ -174,7 +177,7 @@ Table matchFacts(const Match& match) {
                                        ticks->first.value, ticks->last.value, game.tickRate)
                          : "none"},
          {"Clients", std::to_string(match.clients().size())},
-         {"Traffic", std::string(carrierName(carrierOf(match)))},
+         {"Traffic", hasPackets ? std::string(carrierName(carrierOf(match))) : "not recorded"},
          {"Files", std::to_string(match.files().size())},
          {"Complete", match.complete() ? "yes" : "no"},
          {"Dropped records", std::to_string(match.droppedRecords())}}};

@@ -138,8 +138,8 @@ const StatePair* typicalPair(const Facts& facts, const StatePairs& all, std::siz
     return leaning.empty() ? nullptr : leaning[leaning.size() / 2];
 }
 
-Occurrence leaningOccurrence(const Facts& facts, const StatePair& pair, FieldRef field,
-                             const PairedValue& value, Lean lean, double share) {
+Occurrence leaningOccurrence(const Facts& facts, EntityId entity, const StatePair& pair,
+                             FieldRef field, const PairedValue& value, Lean lean, double share) {
     constexpr std::array kSeen{"is ahead of the server",      "is behind the server",
                                "gains on the server",         "falls behind the server",
                                "is above the server's value", "is below the server's value"};
@@ -154,15 +154,23 @@ Occurrence leaningOccurrence(const Facts& facts, const StatePair& pair, FieldRef
     };
     const FieldValue predicted{field, valueOf(value.predicted), valueOf(value.server)};
     const FieldValue actual{field, valueOf(value.server), valueOf(value.predicted)};
+    // A prediction that has only a time falls between two of the server's states.
+    const EntityView* nearest = facts.states.find(entity, pair.tick);
+    const Value recorded = nearest != nullptr && nearest->row->kind == field.kind
+                               ? nearest->values[field.slot]
+                               : valueOf(value.server);
     Occurrence told{
         .cause = Cause::RulesDiverge,
         .time = facts.onClient(pair.prediction->time),
         .size = std::abs(value.error()),
         .unit = facts.lengthUnit(),
-        .text = say("{} was predicted as {}, and was {} on the server. For {}% of the time that {} "
-                    "changes, the prediction {}, {}.",
-                    field, predicted, actual, std::llround(100 * share), field, kSeen[index],
-                    kLikely[lean >= Lean::Above ? 2 : index % 2]),
+        .text =
+            say("{} was predicted as {}, and was {} on the server{}. For {}% of the time that {} "
+                "changes, the prediction {}, {}.",
+                field, predicted, actual,
+                recorded == valueOf(value.server) ? "" : ", between two ticks",
+                std::llround(100 * share), field, kSeen[index],
+                kLikely[lean >= Lean::Above ? 2 : index % 2]),
         .evidence = {facts.cite(facts.own, *pair.prediction,
                                 say("predicts {} = {}", field, predicted))},
         .field = field,
@@ -171,8 +179,10 @@ Occurrence leaningOccurrence(const Facts& facts, const StatePair& pair, FieldRef
                  "snapshot and the server's influence records would settle it.",
         .fallback = Cause::NotEnoughEvidence};
     if (const Held<ServerState>& state = facts.states.at(pair.tick).state) {
-        told.evidence.push_back(facts.cite(
-            facts.server, *state, say("tick {} has {} = {}", pair.tick.value, field, actual)));
+        told.evidence.push_back(
+            facts.cite(facts.server, *state,
+                       say("tick {} has {} = {}", pair.tick.value, field,
+                           FieldValue{field, recorded, valueOf(value.predicted)})));
     }
     return told;
 }
@@ -199,9 +209,9 @@ void scanEntityStates(const Facts& facts, EntityId entity, Occurrences& found) {
             const auto lean = static_cast<Lean>(index);
             const StatePair* pair = sum.shows(lean) ? typicalPair(facts, all, axis, lean) : nullptr;
             if (pair != nullptr) {
-                Occurrence& added =
-                    found.emplace_back(leaningOccurrence(facts, *pair, {all.kind, all.slots[axis]},
-                                                         pair->axes[axis], lean, sum.share(lean)));
+                Occurrence& added = found.emplace_back(
+                    leaningOccurrence(facts, entity, *pair, {all.kind, all.slots[axis]},
+                                      pair->axes[axis], lean, sum.share(lean)));
                 const auto began = std::ranges::find_if(recent, [&](const auto& each) {
                     return each.second.share(lean) > kLeaningShare / 2;
                 });

@@ -152,6 +152,18 @@ private slots:
         QVERIFY(placement("intent")["confirmed"].toDouble() > 0.99);
     }
 
+    void theEvidenceQuotesTheServersOwnRow() {
+        const QStringList files = writeLogs("time", 6, 20);
+        const auto cited = QRegularExpression(R"(tick (\d+) has (\w) = (\S+))")
+                               .match(run("syncscope", QStringList{"analyze"} + files).out);
+        QVERIFY(cited.hasMatch());
+        const QString sql = QString("SELECT printf('%.%3f', %2) FROM server_state WHERE tick = %1")
+                                .arg(cited.captured(1), cited.captured(2),
+                                     QString::number(cited.captured(3).section('.', 1).size()));
+        QVERIFY2(rowsOf(files[0].toStdString(), sql).contains(cited.captured(3)),
+                 qPrintable(cited.captured(0) + rowsOf(files[0].toStdString(), sql).join(' ')));
+    }
+
     void aFindingsCommandNamesTheTablesAndTheirOptions() {
         const QStringList files = writeLogs("tick", 6, 20);
         const QString text = run("syncscope", QStringList{"analyze", "--unit", "m"} + files).out;
