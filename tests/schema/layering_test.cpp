@@ -127,7 +127,7 @@ private slots:
     }
 
     void everyPartOfTheRecorderHasItsPlaceInTheOrder() {
-        QStringList before{"include"};
+        QStringList before{"bindings", "include"};
         for (const RecorderPart& part : kParts) {
             for (const QString& used : QString(part.uses).split(' ', Qt::SkipEmptyParts)) {
                 QVERIFY2(before.contains(used), qPrintable(part.name + (" uses " + used)));
