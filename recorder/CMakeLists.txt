@@ -42,6 +42,7 @@ syncscope_part(recorder jsonl)
 syncscope_part(recorder import SUBFOLDERS capture LINK Syncscope::external::pcap)
 syncscope_part(recorder export)
 syncscope_part(recorder verify)
+syncscope_part(recorder replay)
 
 if(SYNCSCOPE_CLI)
   add_subdirectory(cli)

@@ -58,8 +58,10 @@ constexpr std::array kParts{
                  "store write text read analysis jsonl"},
     RecorderPart{"export", "convert/export", "text read analysis query jsonl"},
     RecorderPart{"verify", "convert/verify", "text read analysis query"},
-    RecorderPart{"cli", "",
-                 "store text read analysis diagnosis report edit query import export verify"},
+    RecorderPart{"replay", "internal/repro", "text read analysis diagnosis jsonl"},
+    RecorderPart{
+        "cli", "",
+        "store text read analysis diagnosis report edit query import export verify replay"},
 };
 
 /// Matches the inclusion of any of the recorder's headers that a part may not use.
