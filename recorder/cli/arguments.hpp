@@ -35,6 +35,7 @@ public:
     explicit Arguments(Invocation invocation) : given_(std::move(invocation)) {}
 
     [[nodiscard]] const std::vector<std::string>& operands() const { return given_.operands; }
+    [[nodiscard]] const std::vector<std::string>& program() const { return given_.program; }
     [[nodiscard]] std::vector<std::filesystem::path> files() const;
     /// Those files or others, with each log, table or capture replaced by its imported copy. It
     /// tells the user what to check of them, so call it once.

@@ -38,6 +38,8 @@ struct Command {
     std::string_view examples; ///< Lines to show under the help.
     /// Throws a UsageError for arguments that make no sense, and an Error for any other failure.
     Outcome (*run)(const Arguments&) = nullptr;
+    /// The words after "--" are another program's command line, and not operands.
+    bool runsProgram = false;
     /// Those of importOptionList() that it takes. addCommand() fills this in.
     std::vector<Option> importOptions{};
 };
@@ -51,6 +53,7 @@ struct Invocation {
     std::vector<std::string> operands;
     /// The options that were given, by name. A flag has one empty value.
     std::map<std::string, std::vector<std::string>, std::less<>> options;
+    std::vector<std::string> program{}; ///< See Command::runsProgram.
 };
 
 /// Throws a UsageError.

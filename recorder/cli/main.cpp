@@ -4,7 +4,21 @@
 
 namespace {
 
-enum ExitCode : int { kDone = 0, kFailed = 1, kWrongUsage = 2, kIncomplete = 3, kCheckFailed = 4 };
+enum ExitCode : int {
+    kDone = 0,
+    kFailed = 1,
+    kWrongUsage = 2,
+    kIncomplete = 3,
+    kCheckFailed = 4,
+    kCannotTest = 125, ///< `git bisect run` skips a commit on this, and takes the others for bad.
+};
+
+/// It goes by the words themselves, as it must hold for a command line that does not parse.
+bool isBisecting(std::span<char* const> words) {
+    const auto own = std::ranges::find(words, std::string_view("--"));
+    return words.size() > 1 && words[1] == std::string_view("replay") &&
+           std::find(words.begin(), own, std::string_view("--bisect")) != own;
+}
 
 ExitCode runProgram(int argc, char** argv) {
     using namespace syncscope::cli;
@@ -37,5 +51,6 @@ int main(int argc, char** argv) {
         cli::tell(error.what());
     }
     cli::eraseProgress();
-    return code;
+    const bool failed = code == kFailed || code == kWrongUsage;
+    return failed && isBisecting({argv, argv + argc}) ? kCannotTest : code;
 }

@@ -83,8 +83,12 @@ Invocation parseCommandLine(int argc, char** argv) {
     if (!first.starts_with('-') && !commands().contains(first)) {
         throw UsageError("there is no command '" + first + "'; see 'syncscope --help'");
     }
+    char** const end = argv + argc;
+    char** const ownEnd = commands().contains(first) && commands().at(first).runsProgram
+                              ? std::find(argv, end, std::string_view("--"))
+                              : end;
     try {
-        app.parse(argc, argv);
+        app.parse(static_cast<int>(ownEnd - argv), argv);
     } catch (const CLI::Success& shown) {
         app.exit(shown);
         return {};
@@ -95,6 +99,7 @@ Invocation parseCommandLine(int argc, char** argv) {
 
     const CLI::App& parser = *app.get_subcommands().front();
     Invocation invocation{.command = &commands().at(parser.get_name())};
+    invocation.program.assign(ownEnd == end ? end : ownEnd + 1, end);
     invocation.operands =
         parser.get_option(std::string(invocation.command->operands.name))->results();
     for (const Option& option : invocation.command->options) {

@@ -231,6 +231,14 @@ void writeMatchMembers(JsonWriter& json, const Piece& piece, const FindWords& fi
     writeDescribedMembers(json, piece.info);
 }
 
+void writeDescription(JsonWriter& json, const Description& description) {
+    writeDescribed(json, description);
+}
+
+Description readDescription(JsonValue json, UnknownMembers& unknown) {
+    return readDescribed<Description>(json, unknown);
+}
+
 JsonMatchLine readMatchMembers(JsonObject& json, UnknownMembers& unknown) {
     JsonMatchLine line;
     json.read("format", [&](JsonValue format) {

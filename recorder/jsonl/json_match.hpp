@@ -12,6 +12,10 @@ namespace syncscope::recorder {
 /// Writes the members of an object that the caller has opened.
 void writeMatchMembers(JsonWriter& json, const Piece& piece, const FindWords& findWords);
 
+/// The `description` member's value. Reading does not validate it.
+void writeDescription(JsonWriter& json, const Description& description);
+Description readDescription(JsonValue json, UnknownMembers& unknown);
+
 /// What a match line says. A member that it leaves out has its default in `piece`, and is inferred.
 struct JsonMatchLine {
     Piece piece;

@@ -237,10 +237,13 @@ void Diagnoser::judgeWindow(RecordIndex& index, const SideFits& fits, TimeRange 
 }
 
 void Diagnoser::judgePiece(const AnalysisWindow& window) {
+    const Facts facts(window, model_, memories_[window.client], memories_[kNoClient]);
+    if (observer && window.client != kNoClient) {
+        observer(facts);
+    }
     if (depth_ == Depth::Model) {
         return;
     }
-    const Facts facts(window, model_, memories_[window.client], memories_[kNoClient]);
     Occurrences found;
     if (window.client != kNoClient) {
         explainMispredictions(facts, found);

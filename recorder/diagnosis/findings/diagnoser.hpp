@@ -20,6 +20,9 @@ public:
 
     Diagnoser(const Match& match, DiagnosisOptions options, Depth depth = Depth::Findings);
 
+    /// Sees the facts of each client and window, at either depth, before any rule does.
+    std::function<void(const Facts&)> observer;
+
     /// Judges the windows that end by a moment. If it is cancelled, that is between two windows.
     void advance(const Match& match, const SideFits& fits, MatchTime until,
                  const Progress& progress);
