@@ -45,5 +45,6 @@ syncscope_part(recorder verify)
 syncscope_part(recorder replay)
 
 if(SYNCSCOPE_CLI)
+  add_subdirectory(fleet/collect)
   add_subdirectory(cli)
 endif()

@@ -5,11 +5,11 @@ build_packages=(
     g++ cmake ninja-build pkg-config ccache mold
     capnproto libcapnp-dev libsqlite3-dev libzstd-dev libfmt-dev libcli11-dev
     libsodium-dev librapidcheck-dev libtomlplusplus-dev libpcap-dev libsimdjson-dev
-    libarchive-dev libutfcpp-dev zlib1g-dev
+    libarchive-dev libutfcpp-dev zlib1g-dev libmicrohttpd-dev libcurl4-openssl-dev
     qt6-base-dev qt6-svg-dev qt6-qpa-plugins libgl-dev libqcustomplot-dev fonts-dejavu-core
 )
 packaging_packages=(dpkg-dev file)
-test_packages=(sqlite3 git xz-utils zstd desktop-file-utils "${packaging_packages[@]}")
+test_packages=(sqlite3 curl openssl git xz-utils zstd desktop-file-utils "${packaging_packages[@]}")
 sanitizer_packages=(clang-19 libclang-rt-19-dev llvm-19)
 lint_packages=(git clang-format-19 clang-tidy-19 shellcheck shfmt jq)
 

@@ -59,9 +59,11 @@ constexpr std::array kParts{
     RecorderPart{"export", "convert/export", "text read analysis query jsonl"},
     RecorderPart{"verify", "convert/verify", "text read analysis query"},
     RecorderPart{"replay", "internal/repro", "text read analysis diagnosis jsonl"},
-    RecorderPart{
-        "cli", "",
-        "store text read analysis diagnosis report edit query import export verify replay"},
+    RecorderPart{"fleet", "internal/triage",
+                 "store write text read analysis diagnosis report import"},
+    RecorderPart{"cli", "",
+                 "store text read analysis diagnosis report edit query import export verify replay "
+                 "fleet"},
 };
 
 /// Matches the inclusion of any of the recorder's headers that a part may not use.
