@@ -23,6 +23,9 @@ void Session::announce(Changes changes) {
     if (changes.testAnyFlags(Change::Grown | Change::Playhead | Change::Client | Change::Display)) {
         scene_.reset();
     }
+    if (!scene_ || changes.testFlag(Change::Entity)) {
+        entityErrors_.reset();
+    }
     if (!pending_) {
         QMetaObject::invokeMethod(
             this, [this] { Q_EMIT changed(std::exchange(pending_, {})); }, Qt::QueuedConnection);
@@ -37,6 +40,14 @@ const Scene& Session::scene() const {
     return *scene_;
 }
 
+std::span<const recorder::EntityError> Session::entityErrors() const {
+    if (!entityErrors_) {
+        entityErrors_ = entity_ == kNoEntity ? std::vector<recorder::EntityError>()
+                                             : errors_->at(scene(), entity_);
+    }
+    return *entityErrors_;
+}
+
 Tick Session::tick() const {
     return recorder::wholeTick(match().tickAt(playhead_));
 }
@@ -44,6 +55,7 @@ Tick Session::tick() const {
 void Session::open(LoadedMatch loaded) {
     loaded_ = std::move(loaded);
     round_ = loaded_->match.round(1);
+    errors_.emplace(match());
     series_.setMatch(match(), false);
     playhead_ = match().range().first;
     hover_.reset();
@@ -67,6 +79,7 @@ void Session::grow(LoadedMatch loaded) {
         enterRound(number);
     }
     round_ = loaded_->match.round(number);
+    errors_ = errors_->grown(match());
     series_.setMatch(match(), true);
     if (client_ == kNoClient && !match().clients().empty()) {
         setClient(match().clients().front().id);
@@ -86,6 +99,7 @@ void Session::addBookmark(const QString& note) {
 void Session::enterRound(std::size_t number) {
     const bool showedAll = view_.first <= round().time.first && view_.last >= round().time.last;
     round_ = loaded_->match.round(number);
+    errors_.emplace(match());
     series_.setMatch(match(), false);
     hover_.reset();
     range_.reset();

@@ -4,6 +4,7 @@
 #include "state/series_store.hpp"
 
 #include <syncscope/recorder/analysis/judged_action.hpp>
+#include <syncscope/recorder/internal/error_series.hpp>
 
 #include <QObject>
 
@@ -57,6 +58,10 @@ public:
     [[nodiscard]] const recorder::Round& round() const { return match().rounds().front(); }
     [[nodiscard]] const Scene& scene() const;
     [[nodiscard]] Tick tick() const;
+    /// The round's errors. Work on another thread takes a copy.
+    [[nodiscard]] const recorder::ErrorReader& errors() const { return *errors_; }
+    /// Those of the selected entity in the scene.
+    [[nodiscard]] std::span<const recorder::EntityError> entityErrors() const;
 
     void open(LoadedMatch loaded);
     void grow(LoadedMatch loaded);
@@ -145,7 +150,9 @@ private:
 
     std::optional<LoadedMatch> loaded_;
     std::optional<Match> round_;
+    std::optional<recorder::ErrorReader> errors_;
     mutable std::optional<Scene> scene_;
+    mutable std::optional<std::vector<recorder::EntityError>> entityErrors_;
     MatchTime playhead_;
     std::optional<MatchTime> hover_;
     TimeRange view_;

@@ -220,7 +220,7 @@ MeasureBasis lossBasis(const Match& match, std::span<const SideId> senders,
 } // namespace
 
 std::string_view measureName(Measure measure) {
-    static constexpr std::array<std::string_view, 11> kNames{"round trip",
+    static constexpr std::array<std::string_view, 12> kNames{"round trip",
                                                              "jitter down",
                                                              "jitter up",
                                                              "loss down",
@@ -230,12 +230,14 @@ std::string_view measureName(Measure measure) {
                                                              "interpolation error",
                                                              "correction magnitude",
                                                              "stalls down",
-                                                             "stalls up"};
+                                                             "stalls up",
+                                                             "correction size"};
     return kNames[static_cast<std::size_t>(measure)];
 }
 
 std::string measureUnit(const Match& match, Measure measure) {
-    if (measure == Measure::InterpolationError || measure == Measure::CorrectionMagnitude) {
+    if (measure == Measure::InterpolationError || measure == Measure::CorrectionMagnitude ||
+        measure == Measure::CorrectionSize) {
         return positionUnitOf(match.description());
     }
     return measure == Measure::LossDown || measure == Measure::LossUp ? "%" : "ms";
@@ -289,6 +291,7 @@ MeasureBasis basisOf(const Match& match, ClientId client, Measure measure) {
         }
         break;
     case Measure::CorrectionMagnitude:
+    case Measure::CorrectionSize:
         return needsOwn(match, client, RecordKind::Reconcile, "reconciles");
     }
     return frames;
@@ -340,10 +343,13 @@ std::vector<TimedValue> measured(ClientRecords& records, ClientId client, Measur
     case Measure::InterpolationError:
         return interpolationErrors(match, client, range);
     case Measure::CorrectionMagnitude:
+    case Measure::CorrectionSize:
         break;
     }
-    return valuePerRecord<Reconcile>(match, client, range, [](const Reconcile& each, MatchTime) {
-        return each.isCorrection() ? std::optional(each.magnitude) : std::nullopt;
+    return valuePerRecord<Reconcile>(match, client, range, [&](const Reconcile& each, MatchTime) {
+        const double size =
+            measure == Measure::CorrectionSize ? correctionSize(each) : each.magnitude;
+        return each.isCorrection() ? std::optional(size) : std::nullopt;
     });
 }
 

@@ -51,10 +51,12 @@ private:
         }
         SceneLayer& into = scene_.layers[layer];
         into.held.push_back(batch);
+        const SideId side = layer == Layer::Server ? *match_.server() : own_;
+        const MatchTime time = match_.side(side).clock.toMatch(batch->time);
         match_.rows().forEach(*batch, [&](EntityView entity) {
             if (wanted(*entity.row)) {
                 into.entities.push_back({*entity.row, entity.values, match_.rows().position(entity),
-                                         tickOf(*entity.row)});
+                                         tickOf(*entity.row), batch->order, time});
             }
         });
     }
@@ -72,24 +74,36 @@ private:
         });
     }
 
-    /// The last intent that the server's state at a tick includes, if a record tells.
+    /// The last intent that the server's state at a tick includes, if a record tells. A server that
+    /// runs intents as they arrive has ticks in which it runs none.
     [[nodiscard]] std::optional<IntentKey> lastIntentIn(Tick tick) const {
-        std::optional<IntentKey> last;
-        if (const auto server = match_.server()) {
-            match_.forEach<IntentApplied>(*server, TickRange{tick, tick}, [&](const auto& ran) {
-                if (usesUpAnIntent(ran)) {
-                    last = IntentKey{ran.epoch, *ran.sequence};
-                }
-            });
+        const auto acks = match_.last<Snapshot>(own_, TickRange{tick, tick}, [](const auto& each) {
+            return each.lastIntent.has_value();
+        });
+        const auto server = match_.server();
+        const Tick oldest = wholeTick(match_.tickAt(match_.timeOfTick(tick) - kIntentReach));
+        const auto ran =
+            server
+                ? match_.last<IntentApplied>(*server, TickRange{std::min(oldest, tick), tick},
+                                             [&](const auto& each) { return usesUpAnIntent(each); })
+                : nullptr;
+        if (ran && (ran->tick == tick || !acks)) {
+            return IntentKey{ran->epoch, *ran->sequence};
         }
-        if (!last) {
-            match_.forEach<Snapshot>(own_, TickRange{tick, tick}, [&](const Snapshot& snapshot) {
-                if (snapshot.lastIntent) {
-                    last = IntentKey{snapshot.epoch, *snapshot.lastIntent};
-                }
-            });
-        }
-        return last;
+        const auto told =
+            acks || !server
+                ? acks
+                : match_.last<Snapshot>(*server, TickRange{tick, tick}, [&](const auto& each) {
+                      return each.client == scene_.client && each.lastIntent;
+                  });
+        return told ? std::optional(IntentKey{told->epoch, *told->lastIntent}) : std::nullopt;
+    }
+
+    /// Whether the client's states are paired with the server's by intent, around the scene's time.
+    [[nodiscard]] bool hearsOfIntents() const {
+        return match_.last<Snapshot>(
+                   own_, around(kIntentReach, kIntentReach),
+                   [](const auto& each) { return each.lastIntent.has_value(); }) != nullptr;
     }
 
     [[nodiscard]] bool usesUpAnIntent(const IntentApplied& ran) const {
@@ -128,6 +142,20 @@ private:
             own_, range, [&](const PredictedState& each) { return each.order == best->order; });
     }
 
+    /// As it stood when the scene's tick, or the next, reached the client; or else as it was made.
+    template <class Accept>
+    [[nodiscard]] Held<PredictedState> predictionAsHeard(Accept accept) const {
+        const TimeRange reach = around(2 * kIntentReach, kIntentReach);
+        const auto heard = match_.first<Snapshot>(
+            own_, around(kIntentReach / 4, kIntentReach), [&](const Snapshot& each) {
+                return each.tick >= scene_.tick && each.outcome == SnapshotOutcome::Applied;
+            });
+        const auto before = newestPrediction(reach, [&](const PredictedState& each) {
+            return (!heard || each.order < heard->order) && accept(each);
+        });
+        return before ? before : match_.first<PredictedState>(own_, reach, accept);
+    }
+
     void readPredicted() {
         Held<PredictedState> state;
         std::optional<Tick> paired;
@@ -136,14 +164,17 @@ private:
             paired = state && state->intent ? tickAfter({state->epoch, *state->intent}, state->tick)
                                             : std::nullopt;
         } else if (const auto intent = lastIntentIn(scene_.tick)) {
-            state = newestPrediction(around(2 * kIntentReach, kIntentReach), [&](const auto& each) {
+            state = predictionAsHeard([&](const PredictedState& each) {
                 return each.intent ? IntentKey{each.epoch, *each.intent} == *intent
                                    : each.tick == scene_.tick;
             });
             paired = scene_.tick;
         } else {
-            state = newestPrediction(around(2 * kIntentReach, kIntentReach),
-                                     [&](const auto& each) { return each.tick == scene_.tick; });
+            // A prediction that is only meant for this tick may have run in another.
+            const bool byIntent = hearsOfIntents();
+            state = predictionAsHeard([&](const PredictedState& each) {
+                return each.tick == scene_.tick && !(byIntent && each.intent);
+            });
         }
         if (!state) {
             return;

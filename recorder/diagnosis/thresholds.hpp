@@ -209,6 +209,12 @@ inline constexpr Micros kFrozenOnScreen = 500ms;
 /// after that one window in kScreenEvery and those with a mark.
 inline constexpr Micros kScreenInFull = 120s;
 inline constexpr std::size_t kScreenEvery = 16;
+/// Some twenty frames a second show what all do.
+inline constexpr Micros kBetweenFrames = 45ms;
+/// A screen that eases towards the newest state trails it by no more than this.
+inline constexpr Micros kEasingLag = 500ms;
+/// Any curve through two samples stays this near the straight way, in lengths of that way.
+inline constexpr double kBeyondAnyCurve = 0.6;
 /// Any smoothing has come to rest in this time.
 inline constexpr Micros kTimeToRest = 1500ms;
 /// An entity is off its place by more than a player covers in this time.

@@ -48,7 +48,7 @@ constexpr std::array kParts{
                  "analysis/(?!(cause|chain|findings|judged_action)\\.)\\w+|internal/"
                  "(streams|rounds|pose|rotation|scene_poses)",
                  "store text read"},
-    RecorderPart{"diagnosis", "analysis/(cause|chain|findings|judged_action)",
+    RecorderPart{"diagnosis", "analysis/(cause|chain|findings|judged_action)|internal/error_series",
                  "text read analysis"},
     RecorderPart{"report", "report/\\w+", "text read analysis diagnosis"},
     RecorderPart{"edit", "convert/(clip|recover)", "store write text read analysis"},

@@ -93,6 +93,9 @@ public:
     /// Whether ticks serve as the numbers of inputs.
     [[nodiscard]] bool byTick() const { return byTick_; }
 
+    /// False while a client's ticks may be mere guesses, and nothing else pairs its predictions.
+    [[nodiscard]] bool isComparable() const { return comparable_; }
+
     /// Whether a field's prediction counts, and by how much it may be off unnoticed.
     [[nodiscard]] bool counts(FieldRef field) const;
     [[nodiscard]] double toleranceOf(FieldRef field, Value value) const;
@@ -117,6 +120,7 @@ private:
     Selection<Snapshot> arrived_;
     Selection<Snapshot> sent_;
     bool byTick_ = false;
+    bool comparable_ = true;
     bool byOne_ = true; ///< Each input's number is one above the last.
     std::vector<std::pair<Key, const PredictedState*>> byInput_;
     std::vector<std::pair<Epoch, IntentSeq>> inputs_; ///< Sorted; otherwise these tell the order.

@@ -245,7 +245,7 @@ void PredictionLog::inferDecisions() {
     habits.vanished.erase(habits.vanished.begin(),
                           habits.vanished.lower_bound(facts.tickAt(facts.window.first - kHorizon)));
     const bool correctsSilently = habits.vanished.size() >= 2;
-    const bool comparable = !byTick_ || told || habits.right.size() >= kLeastSamples;
+    comparable_ = !byTick_ || told || habits.right.size() >= kLeastSamples;
 
     std::map<std::pair<Epoch, EntityId>, std::uint64_t> rewrittenAt;
     for (Comparison& each : comparisons) {
@@ -258,8 +258,8 @@ void PredictionLog::inferDecisions() {
             each.prediction = nullptr;
             each.predicted = each.basis->actual->values;
             compareValues(each);
-        } else if (!comparable || (each.prediction != nullptr && !facts.self.replays &&
-                                   each.prediction->order < rewritten)) {
+        } else if (!comparable_ || (each.prediction != nullptr && !facts.self.replays &&
+                                    each.prediction->order < rewritten)) {
             each.predicted = {};
             each.beyondTolerance.clear();
         }

@@ -23,10 +23,13 @@ bool isDue(const Facts& facts) {
 } // namespace
 
 PresentationErrors::PresentationErrors(const Facts& facts) {
-    if (!facts.own || !isDue(facts)) {
-        return;
+    if (facts.own && isDue(facts)) {
+        collect(facts, Sampling());
     }
-    const TimeRange before = facts.around(kTimeToRest + 1s);
+}
+
+void PresentationErrors::collect(const Facts& facts, const Sampling& sampling) {
+    const TimeRange before = facts.around(sampling.back);
     frames_ = facts.read<Frame>(facts.own, facts.window);
     if (frames_.empty()) {
         return;
@@ -39,13 +42,12 @@ PresentationErrors::PresentationErrors(const Facts& facts) {
                          facts.onClient(frames_[frames_.size() - 1].time)})) {
         return;
     }
-    addSamples(facts);
+    addSamples(facts, sampling.entity);
 
-    constexpr Micros kBetweenFrames = 45ms;
     std::vector<const Frame*> picked;
     std::size_t shownRows = 0;
     for (const Frame& frame : frames_) {
-        if ((picked.empty() || frame.time - picked.back()->time >= kBetweenFrames) &&
+        if ((picked.empty() || frame.time - picked.back()->time >= sampling.betweenFrames) &&
             frame.bufferDepth.value_or(Micros()) >= Micros()) {
             picked.push_back(&frame);
             shownRows += frame.rows.size();
@@ -65,7 +67,7 @@ PresentationErrors::PresentationErrors(const Facts& facts) {
                 ++track.known;
             }
             const std::span known(track.samples.data(), track.known);
-            if (known.size() >= 2 && known.front().row.row->kind == shown.row->kind &&
+            if (known.size() >= sampling.least && known.front().row.row->kind == shown.row->kind &&
                 known.back().row.row->kind == shown.row->kind) {
                 showings.push_back(
                     {frame, time, shown, known, track.predicted, parentIn(facts, shown)});
@@ -74,7 +76,7 @@ PresentationErrors::PresentationErrors(const Facts& facts) {
     }
 }
 
-void PresentationErrors::addSamples(const Facts& facts) {
+void PresentationErrors::addSamples(const Facts& facts, EntityId only) {
     const auto trackOf = [&](EntityId entity) -> Track& {
         const auto [place, fresh] = tracks_.try_emplace(entity);
         if (fresh) {
@@ -86,6 +88,9 @@ void PresentationErrors::addSamples(const Facts& facts) {
     for (const ReceivedState& view : views_) {
         const MatchTime time = facts.onClient(view.time);
         facts.match.rows().forEach(view, [&](EntityView held) {
+            if (only != kNoEntity && held.row->id != only) {
+                return;
+            }
             Track& track = trackOf(held.row->id);
             const auto tick = static_cast<double>((view.tick - held.row->age).value);
             if (!track.predicted && (track.samples.empty() || tick > track.samples.back().tick)) {
@@ -97,9 +102,12 @@ void PresentationErrors::addSamples(const Facts& facts) {
     for (const PredictedState& each : predictions_) {
         const MatchTime time = facts.onClient(each.time);
         facts.match.rows().forEach(each, [&](EntityView own) {
+            if (only != kNoEntity && own.row->id != only) {
+                return;
+            }
             if (Track& track = trackOf(own.row->id); track.predicted) {
                 track.samples.push_back({static_cast<double>(each.tick.value), each.order, time,
-                                         own, parentIn(facts, own)});
+                                         own, parentIn(facts, own), nullptr, &each});
             }
         });
     }

@@ -14,7 +14,8 @@ struct Sample {
     MatchTime time; ///< Since which the client has had it.
     EntityView row;
     EntityId parent = kNoEntity;
-    const ReceivedState* view = nullptr; ///< Null for a prediction.
+    const ReceivedState* view = nullptr; ///< One of these two is null.
+    const PredictedState* prediction = nullptr;
 };
 
 /// An entity on the screen, with the samples that the client had of it by then, oldest first.
@@ -47,12 +48,55 @@ inline std::span<const Sample> lately(const Showing& showing, Micros span) {
     return {first == showing.samples.begin() ? first : first - 1, showing.samples.end()};
 }
 
+/// The index of the first sample after the frame's render time; 0 if that lies outside the samples.
+inline std::size_t sampleAfter(const Showing& showing) {
+    if (!showing.frame->renderTick || showing.predicted) {
+        return 0;
+    }
+    const auto after =
+        std::ranges::upper_bound(showing.samples, *showing.frame->renderTick, {}, &Sample::tick);
+    return after == showing.samples.end() ? 0 : after - showing.samples.begin();
+}
+
+/// How far a value lies outside the shorter way from one to another.
+inline double outsideOf(const Field& field, Value from, Value to, Value value) {
+    return isMissing(from) || isMissing(to) || isMissing(value)
+               ? 0
+               : (gapOf(field, from, value) + gapOf(field, value, to) - gapOf(field, from, to)) / 2;
+}
+
+/// Whether the samples are what the frame was drawn from. What the client moves by itself runs
+/// ahead of its snapshots, whether or not its predictions are recorded.
+inline bool drawnFromSamples(const Facts& facts, const Showing& showing) {
+    const EntityRow& row = *showing.shown.row;
+    return showing.predicted ||
+           (row.mode != DisplayMode::Predicted &&
+            (!facts.self.lists(row.id) ||
+             (row.mode != DisplayMode::None && !facts.model.inputs.carryPosition())));
+}
+
+/// How far a screen may be from a field that is no position, as when it eases or rounds it.
+inline double shownSlack(const Field& field, Value value) {
+    return !field.isReal() ? 0
+                           : 2 * field.step +
+                                 0.05 * std::fmax(std::abs(value.asReal()), field.max - field.min) +
+                                 kUnstatedTolerance;
+}
+
 class PresentationErrors {
 public:
-    explicit PresentationErrors(const Facts& facts);
+    struct Sampling {
+        Micros back = kTimeToRest + 1s; ///< How far before the window the samples reach.
+        Micros betweenFrames = kBetweenFrames;
+        EntityId entity = kNoEntity; ///< Or all.
+        std::size_t least = 2;       ///< The samples that a showing needs.
+    };
 
-    /// From some twenty frames a second that did not run dry. Empty in a window that is passed
-    /// over.
+    /// As the rules need it. It passes over most windows of a long match.
+    explicit PresentationErrors(const Facts& facts);
+    PresentationErrors(const Facts& facts, const Sampling& sampling) { collect(facts, sampling); }
+
+    /// From the frames that did not run dry.
     std::vector<Showing> showings;
 
 private:
@@ -63,7 +107,8 @@ private:
         bool predicted = false;
     };
 
-    void addSamples(const Facts& facts);
+    void collect(const Facts& facts, const Sampling& sampling);
+    void addSamples(const Facts& facts, EntityId only);
 
     Selection<Frame> frames_;
     Selection<ReceivedState> views_;

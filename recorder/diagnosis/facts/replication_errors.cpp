@@ -50,18 +50,13 @@ private:
         }
         const std::vector<Slot>& slots = facts_.slotsOf(row.kind);
         const bool owned = facts_.self.drivenIsSure && facts_.self.drives(row.id);
-        // Positions on different parents cannot be compared, and the parent's slot tells of it.
-        const bool sameParent = !facts_.states.hasParents() ||
-                                parentOf(facts_.match, held) == parentOf(facts_.match, *actual);
+        const bool sameParent = haveSameParent(facts_, held, *actual);
         for (std::size_t slot = 0; slot < slots.size(); ++slot) {
             const Value value = held.values[slot];
             if (value == actual->values[slot]) {
                 continue;
             }
-            const Field& field = slots[slot].field;
-            const bool visible = field.visibility == Visibility::Everyone ||
-                                 (owned && field.visibility != Visibility::Server);
-            if (visible && (sameParent || !field.isReal()) &&
+            if (isSentAlike(slots[slot].field, owned, sameParent) &&
                 !closeEnough(facts_, {row.kind, slot}, value, actual->values[slot], owned) &&
                 !leftOut(row)) {
                 const auto earlier = before(row);
@@ -119,13 +114,8 @@ private:
                !closeEnough(facts_, field, since->values[slot], actual.values[slot]);
     }
 
-    /// Whether the server says that it did not bring the entity up to date.
     [[nodiscard]] bool leftOut(const EntityRow& row) const {
-        return moment_.sent != nullptr && row.age == 0 &&
-               std::ranges::any_of(moment_.sent->entities, [&](const SnapshotEntry& entry) {
-                   return entry.entity == row.id && entry.coverage != Coverage::Sent &&
-                          !(entry.coverage == Coverage::Fog && moment_.provenWrong());
-               });
+        return isLeftOut(moment_.sent, row, !moment_.provenWrong());
     }
 
     const Facts& facts_;
@@ -174,19 +164,18 @@ void noteFollowed(const Facts& facts, const ViewMoment& moment, std::set<FieldRe
 
 } // namespace
 
-bool closeEnough(const Facts& facts, FieldRef named, Value held, Value actual, bool owned) {
+double sendingSlack(const Facts& facts, FieldRef named, Value held, Value actual, bool owned) {
     const Field& field = facts.fieldOf(named);
-    const double gap = gapOf(field, held, actual);
-    if (gap == 0 || isMissing(held) || isMissing(actual) || field.type == FieldType::Text) {
-        return gap == 0;
+    if (isMissing(held) || isMissing(actual) || field.type == FieldType::Text) {
+        return 0;
     }
     // Where it is not known whose the entity is, the coarser step counts.
     const double step = owned ? ownerStepOf(field) : std::max(field.step, ownerStepOf(field));
     const bool stated = field.step > 0 || (owned && field.ownerStep);
     if (field.role == Role::Orientation) {
         // The largest component is worked out from the other three, and sums their rounding.
-        return gap <= field.threshold + 2 * (stated ? step : std::max(step, kUnstatedTurn)) +
-                          kPackedDegrees;
+        return field.threshold + 2 * (stated ? step : std::max(step, kUnstatedTurn)) +
+               kPackedDegrees;
     }
     const double number = field.number(actual);
     const bool clamped = field.type != FieldType::Angle && field.min < field.max &&
@@ -198,8 +187,32 @@ bool closeEnough(const Facts& facts, FieldRef named, Value held, Value actual, b
             : std::max({0.005 * (field.max - field.min), 1e-3 * std::abs(number), 0.01});
     const double rounding =
         stated ? step : std::max({guess, step, facts.model.precision.stepOf(named, Viewer::Other)});
-    return clamped ||
-           gap <= field.threshold + (field.isReal() ? rounding + floatNoise(field, actual) : 0);
+    return clamped ? HUGE_VAL
+                   : field.threshold + (field.isReal() ? rounding + floatNoise(field, actual) : 0);
+}
+
+bool closeEnough(const Facts& facts, FieldRef field, Value held, Value actual, bool owned) {
+    const double gap = gapOf(facts.fieldOf(field), held, actual);
+    return gap == 0 || gap <= sendingSlack(facts, field, held, actual, owned);
+}
+
+bool haveSameParent(const Facts& facts, EntityView held, EntityView actual) {
+    return !facts.states.hasParents() ||
+           parentOf(facts.match, held) == parentOf(facts.match, actual);
+}
+
+bool isSentAlike(const Field& field, bool owned, bool sameParent) {
+    return (field.visibility == Visibility::Everyone ||
+            (owned && field.visibility != Visibility::Server)) &&
+           (sameParent || !field.isReal());
+}
+
+bool isLeftOut(const Snapshot* sent, const EntityRow& row, bool fogCounts) {
+    return sent != nullptr && row.age == 0 &&
+           std::ranges::any_of(sent->entities, [&](const SnapshotEntry& entry) {
+               return entry.entity == row.id && entry.coverage != Coverage::Sent &&
+                      (fogCounts || entry.coverage != Coverage::Fog);
+           });
 }
 
 bool inFog(const Snapshot* sent, EntityId entity) {

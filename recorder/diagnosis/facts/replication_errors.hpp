@@ -59,8 +59,17 @@ struct ViewMoment {
     }
 };
 
+/// How far sending can put a received value from the server's; infinite if it clamps that.
+double sendingSlack(const Facts& facts, FieldRef named, Value held, Value actual, bool owned);
 /// Whether sending can account for the difference.
 bool closeEnough(const Facts& facts, FieldRef field, Value held, Value actual, bool owned = false);
+
+/// Positions on different parents cannot be compared, and the parent's slot tells of it.
+bool haveSameParent(const Facts& facts, EntityView held, EntityView actual);
+/// Whether the client is sure to be sent a field, and in the server's terms.
+bool isSentAlike(const Field& field, bool owned, bool sameParent);
+/// Whether the server says that it did not bring the entity up to date.
+bool isLeftOut(const Snapshot* sent, const EntityRow& row, bool fogCounts = true);
 
 /// Whether a snapshot says that fog hides an entity.
 bool inFog(const Snapshot* sent, EntityId entity);

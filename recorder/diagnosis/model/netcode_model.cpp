@@ -182,6 +182,19 @@ void NetcodeModel::learn(const AnalysisWindow& window) {
     }
 }
 
+NetcodeModel NetcodeModel::movedTo(const AnalysisWindow& window) const {
+    NetcodeModel moved = *this;
+    moved.learnedUntil_.reset();
+    ClientModel& client = moved.clients_[window.client];
+    client.learnedUntil_.reset();
+    client.inForce_.clear();
+    client.ownedInForce_.clear();
+    moved.learnControl(window);
+    moved.learnPrediction(window, client);
+    moved.chooseDriven(window.client, client);
+    return moved;
+}
+
 void NetcodeModel::learnPrediction(const AnalysisWindow& window, ClientModel& client) {
     const auto predictions = window.read<PredictedState>(window.own, window.window);
     for (const PredictedState& each : predictions) {

@@ -49,6 +49,8 @@ public:
     /// Each window takes both steps: the first for all of its clients, and then the second.
     void learnControl(const AnalysisWindow& window);
     void learn(const AnalysisWindow& window);
+    /// A copy for any one window, earlier or later. It learns only what the client controls there.
+    [[nodiscard]] NetcodeModel movedTo(const AnalysisWindow& window) const;
 
     [[nodiscard]] const ClientModel& of(ClientId client) const;
     [[nodiscard]] const std::map<ClientId, ClientModel>& clients() const { return clients_; }

@@ -109,7 +109,6 @@ std::optional<Departure> departureOf(const Facts& facts, const Showing& showing)
 
 /// A blip may be a hiccup of the client's, so most of a window must be off.
 void checkPaths(const Facts& facts, const std::vector<Showing>& showings, Occurrences& found) {
-    constexpr double kBeyondAnyCurve = 0.6;
     std::map<std::uint16_t,
              std::pair<std::size_t, std::vector<std::pair<const Showing*, Departure>>>>
         kinds;
@@ -148,16 +147,6 @@ void checkPaths(const Facts& facts, const std::vector<Showing>& showings, Occurr
         }
         found.push_back(std::move(told));
     }
-}
-
-/// Whether the samples are what the frame was drawn from. What the client moves by itself runs
-/// ahead of its snapshots, whether or not its predictions are recorded.
-bool drawnFromSamples(const Facts& facts, const Showing& showing) {
-    const EntityRow& row = *showing.shown.row;
-    return showing.predicted ||
-           (row.mode != DisplayMode::Predicted &&
-            (!facts.self.lists(row.id) ||
-             (row.mode != DisplayMode::None && !facts.model.inputs.carryPosition())));
 }
 
 void findDisplaysOffPath(const Facts& facts, Occurrences& found) {

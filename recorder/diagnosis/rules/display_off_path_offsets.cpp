@@ -64,13 +64,9 @@ void checkRests(const Facts& facts, const std::vector<Showing>& showings, Occurr
                 continue;
             }
             const double off = gapOf(field, each.shown.values[slot], newest[slot]);
-            const double slack =
-                !field.isReal() ? 0
-                : isPosition(field)
-                    ? facts.positionSlack(row.kind) + noticed
-                    : 2 * field.step +
-                          0.05 * std::fmax(std::abs(newest[slot].asReal()), field.max - field.min) +
-                          kUnstatedTolerance;
+            const double slack = field.isReal() && isPosition(field)
+                                     ? facts.positionSlack(row.kind) + noticed
+                                     : shownSlack(field, newest[slot]);
             const auto rests = [&](const Sample& sample) {
                 return sample.row.row->kind == row.kind && sample.row.values[slot] == newest[slot];
             };

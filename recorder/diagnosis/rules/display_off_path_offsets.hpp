@@ -15,23 +15,6 @@ struct FollowedOnScreen {
     std::set<FieldRef> fields;
 };
 
-/// The index of the first sample after the frame's render time; 0 if that lies outside the samples.
-inline std::size_t sampleAfter(const Showing& showing) {
-    if (!showing.frame->renderTick || showing.predicted) {
-        return 0;
-    }
-    const auto after =
-        std::ranges::upper_bound(showing.samples, *showing.frame->renderTick, {}, &Sample::tick);
-    return after == showing.samples.end() ? 0 : after - showing.samples.begin();
-}
-
-/// How far a value lies outside the shorter way from one to another.
-inline double outsideOf(const Field& field, Value from, Value to, Value value) {
-    return isMissing(from) || isMissing(to) || isMissing(value)
-               ? 0
-               : (gapOf(field, from, value) + gapOf(field, value, to) - gapOf(field, from, to)) / 2;
-}
-
 /// Whether a value lies on the way that blending two across their seam number by number takes.
 bool isOnLongWay(const Field& field, Value from, Value to, Value shown);
 

@@ -21,7 +21,14 @@ enum class Measure : std::uint8_t {
     /// Per whole second with a message on a stream: for how long it stalled behind those messages.
     StallDown,
     StallUp,
+    CorrectionSize, ///< Per correction: see correctionSize().
 };
+
+/// Of a Reconcile or a Correction: its error, or how far its replay moved the entity if that is
+/// more. A knock-back changes only a speed at first, so its error in position is next to nothing.
+double correctionSize(const auto& correction) {
+    return std::max(correction.magnitude, correction.visibleJump);
+}
 
 struct TimedValue {
     MatchTime time;

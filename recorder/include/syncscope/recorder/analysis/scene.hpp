@@ -33,6 +33,8 @@ struct SceneEntity {
     std::span<const Value> values;
     std::optional<Position> position;
     std::optional<double> tick; ///< The server time that it stands for, where that is known.
+    std::uint64_t order = 0;    ///< These two are of the record that has the row.
+    MatchTime time{};
 };
 
 struct SceneLayer {
@@ -61,9 +63,9 @@ struct Scene {
 };
 
 /// Only recorded states are shown, never blends. Under SameTick that is the newest snapshot at or
-/// before the tick, the latest prediction for the last intent that the server had run by then, and
-/// the frame whose time is nearest, or else the first after that prediction. With kNoClient there
-/// is only the server's layer.
+/// before the tick, the prediction for the last intent that the server had run by then, as it stood
+/// when the client heard of that tick, and the frame whose time is nearest, or else the first after
+/// that prediction. With kNoClient there is only the server's layer.
 Scene sceneAt(const Match& match, ClientId client, MatchTime time, Alignment alignment);
 
 /// The first moment whose scene is of a tick: when it began, rounded up.
