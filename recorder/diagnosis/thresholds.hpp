@@ -213,6 +213,8 @@ inline constexpr std::size_t kScreenEvery = 16;
 inline constexpr Micros kBetweenFrames = 45ms;
 /// A screen that eases towards the newest state trails it by no more than this.
 inline constexpr Micros kEasingLag = 500ms;
+/// Such a screen cuts corners, by up to this share of the way that it trails.
+inline constexpr double kCutCorner = 0.25;
 /// Any curve through two samples stays this near the straight way, in lengths of that way.
 inline constexpr double kBeyondAnyCurve = 0.6;
 /// Any smoothing has come to rest in this time.

@@ -36,6 +36,31 @@ bool isGoneFromServer(const Facts& facts, const EntityRow& row, Tick viewTick) {
            lacks(viewTick);
 }
 
+/// Whether a slot, or without one the entity's existence, is as the server had it a moment before
+/// or after, and the next view has moved on. A game may take its patches between two steps.
+bool isCaughtBetweenSteps(const Facts& facts, const ReceivedState& view, EntityView held,
+                          std::optional<std::size_t> slot) {
+    const auto isAlike = [&](const EntityView* other) {
+        return other != nullptr && other->row->kind == held.row->kind &&
+               (!slot || other->values[*slot] == held.values[*slot]);
+    };
+    const auto next = facts.first<ReceivedState>(
+        facts.own, TickRange{view.tick + 1, view.tick + facts.ticksIn(kOtherPause)});
+    const auto then = next ? facts.match.rows().find(*next, held.row->id) : std::nullopt;
+    const bool stays = then && (then->row->flags & EntityRow::kRemoved) == 0 && isAlike(&*then);
+    const auto serverHad = [&](std::int64_t later) {
+        return isAlike(facts.states.find(held.row->id, view.tick + later));
+    };
+    return serverHad(1) || (!stays && (serverHad(-1) || serverHad(-2)));
+}
+
+/// A reference to an entity that the client does not have may reach it as none.
+bool namesUnseenEntity(const Facts& facts, const ReceivedState& view, const Field& field,
+                       Value held, Value actual) {
+    return field.type == FieldType::Entity && held.asEntity() == kNoEntity &&
+           !facts.match.rows().find(view, actual.asEntity());
+}
+
 std::optional<EntityError> replicationErrorOf(const Facts& facts, const ReceivedState& view,
                                               const Snapshot* sent, EntityView held) {
     const EntityRow& row = *held.row;
@@ -45,7 +70,7 @@ std::optional<EntityError> replicationErrorOf(const Facts& facts, const Received
     }
     if (isGoneFromServer(facts, row, view.tick)) {
         error.presence = Presence::OnlyOnClient;
-        return error;
+        return isCaughtBetweenSteps(facts, view, held, {}) ? std::nullopt : std::optional(error);
     }
     const Tick sampled = view.tick - row.age;
     const EntityView* actual = facts.states.find(row.id, sampled);
@@ -58,7 +83,10 @@ std::optional<EntityError> replicationErrorOf(const Facts& facts, const Received
     for (std::size_t slot = 0; slot < held.values.size(); ++slot) {
         const FieldRef field{row.kind, slot};
         const Value value = held.values[slot];
-        if (value != actual->values[slot] && isSentAlike(facts.fieldOf(field), owned, sameParent)) {
+        const Field& described = facts.fieldOf(field);
+        if (value != actual->values[slot] && isSentAlike(described, owned, sameParent) &&
+            !namesUnseenEntity(facts, view, described, value, actual->values[slot]) &&
+            (described.isReal() || !isCaughtBetweenSteps(facts, view, held, slot))) {
             addFieldError(facts, error, slot, value, actual->values[slot],
                           sendingSlack(facts, field, value, actual->values[slot], owned));
         }

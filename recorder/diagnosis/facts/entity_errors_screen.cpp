@@ -46,10 +46,12 @@ std::optional<DuePlace> nearestOnWay(const Facts& facts, const Showing& showing,
     const RowReader& rows = facts.match.rows();
     std::optional<DuePlace> nearest;
     std::optional<Position> before;
+    double length = 0;
     for (const Sample& each : samples) {
         const auto to = each.parent == showing.parent ? rows.position(each.row) : std::nullopt;
         if (const auto from = std::exchange(before, to); to) {
             const Position start = each.row.row->flags == 0 ? from.value_or(*to) : *to;
+            length += distance(start, *to);
             const double most = &each == &samples.back() ? 3 : 1;
             const Position place =
                 between(start, *to, std::clamp(shareAlong(start, *to, shown), 0.0, most));
@@ -58,7 +60,21 @@ std::optional<DuePlace> nearestOnWay(const Facts& facts, const Showing& showing,
             }
         }
     }
+    if (nearest && !showing.predicted) {
+        nearest->leeway = kCutCorner * length;
+    }
     return nearest;
+}
+
+/// What lies still and is no player may be animated on the spot, as a pick-up that bobs is.
+bool mayBeAnimated(const Facts& facts, const Showing& showing) {
+    const RowReader& rows = facts.match.rows();
+    const auto newest = rows.position(showing.samples.back().row);
+    return !facts.self.lists(showing.shown.row->id) &&
+           facts.model.usualSpeed(showing.shown.row->kind) == 0 &&
+           std::ranges::all_of(showing.samples, [&](const Sample& each) {
+               return rows.position(each.row) == newest;
+           });
 }
 
 std::optional<DuePlace> placeAtRenderTime(const Facts& facts, const Showing& showing,
@@ -166,7 +182,8 @@ std::optional<EntityError> presentationErrorOf(const Facts& facts, const Showing
                       .time = showing.time,
                       .tick = std::nullopt,
                       .against = showing.predicted ? Layer::Predicted : Layer::Received};
-    if (const auto shown = facts.match.rows().position(showing.shown)) {
+    if (const auto shown = facts.match.rows().position(showing.shown);
+        shown && !mayBeAnimated(facts, showing)) {
         const bool timed =
             after > 0 && (row.mode == DisplayMode::Interpolated || row.mode == DisplayMode::None);
         if (const auto due = timed ? placeAtRenderTime(facts, showing, after, *shown)
