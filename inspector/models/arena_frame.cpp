@@ -92,6 +92,7 @@ ArenaFrame playheadShot(const Session& session, Scene scene) {
                               ? "  —  same tick: any difference is an error"
                               : "  —  same moment: each side at this instant");
     arenaFrame.remark = missingLayers(match, arenaFrame);
+    arenaFrame.level = session.level();
     addCallouts(match, arenaFrame);
     addTrails(match, arenaFrame);
     return arenaFrame;
@@ -138,6 +139,9 @@ std::vector<ArenaFrame> arenaFrames(const Session& session) {
             frames[1].caption += ": " + clientText(match, verdict->targetClient);
         }
         frames[2].caption = "Server's rewind";
+        for (ArenaFrame& each : frames) {
+            each.level = session.level();
+        }
         return frames;
     }
     frames.push_back(playheadShot(session, session.scene()));

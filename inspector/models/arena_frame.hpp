@@ -24,6 +24,7 @@ struct ArenaFrame {
     std::vector<Callout> callouts;
     QString caption;
     QString remark; ///< What is missing from it, and why.
+    std::shared_ptr<const LevelPicture> level;
 };
 
 /// The playhead for the selected client and for the one beside it, if any. For a judged action:

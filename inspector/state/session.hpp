@@ -10,6 +10,8 @@
 
 namespace syncscope::inspector {
 
+struct LevelPicture;
+
 enum class Change : std::uint16_t {
     Opened = 1 << 0, ///< Another match or round. All other flags come with it.
     Grown = 1 << 1,  ///< The match has more in it.
@@ -107,6 +109,11 @@ public:
     /// In multiples of what each field allows.
     [[nodiscard]] double tolerance() const { return tolerance_; }
     void setTolerance(double scale) { set(tolerance_, scale, Change::Display); }
+    /// The picture under the map; null if there is none.
+    [[nodiscard]] const std::shared_ptr<const LevelPicture>& level() const { return level_; }
+    void setLevel(const std::shared_ptr<const LevelPicture>& level) {
+        set(level_, level, Change::Display);
+    }
 
     /// Null until there is one; diagnosisNote() then says why, or else how far it reaches.
     [[nodiscard]] const recorder::Diagnosis* diagnosis() const { return diagnosis_.get(); }
@@ -164,6 +171,7 @@ private:
     Alignment alignment_ = Alignment::SameMoment;
     recorder::PerLayer<bool> layersShown_{{true, true, true, true}};
     double tolerance_ = 1;
+    std::shared_ptr<const LevelPicture> level_;
     std::shared_ptr<const recorder::Diagnosis> diagnosis_;
     QString diagnosisNote_;
     Subject subject_;

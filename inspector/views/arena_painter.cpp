@@ -1,6 +1,7 @@
 #include "views/arena_painter.hpp"
 #include "views/body_outline.hpp"
 #include "views/callout_painting.hpp"
+#include "views/level_painting.hpp"
 
 #include <syncscope/recorder/analysis/client_side.hpp>
 #include <syncscope/recorder/internal/pose.hpp>
@@ -38,6 +39,9 @@ public:
             painter_.drawText(QRect({}, pane_), Qt::AlignCenter | Qt::TextWordWrap,
                               arenaFrame_.remark);
             return;
+        }
+        if (ground_ && arenaFrame_.level) {
+            paintLevel(painter_, pane_, *arenaFrame_.level, camera_);
         }
         paintGrid();
         if (ground_) {

@@ -32,11 +32,15 @@ ArenaPanel::ArenaPanel(Session& session)
                          Change::Display | Change::Framing | Change::Verdict) {
     setObjectName("arena");
     QVBoxLayout* column = columnIn(this);
-    buildBar(barIn(column));
+    QHBoxLayout* bar = barIn(column);
+    auto* flat = new QWidget;
+    orbit_ = new OrbitView(session, bar, {flat, buildBar(bar)});
+    column->addWidget(flat, 1);
+    column->addWidget(orbit_, 1);
 
     auto* row = new QHBoxLayout;
     row->setSpacing(5);
-    column->addLayout(row, 1);
+    columnIn(flat)->addLayout(row, 1);
     for (ArenaView*& pane : panes_) {
         pane = new ArenaView(session, camera_, [this](bool panned) { cameraMoved(panned); });
         row->addWidget(pane, 1);
@@ -53,7 +57,7 @@ ArenaPanel::ArenaPanel(Session& session)
     column->addWidget(verdictBar_);
 }
 
-void ArenaPanel::buildBar(QHBoxLayout* bar) {
+QWidget* ArenaPanel::buildBar(QHBoxLayout* bar) {
     bar->setSpacing(2);
     for (const Layer layer : kLayers) {
         QToolButton* button = legend_[layer] =
@@ -75,9 +79,13 @@ void ArenaPanel::buildBar(QHBoxLayout* bar) {
     QToolButton* whole =
         flatButton("Map", "Show the whole map (F over the arena); Z zooms back to the entity");
     connect(whole, &QToolButton::clicked, this, [this] { fit(); });
-    bar->addWidget(plane_);
-    bar->addWidget(follow_);
-    bar->addWidget(whole);
+    QWidget* controls = buttonRow({plane_, follow_, whole});
+    bar->addWidget(controls);
+    return controls;
+}
+
+bool ArenaPanel::following() const {
+    return follow_->isChecked();
 }
 
 void ArenaPanel::offerPlanes() {

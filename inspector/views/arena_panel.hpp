@@ -1,7 +1,7 @@
 #pragma once
 
 #include "views/arena_view.hpp"
-#include "views/panel.hpp"
+#include "views/orbit_view.hpp"
 
 class QComboBox;
 class QHBoxLayout;
@@ -17,6 +17,9 @@ public:
 
     [[nodiscard]] ArenaView* pane(std::size_t index) const { return panes_[index]; }
     [[nodiscard]] const ArenaCamera& camera() const { return camera_; }
+    [[nodiscard]] bool following() const;
+    /// While it is on, it takes the place of the panes.
+    [[nodiscard]] OrbitView& orbit() const { return *orbit_; }
 
     /// Shows the whole map.
     void fit();
@@ -31,7 +34,8 @@ protected:
     void refresh(Changes changes) override;
 
 private:
-    void buildBar(QHBoxLayout* bar);
+    /// Returns the controls that only the flat panes have.
+    QWidget* buildBar(QHBoxLayout* bar);
     void offerPlanes();
     void showFrames();
     void keepInSight();
@@ -44,6 +48,7 @@ private:
     recorder::PerLayer<QToolButton*> legend_;
     QToolButton* follow_ = nullptr;
     QComboBox* plane_ = nullptr;
+    OrbitView* orbit_ = nullptr;
     QWidget* verdictBar_ = nullptr;
     QLabel* verdictText_ = nullptr;
 };
