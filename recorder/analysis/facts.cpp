@@ -92,7 +92,7 @@ std::string describeClock(const ClockMap& clock) {
     return "unknown offset: the sides share no packets";
 }
 
-std::vector<MatchMark> distinctMarks(const Match& match) {
+std::vector<MatchMark> distinctRecordedMarks(const Match& match) {
     std::vector<MatchMark> marks;
     for (const MatchMark& mark : recordedMarks(match)) {
         bool isTwin = false;
@@ -105,9 +105,27 @@ std::vector<MatchMark> distinctMarks(const Match& match) {
             marks.push_back(mark);
         }
     }
+    return marks;
+}
+
+std::vector<MatchMark> distinctMarks(const Match& match) {
+    std::vector<MatchMark> marks = distinctRecordedMarks(match);
     std::ranges::move(bookmarksOf(match), std::back_inserter(marks));
     std::ranges::stable_sort(marks, {}, &MatchMark::time);
     return marks;
+}
+
+TimeRange timeAround(const MatchMark& mark) {
+    return {mark.time - std::chrono::seconds(5), mark.time + std::chrono::seconds(1)};
+}
+
+std::optional<Micros> unixTimeAt(const Match& match, MatchTime time) {
+    for (const Side& side : match.sides()) {
+        if (side.clock.basis == ClockBasis::Reference && side.startedUnix) {
+            return *side.startedUnix + time.time_since_epoch();
+        }
+    }
+    return std::nullopt;
 }
 
 Tick wholeTickAt(const Match& match, MatchTime time) {

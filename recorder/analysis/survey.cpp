@@ -16,44 +16,60 @@ constexpr std::size_t kSurveyCacheBytes = 4'000'000;
 
 } // namespace
 
-std::vector<std::string> forEachMatch(const Grouping& grouping, const Progress& progress,
-                                      const MatchVisitor& visit) {
-    std::vector<std::string> unreadable = grouping.unreadable;
-    std::mutex mutex;
+void onAllCores(std::size_t count, const Progress& progress,
+                const std::function<void(std::size_t, const Progress&)>& work) {
     std::atomic<std::size_t> next = 0;
-    std::atomic<bool> cancelled = false;
+    std::atomic<bool> stopped = false;
+    std::once_flag failed;
+    std::exception_ptr failure;
 
     // Only the caller's own thread may report progress.
-    const auto work = [&](const Progress& own) {
+    const auto takeTurns = [&](const Progress& own) {
         const Progress wanted = [&](double) {
-            const double share =
-                static_cast<double>(next) / static_cast<double>(grouping.matches.size() + 1);
+            const double share = static_cast<double>(next) / static_cast<double>(count + 1);
             if (own && !own(std::min(share, 1.0))) {
-                cancelled = true;
+                stopped = true;
             }
-            return !cancelled;
+            return !stopped;
         };
-        for (std::size_t index = 0; !cancelled && (index = next++) < grouping.matches.size();) {
-            const MatchFiles& files = grouping.matches[index];
-            try {
-                visit(files, Match::open(files.files, {.cacheBytes = kSurveyCacheBytes}), wanted);
-            } catch (const std::exception& error) {
-                const std::scoped_lock lock(mutex);
-                unreadable.emplace_back(error.what());
+        try {
+            for (std::size_t index = 0; !stopped && (index = next++) < count;) {
+                work(index, wanted);
             }
+        } catch (...) {
+            std::call_once(failed, [&] { failure = std::current_exception(); });
+            stopped = true;
         }
     };
     {
         std::vector<std::jthread> others;
-        while (others.size() + 1 < std::min<std::size_t>(std::thread::hardware_concurrency(),
-                                                         grouping.matches.size())) {
-            others.emplace_back(work, Progress());
+        while (others.size() + 1 <
+               std::min<std::size_t>(std::thread::hardware_concurrency(), count)) {
+            others.emplace_back(takeTurns, Progress());
         }
-        work(progress);
+        takeTurns(progress);
     }
-    if (cancelled) {
+    if (failure) {
+        std::rethrow_exception(failure);
+    }
+    if (stopped) {
         throw Cancelled();
     }
+}
+
+std::vector<std::string> forEachMatch(const Grouping& grouping, const Progress& progress,
+                                      const MatchVisitor& visit) {
+    std::vector<std::string> unreadable = grouping.unreadable;
+    std::mutex mutex;
+    onAllCores(grouping.matches.size(), progress, [&](std::size_t index, const Progress& wanted) {
+        const MatchFiles& files = grouping.matches[index];
+        try {
+            visit(files, Match::open(files.files, {.cacheBytes = kSurveyCacheBytes}), wanted);
+        } catch (const std::exception& error) {
+            const std::scoped_lock lock(mutex);
+            unreadable.emplace_back(error.what());
+        }
+    });
     std::ranges::sort(unreadable);
     return unreadable;
 }

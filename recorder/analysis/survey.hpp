@@ -6,6 +6,11 @@
 
 namespace syncscope::recorder {
 
+/// Calls `work` with each index below `count`, and a Progress to pass on. The first exception stops
+/// the others, and is thrown here.
+void onAllCores(std::size_t count, const Progress& progress,
+                const std::function<void(std::size_t, const Progress&)>& work);
+
 /// Called on any thread. It passes the Progress on to its long work, which can then be cancelled.
 using MatchVisitor = std::function<void(const MatchFiles&, const Match&, const Progress&)>;
 

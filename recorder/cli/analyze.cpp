@@ -14,9 +14,6 @@ namespace {
 using namespace recorder;
 
 constexpr std::int64_t kFindingsInFull = 5;
-/// People take a few seconds to reach for the key.
-constexpr Micros kBeforeMark = std::chrono::seconds(5);
-constexpr Micros kAfterMark = std::chrono::seconds(1);
 
 std::vector<CauseClass> classesAsked(const Arguments& arguments) {
     std::vector<CauseClass> classes;
@@ -77,7 +74,7 @@ DiagnosisOptions scopeAsked(const Arguments& arguments, const Match& match) {
                                          *number, counted(marks.size(), "mark")));
         }
         const MatchMark& mark = marks[*number - 1];
-        range = {mark.time - kBeforeMark, mark.time + kAfterMark};
+        range = timeAround(mark);
         if (options.clients.empty() && mark.client != kNoClient) {
             options.clients = {mark.client};
         }

@@ -1,10 +1,9 @@
 #include "cli/arguments.hpp"
 #include "cli/console.hpp"
-#include "cli/inspector.hpp"
+#include "cli/document_output.hpp"
 
 #include <syncscope/recorder/report/budget.hpp>
 #include <syncscope/recorder/report/compare.hpp>
-#include <syncscope/recorder/text/output_file.hpp>
 
 #include <algorithm>
 #include <fstream>
@@ -13,22 +12,6 @@ namespace syncscope::cli {
 namespace {
 
 using namespace recorder;
-
-std::string_view formOfReport(const Arguments& arguments) {
-    const std::vector<std::string_view> forms{"table", "json", "csv", "md", "html", "pdf"};
-    if (const auto chosen = arguments.choice("--format", forms)) {
-        return forms[*chosen];
-    }
-    const std::filesystem::path output = arguments.text("--output").value_or("-");
-    const std::string extension = formExtension(output);
-    const auto found = std::ranges::find_if(
-        forms, [&](std::string_view form) { return extension == "." + std::string(form); });
-    if (found == forms.end() && output != "-" && extension != ".txt") {
-        throw UsageError("-o takes a name that ends in .html, .pdf, .md, .csv, .json or .txt; or "
-                         "else give --format");
-    }
-    return found == forms.end() ? forms[0] : *found;
-}
 
 /// One match gives one report in full, and several give totals by build.
 Survey surveyOfInputs(const Arguments& arguments, const Grouping& grouping, ReportDepth depth) {
@@ -72,19 +55,15 @@ Report baselineOf(const Arguments& arguments) {
     return std::move(survey.builds[0]);
 }
 
-std::string renderedReport(const Survey& survey, std::string_view form) {
+std::string renderedReport(const Survey& survey, const DocumentOutput& output) {
     const bool isOneMatch = survey.builds[0].matches.empty();
-    if (form == "json") {
+    if (output.form() == "json") {
         return isOneMatch ? toJson(survey.builds[0]) : toJson(survey);
     }
-    if (form == "csv") {
+    if (output.form() == "csv") {
         return toCsv(survey.builds);
     }
-    const Document document = isOneMatch ? toDocument(survey.builds[0]) : toDocument(survey);
-    if (form == "html" || form == "pdf") {
-        return askInspector({"--render-report", std::string(form)}, encodeDocument(document));
-    }
-    return form == "md" ? toMarkdown(document) : toText(document);
+    return output.rendered(isOneMatch ? toDocument(survey.builds[0]) : toDocument(survey));
 }
 
 Outcome outcomeOfSurvey(const Survey& survey) {
@@ -114,11 +93,7 @@ Outcome outcomeOfSurvey(const Survey& survey) {
 }
 
 Outcome runReport(const Arguments& arguments) {
-    const std::string_view form = formOfReport(arguments);
-    const std::filesystem::path output = arguments.has("--output") ? arguments.output() : "-";
-    if (form == "pdf" && !arguments.has("--output")) {
-        throw UsageError("name the PDF to write with -o");
-    }
+    const DocumentOutput output(arguments);
     const Budget budget =
         arguments.has("--budget") ? readBudget(*arguments.text("--budget")) : Budget();
     const std::optional<Report> baseline =
@@ -137,11 +112,7 @@ Outcome runReport(const Arguments& arguments) {
         }
         build.budget = checkBudgetWithCauses(budget, build, open);
     }
-    const std::string rendered = renderedReport(survey, form);
-    eraseProgress();
-    OutputFile out(output, arguments.has("--force"));
-    out.write(rendered);
-    out.finish();
+    output.write(renderedReport(survey, output));
     return outcomeOfSurvey(survey);
 }
 
@@ -151,9 +122,8 @@ SYNCSCOPE_COMMAND(
     report,
     {.summary = "Report bandwidth and where it goes, compare builds, and enforce a budget",
      .operands = {"FILE", "Recordings, or folders of them; several matches are reported by build"},
-     .options = {{"--output", "OUT",
-                  "A .html, .pdf, .md, .csv or .json file; standard output by default"},
-                 {"--format", "FORM", "table (the default), json, csv, md, html or pdf"},
+     .options = {kDocumentOutputOption,
+                 kDocumentFormatOption,
                  {"--baseline", "FILE", "A recording, folder or JSON report to compare with"},
                  {"--budget", "FILE.toml", "A file of limits; exits with 4 if one is exceeded"},
                  {"--no-findings", "", "Leave out the top findings, which take most of the time"},

@@ -60,7 +60,7 @@ void refuseSeveralMatches(const std::vector<RecordingFile>& files) {
         const auto first = fileOfMatch.begin();
         const auto second = std::next(first);
         throw Error(fmt::format("the files are of {} different matches, such as {} in {} and {} in "
-                                "{}; name the files of one match",
+                                "{}; name the files of one match, or use `syncscope triage`",
                                 fileOfMatch.size(), first->first, first->second, second->first,
                                 second->second));
     }

@@ -26,15 +26,9 @@ Traffic trafficOfFlow(const Flow& flow) {
     return {statisticsOf(flow), spreadOf(flow.packetSizes), flow.lowerBound, flow.payloadOnly};
 }
 
-/// By the wall clock of the side whose clock is the match's.
 std::optional<Range<Micros>> startOfRange(const Match& match, TimeRange range) {
-    for (const Side& side : match.sides()) {
-        if (side.clock.basis == ClockBasis::Reference && side.startedUnix) {
-            const Micros start = *side.startedUnix + range.first.time_since_epoch();
-            return Range<Micros>{start, start};
-        }
-    }
-    return std::nullopt;
+    const std::optional<Micros> start = unixTimeAt(match, range.first);
+    return start ? std::optional(Range<Micros>{*start, *start}) : std::nullopt;
 }
 
 void addClientFigures(Report& report, const Match& match, const Bandwidth& bandwidth) {

@@ -230,6 +230,12 @@ std::int64_t Statement::integer(int column) const {
     return sqlite3_column_int64(statement_.get(), column);
 }
 
+std::optional<double> Statement::real(int column) const {
+    return sqlite3_column_type(statement_.get(), column) == SQLITE_NULL
+               ? std::nullopt
+               : std::optional(sqlite3_column_double(statement_.get(), column));
+}
+
 std::string_view Statement::text(int column) const {
     const auto bytes = blob(column);
     return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};

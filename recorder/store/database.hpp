@@ -92,6 +92,8 @@ public:
     void reset();
 
     [[nodiscard]] std::int64_t integer(int column) const;
+    /// Nothing for NULL.
+    [[nodiscard]] std::optional<double> real(int column) const;
     /// These two are valid until the next row.
     [[nodiscard]] std::string_view text(int column) const;
     [[nodiscard]] std::span<const std::byte> blob(int column) const;

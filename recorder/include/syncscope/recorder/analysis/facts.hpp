@@ -36,6 +36,13 @@ std::string describeClock(const ClockMap& clock);
 
 /// The recorded marks and the bookmarks, by time. One that two sides recorded is listed once.
 std::vector<MatchMark> distinctMarks(const Match& match);
+/// The same without the bookmarks beside the files.
+std::vector<MatchMark> distinctRecordedMarks(const Match& match);
+/// The time that a mark is about. People take a few seconds to reach for the key.
+TimeRange timeAround(const MatchMark& mark);
+
+/// By the wall clock of the side whose clock is the match's, if that side recorded it.
+std::optional<Micros> unixTimeAt(const Match& match, MatchTime time);
 
 /// The server's tick that was running at a moment.
 Tick wholeTickAt(const Match& match, MatchTime time);
