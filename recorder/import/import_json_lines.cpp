@@ -293,6 +293,18 @@ void JsonLinesImport::read(LineReader& lines, const std::string& name) {
     impl_->endInput(input, cutLine);
 }
 
+void JsonLinesImport::giveMissingIds(const std::string& matchId, std::uint64_t firstSideUid) {
+    bool hasMatchId = !impl_->options.matchId.empty();
+    for (std::uint64_t uid = firstSideUid; LoggedSide & side : impl_->sides) {
+        Piece& piece = side.match.piece;
+        piece.sideUid = piece.sideUid == 0 ? uid++ : piece.sideUid;
+        hasMatchId = hasMatchId || !piece.info.matchId.empty();
+    }
+    if (!hasMatchId) {
+        impl_->sides.front().match.piece.info.matchId = matchId;
+    }
+}
+
 Imported JsonLinesImport::finish() {
     Impl& self = *impl_;
     Imported imported{fmt::format("{} of {}", counted(self.records, "record"),

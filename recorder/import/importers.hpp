@@ -18,6 +18,8 @@ public:
 
     /// `name` stands in for a game's or a client's name that the lines do not give.
     void read(LineReader& lines, const std::string& name);
+    /// Makes the import repeatable: the ids that finish() would make up come from these instead.
+    void giveMissingIds(const std::string& matchId, std::uint64_t firstSideUid);
     /// Writes the records of all inputs.
     Imported finish();
 
