@@ -14,4 +14,5 @@ syncscope_configure(syncscope_collect FOLDERS .)
 target_precompile_headers(syncscope_collect REUSE_FROM syncscope_standard_headers)
 target_include_directories(syncscope_collect PUBLIC ${PROJECT_SOURCE_DIR}/recorder)
 target_link_libraries(syncscope_collect PUBLIC Syncscope::recorder
-  PRIVATE CURL::libcurl Syncscope::external::microhttpd Syncscope::external::sodium)
+  PRIVATE CURL::libcurl Syncscope::external::microhttpd Syncscope::external::sodium
+          Syncscope::external::z zstd::libzstd_shared)
