@@ -23,8 +23,8 @@ if(SYNCSCOPE_SAMPLES)
 endif()
 
 # development: what a game builds against.
-install(TARGETS syncscope_schema syncscope_netcore syncscope_writer syncscope_recorder
-  EXPORT Syncscope
+install(TARGETS syncscope_schema syncscope_netcore syncscope_netcore_replay syncscope_writer
+  syncscope_recorder EXPORT Syncscope
   ARCHIVE COMPONENT development
   INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 foreach(library schema netcore recorder recorder/capi)

@@ -9,7 +9,7 @@ prefix=$folder/conda
 packages=(
     gcc gxx cmake ninja pkg-config
     capnproto sqlite zstd fmt cli11 libsodium rapidcheck tomlplusplus libpcap simdjson
-    libarchive utfcpp zlib libiconv libmicrohttpd libcurl qt6-main libgl-devel
+    libarchive utfcpp zlib jansson libiconv libmicrohttpd libcurl qt6-main libgl-devel
 )
 
 if ! command -v micromamba >/dev/null; then

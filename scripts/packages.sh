@@ -5,7 +5,7 @@ build_packages=(
     g++ cmake ninja-build pkg-config ccache mold
     capnproto libcapnp-dev libsqlite3-dev libzstd-dev libfmt-dev libcli11-dev
     libsodium-dev librapidcheck-dev libtomlplusplus-dev libpcap-dev libsimdjson-dev
-    libarchive-dev libutfcpp-dev zlib1g-dev libmicrohttpd-dev libcurl4-openssl-dev
+    libarchive-dev libutfcpp-dev zlib1g-dev libjansson-dev libmicrohttpd-dev libcurl4-openssl-dev
     qt6-base-dev qt6-svg-dev qt6-qpa-plugins libgl-dev libqcustomplot-dev fonts-dejavu-core
 )
 packaging_packages=(dpkg-dev file)

@@ -9,3 +9,14 @@ add_executable(syncscope-c-game)
 syncscope_configure(syncscope-c-game FOLDERS program)
 target_link_libraries(syncscope-c-game PRIVATE Syncscope::c_game)
 add_dependencies(syncscope_programs syncscope-c-game)
+
+# The step function for `syncscope replay`. It needs nothing of Syncscope's, only a JSON library.
+syncscope_find_external(jansson jansson.h)
+if(TARGET Syncscope::external::jansson)
+  add_executable(syncscope-c-game-replay game.c)
+  syncscope_configure(syncscope-c-game-replay FOLDERS replay)
+  target_include_directories(syncscope-c-game-replay PRIVATE ..
+    $<TARGET_PROPERTY:Syncscope::c,INTERFACE_INCLUDE_DIRECTORIES>)
+  target_link_libraries(syncscope-c-game-replay PRIVATE Syncscope::external::jansson m)
+  add_dependencies(syncscope_programs syncscope-c-game-replay)
+endif()

@@ -22,6 +22,7 @@ enum {
 #define TICK_US (1e6 / TICK_RATE)
 #define STEP (1.0 / 256) /* Of positions in m, of speeds in m/s, and of view times in ticks. */
 #define LASER_RADIUS 1.0
+#define OTHER_DRAG 1.3 /* Times the usual, on a server with the fault of that name. */
 
 enum { KIND_DRONE, KIND_ORB };
 /* A drone's fields. An orb has only the first three. */

@@ -96,7 +96,7 @@ static void move_drone(Server* server, int player, Intent intent) {
     Body soundly = *drone;
     simulate_drone(&soundly, &intent, &rules);
 
-    rules.drag *= fault_active(injector, FAULT_OTHER_DRAG, player) ? 1.3 : 1;
+    rules.drag *= fault_active(injector, FAULT_OTHER_DRAG, player) ? OTHER_DRAG : 1;
     rules.climb *= fault_active(injector, FAULT_WEAK_CLIMB, player) ? 0.5 : 1;
     intent.duration_ms =
         fault_active(injector, FAULT_FIXED_DURATION, player) ? 16 : intent.duration_ms;

@@ -1,2 +1,2 @@
 syncscope_program(syncscope-minimal FOLDERS .)
-target_link_libraries(syncscope-minimal PRIVATE Syncscope::netcore)
+target_link_libraries(syncscope-minimal PRIVATE Syncscope::netcore_replay)

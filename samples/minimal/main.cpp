@@ -1,11 +1,13 @@
 // The smallest game on netcore: a player steers a dot for two seconds over a 100 ms round trip.
 
 #include <syncscope/netcore/client.hpp>
+#include <syncscope/netcore/replay.hpp>
 #include <syncscope/netcore/server.hpp>
 #include <syncscope/netcore/sim/link.hpp>
 #include <syncscope/schema/version.hpp>
 
 #include <cstdio>
+#include <iostream>
 #include <map>
 
 using namespace syncscope;
@@ -100,13 +102,16 @@ int main(int argc, char** argv) {
     const std::string_view option = argc > 1 ? argv[1] : "";
     if (argc == 1) {
         play();
+    } else if (option == "--replay") {
+        answerReplay(Dots(), std::cin, std::cout);
     } else if (option == "--version") {
         std::printf("syncscope-minimal %s\n", version());
     } else if (option == "--help" || option == "-h") {
-        std::puts("The smallest game on netcore. It takes no options.\n\n"
+        std::puts("The smallest game on netcore. With --replay it answers `syncscope replay`.\n\n"
                   "Examples:\n  syncscope-minimal");
     } else {
-        std::fputs("syncscope-minimal: it takes no options but --help and --version\n", stderr);
+        std::fputs("syncscope-minimal: it takes no options but --replay, --help and --version\n",
+                   stderr);
         return 2;
     }
 }

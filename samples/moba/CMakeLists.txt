@@ -10,7 +10,7 @@ target_link_libraries(syncscope_moba_programs
 
 syncscope_program(syncscope-moba FOLDERS cli)
 target_include_directories(syncscope-moba PRIVATE .)
-target_link_libraries(syncscope-moba PRIVATE Syncscope::moba_programs)
+target_link_libraries(syncscope-moba PRIVATE Syncscope::moba_programs Syncscope::netcore_replay)
 
 if(SYNCSCOPE_QT)
   syncscope_program(syncscope-moba-play FOLDERS play)

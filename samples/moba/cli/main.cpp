@@ -2,7 +2,11 @@
 #include "programs/remote_clients.hpp"
 
 #include <syncscope/moba/bot.hpp>
+#include <syncscope/moba/game.hpp>
+#include <syncscope/netcore/replay.hpp>
 #include <syncscope/schema/error.hpp>
+
+#include <iostream>
 
 #include <unistd.h>
 
@@ -44,6 +48,10 @@ int main(int argc, char** argv) {
             return runServer(args);
         case Program::Bots:
             return runBots(args);
+        case Program::Replay:
+            std::ios::sync_with_stdio(false);
+            syncscope::netcore::answerReplay(game(), std::cin, std::cout);
+            return Exit::Done;
         case Program::Play:
             break;
         }

@@ -21,7 +21,8 @@ constexpr std::array kExamples{
     "  syncscope-moba match --seconds 120 --link wifi --link mobile --record match.syncdb\n",
     "  syncscope-moba server --tickets tickets --record server.syncdb\n",
     "  syncscope-moba bots tickets --except 1\n",
-    "  syncscope-moba play tickets/player-1.ticket --link mobile\n"};
+    "  syncscope-moba play tickets/player-1.ticket --link mobile\n",
+    "  syncscope replay match.syncdb -- syncscope-moba replay\n"};
 
 /// Unlike CLI::Range, it refuses NaN and names the range plainly.
 CLI::Validator between(double least, double most) {
@@ -170,6 +171,10 @@ void describePrograms(CLI::App& app, Arguments& args) {
     play.add_option("TICKET", args.tickets, "A ticket file")->required()->expected(1);
     addFlightThreshold(play, args);
     addClientOptions(play, args.match);
+
+    app.add_subcommand("replay", "Answer `syncscope replay` with the game's step function")
+        ->footer(std::string("Examples:\n") + kExamples.back())
+        ->callback([&args] { args.program = Program::Replay; });
 }
 
 int failWith(Exit code, std::string_view message) {
@@ -189,9 +194,11 @@ int runProgram(int argc, char** argv, const std::function<Exit(const Arguments&)
         describePrograms(app, args);
         app.parse(argc, argv);
         if (app.get_subcommands().empty()) {
-            throw UsageError("name a command: match, server, bots or play (see --help)");
+            throw UsageError("name a command: match, server, bots, play or replay (see --help)");
         }
-        watchSignals();
+        if (args.program != Program::Replay) {
+            watchSignals();
+        }
         return static_cast<int>(program(args));
     } catch (const CLI::Success& request) {
         return app.exit(request);

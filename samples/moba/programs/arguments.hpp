@@ -6,7 +6,7 @@
 
 namespace syncscope::moba {
 
-enum class Program : std::uint8_t { Match, Server, Bots, Play };
+enum class Program : std::uint8_t { Match, Server, Bots, Play, Replay };
 enum class Format : std::uint8_t { Table, Json, Csv };
 
 /// A command line. Each program reads the part that its options set.

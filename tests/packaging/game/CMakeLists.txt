@@ -21,7 +21,7 @@ if(ONLY_RECORD)
 endif()
 
 add_executable(play main.cpp)
-target_link_libraries(play PRIVATE Syncscope::netcore)
+target_link_libraries(play PRIVATE Syncscope::netcore_replay)
 
 add_executable(record record.cpp)
 target_link_libraries(record PRIVATE Syncscope::recorder)

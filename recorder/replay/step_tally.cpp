@@ -1,0 +1,121 @@
+#include "replay/step_tally.hpp"
+
+namespace syncscope::recorder::replay {
+namespace {
+
+/// A push or a correction is a single blow, and a wrong rule errs step after step.
+constexpr std::size_t kLastingSteps = 5;
+constexpr double kLastingSeconds = 0.25;
+
+double secondsOf(const Step& step, double tickRate) {
+    double seconds = 0;
+    for (const StepInput& input : step.inputs) {
+        seconds += input.seconds.value_or(1 / tickRate);
+    }
+    return seconds;
+}
+
+Mismatch mismatchOf(const Step& step, const Answer& answer, const StepComparison& comparison,
+                    Closeness agreeing) {
+    Mismatch mismatch{step.round, step.tick, step.client, step.entity, step.kind, step.lastInput()};
+    for (const auto& [slot, closeness] : comparison.slots) {
+        if (closeness > agreeing) {
+            mismatch.slots.push_back(
+                {slot, step.state[slot], answer.state[slot], step.result[slot]});
+        }
+    }
+    return mismatch;
+}
+
+} // namespace
+
+std::size_t StepCounts::leftOutCount() const {
+    std::size_t all = 0;
+    for (const auto& [caveat, count] : leftOut) {
+        all += count;
+    }
+    return all;
+}
+
+std::size_t StepCounts::doubtful() const {
+    std::size_t all = 0;
+    for (const auto& [caveat, count] : leftOut) {
+        all += isRun(caveat) ? count : 0;
+    }
+    return all;
+}
+
+Agreement StepCounts::agreement() const {
+    return differing > 0                         ? Agreement::Differs
+           : exact + withinRounding > doubtful() ? Agreement::Agrees
+                                                 : Agreement::Unknown;
+}
+
+void StepTally::count(Mismatch mismatch, bool isSure) {
+    ++(isSure ? counts_.differing : counts_.leftOut[*mismatch.caveat]);
+    std::optional<Mismatch>& first = isSure ? counts_.firstDiffering : counts_.firstDoubtful;
+    if (!first || std::tie(mismatch.round, mismatch.tick) < std::tie(first->round, first->tick)) {
+        first = std::move(mismatch);
+    }
+}
+
+void StepTally::settle(Streak& streak, bool isSure) {
+    for (Mismatch& each : streak.undecided) {
+        count(std::move(each), isSure);
+    }
+    streak.undecided.clear();
+}
+
+void StepTally::add(const Step& step, const Answer& answer, const StepComparison& comparison) {
+    const Closeness agreeing = policy_.allowsRounding ? Closeness::OneStep : Closeness::FloatNoise;
+    const bool agrees = comparison.closeness <= agreeing;
+    Streak& streak = streaks_[{step.client, step.entity}];
+    const std::int64_t place = step.side == SideRole::Client && step.lastInput()
+                                   ? step.lastInput()->value
+                                   : step.tick.value;
+    const bool followsOn =
+        static_cast<double>(std::abs(step.tick - streak.tick)) <= policy_.tickRate;
+    const bool isNew = place > streak.newest || !followsOn || streak.steps == 0;
+    if (!followsOn || (agrees && isNew)) {
+        settle(streak, false);
+        streak = {};
+    }
+    streak.tick = step.tick;
+    if (agrees) {
+        ++(comparison.closeness == Closeness::Exact ? counts_.exact : counts_.withinRounding);
+        return;
+    }
+
+    Caveats caveats = step.caveats;
+    caveats.add(Caveat::Rounding, policy_.roundingMayTip);
+    caveats.add(Caveat::Corrected,
+                comparison.withinWireStep && caveats.has(Caveat::CorrectionsNotRecorded));
+    Mismatch mismatch = mismatchOf(step, answer, comparison, agreeing);
+    mismatch.caveat = policy_.strict ? std::nullopt : caveats.gravest();
+    if (mismatch.caveat && !explainsOnlyBriefly(*mismatch.caveat)) {
+        count(std::move(mismatch), false);
+        return;
+    }
+    if (mismatch.caveat) {
+        streak.undecided.push_back(std::move(mismatch));
+    } else {
+        count(std::move(mismatch), true);
+    }
+    if (isNew) {
+        streak.newest = place;
+        ++streak.steps;
+        streak.seconds += secondsOf(step, policy_.tickRate);
+    }
+    if (streak.steps >= kLastingSteps && streak.seconds >= kLastingSeconds) {
+        settle(streak, true);
+    }
+}
+
+StepCounts StepTally::finish() && {
+    for (auto& [who, streak] : streaks_) {
+        settle(streak, false);
+    }
+    return std::move(counts_);
+}
+
+} // namespace syncscope::recorder::replay

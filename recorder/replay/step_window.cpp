@@ -1,0 +1,224 @@
+#include "replay/step_window.hpp"
+
+#include "diagnosis/facts/error_trace.hpp"
+
+namespace syncscope::recorder::replay {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// An input may wait this long in a server's queue, or for its last replay.
+constexpr Micros kLongestInputLife = 6s;
+
+/// Entities without a position, such as the rules of a round, come after all that have one.
+struct NearBody {
+    double distance = 0;
+    EntityView entity;
+};
+
+} // namespace
+
+InputIndex::InputIndex(const diagnosis::AnalysisWindow& window, std::optional<SideId> side)
+    : records_(window.read<Intent>(side, window.around(kLongestInputLife, 1s))) {
+    for (const Intent& each : records_) {
+        byNumber_.try_emplace({each.epoch, each.sequence}, &each);
+        if (each.tick) {
+            byTick_.try_emplace(*each.tick, &each);
+        }
+    }
+}
+
+const Intent* InputIndex::find(InputKey key) const {
+    const auto found = byNumber_.find(key);
+    return found == byNumber_.end() ? nullptr : found->second;
+}
+
+const Intent* InputIndex::meantFor(Tick tick) const {
+    const auto found = byTick_.find(tick);
+    return found == byTick_.end() ? nullptr : found->second;
+}
+
+std::vector<const Intent*> InputIndex::between(InputKey from, IntentSeq to) const {
+    std::vector<const Intent*> inputs;
+    for (auto each = byNumber_.upper_bound(from);
+         each != byNumber_.end() && each->first <= InputKey(from.first, to); ++each) {
+        inputs.push_back(each->second);
+    }
+    return inputs;
+}
+
+StepWindow::StepWindow(const diagnosis::Facts& of, std::size_t neighbours)
+    : facts(of), log(of.once<diagnosis::PredictionLog>()), arrived(of, of.server), made(of, of.own),
+      predictions(of.own ? of.match.select<PredictedState>(*of.own, of.around(3s, 500ms))
+                         : Selection<PredictedState>()),
+      neighbours_(neighbours) {
+    const auto side = facts.supplies(facts.server, RecordKind::Control) ? facts.server : facts.own;
+    const TimeRange near = facts.around(2s, 1s);
+    if (!facts.first<Control>(side, near)) {
+        return;
+    }
+    if (auto before = facts.last<Control>(side, TimeRange{kAllTime.first, near.first - 1us})) {
+        controls_.push_back(std::move(before));
+    }
+    const auto changes = std::make_shared<Selection<Control>>(facts.read<Control>(side, near));
+    for (const Control& each : *changes) {
+        controls_.emplace_back(changes, &each);
+    }
+}
+
+bool StepWindow::controls(EntityId entity, Tick tick) const {
+    const auto lists = [&](const Held<Control>& each) {
+        return std::ranges::count(each->owned.empty() ? each->entities : each->owned, entity) > 0;
+    };
+    const auto inForce = std::find_if(controls_.rbegin(), controls_.rend(),
+                                      [&](const auto& each) { return each->fromTick <= tick; });
+    return controls_.empty() || (inForce != controls_.rend() && lists(*inForce));
+}
+
+Step StepWindow::begin(SideRole side, EntityView from, EntityView to, TickRange ticks) const {
+    Step step{{to.row->id, to.row->kind, Row(from.values.begin(), from.values.end())}};
+    step.side = side;
+    step.client = facts.client;
+    step.round = facts.match.rounds().front().number;
+    step.tick = ticks.last;
+    step.ticks = std::max<std::int64_t>(ticks.last - ticks.first, 0);
+    step.result.assign(to.values.begin(), to.values.end());
+    if (from.row->kind != to.row->kind) {
+        step.state = step.result;
+    }
+    step.caveats.add(Caveat::NewLife,
+                     from.row->kind != to.row->kind ||
+                         (from.row->flags & EntityRow::kRemoved) != 0 ||
+                         (to.row->flags & (EntityRow::kSpawned | EntityRow::kRemoved)) != 0);
+    step.caveats.add(Caveat::NotControlled,
+                     !controls(step.entity, ticks.first) || !controls(step.entity, ticks.last));
+    step.caveats.add(Caveat::InputsUnsure, !facts.self.drivenIsSure);
+    return step;
+}
+
+StepInput StepWindow::inputOf(const Intent& input, std::optional<Tick> tick) const {
+    const double tickSeconds = 1 / facts.match.description().tickRate;
+    std::optional<double> seconds;
+    // Durations are stored in microseconds, which a sixtieth of a second is not.
+    if (input.duration && std::abs(toSeconds(*input.duration) - tickSeconds) >= 1e-6) {
+        seconds = toSeconds(*input.duration);
+    } else if (input.duration || facts.model.inputs.tickLocked()) {
+        seconds = tickSeconds;
+    }
+    return {.sequence = input.sequence,
+            .type = input.type,
+            .tick = tick,
+            .seconds = seconds,
+            .viewTick = input.viewTick,
+            .values = {input.values.begin(), input.values.end()}};
+}
+
+bool StepWindow::hasValues(const Intent& input) const {
+    const std::vector<Layout>& types = facts.match.description().intents;
+    return input.type < types.size() && input.values.size() == types[input.type].width() &&
+           !std::ranges::all_of(input.values, &Value::isAbsent);
+}
+
+void StepWindow::addInput(Step& step, const Intent* input, std::optional<Tick> tick) const {
+    if (input == nullptr || !hasValues(*input)) {
+        step.caveats.add(Caveat::InputNotRecorded);
+        return;
+    }
+    StepInput& added = step.inputs.emplace_back(inputOf(*input, tick));
+    // Only the client may have noted how long it lasts.
+    const Intent* own = input->duration ? nullptr : made.find({input->epoch, input->sequence});
+    if (own != nullptr && own->duration) {
+        added.seconds = inputOf(*own, tick).seconds;
+    }
+}
+
+std::vector<const Intent*> StepWindow::addInputs(Step& step, const InputIndex& index, InputKey from,
+                                                 IntentSeq to) const {
+    const bool tickLocked = facts.model.inputs.tickLocked();
+    std::vector<const Intent*> inputs = index.between(from, to);
+    std::int64_t later = std::ssize(inputs);
+    for (const Intent* each : inputs) {
+        addInput(step, each, tickLocked ? std::optional(step.tick - --later) : std::nullopt);
+    }
+    // Where numbers only rise, those on either side must show that the list is whole.
+    const bool whole = facts.model.inputs.consecutive()
+                           ? std::ssize(inputs) == to - from.second
+                           : index.find(from) != nullptr && index.find({from.first, to}) != nullptr;
+    step.caveats.add(Caveat::InputNotRecorded, !whole);
+    return inputs;
+}
+
+bool StepWindow::changesPrediction(const Influence& effect, std::uint16_t kind) const {
+    const std::vector<Slot>& slots = facts.match.rows().slotsOfKind(kind);
+    for (std::size_t slot = 0; slot < slots.size(); ++slot) {
+        if (facts.model.isPredicted({kind, slot}) && diagnosis::touches(effect, slots[slot])) {
+            return true;
+        }
+    }
+    return false;
+}
+
+void StepWindow::addEffect(Step& step, const Influence& effect) const {
+    step.effects.push_back({effect.tick,
+                            std::string(effect.reason),
+                            {effect.fields.begin(), effect.fields.end()},
+                            effect.distance,
+                            effect.source});
+    step.caveats.add(changesPrediction(effect, step.kind) ? Caveat::Effect
+                                                          : Caveat::OtherFieldsChanged);
+}
+
+bool StepWindow::predictionsAgree(std::uint16_t kind, const Row& a, const Row& b) const {
+    const std::vector<Slot>& slots = facts.match.rows().slotsOfKind(kind);
+    for (std::size_t slot = 0; slot < slots.size(); ++slot) {
+        const Field& field = slots[slot].field;
+        const double slack = facts.model.precision.stepOf({kind, slot}, diagnosis::Viewer::Owner) +
+                             diagnosis::kFloatDrift * std::abs(field.number(b[slot]));
+        if (a[slot] != b[slot] && facts.model.isPredicted({kind, slot}) &&
+            !(field.isReal() && std::abs(field.difference(a[slot], b[slot])) <= slack)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+void StepWindow::addNeighbours(Step& step, const World& world, Micros doubt) const {
+    const Match& match = facts.match;
+    const EntityRow own{step.entity, step.kind};
+    const auto start = worldPosition(match, world, {&own, step.state});
+    const auto end = worldPosition(match, world, {&own, step.result});
+    const EntityId parent = parentOf(match, step.kind, step.state);
+    const double speed = facts.model.usualSpeed(step.kind);
+    const double reach = reachOf(bodyOf(match, step.kind, step.state));
+    const double margin = (start && end ? distance(*start, *end) : 0) +
+                          2 * speed * toSeconds(doubt) + facts.positionSlack(step.kind);
+    std::vector<NearBody> bodies;
+    bodies.reserve(world.rows.size());
+    match.rows().forEach(world, [&](EntityView other) {
+        const EntityRow& row = *other.row;
+        if (row.id == step.entity || (row.flags & EntityRow::kRemoved) != 0) {
+            return;
+        }
+        const auto place = start ? worldPosition(match, world, other) : std::nullopt;
+        const double apart = place ? distance(*start, *place) : HUGE_VAL;
+        bodies.push_back({row.id == parent ? -1 : std::isnan(apart) ? HUGE_VAL : apart, other});
+        const double theirs = reachOf(bodyOf(match, row.kind, other.values));
+        const double contact = reach > 0 && theirs > 0
+                                   ? reach + theirs
+                                   : theirs + 2 * speed * toSeconds(diagnosis::kBodySize);
+        if (apart <= contact + margin && row.id != parent &&
+            (theirs > 0 || row.kind == step.kind || facts.model.isPlayer(row.id))) {
+            step.caveats.add(Caveat::Contact);
+        }
+    });
+    const std::span nearest = std::span(bodies).first(std::min(neighbours_, bodies.size()));
+    std::ranges::partial_sort(
+        bodies, bodies.begin() + std::ssize(nearest), {},
+        [](const NearBody& each) { return std::pair(each.distance, each.entity.row->id); });
+    for (const auto& [apart, other] : nearest) {
+        step.others.push_back(
+            {other.row->id, other.row->kind, Row(other.values.begin(), other.values.end())});
+    }
+}
+
+} // namespace syncscope::recorder::replay
