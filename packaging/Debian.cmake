@@ -28,5 +28,6 @@ set(CPACK_DEBIAN_INSPECTOR_DESCRIPTION
   "The inspector, which also draws HTML and PDF reports, and the sample game's window.")
 # Qt loads the plugins and the font at run time, where dpkg-shlibdeps cannot see them.
 set(CPACK_DEBIAN_INSPECTOR_PACKAGE_DEPENDS "${same_tools}, qt6-qpa-plugins, fonts-dejavu-core")
+set(CPACK_DEBIAN_INSPECTOR_PACKAGE_SUGGESTS ffmpeg)
 
 include(CPack)

@@ -1,7 +1,10 @@
 #include "app/actions.hpp"
+#include "app/demo.hpp"
 #include "app/dialogs.hpp"
 #include "app/exports.hpp"
+#include "app/import_dialog.hpp"
 #include "app/main_window.hpp"
+#include "app/sharing.hpp"
 #include "app/start_page.hpp"
 #include "state/navigation.hpp"
 
@@ -47,7 +50,9 @@ std::function<void()> ticking(MainWindow& window, int ticks) {
 /// The zoom and pan keys act on the arena while the pointer is over it, and else on time.
 void zoomByKey(MainWindow& window, double factor) {
     Session& session = window.session();
-    if (window.arena().underMouse()) {
+    if (window.arena().orbit().underMouse()) {
+        window.arena().orbit().zoom(factor);
+    } else if (window.arena().underMouse()) {
         window.arena().zoom(factor);
     } else {
         session.zoom(factor, session.hover().value_or(std::clamp(
@@ -57,7 +62,9 @@ void zoomByKey(MainWindow& window, double factor) {
 
 void panByKey(MainWindow& window, double share) {
     Session& session = window.session();
-    if (window.arena().underMouse()) {
+    if (window.arena().orbit().underMouse()) {
+        window.arena().orbit().turn(2 * share);
+    } else if (window.arena().underMouse()) {
         window.arena().pan(share);
     } else {
         session.pan(fromSeconds(share * toSeconds(session.view().last - session.view().first)));
@@ -66,7 +73,9 @@ void panByKey(MainWindow& window, double share) {
 
 void fitByKey(MainWindow& window) {
     Session& session = window.session();
-    if (window.arena().underMouse()) {
+    if (window.arena().orbit().underMouse()) {
+        window.arena().orbit().fit();
+    } else if (window.arena().underMouse()) {
         window.arena().fit();
     } else {
         const bool toRange = session.range() && session.range() != session.view();
@@ -83,19 +92,31 @@ void stepClient(Session& session, int steps) {
     }
 }
 
+/// The options that show the arena as it is now.
+QString arenaWords(const MainWindow& window) {
+    const OrbitView& orbit = window.arena().orbit();
+    return !orbit.isOn() ? "" : orbit.camera().mirrored ? " --view 3d --mirror" : " --view 3d";
+}
+
 ActionEntries fileActions(MainWindow& window) {
     return {
         {"Open…", "Ctrl+O", [&] { window.browse(false); }, false},
         {"Add files of this match…", "Ctrl+Shift+O", [&] { window.browse(true); }},
         {},
+        {"Open or watch a folder…", "", [&] { window.browseToWatch(); }, false},
+        {"Stop watching", "", [&] { window.folderWatch().stop(); }, false},
+        {"Import…", "Ctrl+I", [&] { askToImport(window); }, false},
+        {"Play the demo", "", [&] { playDemo(window); }, false},
+        {},
         {"Copy command for this view", "Ctrl+Shift+C",
          [&] {
-             const QString command = commandForView(window.session());
+             const QString command = commandForView(window.session()) + arenaWords(window);
              QApplication::clipboard()->setText(command);
              Q_EMIT window.session().statusMessage("Copied: " + command);
          }},
         {"Export a clip…", "Ctrl+E", [&] { askToExportClip(window); }},
         {"Export a bandwidth report…", "Ctrl+R", [&] { askToExportReport(window); }},
+        {"Export a video…", "Ctrl+Shift+V", [&] { askToExportVideo(window); }},
         {"Export a picture…", "Ctrl+Shift+E", [&] { askToExportPicture(window); }},
         {"Export a chart or its data…", "", [&] { askToExportChart(window); }},
         {},
@@ -171,6 +192,9 @@ ActionEntries viewActions(MainWindow& window) {
              window.arena().pane(0)->setFocus();
          }},
         {},
+        {"Switch between the map and 3D", "V",
+         [&] { window.arena().orbit().turnOn(!window.arena().orbit().isOn()); }},
+        {"Picture of the level…", "", [&] { askForLevel(window); }},
         {"Switch between same tick and same moment", "T",
          [&] {
              session.setAlignment(session.alignment() == Alignment::SameTick ? Alignment::SameMoment
@@ -212,6 +236,8 @@ void addRecentMenu(MainWindow& window, QMenu* file) {
     auto* recent = new QMenu("Recent", file);
     file->insertMenu(file->actions().at(2), recent);
     QObject::connect(file, &QMenu::aboutToShow, recent, [&window, recent] {
+        window.findChild<QAction*>("Stop watching")
+            ->setVisible(!window.folderWatch().folder().isEmpty());
         recent->clear();
         recent->setEnabled(!window.recent().isEmpty());
         for (const QStringList& files : window.recent()) {

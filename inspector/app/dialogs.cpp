@@ -125,6 +125,7 @@ void showKeys(MainWindow& window) {
          {std::pair("Wheel", "Zoom at the pointer"),
           {"Drag", "Pan. On the ruler, scrub; on a chart, select a range"},
           {"Shift+drag", "Select a range"},
+          {"Drag in 3D", "Orbit"},
           {"Right drag", "Pan"},
           {"Click", "Seek, or pick an entity"}}) {
         form->addRow(mutedLabel(gesture), plainLabel(effect));

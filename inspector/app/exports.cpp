@@ -1,10 +1,8 @@
 #include "app/exports.hpp"
+#include "app/form_dialog.hpp"
 #include "app/main_window.hpp"
-#include "report/render.hpp"
 
-#include <syncscope/recorder/convert/clip.hpp>
 #include <syncscope/recorder/internal/imported_copy.hpp>
-#include <syncscope/recorder/report/report.hpp>
 #include <syncscope/recorder/text/output_file.hpp>
 
 #include <QBuffer>
@@ -12,29 +10,6 @@
 
 namespace syncscope::inspector {
 namespace {
-
-void saveBytes(const QByteArray& bytes, const QString& file, bool overwrite) {
-    recorder::OutputFile out(QFileInfo(file).filesystemFilePath(), overwrite);
-    out.write({bytes.constData(), static_cast<std::size_t>(bytes.size())});
-    out.finish();
-}
-
-/// Beside the recording, and named after it.
-QString suggestedName(const Session& session, const QString& ending) {
-    const QFileInfo recording(recorder::sourceOf(session.match().files().front().path()).files[0]);
-    return recording.absolutePath() + '/' + recording.completeBaseName() + ending;
-}
-
-QByteArray reportInForm(const recorder::Report& report, const QString& suffix) {
-    if (suffix == "json" || suffix == "csv") {
-        return QByteArray::fromStdString(suffix == "json" ? toJson(report)
-                                                          : recorder::toCsv({&report, 1}));
-    }
-    const recorder::Document document = toDocument(report);
-    return suffix == "pdf"  ? toPdf(document)
-           : suffix == "md" ? QByteArray::fromStdString(toMarkdown(document))
-                            : toHtml(document);
-}
 
 /// The chart that an export means, with its widget; nothing if none is in sight.
 std::optional<std::pair<Chart, QWidget*>> chartInHand(MainWindow& window) {
@@ -56,6 +31,17 @@ std::optional<std::pair<Chart, QWidget*>> chartInHand(MainWindow& window) {
 
 } // namespace
 
+void saveBytes(const QByteArray& bytes, const QString& file, bool overwrite) {
+    recorder::OutputFile out(QFileInfo(file).filesystemFilePath(), overwrite);
+    out.write({bytes.constData(), static_cast<std::size_t>(bytes.size())});
+    out.finish();
+}
+
+QString suggestedName(const Session& session, const QString& ending) {
+    const QFileInfo recording(recorder::sourceOf(session.match().files().front().path()).files[0]);
+    return recording.absolutePath() + '/' + recording.completeBaseName() + ending;
+}
+
 void askToSave(MainWindow& window, const QString& title, const QString& suggestion,
                const QStringList& filters, std::function<void(const QString&)> save) {
     window.playback().pause();
@@ -64,24 +50,17 @@ void askToSave(MainWindow& window, const QString& title, const QString& suggesti
     dialog->setAcceptMode(QFileDialog::AcceptSave);
     dialog->setNameFilters(filters);
     dialog->setDefaultSuffix(QFileInfo(suggestion).suffix());
-    QObject::connect(
-        dialog, &QFileDialog::fileSelected, &window,
-        [&window, save = std::move(save)](const QString& file) {
-            try {
-                for (const auto& each : window.session().match().files()) {
-                    if (std::ranges::any_of(recorder::sourceOf(each.path()).files,
-                                            [&](const auto& source) {
-                                                return QFileInfo(source) == QFileInfo(file);
-                                            })) {
-                        throw Error("that is one of the open recordings");
-                    }
-                }
-                Q_EMIT window.session().statusMessage("Saving " + file);
-                save(file);
-            } catch (const Error& error) {
-                Q_EMIT window.session().statusMessage("Not saved: " + plainText(error.what()));
-            }
-        });
+    QObject::connect(dialog, &QFileDialog::fileSelected, &window,
+                     [&window, save = std::move(save)](const QString& file) {
+                         try {
+                             refuseOpenRecording(window, file);
+                             Q_EMIT window.session().statusMessage("Saving " + file);
+                             save(file);
+                         } catch (const Error& error) {
+                             Q_EMIT window.session().statusMessage("Not saved: " +
+                                                                   plainText(error.what()));
+                         }
+                     });
     dialog->open();
 }
 
@@ -91,50 +70,6 @@ void savePicture(QWidget& widget, const QString& file, bool overwrite) {
         throw Error("cannot draw the picture");
     }
     saveBytes(png.data(), file, overwrite);
-}
-
-void askToExportClip(MainWindow& window) {
-    Session& session = window.session();
-    const TimeRange range = session.range().value_or(session.view());
-    const QString title = "Export a clip from " + clockText(secondsOf(range.first), 1) + " to " +
-                          clockText(secondsOf(range.last), 1);
-    askToSave(window, title, suggestedName(session, "-clip.syncdb"), {"Recordings (*.syncdb)"},
-              [&window, &session, range](const QString& file) {
-                  window.keep(session.jobs().start(
-                      "Writing the clip",
-                      [&session, match = session.loaded().match, range,
-                       file](const recorder::Progress& progress) {
-                          recorder::clip(match, QFileInfo(file).filesystemFilePath(),
-                                         {.range = range, .overwrite = true, .progress = progress});
-                          return
-                              [&session, file] { Q_EMIT session.statusMessage("Saved " + file); };
-                      },
-                      session.failureReporter()));
-              });
-}
-
-void askToExportReport(MainWindow& window) {
-    Session& session = window.session();
-    const TimeRange range = session.range().value_or(recorder::kAllTime);
-    const auto save = [&window, &session, range](const QString& file) {
-        const auto measure = [&session, match = session.loaded().match, range,
-                              file](const recorder::Progress& progress) {
-            // Charts are drawn on the window's thread, once the figures are there.
-            return [&session, file,
-                    report = buildReport(match, {.range = range, .progress = progress})] {
-                try {
-                    saveBytes(reportInForm(report, QFileInfo(file).suffix().toLower()), file, true);
-                    Q_EMIT session.statusMessage("Saved " + file);
-                } catch (const Error& error) {
-                    Q_EMIT session.statusMessage("Not saved: " + plainText(error.what()));
-                }
-            };
-        };
-        window.keep(session.jobs().start("Making the report", measure, session.failureReporter()));
-    };
-    askToSave(window, session.range() ? "Report on the selected range" : "Report on the match",
-              suggestedName(session, "-report.html"), {"Reports (*.html *.pdf *.md *.csv *.json)"},
-              save);
 }
 
 void askToExportPicture(MainWindow& window) {

@@ -10,6 +10,13 @@ class QWidget;
 namespace syncscope::inspector {
 
 class MainWindow;
+class Session;
+
+/// Throws an Error.
+void saveBytes(const QByteArray& bytes, const QString& file, bool overwrite);
+
+/// Beside the recording, and named after it.
+QString suggestedName(const Session& session, const QString& ending);
 
 /// Asks for a file's name, without blocking, and calls `save` with it. An Error that `save` throws
 /// is told in the status bar. `filters` are as QFileDialog takes them.
@@ -19,10 +26,6 @@ void askToSave(MainWindow& window, const QString& title, const QString& suggesti
 /// As a PNG. Throws an Error.
 void savePicture(QWidget& widget, const QString& file, bool overwrite);
 
-/// Of the selected range, or else of what the time axes show.
-void askToExportClip(MainWindow& window);
-/// Of the selected range, or else of the match: as HTML, PDF, Markdown, CSV or JSON.
-void askToExportReport(MainWindow& window);
 void askToExportPicture(MainWindow& window);
 /// The chart that was last clicked, or else the first: as CSV, SVG or PNG.
 void askToExportChart(MainWindow& window);

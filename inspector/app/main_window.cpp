@@ -1,5 +1,6 @@
 #include "app/main_window.hpp"
 #include "app/actions.hpp"
+#include "app/import_dialog.hpp"
 #include "app/start_page.hpp"
 #include "app/status_line.hpp"
 #include "app/transport_bar.hpp"
@@ -20,8 +21,6 @@ namespace {
 constexpr QSize kSmallestWindow(1100, 600);
 constexpr int kStatusPollMs = 200;
 constexpr qsizetype kRecentKept = 8;
-/// Raise it when docks are added or renamed, so that older layouts are passed over.
-constexpr int kLayoutVersion = 1;
 
 QStringList droppedFiles(const QMimeData& data) {
     QStringList files;
@@ -45,16 +44,20 @@ MainWindow::MainWindow(Session& session, QSettings* settings, QSize size)
     : session_(session), settings_(settings), workspace_(embeddedWindow(this)),
       playback_(session, [this] { transport_->showPlayback(); }), loader_(session),
       docks_(session, *workspace_), arena_(new ArenaPanel(session)),
-      startPage_(new StartPage([this] { browse(false); },
-                               [this](const QStringList& files) { open(files); })),
+      layouts_(*workspace_, docks_, settings), levels_(session, arena_->orbit(), settings),
+      watch_(session, loader_,
+             [this](const FolderWatch::Files& files) {
+                 load({.inputs = files,
+                       .failed = [this](const auto& failure) { explain(failure, false); }});
+             }),
       sheet_(new QWidget), pages_(new QStackedWidget), banner_(plainLabel({}, true)) {
-    setWindowTitle("Syncscope");
     setWindowIcon(QIcon(":/syncscope.svg"));
     setAcceptDrops(true);
     // Stated, as docks that have never been shown claim room side by side, tabbed or not.
     setMinimumSize(kSmallestWindow);
     resize(size);
     addActionTable(*this);
+    startPage_ = new StartPage(*this, [this](const QStringList& files) { open(files); });
     transport_ = new TransportBar(session, playback_, this);
     status_ = new StatusLine(session, loader_, playback_);
 
@@ -79,6 +82,9 @@ MainWindow::MainWindow(Session& session, QSettings* settings, QSize size)
     setCentralWidget(central);
 
     connect(&session, &Session::changed, this, [this](Changes changes) {
+        if (changes.testFlag(Change::Grown)) {
+            layouts_.suit(session_.loaded().match); // The side with the entities may come late.
+        }
         if (changes.testFlag(Change::Grown) && loader_.live() &&
             std::exchange(awaitingGrowth_, false) && session_.playhead() == initialPlayhead_) {
             playback_.catchUp();
@@ -88,6 +94,7 @@ MainWindow::MainWindow(Session& session, QSettings* settings, QSize size)
     pollTimer_.start(kStatusPollMs);
     setTheme(theme());
     restoreSettings();
+    showStatus();
 }
 
 void MainWindow::restoreSettings() {
@@ -96,7 +103,6 @@ void MainWindow::restoreSettings() {
     }
     setTheme(settings_->value("dark", true).toBool() ? darkTheme() : lightTheme());
     restoreGeometry(settings_->value("geometry").toByteArray());
-    docks_.charts().choose(settings_->value("charts", ChartsPanel::kUsual).toUInt());
     for (const QVariant& entry : settings_->value("recent").toList()) {
         recent_ << entry.toStringList();
     }
@@ -107,10 +113,7 @@ void MainWindow::closeEvent(QCloseEvent* event) {
     if (settings_ != nullptr) {
         settings_->setValue("dark", theme().dark);
         settings_->setValue("geometry", saveGeometry());
-        settings_->setValue("charts", docks_.charts().chosen());
-        if (arranged_) {
-            settings_->setValue("layout", workspace_->saveState(kLayoutVersion));
-        }
+        layouts_.save();
     }
     QMainWindow::closeEvent(event);
 }
@@ -130,7 +133,7 @@ void MainWindow::rememberFiles() {
         settings_->setValue("recent", QVariantList(recent_.begin(), recent_.end()));
     }
     const QString more = files.size() > 1 ? QString(" and %1 more").arg(files.size() - 1) : "";
-    setWindowTitle(QFileInfo(files.value(0)).fileName() + more + " — Syncscope");
+    shownName_ = QFileInfo(files.value(0)).fileName() + more;
 }
 
 void MainWindow::setTheme(const Theme& chosen) {
@@ -143,61 +146,101 @@ void MainWindow::setTheme(const Theme& chosen) {
     }
 }
 
-void MainWindow::resetLayout() {
-    docks_.arrange();
-    docks_.charts().choose(ChartsPanel::kUsual);
+void MainWindow::keep(Job job) {
+    std::erase_if(kept_, [](const Job& each) { return !each.running(); });
+    kept_.push_back(std::move(job));
+}
+
+void MainWindow::prepare(Job job) {
+    watch_.stop();
+    preparing_ = std::move(job);
+    showStatus();
+}
+
+void MainWindow::tell(const QString& text) {
+    told_ = text;
+    showBanner();
 }
 
 void MainWindow::adopt(LoadedMatch loaded, const StartPosition& place) {
     loader_.adopt(std::move(loaded), place);
-    showMatch();
-    awaitingGrowth_ = awaitingGrowth_ && !place.tick;
+    showMatch(place.tick.has_value());
 }
 
-void MainWindow::open(const QStringList& files, bool joining) {
-    std::vector<std::filesystem::path> inputs;
-    for (const QString& file : files) {
-        inputs.push_back(QFileInfo(file).filesystemFilePath());
-    }
-    const auto opened = [this] { showMatch(); };
-    const auto failed = [this](const QString& message) {
-        openProblem_ = "Not opened: " + plainText(message.toStdString());
-        showBanner();
+void MainWindow::load(Loader::Request request) {
+    request.opened = [this, placed = request.start.tick.has_value(), then = request.opened] {
+        showMatch(placed);
+        if (then) {
+            then();
+        }
     };
-    if (joining) {
-        loader_.add(inputs, opened, failed);
+    loader_.open(std::move(request));
+    showStatus();
+}
+
+void MainWindow::open(Loader::Request request) {
+    prepare({});
+    load(std::move(request));
+}
+
+void MainWindow::open(const QStringList& files, bool joining, std::function<void()> opened) {
+    open(
+        {.inputs = pathsOf(files),
+         .joining = joining,
+         .opened = std::move(opened),
+         .failed = [this, joining](const Loader::Failure& failure) { explain(failure, joining); }});
+}
+
+void MainWindow::explain(const Loader::Failure& failure, bool joining) {
+    if (failure.toImport.isEmpty()) {
+        tell("Not opened: " + plainText(failure.message.toStdString()));
+    } else if (failure.recordings.isEmpty()) {
+        askHowToImport(*this, failure.toImport, failure.message, joining);
     } else {
-        loader_.open(inputs, opened, failed);
+        open(failure.recordings, joining,
+             [this, failure] { askHowToImport(*this, failure.toImport, failure.message, true); });
     }
+}
+
+QString MainWindow::lastFolder() const {
+    return recent_.isEmpty() ? QString() : QFileInfo(recent_[0].value(0)).path();
 }
 
 void MainWindow::browse(bool joining) {
-    const QString folder = recent_.isEmpty() ? QString() : QFileInfo(recent_[0].value(0)).path();
     const QStringList files = QFileDialog::getOpenFileNames(
-        this, joining ? "Add recordings of this match" : "Open the recordings of a match", folder,
-        "Recordings, logs and tables (*.syncdb *.jsonl *.csv *.tsv *.gz *.zst *.xz);;All files "
-        "(*)");
+        this, joining ? "Add recordings of this match" : "Open the recordings of a match",
+        lastFolder(),
+        "Recordings, logs, tables and captures (*.syncdb *.jsonl *.csv *.tsv *.pcap *.pcapng *.gz "
+        "*.zst *.xz);;All files (*)");
     if (!files.isEmpty()) {
         open(files, joining);
     }
 }
 
-void MainWindow::showMatch() {
+void MainWindow::watch(const QString& folder) {
+    prepare({});
+    tell({});
+    watch_.start(folder);
+}
+
+void MainWindow::browseToWatch() {
+    auto* dialog = new QFileDialog(this, "Open or watch a folder", lastFolder());
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    dialog->setFileMode(QFileDialog::Directory);
+    connect(dialog, &QFileDialog::fileSelected, this, &MainWindow::watch);
+    dialog->open();
+}
+
+void MainWindow::showMatch(bool placed) {
     playback_.pause();
-    openProblem_.clear();
+    told_.clear();
     initialPlayhead_ = session_.playhead();
-    awaitingGrowth_ = session_.loaded().mayGrow();
-    if (!std::exchange(arranged_, true)) {
+    awaitingGrowth_ = session_.loaded().mayGrow() && !placed;
+    if (!layouts_.arranged()) {
         workspace_->resize(width(), height() - 3 * transport_->sizeHint().height());
-        if (settings_ == nullptr ||
-            !workspace_->restoreState(settings_->value("layout").toByteArray(), kLayoutVersion)) {
-            docks_.arrange();
-        }
     }
+    layouts_.suit(session_.loaded().match);
     pages_->setCurrentIndex(1);
-    if (session_.match().description().kinds.empty()) {
-        docks_.raise("Packets");
-    }
     arena_->pane(0)->setFocus();
     rememberFiles();
     showStatus();
@@ -205,15 +248,24 @@ void MainWindow::showMatch() {
 
 void MainWindow::showStatus() {
     status_->poll();
+    const auto work = session_.jobs().status();
+    startPage_->setActivity(work ? work->title + "…" : watch_.waitingText());
+    QStringList title{shownName_, watch_.folder().isEmpty() ? "" : "watching " + watch_.folder(),
+                      "Syncscope"};
+    title.removeAll("");
+    setWindowTitle(title.join(" — "));
     showBanner();
 }
 
 void MainWindow::showBanner() {
     QStringList lines;
-    if (!openProblem_.isEmpty()) {
-        lines << openProblem_;
+    if (!told_.isEmpty()) {
+        lines << told_;
     }
     if (session_.isOpen()) {
+        if (!watch_.waitingText().isEmpty()) {
+            lines << watch_.waitingText();
+        }
         for (const QString& warning : session_.loaded().warnings(loader_.live())) {
             lines << warning;
         }

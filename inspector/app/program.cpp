@@ -1,15 +1,20 @@
 #include "app/program.hpp"
 #include "app/exports.hpp"
 #include "app/main_window.hpp"
+#include "app/program_options.hpp"
+#include "app/sharing.hpp"
 #include "report/render.hpp"
+#include "report/video.hpp"
+
+#include <syncscope/recorder/analysis/client_side.hpp>
 
 #include <QApplication>
-#include <QCommandLineParser>
 #include <QDeadlineTimer>
-#include <QFileInfo>
 #include <QScreen>
 #include <QSettings>
+#include <csignal>
 #include <cstdio>
+#include <unistd.h>
 
 namespace syncscope::inspector {
 namespace {
@@ -20,72 +25,21 @@ constexpr int kScreenshotWaitMs = 600'000;
 constexpr QSize kUsualSize(1600, 940);
 /// Room for the window's frame, whose true size is known only once the window is shown.
 constexpr QSize kFrameRoom(16, 64);
+/// What opens or fails within this time needs no window that shows progress.
+constexpr int kShowProgressAfterMs = 300;
 
-constexpr const char* kExamples = R"(
-Examples:
-  syncscope-inspector server.syncdb playback-clip.syncdb
-  syncscope-inspector reports/ --tick 8121 --client 3
-  syncscope-inspector match.syncdb --size 1366x768 --screenshot bug.png
-)";
+/// The signal that asked for a video to be given up, or 0.
+std::atomic<int> stopSignal = 0;
 
-void describeOptions(QCommandLineParser& parser) {
-    parser.setApplicationDescription(
-        "Show a recorded match, and why the server and its clients disagree");
-    parser.addOptions({
-        {"round", "Start in this round or map", "N|NAME"},
-        {"tick", "Start at this tick", "N"},
-        {"client", "Show this client's view, by number or name", "ID"},
-        {"entity", "Select this entity, by number or name", "ID"},
-        {"screenshot", "Save a picture of the window and exit; needs no display", "OUT.png"},
-        {"force", "Overwrite that file"},
-        {"size", "The window's size, such as 1366x768", "WxH"},
-        {"light", "Use the light colours"},
-        {{"h", "help"}, "Show this help"},
-        {"version", "Show the version"},
-    });
-    // How `syncscope report` hands over: the document comes on standard input.
-    QCommandLineOption render("render-report", {}, "html|pdf");
-    render.setFlags(QCommandLineOption::HiddenFromHelp);
-    parser.addOption(render);
-    parser.addPositionalArgument("FILE", "The recordings of one match, or their folder",
-                                 "[FILE...]");
+bool hasDisplay() {
+    return !qEnvironmentVariableIsEmpty("QT_QPA_PLATFORM") ||
+           !qEnvironmentVariableIsEmpty("DISPLAY") ||
+           !qEnvironmentVariableIsEmpty("WAYLAND_DISPLAY");
 }
 
-std::optional<Tick> tickOption(const QCommandLineParser& parser) {
-    if (!parser.isSet("tick")) {
-        return std::nullopt;
-    }
-    bool isNumber = false;
-    const Tick tick{parser.value("tick").toLongLong(&isNumber)};
-    if (!isNumber) {
-        throw UsageError(
-            ("--tick takes a whole number, not '" + parser.value("tick") + "'").toStdString());
-    }
-    return tick;
-}
-
-std::optional<std::string> textOption(const QCommandLineParser& parser, const QString& name) {
-    return parser.isSet(name) ? std::optional(parser.value(name).toStdString()) : std::nullopt;
-}
-
-QSize sizeOption(const QCommandLineParser& parser) {
-    const QStringList parts = parser.value("size").split('x');
-    const QSize size(parts.value(0).toInt(), parts.value(1).toInt());
-    if (parts.size() != 2 || size.width() < 1100 || size.height() < 600 ||
-        std::max(size.width(), size.height()) > 8000) {
-        throw UsageError("--size takes a width and a height from 1100x600 to 8000x8000");
-    }
-    return size;
-}
-
-/// Qt would abort without a display, so this looks first.
-void choosePlatform(bool screenshot) {
-    if (screenshot) {
+void choosePlatform(bool offscreen) {
+    if (offscreen) {
         qputenv("QT_QPA_PLATFORM", "offscreen");
-    } else if (qEnvironmentVariableIsEmpty("QT_QPA_PLATFORM") &&
-               qEnvironmentVariableIsEmpty("DISPLAY") &&
-               qEnvironmentVariableIsEmpty("WAYLAND_DISPLAY")) {
-        throw Error("there is no display; --screenshot OUT.png works without one");
     }
     // Qt's notes on what a platform lacks mean nothing to users.
     static const QtMessageHandler usual = qInstallMessageHandler(
@@ -97,28 +51,128 @@ void choosePlatform(bool screenshot) {
         });
 }
 
-std::optional<LoadedMatch> openArguments(const QStringList& files, const StartRequest& request,
-                                         bool needed) {
-    if (files.isEmpty()) {
-        if (needed || request.round || request.tick || request.client || request.entity) {
-            throw UsageError("name the recording to open");
-        }
-        return std::nullopt;
-    }
-    std::vector<std::filesystem::path> inputs;
-    for (const QString& file : files) {
-        inputs.push_back(QFileInfo(file).filesystemFilePath());
-    }
-    return LoadedMatch::open(inputs);
+std::shared_ptr<const LevelPicture> levelAsked(const Match& match, const ProgramOptions& options) {
+    return options.level.isEmpty() ? nullptr : levelFor(match, options.level, options.levelBounds);
 }
 
-int takeScreenshot(MainWindow& window, const QCommandLineParser& parser) {
+void showAsAsked(MainWindow& window, const ProgramOptions& options) {
     Session& session = window.session();
+    if (const auto level = levelAsked(session.match(), options)) {
+        window.levels().choose(level);
+    }
+    if (options.range) {
+        const Micros margin = (options.range->last - options.range->first) / 4;
+        session.setRange(options.range);
+        session.setView(recorder::widened(*options.range, margin, margin));
+    }
+    if (options.mirrored) {
+        window.arena().orbit().setMirrored(true);
+    }
+    window.arena().orbit().turnOn(options.in3d);
+}
+
+int takeScreenshot(const ProgramOptions& options) {
+    LoadedMatch loaded = LoadedMatch::open(pathsOf(options.files));
+    const StartPosition place = startPositionIn(loaded.match, options.start);
+    Session session;
+    MainWindow window(session, nullptr, options.size.value_or(kUsualSize));
+    window.loader().diagnoseOnlyNearby();
+    window.adopt(std::move(loaded), place);
+    showAsAsked(window, options);
+    window.show();
     settle(session, session.loaded().mayGrow() ? kLiveScreenshotWaitMs : kScreenshotWaitMs);
     window.showStatus();
     settle(session, 100);
-    savePicture(window, parser.value("screenshot"), parser.isSet("force"));
+    savePicture(window, options.screenshot, options.force);
     return session.match().complete() ? 0 : 3;
+}
+
+/// Ctrl+C cancels, so that ffmpeg ends and its files are removed, and then takes its course.
+void saveVideoOnTerminal(const VideoScript& script, const ProgramOptions& options) {
+    for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
+        std::signal(number, [](int caught) { stopSignal = caught; });
+    }
+    const bool onTerminal = isatty(STDERR_FILENO) != 0;
+    const auto finish = qScopeGuard([&] {
+        std::fputs(onTerminal ? "\r\x1b[K" : "", stderr);
+        if (stopSignal != 0) {
+            std::signal(stopSignal, SIG_DFL);
+            std::raise(stopSignal);
+        }
+    });
+    saveVideo(script, options.video, options.force, [&, shown = -1](double share) mutable {
+        if (const int percent = qFloor(100 * share);
+            onTerminal && std::exchange(shown, percent) != percent) {
+            std::fprintf(stderr, "\rMaking the video... %d%%", percent);
+        }
+        return stopSignal == 0;
+    });
+}
+
+int makeVideo(const ProgramOptions& options) {
+    LoadedMatch loaded = LoadedMatch::open(pathsOf(options.files));
+    const StartPosition place = startPositionIn(loaded.match, options.start);
+    const TimeRange range = options.range.value_or(loaded.match.range());
+    const QSize size = options.size.value_or(kUsualVideoSize);
+    Session session;
+    ArenaPanel arena(session); // It frames the entity as the window would.
+    arena.resize(size);
+    session.open(std::move(loaded));
+    showInitialView(session, place);
+    session.setLevel(levelAsked(session.match(), options));
+    arena.orbit().setMirrored(options.mirrored);
+    arena.orbit().turnOn(options.in3d);
+    arena.show();
+    settle(session, kScreenshotWaitMs);
+
+    VideoScript script = videoScriptOf(session, arena, range);
+    script.widen = true;
+    script.speed = options.speed;
+    script.size = {size.width() / 2 * 2, size.height() / 2 * 2};
+    saveVideoOnTerminal(script, options);
+    return session.match().complete() ? 0 : 3;
+}
+
+/// A mistake in the arguments ends the program, also when it comes out with the window showing.
+int showWindow(const ProgramOptions& options) {
+    QGuiApplication::setDesktopFileName("syncscope-inspector");
+    QSettings settings("syncscope", "inspector");
+    Session session;
+    MainWindow window(
+        session, &settings,
+        kUsualSize.boundedTo(QApplication::primaryScreen()->availableSize() - kFrameRoom));
+    if (options.size) {
+        window.resize(*options.size);
+    }
+    if (options.light) {
+        window.setTheme(lightTheme());
+    }
+    std::exception_ptr mistake;
+    const auto giveUp = [&](const std::exception_ptr& error) {
+        if ((mistake = error)) {
+            QApplication::exit();
+        }
+    };
+    const auto opened = [&] {
+        try {
+            showAsAsked(window, options);
+            window.show();
+        } catch (const Error&) {
+            giveUp(std::current_exception());
+        }
+    };
+    if (!options.files.isEmpty()) {
+        window.open({.inputs = pathsOf(options.files),
+                     .start = options.start,
+                     .opened = opened,
+                     .failed = [&](const Loader::Failure& failure) { giveUp(failure.error); }});
+    }
+    QTimer::singleShot(options.files.isEmpty() ? 0 : kShowProgressAfterMs, &window, &QWidget::show);
+    const int code = QApplication::exec();
+    if (mistake) {
+        std::rethrow_exception(mistake);
+    }
+    return code;
 }
 
 } // namespace
@@ -142,57 +196,31 @@ int runProgram(int argc, char** argv) {
     for (int index = 0; index < argc; ++index) {
         words << QString::fromUtf8(argv[index]);
     }
-    QCommandLineParser parser;
-    describeOptions(parser);
-    if (!parser.parse(words)) {
-        throw UsageError(parser.errorText().toStdString() + " See --help.");
+    const ProgramOptions options = ProgramOptions::parse(words);
+    if (!options.answer.isEmpty()) {
+        std::fputs(qPrintable(options.answer), stdout);
+        return 0;
     }
+    const bool offscreen =
+        !options.reportForm.isEmpty() || !options.screenshot.isEmpty() || !options.video.isEmpty();
+    // Qt would abort without a display. A mistake in the arguments is told before that lack.
+    if (!offscreen && !hasDisplay()) {
+        if (!options.files.isEmpty()) {
+            (void)startPositionIn(LoadedMatch::open(pathsOf(options.files)).match, options.start);
+        }
+        throw Error("there is no display; --screenshot OUT.png works without one");
+    }
+    choosePlatform(offscreen);
     int programOnly = 1;
-    if (parser.isSet("help") || parser.isSet("version")) {
-        const QCoreApplication application(programOnly, argv);
-        std::fputs(parser.isSet("help") ? qPrintable(parser.helpText() + kExamples)
-                                        : "syncscope-inspector " SYNCSCOPE_VERSION "\n",
-                   stdout);
-        return 0;
-    }
-    if (parser.isSet("render-report")) {
-        choosePlatform(true);
-        const QApplication application(programOnly, argv);
-        renderStandardInput(parser.value("render-report"));
-        return 0;
-    }
-    const StartRequest request{tickOption(parser), textOption(parser, "client"),
-                               textOption(parser, "entity"), textOption(parser, "round")};
-    const QSize size = parser.isSet("size") ? sizeOption(parser) : kUsualSize;
-    const bool screenshot = parser.isSet("screenshot");
-    std::optional<LoadedMatch> loaded =
-        openArguments(parser.positionalArguments(), request, screenshot);
-    const StartPosition place = loaded ? startPositionIn(loaded->match, request) : StartPosition();
-
-    choosePlatform(screenshot);
     const QApplication application(programOnly, argv);
-    QGuiApplication::setDesktopFileName("syncscope-inspector");
-    QSettings settings("syncscope", "inspector");
-    applyTheme(darkTheme());
-    Session session;
-    MainWindow window(
-        session, screenshot ? nullptr : &settings,
-        screenshot ? size
-                   : size.boundedTo(QApplication::primaryScreen()->availableSize() - kFrameRoom));
-    if (parser.isSet("size")) {
-        window.resize(size);
+    if (!options.reportForm.isEmpty()) {
+        renderStandardInput(options.reportForm);
+        return 0;
     }
-    if (parser.isSet("light")) {
-        window.setTheme(lightTheme());
-    }
-    if (screenshot) {
-        window.loader().diagnoseOnlyNearby();
-    }
-    if (loaded) {
-        window.adopt(std::move(*loaded), place);
-    }
-    window.show();
-    return screenshot ? takeScreenshot(window, parser) : QApplication::exec();
+    applyTheme(options.light ? lightTheme() : darkTheme());
+    return !options.screenshot.isEmpty() ? takeScreenshot(options)
+           : !options.video.isEmpty()    ? makeVideo(options)
+                                         : showWindow(options);
 }
 
 } // namespace syncscope::inspector

@@ -2,8 +2,8 @@
 #include "state/formatting.hpp"
 #include "views/widgets.hpp"
 
+#include <QAction>
 #include <QFileInfo>
-#include <QFontDatabase>
 #include <QPushButton>
 
 namespace syncscope::inspector {
@@ -18,16 +18,31 @@ QLabel* scaledLabel(const QString& text, double scale) {
     return label;
 }
 
-QLabel* commandLabel(const QString& command) {
-    QLabel* label = plainLabel(command);
-    label->setTextInteractionFlags(Qt::TextSelectableByMouse);
-    QFont font = QFontDatabase::systemFont(QFontDatabase::FixedFont);
-    font.setPointSizeF(label->font().pointSizeF());
-    label->setFont(font);
-    label->setBackgroundRole(QPalette::Base);
-    label->setAutoFillBackground(true);
-    label->setMargin(8);
-    return label;
+struct StartWay {
+    const char* action;
+    const char* explanation;
+};
+
+constexpr std::array kStartWays{
+    StartWay{"Open…", "The recordings of one match. You can also drop them on this window."},
+    StartWay{"Open or watch a folder…", "Its newest match, and each one that is recorded there."},
+    StartWay{"Import…", "A JSON Lines log, a table of positions or a packet capture."},
+    StartWay{"Play the demo", "Bots play the sample game, some of them on bad links."}};
+
+QGridLayout* startButtons(const QWidget& window) {
+    auto* grid = new QGridLayout;
+    grid->setHorizontalSpacing(14);
+    for (int row = 0; const StartWay& way : kStartWays) {
+        auto* button = new QPushButton(way.action);
+        button->setObjectName(way.action);
+        button->setMinimumHeight(button->fontMetrics().height() + 16);
+        QObject::connect(button, &QPushButton::clicked, window.findChild<QAction*>(way.action),
+                         &QAction::trigger);
+        grid->addWidget(button, row, 0);
+        grid->addWidget(mutedLabel(way.explanation), row++, 1);
+    }
+    grid->setColumnStretch(1, 1);
+    return grid;
 }
 
 } // namespace
@@ -39,14 +54,15 @@ QString recentText(const QStringList& files) {
         .replace("&", "&&");
 }
 
-StartPage::StartPage(std::function<void()> browse, std::function<void(const QStringList&)> open)
-    : open_(std::move(open)), recent_(new QVBoxLayout) {
+StartPage::StartPage(const QWidget& window, std::function<void(const QStringList&)> open)
+    : open_(std::move(open)), recent_(new QVBoxLayout), recentTitle_(scaledLabel("Recent", 1.1)),
+      activity_(plainLabel({}, true)) {
     setObjectName("start page");
+    activity_->setObjectName("activity");
+    activity_->setForegroundRole(QPalette::Link);
+    activity_->setMinimumHeight(2 * fontMetrics().height() + 8);
+    recentTitle_->hide();
     auto* card = new QWidget;
-
-    auto* button = new QPushButton("Open recordings…");
-    connect(button, &QPushButton::clicked, this, std::move(browse));
-
     auto* column = new QVBoxLayout(card);
     column->setSpacing(8);
     QLabel* icon = plainLabel();
@@ -55,19 +71,15 @@ StartPage::StartPage(std::function<void()> browse, std::function<void(const QStr
     title->addWidget(icon);
     title->addWidget(scaledLabel("Syncscope", 2.4), 1);
     column->addLayout(title);
-    column->addWidget(mutedLabel("Drop the server's recording and a player's on this window, to "
-                                 "see where they diverge and why."));
-    column->addWidget(button, 0, Qt::AlignLeft);
+    column->addWidget(plainLabel("See where a server and its clients diverge, and why."));
+    column->addSpacing(10);
+    column->addLayout(startButtons(window));
+    column->addWidget(activity_);
+    column->addWidget(recentTitle_);
     column->addLayout(recent_);
     column->addSpacing(14);
-    column->addWidget(scaledLabel("How to get a recording", 1.2));
-    column->addWidget(plainLabel("Play the sample match with bots, some of them on bad links:"));
-    column->addWidget(commandLabel(
-        "syncscope-moba match --seconds 120 --link wifi --link mobile --record match.syncdb"));
-    column->addWidget(plainLabel("Import a packet capture or a table of positions from any game:"));
-    column->addWidget(commandLabel("syncscope import --help"));
-    column->addWidget(plainLabel(
-        "Or link the recorder into your own game, from C or C++. The guide is docs/recording.md."));
+    column->addWidget(
+        mutedLabel("To record your own game, start with quickstart.md in the manual."));
 
     auto* page = new QVBoxLayout(this);
     page->addStretch(2);
@@ -75,7 +87,12 @@ StartPage::StartPage(std::function<void()> browse, std::function<void(const QStr
     page->addStretch(3);
 }
 
+void StartPage::setActivity(const QString& text) {
+    activity_->setText(text);
+}
+
 void StartPage::setRecent(const QList<QStringList>& recent) {
+    recentTitle_->setVisible(!recent.isEmpty());
     while (QLayoutItem* item = recent_->takeAt(0)) {
         item->widget()->deleteLater();
         delete item;

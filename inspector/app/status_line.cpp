@@ -80,7 +80,9 @@ void StatusLine::poll() {
         widget->setVisible(status.has_value());
     }
     if (status) {
-        work_->setText(status->title);
+        work_->setText(fontMetrics().elidedText(status->title, Qt::ElideMiddle, 320));
+        // Work that tells no share gets a bar that runs to and fro.
+        progress_->setMaximum(status->share > 0 ? 100 : 0);
         progress_->setValue(static_cast<int>(100 * status->share));
     }
     if (!session_.isOpen()) {

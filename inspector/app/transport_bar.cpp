@@ -1,4 +1,5 @@
 #include "app/transport_bar.hpp"
+#include "app/layouts.hpp"
 #include "views/widgets.hpp"
 
 #include <QAction>
@@ -113,7 +114,7 @@ TransportBar::TransportBar(Session& session, Playback& playback, QWidget* window
     bar->addWidget(clock_);
     bar->addStretch(1);
     bar->addWidget(client_);
-    bar->addWidget(mutedLabel("beside"));
+    bar->addWidget(beside_ = mutedLabel("beside"));
     bar->addWidget(other_);
     bar->addSpacing(14);
     bar->addWidget(sameMoment_);
@@ -187,6 +188,11 @@ void TransportBar::listRounds() {
 void TransportBar::refresh(Changes changes) {
     if (changes.testFlag(Change::Grown)) {
         listRounds();
+        const bool hasArena = !hasOnlyTraffic(session().loaded().match);
+        for (QWidget* widget :
+             std::initializer_list<QWidget*>{beside_, other_, sameMoment_, sameTick_}) {
+            widget->setVisible(hasArena);
+        }
     }
     if (changes.testFlag(Change::Theme)) {
         showPlayback();

@@ -32,6 +32,7 @@ private:
     QLabel* clock_;
     QComboBox* client_;
     QComboBox* other_;
+    QLabel* beside_ = nullptr;
     QToolButton* sameMoment_;
     QToolButton* sameTick_;
     QStringList listed_;

@@ -29,6 +29,15 @@ VideoForm videoFormOf(const QString& file) {
     return suffix == "gif" ? kGifForm : kMp4Form;
 }
 
+QString findFfmpeg() {
+    QString path = findProgram("ffmpeg");
+    if (path.isEmpty()) {
+        throw Error("a video needs the program ffmpeg, which is not on the PATH; on Debian, "
+                    "'apt install ffmpeg' installs it");
+    }
+    return path;
+}
+
 /// Has ffmpeg read `count` frames, a `step` of the match apart.
 void encodeFrames(const VideoScript& script, VideoFrames& frames, int frameRate, int count,
                   double step, const QStringList& output, const recorder::Progress& progress) {
@@ -63,18 +72,9 @@ void publishVideo(const QString& draft, const std::filesystem::path& target, boo
 
 } // namespace
 
-QString findFfmpeg() {
-    QString path = findProgram("ffmpeg");
-    if (path.isEmpty()) {
-        throw Error("a video needs the program ffmpeg, which is not on the PATH; on Debian, "
-                    "'apt install ffmpeg' installs it");
-    }
-    return path;
-}
-
-void checkVideo(const QString& file, TimeRange range, double speed) {
+void checkVideo(const VideoScript& script, const QString& file) {
     const VideoForm form = videoFormOf(file);
-    const double seconds = toSeconds(range.last - range.first) / speed;
+    const double seconds = toSeconds(script.range.last - script.range.first) / script.speed;
     if (seconds >= form.mostSeconds + 1) {
         throw UsageError(QString("the video would last %1 s, and the limit is %2 s for a GIF and "
                                  "%3 s for an MP4; choose a shorter range or a higher speed")
@@ -83,11 +83,12 @@ void checkVideo(const QString& file, TimeRange range, double speed) {
                              .arg(kMp4Form.mostSeconds)
                              .toStdString());
     }
+    (void)findFfmpeg();
 }
 
 void saveVideo(const VideoScript& script, const QString& file, bool overwrite,
                const recorder::Progress& progress) {
-    checkVideo(file, script.range, script.speed);
+    checkVideo(script, file);
     const std::filesystem::path target = QFileInfo(file).filesystemFilePath();
     {
         const recorder::OutputFile refusesEarly(target, overwrite);

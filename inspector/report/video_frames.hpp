@@ -9,6 +9,8 @@
 
 namespace syncscope::inspector {
 
+inline constexpr QSize kUsualVideoSize(960, 540);
+
 /// What a video shows. It is a copy of the window's state, so the user may go on working.
 struct VideoScript {
     /// Takes the session's clients, entity, time mode, layers and level.
@@ -29,7 +31,7 @@ struct VideoScript {
     /// Widens the camera until the entity's layers are in sight for most of the range.
     bool widen = false;
     double speed = 1;
-    QSize size{1280, 720};
+    QSize size = kUsualVideoSize; ///< Even numbers, which an MP4 needs.
     QFont font;
 };
 

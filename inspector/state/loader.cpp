@@ -17,60 +17,103 @@ constexpr qint64 kDiagnosisPauseMs = 1000; ///< While a match is live.
 constexpr std::chrono::minutes kLongMatch(3);
 constexpr std::chrono::seconds kNearby(10);
 
+/// Runs on another thread. `together` has the files of the match `openId` too.
+LoadedMatch readRequested(const Loader::Request& request,
+                          const std::vector<std::filesystem::path>& together,
+                          const std::string& openId, const recorder::Progress& progress,
+                          Loader::Failure& failure) {
+    for (const std::filesystem::path& input : request.inputs) {
+        (recorder::needsImport(input) ? failure.toImport : failure.recordings)
+            << QFileInfo(input).filePath();
+    }
+    bool joins = request.joining;
+    if (joins && failure.toImport.isEmpty()) {
+        const auto matches = recorder::groupByMatch(request.inputs).matches;
+        joins = matches.size() == 1 && matches.front().matchId == openId;
+    }
+    const recorder::ReadableInputs readable =
+        recorder::makeReadable(joins ? together : request.inputs, {.progress = progress});
+    failure = {};
+    return LoadedMatch::open(readable.recordings);
+}
+
 } // namespace
+
+std::vector<std::filesystem::path> pathsOf(const QStringList& files) {
+    std::vector<std::filesystem::path> paths;
+    for (const QString& file : files) {
+        paths.push_back(QFileInfo(file).filesystemFilePath());
+    }
+    return paths;
+}
 
 Loader::Loader(Session& session) : session_(session) {
     pollTimer_.setInterval(kPollMs);
     QObject::connect(&pollTimer_, &QTimer::timeout, &pollTimer_, [this] { poll(); });
 }
 
-void Loader::start(std::function<LoadedMatch()> read, std::function<void()> opened,
-                   Jobs::Failure failed) {
-    opening_ = session_.jobs().start(
-        "Opening",
-        [this, read = std::move(read),
-         opened = std::move(opened)](const recorder::Progress&) -> Jobs::Finish {
-            return [this, opened, loaded = std::make_shared<LoadedMatch>(read())] {
-                adopt(std::move(*loaded), {});
-                opened();
-            };
-        },
-        std::move(failed));
-}
-
-void Loader::open(const std::vector<std::filesystem::path>& inputs, std::function<void()> opened,
-                  Jobs::Failure failed) {
-    start([inputs] { return LoadedMatch::open(inputs); }, std::move(opened), std::move(failed));
-}
-
-void Loader::add(const std::vector<std::filesystem::path>& inputs, std::function<void()> opened,
-                 Jobs::Failure failed) {
-    std::vector<std::filesystem::path> together = inputs;
-    std::string matchId;
-    if (session_.isOpen()) {
-        matchId = session_.match().id();
-        for (const recorder::RecordingFile& file : session_.match().files()) {
-            // Tables say more together than apart, so they are imported again if that is possible.
-            const recorder::RecordingSource source = recorder::sourceOf(file.path());
-            const bool again =
-                source.options.empty() && std::ranges::all_of(source.files, [](const auto& each) {
-                    return QFileInfo(each).isFile();
-                });
-            std::ranges::copy(again ? source.files : std::vector{file.path()},
-                              std::back_inserter(together));
-        }
+std::vector<std::filesystem::path> Loader::withOpenFiles(const Request& request) const {
+    std::vector<std::filesystem::path> together = request.inputs;
+    if (!request.joining || !session_.isOpen()) {
+        return together;
     }
-    start(
-        [inputs, together, matchId] {
-            if (std::ranges::any_of(inputs,
-                                    [](const auto& each) { return recorder::needsImport(each); })) {
-                return LoadedMatch::open(together);
-            }
-            const auto matches = recorder::groupByMatch(inputs).matches;
-            const bool same = matches.size() == 1 && matches.front().matchId == matchId;
-            return LoadedMatch::open(same ? together : inputs);
-        },
-        std::move(opened), std::move(failed));
+    for (const recorder::RecordingFile& file : session_.match().files()) {
+        // Tables say more together than apart, so they are imported again if that is possible.
+        const recorder::RecordingSource source = recorder::sourceOf(file.path());
+        const bool again =
+            source.options.empty() && std::ranges::all_of(source.files, [](const auto& each) {
+                return QFileInfo(each).isFile();
+            });
+        std::ranges::copy(again ? source.files : std::vector{file.path()},
+                          std::back_inserter(together));
+    }
+    return together;
+}
+
+void Loader::open(Request request) {
+    const auto work = [this, request, together = withOpenFiles(request),
+                       openId = session_.isOpen() ? session_.match().id() : ""](
+                          const recorder::Progress& progress) -> Jobs::Finish {
+        Failure failure;
+        try {
+            const auto loaded = std::make_shared<LoadedMatch>(
+                readRequested(request, together, openId, progress, failure));
+            return [this, request, loaded, place = startPositionIn(loaded->match, request.start)] {
+                adopt(std::move(*loaded), place);
+                request.opened();
+            };
+        } catch (const std::exception& error) {
+            failure.message = QString::fromUtf8(error.what());
+            failure.error = std::current_exception();
+            return [request, failure] { request.failed(failure); };
+        }
+    };
+    const QString name =
+        request.inputs.empty()
+            ? QString()
+            : plainText(recorder::sourceOf(request.inputs[0]).files[0].filename().string());
+    opening_ = session_.jobs().start(
+        "Opening " + name, work,
+        [failed = std::move(request.failed)](const QString& message) { failed({message}); });
+}
+
+Jobs::Finish Loader::growTo(Match match) {
+    return [this, loaded = std::make_shared<LoadedMatch>(std::move(match))] {
+        sinceGrown_.start();
+        diagnosisBehind_ = true;
+        session_.grow(std::move(*loaded));
+    };
+}
+
+void Loader::extend(const std::vector<std::filesystem::path>& recordings) {
+    std::vector<std::filesystem::path> all;
+    for (const recorder::RecordingFile& file : session_.match().files()) {
+        all.push_back(file.path());
+    }
+    std::ranges::copy(recordings, std::back_inserter(all));
+    refreshing_ = session_.jobs().start(
+        {}, [this, all](const recorder::Progress&) { return growTo(LoadedMatch::open(all).match); },
+        session_.failureReporter());
 }
 
 void Loader::adopt(LoadedMatch loaded, const StartPosition& place) {
@@ -99,14 +142,7 @@ void Loader::poll() {
         {},
         [this, match = session_.loaded().match](const recorder::Progress&) -> Jobs::Finish {
             auto grown = match.refreshed();
-            if (!grown) {
-                return {};
-            }
-            return [this, loaded = std::make_shared<LoadedMatch>(std::move(*grown))] {
-                sinceGrown_.start();
-                diagnosisBehind_ = true;
-                session_.grow(std::move(*loaded));
-            };
+            return grown ? growTo(std::move(*grown)) : nullptr;
         },
         session_.failureReporter());
 }

@@ -7,17 +7,34 @@
 
 namespace syncscope::inspector {
 
+std::vector<std::filesystem::path> pathsOf(const QStringList& files);
+
 /// Brings matches into a session: opens them, follows them while they grow, and diagnoses them.
 class Loader {
 public:
     explicit Loader(Session& session);
 
+    struct Failure {
+        QString message;
+        std::exception_ptr error; ///< Null if the user cancelled.
+        QStringList toImport;     ///< The logs, tables and captures, if importing them failed.
+        QStringList recordings;   ///< The other inputs, then.
+    };
+
+    struct Request {
+        std::vector<std::filesystem::path> inputs;
+        /// Opens them together with the session's files if they are of the same match.
+        bool joining = false;
+        StartRequest start;
+        std::function<void()> opened;
+        std::function<void(const Failure&)> failed;
+    };
+
     /// Opens in the background; on failure the session keeps its match.
-    void open(const std::vector<std::filesystem::path>& inputs, std::function<void()> opened,
-              Jobs::Failure failed);
-    /// Opens these together with the session's files if they are of the same match, else alone.
-    void add(const std::vector<std::filesystem::path>& inputs, std::function<void()> opened,
-             Jobs::Failure failed);
+    void open(Request request);
+    [[nodiscard]] bool opening() const { return opening_.running(); }
+    /// Adds recordings of the session's match, and leaves the view as it is.
+    void extend(const std::vector<std::filesystem::path>& recordings);
     /// Takes a match that is open already.
     void adopt(LoadedMatch loaded, const StartPosition& place);
 
@@ -30,8 +47,8 @@ public:
     [[nodiscard]] bool live() const;
 
 private:
-    void start(std::function<LoadedMatch()> read, std::function<void()> opened,
-               Jobs::Failure failed);
+    [[nodiscard]] std::vector<std::filesystem::path> withOpenFiles(const Request& request) const;
+    Jobs::Finish growTo(Match match);
     void poll();
     void advanceDiagnosis(const QString& title);
     Jobs::Failure diagnosisFailure();

@@ -25,6 +25,7 @@ public:
     void turnOn(bool on);
     void setMirrored(bool mirrored);
 
+    [[nodiscard]] const QToolButton& mirrorButton() const { return *mirror_; }
     [[nodiscard]] const OrbitCamera& camera() const { return camera_; }
     [[nodiscard]] bool following() const;
     /// Where an entity's marker is drawn in the first pane; nothing if it is not.

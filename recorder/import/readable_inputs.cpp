@@ -115,6 +115,10 @@ bool needsImport(const std::filesystem::path& input, const ImportOptions& option
     return formOfInput(input, options) != InputForm::Recording;
 }
 
+bool isCapture(const std::filesystem::path& input) {
+    return formOfInput(input, {}) == InputForm::Capture;
+}
+
 ReadableInputs makeReadable(std::span<const std::filesystem::path> inputs, ImportOptions options,
                             const std::vector<std::string>& optionWords) {
     ReadableInputs readable;

@@ -13,6 +13,7 @@ struct ReadableInputs {
 
 /// Whether it is a log, a table or a capture. A pipe is taken for one, as it cannot be looked into.
 bool needsImport(const std::filesystem::path& input, const ImportOptions& options = {});
+bool isCapture(const std::filesystem::path& input);
 
 /// Passes recordings and folders on, and replaces the other inputs by imported copies
 /// (imported_copy.hpp), which last until the process ends. Tables join the match of the recordings

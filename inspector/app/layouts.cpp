@@ -1,0 +1,103 @@
+#include "app/layouts.hpp"
+
+#include <QDockWidget>
+#include <QMainWindow>
+#include <QSettings>
+
+namespace syncscope::inspector {
+namespace {
+
+/// Raise it when docks are added or renamed, so that older layouts are passed over.
+constexpr int kLayoutVersion = 2;
+constexpr std::array kLayoutGroups{"", "traffic/"};
+
+constexpr unsigned chartBit(ChartKind kind) {
+    return 1U << static_cast<unsigned>(kind);
+}
+
+constexpr std::array kUsualCharts{ChartsPanel::kUsual, chartBit(ChartKind::Bandwidth) |
+                                                           chartBit(ChartKind::DownByClient) |
+                                                           chartBit(ChartKind::UpByClient)};
+
+} // namespace
+
+bool hasOnlyTraffic(const Match& match) {
+    const auto hasLayers = [&](const recorder::ClientInfo& client) {
+        return std::ranges::any_of(
+            kLayers, [&](Layer layer) { return suppliesLayer(match, client.id, layer); });
+    };
+    return match.description().kinds.empty() || !(suppliesLayer(match, kNoClient, Layer::Server) ||
+                                                  std::ranges::any_of(match.clients(), hasLayers));
+}
+
+Layouts::Layouts(QMainWindow& workspace, Docks& docks, QSettings* settings)
+    : workspace_(workspace), docks_(docks), settings_(settings) {
+    for (const Kind kind : {kEntities, kTraffic}) {
+        const QString group = kLayoutGroups[kind];
+        kept_[kind] = settings == nullptr
+                          ? Kept{{}, kUsualCharts[kind]}
+                          : Kept{settings->value(group + "layout").toByteArray(),
+                                 settings->value(group + "charts", kUsualCharts[kind]).toUInt()};
+    }
+}
+
+void Layouts::suit(const Match& match) {
+    const Kind kind = hasOnlyTraffic(match) ? kTraffic : kEntities;
+    if (current_ == kind) {
+        return;
+    }
+    save();
+    current_ = kind;
+    workspace_.centralWidget()->setVisible(kind == kEntities);
+    if (!workspace_.restoreState(kept_[kind].docks, kLayoutVersion)) {
+        reset();
+    }
+    docks_.charts().choose(kept_[kind].charts);
+}
+
+void Layouts::reset() {
+    current_ == kTraffic ? arrangeForTraffic() : docks_.arrange();
+    docks_.charts().choose(kUsualCharts[current_.value_or(kEntities)]);
+}
+
+void Layouts::save() {
+    if (!current_) {
+        return;
+    }
+    const Kept& kept =
+        kept_[*current_] = {workspace_.saveState(kLayoutVersion), docks_.charts().chosen()};
+    if (settings_ != nullptr) {
+        const QString group = kLayoutGroups[*current_];
+        settings_->setValue(group + "layout", kept.docks);
+        settings_->setValue(group + "charts", kept.charts);
+    }
+}
+
+void Layouts::arrangeForTraffic() {
+    const auto named = [&](const char* name) { return workspace_.findChild<QDockWidget*>(name); };
+    QDockWidget* packets = named("Packets");
+    QDockWidget* charts = named("Charts");
+    QDockWidget* timeline = named("Timeline");
+    for (QDockWidget* dock : docks_.all()) {
+        dock->setFloating(false);
+        workspace_.removeDockWidget(dock);
+    }
+    workspace_.addDockWidget(Qt::LeftDockWidgetArea, packets);
+    workspace_.splitDockWidget(packets, charts, Qt::Horizontal);
+    workspace_.splitDockWidget(charts, timeline, Qt::Vertical);
+    for (QDockWidget* dock : docks_.all()) {
+        const bool placed = dock == packets || dock == charts || dock == timeline;
+        if (!placed) {
+            workspace_.tabifyDockWidget(packets, dock);
+        }
+        dock->setVisible(placed || dock == named("Findings"));
+    }
+    packets->raise();
+    const int left = std::clamp(workspace_.width() * 30 / 100, 380, 560);
+    workspace_.resizeDocks({packets, charts}, {left, workspace_.width() - left}, Qt::Horizontal);
+    workspace_.resizeDocks({charts, timeline},
+                           {workspace_.height() * 62 / 100, workspace_.height() * 38 / 100},
+                           Qt::Vertical);
+}
+
+} // namespace syncscope::inspector
