@@ -1,1 +1,2 @@
-syncscope_tests(inspector LINK Syncscope::inspector Qt6::Widgets NEEDS syncscope-inspector)
+syncscope_tests(inspector LINK Syncscope::inspector Qt6::Widgets
+  NEEDS syncscope syncscope-inspector syncscope-moba)

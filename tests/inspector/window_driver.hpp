@@ -7,6 +7,18 @@
 
 namespace syncscope::test {
 
+#ifdef __has_feature
+#if __has_feature(thread_sanitizer)
+#define SYNCSCOPE_THREAD_SANITIZER
+#endif
+#endif
+/// ThreadSanitizer stops at QProcess's call of clone().
+#if defined(SYNCSCOPE_THREAD_SANITIZER) || defined(__SANITIZE_THREAD__)
+inline constexpr bool kHasQProcess = false;
+#else
+inline constexpr bool kHasQProcess = true;
+#endif
+
 /// A real window, worked by key and mouse. Each gesture returns once the window has settled.
 class WindowDriver {
 public:
