@@ -8,7 +8,6 @@ mkdir -p "$folder/no-packages"
 
 export DOTNET_CLI_HOME=$folder/home DOTNET_CLI_TELEMETRY_OPTOUT=1 DOTNET_NOLOGO=1
 export DOTNET_CLI_WORKLOAD_UPDATE_NOTIFY_DISABLE=1 DOTNET_GENERATE_ASPNET_CERTIFICATE=false
-export DOTNET_SYSTEM_GLOBALIZATION_INVARIANT=1
 # No project here needs a package, and no build server is to outlive the command.
 export RestoreSources=${RestoreSources:-$folder/no-packages} NuGetAudit=false
 export MSBUILDDISABLENODEREUSE=1 UseSharedCompilation=false
