@@ -105,6 +105,9 @@ SYNCSCOPE_COMMAND(
                         "  syncscope query match.syncdb \"PRAGMA table_info(displayed_state)\"\n\n"
                         "Tables:\n"
                         "  packets, snapshots, intents, acks, corrections, events\n"
+                        "  findings, deliveries\n"
+                        "  connections, controls, tick_timings, intents_applied, influences,\n"
+                        "  reconciles, frames, actions, rewinds, marks, gaps, rounds\n"
                         "  names, logs, counters, notices\n"
                         "  server_state, received_state, predicted_state, displayed_state",
             .run = runQuery})

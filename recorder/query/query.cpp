@@ -1,9 +1,10 @@
 #include <syncscope/recorder/convert/query.hpp>
 
+#include "analysis/progress_steps.hpp"
 #include "edit/round_copy.hpp"
-#include "query/log_tables.hpp"
 #include "query/state_cursor.hpp"
 #include "query/state_tables.hpp"
+#include "query/table_filler.hpp"
 #include "store/system.hpp"
 
 #include <syncscope/recorder/convert/clip.hpp>
@@ -15,9 +16,18 @@
 namespace syncscope::recorder {
 namespace {
 
+constexpr std::array kPublicViews{"packets",     "snapshots", "intents", "acks",
+                                  "corrections", "events",    "names"};
+
 /// The views read one file, and a long read of a live one would hold up its writer. In either
 /// case they get a private copy, which lasts only as long as the connection.
-Database openAsOneFile(const Match& match, const Progress& progress) {
+Database openAsOneFile(const Match& match, std::string_view sql, const Progress& progress) {
+    const std::string words = wordsOf(sql);
+    if (std::ranges::none_of(kPublicViews, [&](const char* view) {
+            return words.find(wordsOf(view)) != std::string::npos;
+        })) {
+        return openWithViews(match.files()[0].path());
+    }
     if (isRoundOfSeveral(match)) {
         const RecordSet states = RecordSet::of({RecordKind::ServerState, RecordKind::ReceivedState,
                                                 RecordKind::PredictedState, RecordKind::Frame});
@@ -90,6 +100,34 @@ struct Query::Impl {
         return {prepared, sqlite3_finalize};
     }
 
+    /// From here on the connection only reads.
+    void prepare(std::string_view sql) {
+        sqlite3_set_authorizer(database.handle(), allowOnlyReading, nullptr);
+        statement = prepareFirst(sql);
+        if (!statement || prepareFirst(sql)) {
+            throw UsageError("give one SQL statement");
+        }
+        if (sqlite3_stmt_readonly(statement.get()) == 0) {
+            refuseWriting();
+        }
+    }
+
+    /// Real tables, unlike virtual ones, get an index from SQLite when a join needs one.
+    void fillNamed(const Match& match, std::vector<FilledTable> tables, std::string_view sql) {
+        sqlite3_set_authorizer(database.handle(), nullptr, nullptr);
+        const std::string words = wordsOf(sql);
+        std::erase_if(tables, [&](const FilledTable& table) {
+            return words.find(wordsOf(table.name)) == std::string::npos ||
+                   words.starts_with(" pragma table_info ");
+        });
+        const auto count = static_cast<double>(tables.size());
+        double done = 0;
+        for (const FilledTable& table : tables) {
+            fillTable(database, match, table, stageOf(progress, done / count, (done + 1) / count));
+            ++done;
+        }
+    }
+
     SqlValue valueAt(int column) {
         sqlite3_stmt* const from = statement.get();
         const int type = sqlite3_column_type(from, column);
@@ -118,12 +156,18 @@ struct Query::Impl {
 };
 
 Query::Query(const Match& match, std::string_view sql, Progress progress)
-    : impl_(std::make_unique<Impl>(Impl{progress, openAsOneFile(match, progress)})) {
+    : impl_(std::make_unique<Impl>(Impl{progress, openAsOneFile(match, sql, progress)})) {
     Impl& self = *impl_;
     addStateTables(self.database, match, sql);
-    addLogTables(self.database, match, sql, self.progress);
+    std::vector<FilledTable> tables = recordTables(match);
+    std::ranges::move(analysisTables(match), std::back_inserter(tables));
+    for (const FilledTable& table : tables) {
+        createTable(self.database, match, table);
+    }
+    // A mistake is reported before any table is filled, which may take long.
+    self.prepare(sql);
+    self.fillNamed(match, std::move(tables), sql);
     self.database.execute("PRAGMA query_only = ON");
-    sqlite3_set_authorizer(self.database.handle(), allowOnlyReading, nullptr);
     sqlite3_progress_handler(
         self.database.handle(), 20'000,
         [](void* data) {
@@ -131,14 +175,7 @@ Query::Query(const Match& match, std::string_view sql, Progress progress)
             return wanted && !wanted(0) ? 1 : 0;
         },
         &self);
-
-    self.statement = self.prepareFirst(sql);
-    if (!self.statement || self.prepareFirst(sql)) {
-        throw UsageError("give one SQL statement");
-    }
-    if (sqlite3_stmt_readonly(self.statement.get()) == 0) {
-        Impl::refuseWriting();
-    }
+    self.prepare(sql);
     for (int column = 0; column < sqlite3_column_count(self.statement.get()); ++column) {
         self.columns.emplace_back(sqlite3_column_name(self.statement.get(), column));
     }

@@ -28,7 +28,8 @@ std::vector<StateColumns::Column> ownColumnsOf(StateLayer layer) {
     return columns;
 }
 
-/// The words of a text in lower case, each between spaces, whatever quotes and signs parted them.
+} // namespace
+
 std::string wordsOf(std::string_view text) {
     std::string words = " ";
     for (const char letter : lowerCase(text) + " ") {
@@ -41,8 +42,6 @@ std::string wordsOf(std::string_view text) {
     }
     return words;
 }
-
-} // namespace
 
 StateColumns::StateColumns(const RowReader& rows, StateLayer layer)
     : columns_{{"tick", Source::Tick}, {"entity", Source::Entity}, {"kind", Source::Kind}} {

@@ -27,7 +27,8 @@ constexpr std::array<std::string_view, 8> kFlagWords{"",
                                                      "removed teleported",
                                                      "spawned removed teleported"};
 
-/// A text whose words no side recorded comes as its key.
+} // namespace
+
 SqlValue sqlValueOfField(const Names& names, const Field& field, Value value) {
     if (value.isAbsent()) {
         return {};
@@ -47,8 +48,6 @@ SqlValue sqlValueOfField(const Names& names, const Field& field, Value value) {
     }
     return value.asInteger();
 }
-
-} // namespace
 
 StateCursor::StateCursor(Match match, StateLayer layer, StateFilter filter)
     : match_(std::move(match)), layer_(layer), filter_(std::move(filter)) {

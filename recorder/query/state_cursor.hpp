@@ -10,6 +10,12 @@ namespace syncscope::recorder {
 
 void writeJson(JsonWriter& json, const SqlValue& value);
 
+/// A text whose words no side recorded comes as its key.
+SqlValue sqlValueOfField(const Names& names, const Field& field, Value value);
+
+/// The words of a text in lower case, each between spaces, whatever quotes and signs parted them.
+std::string wordsOf(std::string_view text);
+
 /// The columns of a layer: tick, entity and kind, the fields of all kinds, its own, and then the
 /// names of its ids.
 class StateColumns {

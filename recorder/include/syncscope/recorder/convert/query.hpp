@@ -10,8 +10,8 @@ namespace syncscope::recorder {
 /// NULL, an integer, a real or text. A blob comes as its hexadecimal digits.
 using SqlValue = std::variant<std::monostate, std::int64_t, double, std::string_view>;
 
-/// One read-only SQL statement over a match: the documented views, and the tables `server_state`,
-/// `received_state`, `predicted_state` and `displayed_state`.
+/// One read-only SQL statement over a match: the documented views, and the tables that
+/// docs/commands.md lists for `query`.
 class Query {
 public:
     /// Throws an Error for SQL that is wrong, would write, or is more than one statement.
