@@ -153,6 +153,7 @@ ActionEntries goActions(MainWindow& window) {
     return {
         {"Go to a tick or time…", "Ctrl+G", [&] { askWhereToGo(window); }},
         {"Find an entity or client…", "Ctrl+K", [&] { askForEntity(window); }},
+        {"Search the log", "Ctrl+F", [&] { window.docks().focus("Log"); }},
         {"Previous finding or correction", ",",
          stepping(window, stepTrouble, Towards::Earlier, trouble)},
         {"Next finding or correction", ".", stepping(window, stepTrouble, Towards::Later, trouble)},
@@ -207,6 +208,10 @@ ActionEntries viewActions(MainWindow& window) {
              [&session, layer] { session.showLayer(layer, !session.layersShown()[layer]); }});
     }
     entries.emplace_back();
+    entries.push_back({"Pin the selected field's chart", "P", [&] {
+                           window.docks().raise("Charts");
+                           window.docks().charts().pinField();
+                       }});
     entries.push_back({"Switch between light and dark", "Ctrl+L",
                        [&] { window.setTheme(theme().dark ? lightTheme() : darkTheme()); }, false});
     entries.push_back({"Reset the layout", "", [&] { window.resetLayout(); }});

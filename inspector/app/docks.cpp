@@ -1,17 +1,36 @@
 #include "app/docks.hpp"
+#include "views/bookmarks_panel.hpp"
+#include "views/entities_panel.hpp"
 #include "views/findings_panel.hpp"
+#include "views/log_panel.hpp"
 #include "views/packets_panel.hpp"
+#include "views/sql_panel.hpp"
 #include "views/timeline_view.hpp"
 #include "views/widgets.hpp"
 
 #include <QDockWidget>
 #include <QMainWindow>
 #include <QMenu>
+#include <QTabBar>
 
 namespace syncscope::inspector {
+namespace {
+
+/// Those that are closed until wanted, each with the dock beside whose tab it opens.
+constexpr std::array<std::pair<const char*, const char*>, 4> kClosedDocks{
+    {{"Entities", "Findings"},
+     {"Bookmarks", "Findings"},
+     {"Log", "Timeline"},
+     {"SQL", "Timeline"}}};
+
+/// Charts that are added take no more of the window's height than this.
+constexpr int kMostChartsPercent = 55;
+
+} // namespace
 
 Docks::Docks(Session& session, QMainWindow& window)
-    : window_(window), charts_(new ChartsPanel(session)),
+    : window_(window),
+      charts_(new ChartsPanel(session, [this](int lacking) { makeRoomForCharts(lacking); })),
       details_(new DetailsPanel(session,
                                 [this] {
                                     raise("Charts");
@@ -28,6 +47,16 @@ Docks::Docks(Session& session, QMainWindow& window)
     add("Timeline", new TimelineView(session));
     add("Charts", charts_, choose);
     add("Buffer what-if", whatIf_);
+    add("Log", new LogPanel(session));
+    add("Entities", new EntitiesPanel(session));
+    add("Bookmarks", new BookmarksPanel(session));
+    add("SQL", new SqlPanel(session));
+    QObject::connect(&session, &Session::changed, find("Packets"),
+                     [this, &session](Changes changes) {
+                         if (changes.testFlag(Change::Opened)) {
+                             find("Packets")->setWindowTitle(packetsText(session.match()));
+                         }
+                     });
     window.setDockOptions(QMainWindow::AllowNestedDocks | QMainWindow::AllowTabbedDocks);
     window.setCorner(Qt::TopLeftCorner, Qt::LeftDockWidgetArea);
     window.setCorner(Qt::BottomLeftCorner, Qt::LeftDockWidgetArea);
@@ -51,6 +80,9 @@ void Docks::add(const QString& name, QWidget* view, QWidget* control) {
     font.setLetterSpacing(QFont::AbsoluteSpacing, 0.6);
     label->setFont(font);
     bar->addWidget(label, 1);
+    QObject::connect(dock, &QWidget::windowTitleChanged, label,
+                     [label](const QString& text) { label->setText(text.toUpper()); });
+    QObject::connect(dock->toggleViewAction(), &QAction::triggered, dock, &QWidget::raise);
     if (control != nullptr) {
         bar->addWidget(control);
     }
@@ -75,7 +107,8 @@ void Docks::add(const QString& name, QWidget* view, QWidget* control) {
 
 QDockWidget* Docks::find(const QString& name) const {
     const auto found = std::ranges::find_if(docks_, [&](const QDockWidget* dock) {
-        return dock->objectName().compare(name, Qt::CaseInsensitive) == 0;
+        return dock->objectName().compare(name, Qt::CaseInsensitive) == 0 ||
+               dock->windowTitle().compare(name, Qt::CaseInsensitive) == 0;
     });
     return found == docks_.end() ? nullptr : *found;
 }
@@ -94,6 +127,11 @@ void Docks::arrange() {
     for (QDockWidget* dock : docks_) {
         dock->show();
     }
+    for (const auto& [closed, beside] : kClosedDocks) {
+        window_.tabifyDockWidget(find(beside), find(closed));
+        find(closed)->hide();
+    }
+    raise("Timeline");
     raise("Findings");
     raise("Charts");
 
@@ -114,6 +152,44 @@ bool Docks::raise(const QString& name) {
         dock->raise();
     }
     return dock != nullptr;
+}
+
+void Docks::focus(const QString& name) {
+    raise(name);
+    find(name)->widget()->setFocus(Qt::ShortcutFocusReason);
+}
+
+void Docks::show(const QString& name) {
+    if (raise(name) || (raise("Charts") && charts_->reveal(name))) {
+        return;
+    }
+    QStringList names;
+    for (const QDockWidget* dock : docks_) {
+        names << dock->windowTitle();
+    }
+    for (const ChartView* chart : charts_->views()) {
+        names << chart->objectName();
+    }
+    throw UsageError(
+        QString("there is no view, chart or counter '%1'; the views and charts are: %2")
+            .arg(name, names.join("; "))
+            .toStdString());
+}
+
+void Docks::makeRoomForCharts(int lacking) {
+    QDockWidget* dock = find("Charts");
+    const int wanted =
+        std::min(dock->height() + lacking, window_.height() * kMostChartsPercent / 100);
+    if (wanted > dock->height()) {
+        // The size that Qt takes includes a dock's tabs.
+        int tabs = 0;
+        for (const QTabBar* bar : window_.findChildren<QTabBar*>(Qt::FindDirectChildrenOnly)) {
+            tabs = std::max(tabs, bar->isVisible() ? bar->height() : 0);
+        }
+        window_.resizeDocks({dock},
+                            {wanted + (window_.tabifiedDockWidgets(dock).isEmpty() ? 0 : tabs)},
+                            Qt::Vertical);
+    }
 }
 
 } // namespace syncscope::inspector

@@ -18,6 +18,11 @@ public:
     void arrange();
     /// Shows a dock and brings it to the front. False if there is none of that name.
     bool raise(const QString& name);
+    /// The same, and puts the cursor in its search field or editor.
+    void focus(const QString& name);
+    /// Shows a dock, a chart or a counter's chart of the open match. Throws a UsageError that lists
+    /// the names if there is none.
+    void show(const QString& name);
 
     [[nodiscard]] const std::vector<QDockWidget*>& all() const { return docks_; }
     [[nodiscard]] ChartsPanel& charts() const { return *charts_; }
@@ -26,6 +31,7 @@ public:
 
 private:
     void add(const QString& name, QWidget* view, QWidget* control = nullptr);
+    void makeRoomForCharts(int lacking);
     [[nodiscard]] QDockWidget* find(const QString& name) const;
 
     QMainWindow& window_;

@@ -17,8 +17,7 @@ std::optional<std::pair<Chart, QWidget*>> chartInHand(MainWindow& window) {
         return std::pair<Chart, QWidget*>(whatIf.chart(), &whatIf);
     }
     ChartView* chosen = nullptr;
-    for (std::size_t index = 0; index < kChartKinds; ++index) {
-        ChartView* view = window.docks().charts().view(static_cast<ChartKind>(index));
+    for (ChartView* view : window.docks().charts().views()) {
         if (view->isVisible() && (chosen == nullptr || window.focusWidget() == view)) {
             chosen = view;
         }

@@ -8,7 +8,7 @@ namespace syncscope::inspector {
 namespace {
 
 /// Raise it when docks are added or renamed, so that older layouts are passed over.
-constexpr int kLayoutVersion = 2;
+constexpr int kLayoutVersion = 3;
 constexpr std::array kLayoutGroups{"", "traffic/"};
 
 constexpr unsigned chartBit(ChartKind kind) {

@@ -130,6 +130,68 @@ std::vector<ChartPoint> reduced(const ChartSeries& series, double from, double t
     return reducer.take();
 }
 
+std::vector<std::vector<ChartPoint>> stackedEdges(const Chart& chart, double from, double to,
+                                                  int columns) {
+    std::vector<std::vector<ChartPoint>> edges(chart.series.size());
+    if (chart.series.empty()) {
+        return edges;
+    }
+    const ChartSeries& base = chart.series.front();
+    const double columnWidth = (to - from) / std::max(columns, 1);
+    const auto partsAt = [&](double x) {
+        std::vector<double> tops;
+        for (const ChartSeries& series : chart.series) {
+            tops.push_back((tops.empty() ? 0 : tops.back()) + series.valueAt(x, 0).value_or(0));
+        }
+        return tops;
+    };
+    const auto steps = base.between(from - base.reach, to);
+    for (auto step = steps.begin(); step != steps.end();) {
+        const double start = step->x;
+        std::vector<double> tops = partsAt(start);
+        for (++step; step != steps.end() && step->x < start + columnWidth; ++step) {
+            if (std::vector<double> other = partsAt(step->x); other.back() > tops.back()) {
+                tops = std::move(other);
+            }
+        }
+        const double held = std::max(std::prev(step)->x + base.reach, start + columnWidth);
+        const bool joined = step != steps.end() && step->x <= start + (held - start) * kReachSlack;
+        const double end = joined ? step->x : held;
+        for (std::size_t index = 0; index < edges.size(); ++index) {
+            edges[index].insert(edges[index].end(), {{start, tops[index]}, {end, tops[index]}});
+            if (!joined && step != steps.end()) {
+                edges[index].push_back({end, kLineBreak});
+            }
+        }
+    }
+    return edges;
+}
+
+double logStartFor(const Chart& chart) {
+    // Below a twentieth of a chart's height, values are a pixel or two apart.
+    constexpr double kFlattened = 20;
+    // More powers of ten than these leave too little room for each.
+    constexpr double kWidestRatio = 1e4;
+    std::vector<double> values;
+    for (const ChartSeries& series : chart.series) {
+        for (const ChartPoint& point : series.between(chart.xFrom, chart.xTo)) {
+            if (point.y > 0 && std::isfinite(point.y)) {
+                values.push_back(point.y);
+            }
+        }
+    }
+    if (values.empty()) {
+        return 0;
+    }
+    const auto usual = values.begin() + (std::ssize(values) - 1) / 2;
+    std::ranges::nth_element(values, usual);
+    const double greatest = std::ranges::max(values);
+    return greatest <= kFlattened * *usual
+               ? 0
+               : std::pow(10,
+                          std::floor(std::log10(std::max(*usual / 2, greatest / kWidestRatio))));
+}
+
 QString chartCsv(const Chart& chart) {
     QString csv = "series," + csvText(chart.xUnit ? "x (" + *chart.xUnit + ')' : "time (s)") + ',' +
                   csvText(chart.title + (chart.unit.isEmpty() ? "" : " (" + chart.unit + ')')) +

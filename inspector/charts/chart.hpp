@@ -54,12 +54,25 @@ struct Chart {
     std::vector<ChartGuide> guides;
     QString note;      ///< What limits the figures.
     QString emptyText; ///< Shown when there is no point: nothing happened, or it was not recorded.
+    /// The series are parts of a whole, as steps at the same x, and each lies on those before it.
+    bool stacked = false;
+    /// If above 0, the y axis is linear up to about this value, and logarithmic beyond it.
+    double logFrom = 0;
 };
 
 /// The points that draw a series from one x to another at a width of `columns` pixels. A column
 /// keeps its least and greatest value, so no spike vanishes. Steps come out as corners, and breaks
 /// as NaN.
 std::vector<ChartPoint> reduced(const ChartSeries& series, double from, double to, int columns);
+
+/// The upper edge of each series of a stacked chart, as reduced() gives it. A column keeps the
+/// parts of its greatest total.
+std::vector<std::vector<ChartPoint>> stackedEdges(const Chart& chart, double from, double to,
+                                                  int columns);
+
+/// The Chart::logFrom at which the few large values in a chart's span leave the usual ones
+/// readable: a power of ten, or 0 if a linear axis does.
+double logStartFor(const Chart& chart);
 
 /// The points within the chart's span, a row each, safe to open in a spreadsheet.
 QString chartCsv(const Chart& chart);

@@ -20,7 +20,7 @@ QFont emboldened(QFont font) {
 } // namespace
 
 Legend::Legend(const Chart& chart, const QFont& font, int width, bool withValues)
-    : font_(font), unit_(chart.unit) {
+    : font_(font), unit_(chart.logFrom > 0 ? (chart.unit + " (log)").trimmed() : chart.unit) {
     const QFontMetricsF metrics(font);
     const QFontMetricsF boldMetrics(emboldened(font));
     const double row = metrics.height() + 2;

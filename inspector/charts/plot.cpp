@@ -45,6 +45,28 @@ private:
     QString unit_;
 };
 
+/// Where a value lies on a chart's y axis.
+double heightOfValue(const Chart& chart, double value) {
+    value = std::clamp(value, -kLargestCharted, kLargestCharted);
+    return chart.logFrom > 0 ? std::asinh(2 * value / chart.logFrom) : value;
+}
+
+/// Labels 0 and the powers of ten of a logarithmic axis, as many as have room.
+QSharedPointer<QCPAxisTicker> powerTicker(const Chart& chart, QCPRange range, int lines) {
+    auto ticker = QSharedPointer<QCPAxisTickerText>::create();
+    ticker->addTick(0, "0");
+    const double least = range.size() / std::max(lines, 1);
+    double last = 0;
+    for (double power = chart.logFrom;
+         power < kLargestCharted && heightOfValue(chart, power) < range.upper; power *= 10) {
+        if (heightOfValue(chart, power) - last >= least) {
+            last = heightOfValue(chart, power);
+            ticker->addTick(last, QString::number(power));
+        }
+    }
+    return ticker;
+}
+
 QCPRange spanOfChart(const Chart& chart) {
     if (chart.xFrom < chart.xTo) {
         return {chart.xFrom, chart.xTo};
@@ -83,16 +105,40 @@ QCPScatterStyle scatterOf(const ChartSeries& series) {
     return {kScatters[static_cast<std::size_t>(series.shape)], series.colour, series.colour, 5};
 }
 
-void addGraph(QCustomPlot& plot, const ChartSeries& series, const std::vector<ChartPoint>& points,
-              int columns) {
+QCPGraph* addPoints(QCustomPlot& plot, const std::vector<ChartPoint>& points) {
     QVector<QCPGraphData> data;
     data.reserve(std::ssize(points));
     for (const ChartPoint& point : points) {
-        data.append({point.x, std::clamp(point.y, -kLargestCharted, kLargestCharted)});
+        data.append({point.x, point.y});
     }
     QCPGraph* graph = plot.addGraph();
     graph->data()->set(data, true);
     graph->setAdaptiveSampling(false);
+    return graph;
+}
+
+/// A point with no neighbour makes no line, and would not be seen.
+void addLonePoints(QCustomPlot& plot, const ChartSeries& series,
+                   const std::vector<ChartPoint>& points) {
+    const auto isBreak = [&](std::size_t index) {
+        return index >= points.size() || std::isnan(points[index].y);
+    };
+    std::vector<ChartPoint> lone;
+    for (std::size_t index = 0; index < points.size(); ++index) {
+        if (!isBreak(index) && isBreak(index + 1) && (index == 0 || isBreak(index - 1))) {
+            lone.push_back(points[index]);
+        }
+    }
+    if (!lone.empty()) {
+        QCPGraph* graph = addPoints(plot, lone);
+        graph->setLineStyle(QCPGraph::lsNone);
+        graph->setScatterStyle(scatterOf(series));
+    }
+}
+
+void addGraph(QCustomPlot& plot, const ChartSeries& series, const std::vector<ChartPoint>& points,
+              int columns) {
+    QCPGraph* graph = addPoints(plot, points);
     // Wide or smoothed lines cost a hundred times more, and a dense series gains nothing by them.
     const bool dense = std::ssize(points) > columns / 3;
     const bool stems = series.style == SeriesStyle::Stems;
@@ -102,10 +148,42 @@ void addGraph(QCustomPlot& plot, const ChartSeries& series, const std::vector<Ch
                        series.dashed && !dense ? Qt::DashLine : Qt::SolidLine));
     if (stems) {
         graph->setLineStyle(QCPGraph::lsImpulse);
-    }
-    if (stems || points.size() == 1) {
         graph->setScatterStyle(scatterOf(series));
+    } else {
+        addLonePoints(plot, series, points);
     }
+}
+
+/// Returns the heights that they span, if they have a point.
+std::optional<QCPRange> addGraphs(QCustomPlot& plot, const Chart& chart, QCPRange span,
+                                  int columns) {
+    std::vector<std::vector<ChartPoint>> lines;
+    if (chart.stacked) {
+        lines = stackedEdges(chart, span.lower, span.upper, columns);
+    }
+    for (std::size_t index = lines.size(); index < chart.series.size(); ++index) {
+        lines.push_back(reduced(chart.series[index], span.lower, span.upper, columns));
+    }
+    std::optional<QCPRange> values;
+    for (std::size_t step = 0; step < lines.size(); ++step) {
+        // Each part is filled down to the axis, and those below it are then drawn over it.
+        const std::size_t index = chart.stacked ? lines.size() - 1 - step : step;
+        for (ChartPoint& point : lines[index]) {
+            if (!std::isnan(point.y)) {
+                point.y = heightOfValue(chart, point.y);
+                values = values.value_or(QCPRange(point.y, point.y)).expanded(point.y);
+            }
+        }
+        if (chart.stacked) {
+            QCPGraph* graph = addPoints(plot, lines[index]);
+            graph->setPen(Qt::NoPen);
+            graph->setAntialiasedFill(false);
+            graph->setBrush(chart.series[index].colour);
+        } else {
+            addGraph(plot, chart.series[index], lines[index], columns);
+        }
+    }
+    return values;
 }
 
 QCPItemText* addText(QCustomPlot& plot, const QString& text, const QFont& font, QColor colour,
@@ -176,17 +254,7 @@ void fill(QCustomPlot& plot, const Chart& chart, QSize size, int legendHeight, c
             clockStep(span.size() * kPixelsPerClockLabel / columns)));
     }
 
-    std::optional<QCPRange> values;
-    for (const ChartSeries& series : chart.series) {
-        const auto points = reduced(series, span.lower, span.upper, columns);
-        for (const ChartPoint& point : points) {
-            if (!std::isnan(point.y)) {
-                const double y = std::clamp(point.y, -kLargestCharted, kLargestCharted);
-                values = values.value_or(QCPRange(y, y)).expanded(y);
-            }
-        }
-        addGraph(plot, series, points, columns);
-    }
+    const std::optional<QCPRange> values = addGraphs(plot, chart, span, columns);
     QCPRange range = paddedValues(values, chart);
     if (!chart.note.isEmpty()) {
         // The note gets a line of its own above the data.
@@ -197,6 +265,10 @@ void fill(QCustomPlot& plot, const Chart& chart, QSize size, int legendHeight, c
     plot.yAxis->setRange(range);
     plot.yAxis->setVisible(values.has_value());
     plot.yAxis->grid()->setVisible(values.has_value());
+    plot.yAxis->setTicker(
+        chart.logFrom > 0
+            ? powerTicker(chart, range, (size.height() - legendHeight) / labelHeight - 1)
+            : QSharedPointer<QCPAxisTicker>::create());
     plot.yAxis->ticker()->setTickCount(
         std::clamp((size.height() - legendHeight) / (3 * labelHeight), 2, 6));
 
@@ -302,8 +374,8 @@ QWidget* Plot::widget() const {
     return canvas_;
 }
 
-void Plot::show(const Chart& chart, QSize size, const Theme& colours) {
-    legend_ = Legend(chart, canvas_->font(), size.width(), true);
+void Plot::show(const Chart& chart, QSize size, const Theme& colours, int corner) {
+    legend_ = Legend(chart, canvas_->font(), size.width() - corner, true);
     canvas_->resize(size);
     canvas_->setViewport(QRect({}, size));
     canvas_->setBufferDevicePixelRatio(canvas_->devicePixelRatioF());

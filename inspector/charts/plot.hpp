@@ -25,8 +25,9 @@ public:
     Plot(QWidget* parent, std::function<void(QPainter&)> overlay);
 
     [[nodiscard]] QWidget* widget() const;
-    /// Sizes the widget and draws. The chart is not kept.
-    void show(const Chart& chart, QSize size, const Theme& colours);
+    /// Sizes the widget and draws. The chart is not kept. The legend leaves the last `corner`
+    /// pixels of the width free.
+    void show(const Chart& chart, QSize size, const Theme& colours, int corner = 0);
 
     [[nodiscard]] const Legend& legend() const { return legend_; }
     /// The rectangle within the axes.

@@ -86,6 +86,7 @@ ChartSource byClientSource(const LoadedMatch& loaded, ClientId client, ChartKind
         clients.push_back(each.id);
     }
     source.variant = QString::number(clients.size());
+    source.ofSelectedClient = false;
     source.read = [clients, direction, measure = bandwidthMeter(loaded, {})](const Match& from,
                                                                              TimeRange range) {
         const auto bandwidth = measure(from, range);
@@ -102,6 +103,7 @@ ChartSource byClientSource(const LoadedMatch& loaded, ClientId client, ChartKind
 ChartSource byPartSource(const LoadedMatch& loaded, ClientId client, ChartKind kind,
                          Direction direction) {
     ChartSource source = bandwidthFrame(loaded.match, client, kind);
+    source.chart.stacked = true;
     for (std::size_t group = 0; group < recorder::kPartGroups; ++group) {
         source.chart.series.push_back(rateSeries(
             plainText(groupName(static_cast<recorder::PartGroup>(group), carrierOf(loaded.match))),

@@ -1,9 +1,11 @@
 #include "models/match_charts.hpp"
 #include "models/bandwidth_charts.hpp"
+#include "models/error_charts.hpp"
+#include "models/field_charts.hpp"
+#include "models/game_charts.hpp"
 #include "models/notices.hpp"
 
 #include <syncscope/recorder/analysis/client_side.hpp>
-#include <syncscope/recorder/analysis/entity_layers.hpp>
 #include <syncscope/recorder/analysis/measures.hpp>
 #include <syncscope/recorder/internal/streams.hpp>
 
@@ -12,8 +14,6 @@ namespace {
 
 using recorder::Measure;
 
-/// Samples that are further apart, in seconds, are not joined by a line.
-constexpr double kSampleReach = 0.5;
 /// Read beyond the view, so that lines run to its edges. A step starts up to this long before it.
 constexpr Micros kLineMargin = std::chrono::seconds(1);
 
@@ -64,67 +64,12 @@ ChartSource measureSource(const Match& match, ClientId client, const QString& ti
     return source;
 }
 
-ChartSource fieldSource(const Session& session) {
-    ChartSource source{{.title = "Field", .fromZero = false}};
-    const auto layers = compareLayers(session.match(), session.scene(), session.entity());
-    if (!layers || layers->values.empty()) {
-        source.chart.emptyText = "Select an entity, and then one of its fields in Details";
-        return source;
-    }
-    const std::vector<Slot>& slotList = session.match().rows().slotsOfKind(layers->kind);
-    const auto named = std::ranges::find(slotList, session.field(), &Slot::name);
-    const std::size_t slot = named == slotList.end() ? 0 : named - slotList.begin();
-    source.chart.title = entityText(session.match(), *session.scene().find(session.entity())) +
-                         ": " + plainText(slotList[slot].name);
-    source.chart.unit = plainText(slotList[slot].field.unit);
-    const bool isText = slotList[slot].field.type == FieldType::Text;
-    source.chart.emptyText =
-        isText ? "A text has no chart" : "The entity or its value is absent here";
-    source.variant = QString("%1/%2/%3/%4/")
-                         .arg(session.entity().value)
-                         .arg(layers->kind)
-                         .arg(slot)
-                         .arg(static_cast<int>(session.alignment()));
-    const bool own = session.scene().controls(session.entity());
-    std::vector<recorder::Track> tracks;
-    for (const Layer layer : kLayers) {
-        const bool present = session.scene().layers[layer].find(session.entity()) != nullptr;
-        if (isText || !session.layersShown()[layer] ||
-            !suppliesLayer(session.match(), session.client(), layer) ||
-            (present ? !layers->values[slot][layer].value : layer == Layer::Predicted && !own)) {
-            continue;
-        }
-        tracks.push_back({session.client(), session.entity(), layer, session.alignment()});
-        source.variant += QString::number(static_cast<int>(layer));
-        source.chart.series.push_back(
-            {.name = layerText(layer, own).toLower(),
-             .colour = theme().layers[layer],
-             .style = slotList[slot].field.isReal() ? SeriesStyle::Line : SeriesStyle::Steps,
-             .shape = shapeOf(layer),
-             .dashed = layer == Layer::Received || layer == Layer::Displayed,
-             .reach = kSampleReach});
-    }
-    source.read = [tracks, slot, kind = layers->kind](const Match& from, TimeRange range) {
-        const Field& field = from.rows().slotsOfKind(kind)[slot].field;
-        const auto orientation = from.description().kinds[kind].findSlot(Role::Orientation);
-        Channels channels;
-        for (const recorder::Track& track : tracks) {
-            std::vector<ChartPoint>& points = channels.emplace_back();
-            followTrack(from, track, range, [&](MatchTime time, EntityView entity) {
-                if (entity.row->kind != kind || entity.values[slot].isAbsent()) {
-                    return;
-                }
-                // Of the two quaternions of a rotation, the one whose w is not negative.
-                const bool negated =
-                    field.role == Role::Orientation && entity.values[*orientation + 3].asReal() < 0;
-                points.push_back(
-                    {secondsOf(time), (negated ? -1 : 1) * field.number(entity.values[slot])});
-            });
-            std::ranges::stable_sort(points, {}, &ChartPoint::x);
-        }
-        return channels;
-    };
-    return source;
+ChartSource chartSourceFor(const Session& session, const PinnedField& field) {
+    return fieldSource(session, field);
+}
+
+ChartSource chartSourceFor(const Session& session, const GameCounter& counter) {
+    return counterSource(session.client(), counter);
 }
 
 ChartSource chartSourceFor(const Session& session, ChartKind kind) {
@@ -143,7 +88,7 @@ ChartSource chartSourceFor(const Session& session, ChartKind kind) {
         return byPartSource(session.loaded(), client, kind, Direction::Up);
     case ChartKind::Corrections:
         return measureSource(match, client, "Correction magnitude",
-                             {{Measure::CorrectionMagnitude, "correction"}});
+                             {{Measure::CorrectionSize, "correction"}});
     case ChartKind::RoundTrip:
         return measureSource(match, client, "Latency",
                              {{Measure::RoundTrip, "round trip"},
@@ -164,10 +109,22 @@ ChartSource chartSourceFor(const Session& session, ChartKind kind) {
                              {{Measure::InterpolationError, "worst entity"}});
     case ChartKind::RateLimit:
         return rateLimitSource(match, client);
+    case ChartKind::ReplicationError:
+        return errorSource(session, recorder::ErrorType::Replication);
+    case ChartKind::PredictionError:
+        return errorSource(session, recorder::ErrorType::Prediction);
+    case ChartKind::PresentationError:
+        return errorSource(session, recorder::ErrorType::Presentation);
+    case ChartKind::TickTime:
+        return tickTimeSource(match);
     case ChartKind::Field:
         break;
     }
-    return fieldSource(session);
+    if (const auto field = selectedField(session)) {
+        return chartSourceFor(session, *field);
+    }
+    return {
+        {.title = "Field", .emptyText = "Select an entity, and then one of its fields in Details"}};
 }
 
 /// As a live match grows its clocks are fitted anew, so a correction's time may have moved a little
@@ -180,7 +137,7 @@ std::optional<recorder::Cause> causeOfPoint(const recorder::Diagnosis& diagnosis
     for (auto each = std::ranges::lower_bound(diagnosis.corrections, time - nearest, {},
                                               &recorder::Correction::time);
          each != diagnosis.corrections.end() && each->time <= time + nearest; ++each) {
-        if (each->client == client && each->magnitude == point.y &&
+        if (each->client == client && recorder::correctionSize(*each) == point.y &&
             abs(each->time - time) <= nearest) {
             nearest = abs(each->time - time);
             cause = each->cause;
@@ -219,7 +176,13 @@ void splitByCause(Chart& chart, const Session& session) {
 
 } // namespace
 
-QString chartName(ChartKind kind) {
+QString chartName(const ChartSubject& subject) {
+    if (const auto* field = std::get_if<PinnedField>(&subject)) {
+        return field->title;
+    }
+    if (const auto* counter = std::get_if<GameCounter>(&subject)) {
+        return plainText(counter->name);
+    }
     static constexpr std::array<const char*, kChartKinds> kNames{"Bandwidth",
                                                                  "Bandwidth down, by client",
                                                                  "Bandwidth up, by client",
@@ -231,35 +194,52 @@ QString chartName(ChartKind kind) {
                                                                  "Buffer depth and view delay",
                                                                  "Interpolation error",
                                                                  "Field of the selected entity",
-                                                                 "Send rate limit"};
-    return kNames[static_cast<std::size_t>(kind)];
+                                                                 "Send rate limit",
+                                                                 "Replication error",
+                                                                 "Prediction error",
+                                                                 "Presentation error",
+                                                                 "Server tick time"};
+    return kNames[static_cast<std::size_t>(std::get<ChartKind>(subject))];
 }
 
-Chart matchChart(Session& session, ChartKind kind, const void* asker) {
-    ChartSource source = chartSourceFor(session, kind);
+Chart matchChart(Session& session, const ChartSubject& subject, const void* asker) {
+    ChartSource source =
+        std::visit([&](const auto& each) { return chartSourceFor(session, each); }, subject);
     Chart chart = std::move(source.chart);
     chart.xFrom = secondsOf(session.view().first);
     chart.xTo = secondsOf(session.view().last);
+    session.series().forget(asker);
     if (!source.read) {
-        session.series().forget(asker);
         return chart;
     }
-    const bool ofAll = kind == ChartKind::DownByClient || kind == ChartKind::UpByClient;
+    const auto* fixed = std::get_if<ChartKind>(&subject);
+    const ChartKind kind = fixed != nullptr ? *fixed : ChartKind::Field;
     const QString key = QString("chart %1/%2/%3")
                             .arg(static_cast<int>(kind))
-                            .arg(ofAll ? kNoClient.value : session.client().value)
+                            .arg(source.ofSelectedClient ? session.client().value : kNoClient.value)
                             .arg(source.variant);
-    auto fetched = session.series().fetch(
-        asker, {key, source.read}, recorder::widened(session.view(), kLineMargin, kLineMargin / 2));
+    const TimeRange range = recorder::widened(session.view(), kLineMargin, kLineMargin / 2);
+    auto fetched = session.series().fetch(asker, {key, source.read}, range);
     for (std::size_t index = 0; index < fetched.channels.size(); ++index) {
         chart.series[index].points = std::move(fetched.channels[index]);
     }
+    if (source.more.read) {
+        auto more = session.series().fetch(asker, {key + '/' + source.more.key, source.more.read},
+                                           range, 1);
+        more.channels.resize(1);
+        chart.series.back().points = std::move(more.channels.front());
+        fetched.complete &= more.complete;
+    }
     if (kind == ChartKind::Corrections) {
         splitByCause(chart, session);
-    } else if (kind == ChartKind::DownByPart || kind == ChartKind::UpByPart) {
+        chart.logFrom = logStartFor(chart);
+    } else if (chart.stacked) {
         std::erase_if(chart.series, [](const ChartSeries& series) {
             return std::ranges::all_of(series.points, [](ChartPoint each) { return each.y == 0; });
         });
+    }
+    if (source.finish) {
+        source.finish(chart);
     }
     if (!fetched.complete) {
         chart.emptyText = chart.note = kStillReading.toString();

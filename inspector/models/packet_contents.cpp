@@ -1,6 +1,7 @@
 #include "models/packet_contents.hpp"
 #include "models/packet_list.hpp"
 
+#include <syncscope/recorder/internal/streams.hpp>
 #include <syncscope/schema/names.hpp>
 
 #include <cmath>
@@ -24,10 +25,11 @@ QString layoutName(const std::vector<Layout>& layouts, std::size_t index) {
 }
 
 /// The group of a cost, and its name within the group; the second is empty if it has none.
-std::pair<QString, QString> namesOfCost(const Description& game, const Cost& cost) {
+std::pair<QString, QString> namesOfCost(const Match& match, const Cost& cost) {
+    const Description& game = match.description();
     switch (cost.part) {
     case Part::IpUdp:
-        return {"IP and UDP", {}};
+        return {plainText(groupName(recorder::PartGroup::IpUdp, carrierOf(match))), {}};
     case Part::Intent:
     case Part::IntentResend:
         return {spelledOut(nameOf(cost.part)) + 's', layoutName(game.intents, cost.index)};
@@ -57,13 +59,13 @@ std::vector<OutlineItem> largestFirst(const std::map<QString, double>& bitsByNam
     return items;
 }
 
-OutlineItem costOutline(const Description& game, const Packet& packet) {
+OutlineItem costOutline(const Match& match, const Packet& packet) {
     std::map<QString, double> groups;
     std::map<QString, std::map<QString, double>> members;
     double left = 8.0 * packet.bytes;
     for (const Cost& cost : packet.costs) {
         if (std::isfinite(cost.bits) && cost.bits > 0) {
-            const auto [group, name] = namesOfCost(game, cost);
+            const auto [group, name] = namesOfCost(match, cost);
             groups[group] += cost.bits;
             left -= cost.bits;
             if (!name.isEmpty()) {
@@ -146,10 +148,11 @@ public:
             if (ours(ack) && ack.direction == packet_.direction && ack.packet &&
                 ack.packet == packet_.sequence) {
                 OutlineItem& item = items.emplace_back(OutlineItem{"Ack"});
-                addNumber(item, "Packet", ack.ackedPacket);
+                const QString noun = plainText(packetNoun(carrierOf(match_), true));
+                addNumber(item, noun, ack.ackedPacket);
                 if (ack.ackedBefore != 0) {
-                    item.children.push_back(
-                        {"Earlier packets", "0x" + QString::number(ack.ackedBefore, 16)});
+                    item.children.push_back({"Earlier " + noun.toLower() + 's',
+                                             "0x" + QString::number(ack.ackedBefore, 16)});
                 }
                 addNumber(item, "Snapshot", ack.ackedSnapshot);
                 addNumber(item, "Input", ack.ackedIntent);
@@ -232,7 +235,7 @@ std::vector<OutlineItem> packetContents(const Match& match, ClientId client,
     opener.addAcks(items);
     opener.addEvents(items);
     items.push_back(passage.sent
-                        ? costOutline(match.description(), *packet)
+                        ? costOutline(match, *packet)
                         : OutlineItem{"Cost", "not recorded: this needs the sender's file"});
     return items;
 }

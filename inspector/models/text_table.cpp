@@ -20,26 +20,33 @@ void TextTable::setColumns(std::vector<TextColumn> columns) {
 }
 
 void TextTable::setRows(std::vector<TextRow> rows) {
-    const int before = rowCount();
-    const auto after = static_cast<int>(rows.size());
-    if (after > before) {
-        beginInsertRows({}, before, after - 1);
-        rows_ = std::move(rows);
+    const auto count = static_cast<int>(rows.size());
+    setRows(count, [held = std::move(rows)](int row, int column) {
+        return column < std::ssize(held[row]) ? held[row][column] : TextCell();
+    });
+}
+
+void TextTable::setRows(int count, std::function<TextCell(int, int)> cellAt) {
+    if (count > rows_) {
+        beginInsertRows({}, rows_, count - 1);
+        rows_ = count;
+        cellAt_ = std::move(cellAt);
         endInsertRows();
-    } else if (after < before) {
-        beginRemoveRows({}, after, before - 1);
-        rows_ = std::move(rows);
+    } else if (count < rows_) {
+        beginRemoveRows({}, count, rows_ - 1);
+        rows_ = count;
+        cellAt_ = std::move(cellAt);
         endRemoveRows();
     } else {
-        rows_ = std::move(rows);
+        cellAt_ = std::move(cellAt);
     }
-    if (after > 0) {
-        Q_EMIT dataChanged(index(0, 0), index(after - 1, columnCount() - 1));
+    if (count > 0) {
+        Q_EMIT dataChanged(index(0, 0), index(count - 1, columnCount() - 1));
     }
 }
 
 int TextTable::rowCount(const QModelIndex& parent) const {
-    return parent.isValid() ? 0 : static_cast<int>(rows_.size());
+    return parent.isValid() ? 0 : rows_;
 }
 
 int TextTable::columnCount(const QModelIndex& parent) const {
@@ -47,10 +54,10 @@ int TextTable::columnCount(const QModelIndex& parent) const {
 }
 
 QVariant TextTable::data(const QModelIndex& index, int role) const {
-    if (!index.isValid() || index.column() >= std::ssize(rows_[index.row()])) {
+    if (!index.isValid()) {
         return {};
     }
-    const TextCell& cell = rows_[index.row()][index.column()];
+    const TextCell cell = cellAt_(index.row(), index.column());
     switch (role) {
     case Qt::DisplayRole:
         return cell.text;
@@ -59,7 +66,7 @@ QVariant TextTable::data(const QModelIndex& index, int role) const {
     case Qt::TextAlignmentRole:
         return columnAlignment(columns_[index.column()].numeric);
     case Qt::ForegroundRole:
-        return cell.muted ? theme().muted : theme().text;
+        return cell.colour.isValid() ? cell.colour : cell.muted ? theme().muted : theme().text;
     case kDifferenceRole:
         return cell.difference;
     default:

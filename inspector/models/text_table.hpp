@@ -2,6 +2,7 @@
 
 #include <QAbstractTableModel>
 #include <QColor>
+#include <functional>
 #include <vector>
 
 namespace syncscope::inspector {
@@ -11,6 +12,7 @@ struct TextCell {
     QString toolTip;    ///< Plain text.
     QString difference; ///< If set, the cell is highlighted, and shows this where there is room.
     bool muted = false;
+    QColor colour; ///< Invalid for the usual one.
 };
 
 using TextRow = std::vector<TextCell>;
@@ -23,7 +25,7 @@ struct TextColumn {
     friend bool operator==(const TextColumn&, const TextColumn&) = default;
 };
 
-/// A small table whose content is replaced whole. If its shape stays, so do selection and scroll.
+/// A table whose content is replaced whole. If its shape stays, so do selection and scroll.
 class TextTable : public QAbstractTableModel {
 public:
     static constexpr int kDifferenceRole = Qt::UserRole;
@@ -32,6 +34,8 @@ public:
 
     void setColumns(std::vector<TextColumn> columns);
     void setRows(std::vector<TextRow> rows);
+    /// For many rows: `cellAt(row, column)` is asked only for those in sight.
+    void setRows(int count, std::function<TextCell(int, int)> cellAt);
 
     [[nodiscard]] int rowCount(const QModelIndex& parent = {}) const override;
     [[nodiscard]] int columnCount(const QModelIndex& parent = {}) const override;
@@ -41,7 +45,8 @@ public:
 
 private:
     std::vector<TextColumn> columns_;
-    std::vector<TextRow> rows_;
+    int rows_ = 0;
+    std::function<TextCell(int, int)> cellAt_;
 };
 
 /// The value of Qt::TextAlignmentRole for a column.

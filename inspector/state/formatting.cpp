@@ -1,6 +1,5 @@
 #include "state/formatting.hpp"
-
-#include <syncscope/recorder/text/strings.hpp>
+#include "state/short_ids.hpp"
 
 #include <QStringList>
 #include <cmath>
@@ -20,8 +19,7 @@ MatchTime timeAt(double seconds) {
 }
 
 QString plainText(std::string_view text) {
-    constexpr std::size_t kLongest = 2000;
-    return QString::fromStdString(recorder::printable(text.substr(0, kLongest)));
+    return withShortIds(exactText(text));
 }
 
 QString spelledOut(std::string_view name) {

@@ -60,11 +60,11 @@ bool SeriesStore::isCurrent(const Tile& tile, std::int64_t index) const {
 }
 
 SeriesStore::Fetched SeriesStore::fetch(const void* asker, const SeriesSource& source,
-                                        TimeRange range) {
+                                        TimeRange range, int part) {
     const std::int64_t first = tileAt(std::max(range.first, match_->range().first));
     const std::int64_t last =
         std::min(tileAt(std::min(range.last, match_->range().last)), first + kMostTilesInView);
-    wants_[asker] = {source, {first, last}};
+    wants_[{asker, part}] = {source, {first, last}};
 
     Fetched fetched;
     const auto& tiles = tiles_[source.key];
@@ -84,7 +84,7 @@ SeriesStore::Fetched SeriesStore::fetch(const void* asker, const SeriesSource& s
 }
 
 void SeriesStore::forget(const void* asker) {
-    wants_.erase(asker);
+    std::erase_if(wants_, [&](const auto& want) { return want.first.first == asker; });
 }
 
 /// Takes the earliest tiles of all wants, so that series of the same seconds share their reads.
@@ -151,12 +151,17 @@ void SeriesStore::keep(std::vector<Reading>& batch) {
     }
 }
 
-/// Drops the series that no view shows.
+/// Drops the tiles that no view shows.
 void SeriesStore::trim() {
-    std::erase_if(tiles_, [&](const auto& series) {
-        return std::ranges::none_of(
-            wants_, [&](const auto& want) { return want.second.source.key == series.first; });
-    });
+    for (auto& series : tiles_) {
+        std::erase_if(series.second, [&](const auto& tile) {
+            return std::ranges::none_of(wants_, [&](const auto& want) {
+                return want.second.tiles.contains(tile.first) &&
+                       want.second.source.key == series.first;
+            });
+        });
+    }
+    std::erase_if(tiles_, [](const auto& series) { return series.second.empty(); });
     bytes_ = 0;
     for (const auto& [key, tiles] : tiles_) {
         for (const auto& [index, tile] : tiles) {

@@ -34,8 +34,8 @@ public:
     };
 
     /// What there is of a range so far, in whole tiles. The rest will be read, unless
-    /// the same `asker` wants something else by then.
-    Fetched fetch(const void* asker, const SeriesSource& source, TimeRange range);
+    /// the same `asker` wants something else by then. It may want one thing for each `part`.
+    Fetched fetch(const void* asker, const SeriesSource& source, TimeRange range, int part = 0);
     void forget(const void* asker);
 
 private:
@@ -74,7 +74,7 @@ private:
     Jobs::Failure failed_;
     std::optional<Match> match_;
     std::map<QString, std::map<std::int64_t, Tile>> tiles_;
-    std::map<const void*, Want> wants_;
+    std::map<std::pair<const void*, int>, Want> wants_;
     std::size_t bytes_ = 0; ///< At least what the tiles take.
     QElapsedTimer sinceArrived_;
     Job job_;

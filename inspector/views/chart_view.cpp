@@ -6,22 +6,60 @@
 #include <QPainter>
 
 namespace syncscope::inspector {
+namespace {
 
-ChartView::ChartView(Session& session, ChartKind kind, QWidget* parent)
-    : TimeAxis(session, kind == ChartKind::Field ? Change::Entity | Change::Display : Changes(),
-               parent),
-      kind_(kind), plot_(this, [this](QPainter& painter) { drawOverlay(painter); }) {
-    setObjectName(chartName(kind));
+/// Lines of text: the time axis, and enough above it to read a value off.
+constexpr int kLeastPlotLines = 5;
+
+bool isChartOf(const ChartSubject& subject, ChartKind kind) {
+    return std::holds_alternative<ChartKind>(subject) && std::get<ChartKind>(subject) == kind;
+}
+
+Changes interestOfChart(const ChartSubject& subject) {
+    for (const ChartKind kind : {ChartKind::Field, ChartKind::ReplicationError,
+                                 ChartKind::PredictionError, ChartKind::PresentationError}) {
+        if (isChartOf(subject, kind)) {
+            return Change::Entity | Change::Display;
+        }
+    }
+    return std::holds_alternative<PinnedField>(subject) ? Change::Display : Changes();
+}
+
+} // namespace
+
+ChartView::ChartView(Session& session, ChartSubject subject, QWidget* parent)
+    : TimeAxis(session, interestOfChart(subject), parent), subject_(std::move(subject)),
+      plot_(this, [this](QPainter& painter) { drawOverlay(painter); }) {
+    setObjectName(chartName(subject_));
     setAttribute(Qt::WA_OpaquePaintEvent);
     setFont(smallFont(*this));
-    setMinimumSize(240, 7 * fontMetrics().height());
+    setMinimumSize(240, (kLeastPlotLines + 2) * fontMetrics().height());
+}
+
+void ChartView::addButton(const QString& text, const QString& toolTip,
+                          std::function<void()> clicked) {
+    QToolButton* button = flatButton(text, toolTip);
+    button->setParent(this);
+    button->resize(button->sizeHint().width(), fontMetrics().height() + 6);
+    connect(button, &QToolButton::clicked, this, std::move(clicked));
+    button_ = button;
+}
+
+void ChartView::draw() {
+    const int corner = button_ == nullptr ? 0 : button_->width();
+    plot_.show(chart_, size(), theme(), corner);
+    if (button_ != nullptr) {
+        button_->move(width() - corner, 0);
+    }
+    // A legend of several rows must not take the plot's room.
+    setMinimumHeight(plot_.legend().height() + kLeastPlotLines * fontMetrics().height());
 }
 
 void ChartView::refresh(Changes changes) {
-    const bool awaitsEntity = kind_ == ChartKind::Field && chart_.series.empty();
+    const bool awaitsEntity = isChartOf(subject_, ChartKind::Field) && chart_.series.empty();
     if (changes.testAnyFlags(~(Change::Playhead | Change::Hover | Change::Range)) || awaitsEntity) {
-        chart_ = matchChart(session(), kind_, static_cast<Panel*>(this));
-        plot_.show(chart_, size(), theme());
+        chart_ = matchChart(session(), subject_, static_cast<Panel*>(this));
+        draw();
         measureRange();
     } else if (changes.testFlag(Change::Range)) {
         measureRange();
@@ -36,7 +74,7 @@ void ChartView::refresh(Changes changes) {
 }
 
 void ChartView::resizeEvent(QResizeEvent* /*event*/) {
-    plot_.show(chart_, size(), theme());
+    draw();
 }
 
 std::vector<QString> ChartView::readings() const {

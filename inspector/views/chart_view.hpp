@@ -10,9 +10,13 @@ namespace syncscope::inspector {
 /// the playhead; a drag selects a range, and shows its statistics.
 class ChartView : public TimeAxis {
 public:
-    ChartView(Session& session, ChartKind kind, QWidget* parent = nullptr);
+    ChartView(Session& session, ChartSubject subject, QWidget* parent = nullptr);
+
+    /// Puts a button at the end of the legend.
+    void addButton(const QString& text, const QString& toolTip, std::function<void()> clicked);
 
     [[nodiscard]] QRect timeArea() const override { return plot_.area(); }
+    [[nodiscard]] const ChartSubject& subject() const { return subject_; }
     [[nodiscard]] const Chart& chart() const { return chart_; }
     /// A text for each series.
     [[nodiscard]] std::vector<QString> readings() const;
@@ -25,10 +29,12 @@ protected:
     void resizeEvent(QResizeEvent* event) override;
 
 private:
+    void draw();
     void measureRange();
     void drawOverlay(QPainter& painter) const;
 
-    ChartKind kind_;
+    ChartSubject subject_;
+    QWidget* button_ = nullptr;
     Chart chart_;
     Plot plot_;
     std::vector<QString> readings_; ///< As last drawn.

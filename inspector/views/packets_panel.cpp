@@ -40,11 +40,14 @@ bool isSamePacket(const recorder::Passage& a, const recorder::Passage& b) {
 
 } // namespace
 
+QString packetsText(const Match& match) {
+    return plainText(packetNoun(carrierOf(match), true)) + 's';
+}
+
 PacketsPanel::PacketsPanel(Session& session)
     : Panel(session, Change::Grown | Change::Playhead | Change::Client | Change::Range),
       direction_(choiceBox("direction", {"Both ways", "Down", "Up"}, "Direction")),
-      fates_(
-          choiceBox("fates", {"Any fate", "Late or lost", "Lost"}, "Whether the packet arrived")),
+      fates_(choiceBox("fates", {"Any fate", "Late or lost", "Lost"}, "Whether it arrived")),
       scope_(choiceBox("scope", {"Near the playhead", "Selected range", "Whole match"},
                        "Where to look")),
       leastBytes_(new QSpinBox), summary_(mutedLabel({}, true)),
@@ -53,7 +56,7 @@ PacketsPanel::PacketsPanel(Session& session)
     leastBytes_->setSingleStep(50);
     leastBytes_->setPrefix("≥ ");
     leastBytes_->setSuffix(" B");
-    leastBytes_->setToolTip("The minimum packet size");
+    leastBytes_->setToolTip("The minimum size");
     leastBytes_->setFocusPolicy(Qt::ClickFocus);
     summary_->setObjectName("packet summary");
     summary_->setContentsMargins(6, 2, 6, 3);
@@ -125,7 +128,9 @@ void PacketsPanel::search() {
     }
     filter_ = wantedFilter();
     search_ = session().jobs().start(
-        scope_->currentIndex() == kNearPlayhead ? "" : "Listing packets",
+        scope_->currentIndex() == kNearPlayhead
+            ? ""
+            : "Listing " + packetsText(session().match()).toLower(),
         [this, match = session().match(), filter = *filter_](const recorder::Progress& progress) {
             return [this, found = findPackets(match, filter, progress)] { list(found); };
         },
@@ -169,9 +174,7 @@ void PacketsPanel::scrollToPlayhead() {
     const auto next =
         std::ranges::lower_bound(listed, session().playhead(), {}, &recorder::Passage::time);
     const auto row = static_cast<int>(std::min(next, listed.end() - 1) - listed.begin());
-    if (!table_->viewport()->rect().intersects(table_->visualRect(packets_.index(row, 0)))) {
-        table_->scrollTo(packets_.index(row, 0), QAbstractItemView::PositionAtCenter);
-    }
+    bringIntoView(*table_, row);
 }
 
 void PacketsPanel::open(int row) {

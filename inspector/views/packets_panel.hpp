@@ -11,6 +11,9 @@ class QTreeWidget;
 
 namespace syncscope::inspector {
 
+/// "Packets", or for a game over a stream "Messages".
+QString packetsText(const Match& match);
+
 /// The selected client's packets; the chosen one opens into what it carried and what that cost.
 class PacketsPanel : public Panel {
 public:

@@ -37,7 +37,21 @@ void Panel::catchUp() {
     }
 }
 
+void Panel::goToRow(std::optional<MatchTime> time, ClientId client, EntityId entity) {
+    if (time) {
+        session_.seek(*time);
+    }
+    if (std::ranges::count(session_.match().clients(), client, &recorder::ClientInfo::id) > 0) {
+        session_.setClient(client);
+    }
+    if (entity != kNoEntity) {
+        session_.setEntity(entity);
+        session_.announce(Change::Framing);
+    }
+}
+
 void Panel::rest() {
+    pause();
     session_.series().forget(this);
     missed_ |= Change::Series;
 }

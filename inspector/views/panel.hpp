@@ -19,6 +19,11 @@ public:
 protected:
     /// Called only with an open match.
     virtual void refresh(Changes changes) = 0;
+    /// Called when it goes out of sight, to stop work that refresh() will take up again.
+    virtual void pause() {}
+
+    /// Seeks, and selects the client and the entity if they are given and the round has the client.
+    void goToRow(std::optional<MatchTime> time, ClientId client, EntityId entity);
 
     [[nodiscard]] Session& session() const { return session_; }
 

@@ -98,6 +98,65 @@ QTableView* denseTable(const QString& name, QAbstractItemModel* model) {
     return table;
 }
 
+void fitColumns(QTableView& table, const QStringList& samples) {
+    for (int column = 0; column < samples.size(); ++column) {
+        if (!samples[column].isEmpty()) {
+            table.horizontalHeader()->setSectionResizeMode(column, QHeaderView::Interactive);
+            table.setColumnWidth(column,
+                                 table.fontMetrics().horizontalAdvance(samples[column]) + 10);
+        }
+    }
+}
+
+void onRowChosen(QTableView& table, std::function<void(int)> chosen) {
+    const auto choose = [chosen = std::move(chosen)](const QModelIndex& index) {
+        if (index.isValid()) {
+            chosen(index.row());
+        }
+    };
+    QObject::connect(&table, &QTableView::clicked, &table, choose);
+    // The current row also changes when rows go, or when the table takes the focus.
+    QObject::connect(table.selectionModel(), &QItemSelectionModel::selectionChanged, &table,
+                     [choose](const QItemSelection& selected) {
+                         if (!selected.isEmpty()) {
+                             choose(selected.first().topLeft());
+                         }
+                     });
+}
+
+void markRow(QTableView& table, int row) {
+    const QSignalBlocker quiet(table.selectionModel());
+    table.selectionModel()->setCurrentIndex(table.model()->index(row, 0),
+                                            QItemSelectionModel::ClearAndSelect |
+                                                QItemSelectionModel::Rows);
+    table.viewport()->update();
+}
+
+void bringIntoView(QTableView& table, int row) {
+    const QModelIndex index = table.model()->index(row, 0);
+    if (!table.viewport()->rect().contains(table.visualRect(index).center())) {
+        table.scrollTo(index, QAbstractItemView::PositionAtCenter);
+    }
+}
+
+QLineEdit* searchField(const QString& name, const QString& hint) {
+    auto* field = new QLineEdit;
+    field->setObjectName(name);
+    field->setAccessibleName(hint);
+    field->setPlaceholderText(hint);
+    field->setClearButtonEnabled(true);
+    field->setFocusPolicy(Qt::ClickFocus);
+    return field;
+}
+
+QLabel* footLabel(const QString& name) {
+    QLabel* label = mutedLabel({}, true);
+    label->setObjectName(name);
+    label->setFont(smallFont(*label));
+    label->setContentsMargins(6, 2, 6, 2);
+    return label;
+}
+
 QVBoxLayout* columnIn(QWidget* widget) {
     auto* column = new QVBoxLayout(widget);
     column->setContentsMargins({});

@@ -7,6 +7,7 @@
 #include <QBoxLayout>
 #include <QComboBox>
 #include <QLabel>
+#include <QLineEdit>
 #include <QTableView>
 #include <QToolButton>
 
@@ -23,6 +24,19 @@ QComboBox* choiceBox(const QString& name, const QStringList& choices, const QStr
 
 /// Dense, with whole rows selected.
 QTableView* denseTable(const QString& name, QAbstractItemModel* model);
+
+/// Makes each column as wide as a sample of its text. An empty sample takes the room that is left.
+void fitColumns(QTableView& table, const QStringList& samples);
+/// Calls `chosen(row)` when a row is clicked or reached with the keys.
+void onRowChosen(QTableView& table, std::function<void(int)> chosen);
+/// Makes a row the current one, or none for -1, without scrolling or choosing it.
+void markRow(QTableView& table, int row);
+/// Centres a row, unless it is in sight.
+void bringIntoView(QTableView& table, int row);
+
+QLineEdit* searchField(const QString& name, const QString& hint);
+/// A line under a table. It never widens its dock.
+QLabel* footLabel(const QString& name);
 
 /// Without margins or spacing.
 QVBoxLayout* columnIn(QWidget* widget);

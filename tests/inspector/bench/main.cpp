@@ -4,9 +4,13 @@
 #include "app/program.hpp"
 #include "bench/bench.hpp"
 #include "state/navigation.hpp"
+#include "views/sql_panel.hpp"
 
 #include <QApplication>
+#include <QComboBox>
+#include <QDockWidget>
 #include <QRandomGenerator>
+#include <QTableView>
 #include <fmt/format.h>
 
 namespace syncscope::inspector {
@@ -15,7 +19,8 @@ namespace {
 constexpr int kRepeats = 300;
 constexpr int kLongestWaitMs = 3'600'000;
 
-constexpr const char* kUsage = R"(Usage: syncscope-inspector-bench [--no-findings] FILE...
+constexpr const char* kUsage =
+    R"(Usage: syncscope-inspector-bench [--no-findings] [--view NAME]... FILE...
 
 Times opening, seeking, playing, panning and zooming. The targets are for the long match, and for
 one of ten times its length, which is played in the same way:
@@ -24,6 +29,8 @@ one of ten times its length, which is played in the same way:
   syncscope-moba match --seconds 24000 --link broadband --record longer.syncdb
 
 --no-findings cancels the search for causes, which the gestures otherwise wait for.
+--view times seeking and playing with only that view or chart added to the default layout, in place
+of the other gestures. 'all' stands for each of those that start closed.
 Given a recording that is being written on this machine, it times how far the window lies behind.
 )";
 
@@ -54,15 +61,69 @@ void printTimings(const char* name, const Timings& timings, const char* target) 
     std::fflush(stdout);
 }
 
+void printHeadings() {
+    fmt::print("\n{:<34}{:>14}{:>16}\n{:<34}{:>7}{:>7}{:>9}{:>7}   target\n", "", "wall ms",
+               "CPU ms", "", "p50", "p99", "p50", "p99");
+}
+
+void seekAnywhere(Session& session, QRandomGenerator& random) {
+    const TickRange ticks = session.match().ticks().value_or(TickRange{});
+    session.seek(momentOfTick(session.match(),
+                              ticks.first + random.bounded(qint64{ticks.last - ticks.first + 1})));
+}
+
+/// Gives a view that starts empty something to show, and returns how a user seeks with it.
+std::function<void(int)> prepareView(MainWindow& window, const QString& name,
+                                     QRandomGenerator& random) {
+    if (name.compare("SQL", Qt::CaseInsensitive) == 0) {
+        dynamic_cast<SqlPanel&>(*window.findChild<QDockWidget*>("SQL")->widget())
+            .run("SELECT * FROM reconciles ORDER BY random() LIMIT 10000");
+        auto* table = window.findChild<QTableView*>("sql rows");
+        return [table, &random](int) {
+            table->selectRow(random.bounded(std::max(table->model()->rowCount(), 1)));
+        };
+    }
+    if (name.compare("Entities", Qt::CaseInsensitive) == 0) {
+        window.findChild<QComboBox*>("entity scope")->setCurrentText("All");
+    }
+    return [&window, &random](int) { seekAnywhere(window.session(), random); };
+}
+
+void timeViews(MainWindow& window, QStringList names) {
+    Session& session = window.session();
+    if (names.removeAll("all") > 0) {
+        names += {"Log", "Entities", "Bookmarks", "SQL"};
+        for (const ChartKind kind :
+             {ChartKind::ReplicationError, ChartKind::PredictionError, ChartKind::PresentationError,
+              ChartKind::Field, ChartKind::DownByPart, ChartKind::TickTime}) {
+            names << chartName(kind);
+        }
+    }
+    printHeadings();
+    QRandomGenerator random(1);
+    printTimings("seek, default layout",
+                 timeChanges(session, [&](int) { seekAnywhere(session, random); }), "33");
+    for (const QString& name : names) {
+        window.resetLayout();
+        const double start = bench::processCpuSeconds();
+        window.docks().show(name);
+        const auto seek = prepareView(window, name, random);
+        settle(session, kLongestWaitMs);
+        fmt::print("{}: shown after {:.2f} s of CPU\n", name.toStdString(),
+                   bench::processCpuSeconds() - start);
+        printTimings("  seek", timeChanges(session, seek), "33");
+        printTimings(
+            "  play",
+            timeChanges(session, [&](int) { session.seek(session.playhead() + Micros(16'667)); }),
+            "16.7");
+    }
+}
+
 void timeGestures(MainWindow& window) {
     Session& session = window.session();
     const TimeRange whole = session.match().range();
-    const TickRange ticks = session.match().ticks().value_or(TickRange{});
     QRandomGenerator random(1);
-    const auto seek = [&](int) {
-        session.seek(momentOfTick(
-            session.match(), ticks.first + random.bounded(qint64{ticks.last - ticks.first + 1})));
-    };
+    const auto seek = [&](int) { seekAnywhere(session, random); };
     const auto play = [&](int) { session.seek(session.playhead() + Micros(16'667)); };
     const auto pan = [&](int) { session.pan((session.view().last - session.view().first) / 50); };
     const auto zoom = [&](int index) {
@@ -70,8 +131,7 @@ void timeGestures(MainWindow& window) {
     };
     const char* const seekTarget = "16 at p50, 33 at p99";
 
-    fmt::print("\n{:<34}{:>14}{:>16}\n{:<34}{:>7}{:>7}{:>9}{:>7}   target\n", "", "wall ms",
-               "CPU ms", "", "p50", "p99", "p50", "p99");
+    printHeadings();
     printTimings("seek, 8 s in view", timeChanges(session, seek), seekTarget);
     session.seek(whole.first + (whole.last - whole.first) / 3);
     printTimings("play, arena close", timeChanges(session, play), "16.7");
@@ -121,7 +181,8 @@ void printOrigin(const Match& match) {
     fmt::print("\n");
 }
 
-void benchmarkWindow(const std::vector<std::filesystem::path>& files, bool findings) {
+void benchmarkWindow(const std::vector<std::filesystem::path>& files, bool findings,
+                     const QStringList& views) {
     applyTheme(darkTheme());
     Session session;
     MainWindow window(session, nullptr, {1920, 1080});
@@ -138,6 +199,9 @@ void benchmarkWindow(const std::vector<std::filesystem::path>& files, bool findi
     printOrigin(session.match());
     std::fflush(stdout);
     if (session.loaded().mayGrow()) {
+        for (const QString& name : views) {
+            window.docks().show(name);
+        }
         timeFollowing(window);
         return;
     }
@@ -148,7 +212,7 @@ void benchmarkWindow(const std::vector<std::filesystem::path>& files, bool findi
     fmt::print("{} after {:.1f} s, with {:.0f} MB so far\n",
                findings ? "Diagnosed in the background" : "Idle", bench::wallSeconds() - wall,
                bench::peakMemoryMb());
-    timeGestures(window);
+    views.isEmpty() ? timeGestures(window) : timeViews(window, views);
     fmt::print("\nPeak memory: {:.0f} MB (target 300, or 500 for 400 minutes)\n",
                bench::peakMemoryMb());
 }
@@ -159,6 +223,12 @@ void benchmarkWindow(const std::vector<std::filesystem::path>& files, bool findi
 int main(int argc, char** argv) {
     std::vector<std::filesystem::path> files(argv + 1, argv + argc);
     const bool findings = std::erase(files, "--no-findings") == 0;
+    QStringList views;
+    for (auto flag = std::ranges::find(files, "--view"); files.end() - flag >= 2;
+         flag = std::ranges::find(files, "--view")) {
+        views << QString::fromStdString(flag[1].string());
+        files.erase(flag, flag + 2);
+    }
     if (files.empty() || files[0].string().starts_with('-')) {
         fmt::print("{}", syncscope::inspector::kUsage);
         return files.empty() ? 2 : 0;
@@ -168,7 +238,7 @@ int main(int argc, char** argv) {
     }
     const QApplication application(argc, argv);
     try {
-        syncscope::inspector::benchmarkWindow(files, findings);
+        syncscope::inspector::benchmarkWindow(files, findings, views);
     } catch (const std::exception& error) {
         fmt::print(stderr, "syncscope-inspector-bench: {}\n", error.what());
         return 1;

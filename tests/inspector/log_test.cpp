@@ -1,0 +1,139 @@
+#include "models/log_page.hpp"
+#include "recorder/convert/named_match.hpp"
+#include "support/suite.hpp"
+#include "table_driver.hpp"
+
+#include <QtWidgets>
+
+using namespace syncscope;
+using namespace syncscope::inspector;
+using test::droneTime;
+
+class LogTest : public QObject {
+    Q_OBJECT
+
+    test::DroneFiles files_;
+
+    static void fillFor(LogPage& page, const Match& match, LogKey anchor) {
+        while (!page.serves(match, anchor)) {
+            page.fill(match, anchor, {});
+        }
+    }
+
+private slots:
+    void pagingMeetsEveryRecordOnceInBoundedMemory_data() {
+        QTest::addColumn<bool>("later");
+        QTest::newRow("forwards") << true;
+        QTest::newRow("backwards") << false;
+    }
+
+    void pagingMeetsEveryRecordOnceInBoundedMemory() {
+        QFETCH(bool, later);
+        const Match match = files_.both();
+        std::size_t recorded = 0;
+        for (const recorder::Side& side : match.sides()) {
+            for (const std::uint64_t count : recorder::recordCounts(side)) {
+                recorded += count;
+            }
+        }
+        LogPage page;
+        std::set<LogKey> met;
+        LogKey anchor = LogKey::endOf(droneTime(later ? -64 : 999));
+        for (std::size_t before = 1; before != met.size();) {
+            before = met.size();
+            fillFor(page, match, anchor);
+            const auto& entries = page.entries();
+            QVERIFY(std::ssize(entries) <= 8 * LogPage::kMargin);
+            QVERIFY(std::ranges::adjacent_find(entries, std::greater_equal(), &LogEntry::key) ==
+                    entries.end());
+            for (const LogEntry& entry : entries) {
+                met.insert(entry.key);
+            }
+            anchor = later ? entries.back().key : entries.front().key;
+        }
+        QVERIFY(recorded > 10'000);
+        QCOMPARE(met.size(), recorded);
+    }
+
+    void aSearchTakesUpWhatALiveMatchAdds() {
+        test::Scratch folder;
+        {
+            const recorder::RecorderOptions options{.queue = {.waitWhenFull = true}};
+            recorder::Recorder server(folder / "server.syncdb", options);
+            recorder::Recorder client(folder / "client.syncdb", options);
+            test::DroneMatch(server.addSide(test::DroneMatch::serverInfo()),
+                             client.addSide(test::DroneMatch::clientInfo()))
+                .playUntil(319);
+        }
+        LogPage page({.text = "snapshot sent"});
+        const LogKey anchor = LogKey::endOf(droneTime(319));
+        fillFor(page, Match::open(folder.path()), anchor);
+        QCOMPARE(page.entries().size(), 107U);
+        fillFor(page, files_.both(), anchor);
+        QCOMPARE(page.entries().size(), 214U);
+    }
+
+    void itSearchesTheWholeMatchAndARowSeeks() {
+        test::TableDriver ui;
+        ui.drop({files_.folder.path()});
+        QVERIFY(!ui.find("log").isVisible());
+        QCOMPARE(ui.find<QTableView>("log").model()->rowCount(), 0);
+        ui.goTo("600");
+        ui.window.docks().focus("Log");
+        ui.type("log search", "GUST");
+        QCOMPARE(ui.text("log summary"), "1 record in the whole match");
+        QCOMPARE(ui.row("log", 0),
+                 "0:03.125 | 200 | server | influence | gust, on entity 7, moved 1.5");
+        ui.session.setEntity(test::DroneMatch::kOther);
+        ui.clickRow("log", 0);
+        QCOMPARE(ui.session.playhead(), droneTime(200));
+        QCOMPARE(ui.text("log record"), "gust, on entity 7, moved 1.5");
+        QCOMPARE(ui.session.entity(), test::DroneMatch::kOwn);
+
+        ui.type("log search", "corrected");
+        QCOMPARE(ui.row("log", 0), "0:03.172 | 201 | client 4 | reconcile | corrected entity 7 by "
+                                   "1.5, z -4.0000 → -2.5000, acked input #402, replayed 8");
+        ui.pick("log sides", "Server");
+        QCOMPARE(ui.text("log summary"), "No such record in the whole match");
+    }
+
+    void itFollowsThePlayheadAndScrollsBeyondItsPage() {
+        test::TableDriver ui;
+        ui.drop({files_.folder.path()});
+        ui.window.docks().raise("Log");
+        ui.settle();
+        ui.pick("log kinds", "Tick timing");
+        auto& table = ui.find<QTableView>("log");
+        for (const int tick : {5, 6, 630, 64}) {
+            ui.goTo(QString::number(tick));
+            QVERIFY(ui.row("log", table.currentIndex().row())
+                        .endsWith(QString("| %1 | server | tick timing | took 0.1 ms").arg(tick)));
+            QVERIFY(table.viewport()->rect().intersects(table.visualRect(table.currentIndex())));
+        }
+        for (int turn = 0; turn < 8; ++turn) {
+            table.verticalScrollBar()->triggerAction(QAbstractSlider::SliderToMaximum);
+            ui.settle();
+        }
+        QVERIFY(ui.row("log", table.model()->rowCount() - 1).startsWith("0:10.000 | 640 |"));
+        QCOMPARE(ui.session.tick(), Tick{64});
+    }
+
+    void theGamesLinesAreShownAsWritten() {
+        test::Scratch folder;
+        test::NamedMatch::write(folder / "named.syncdb");
+        test::TableDriver ui;
+        ui.drop({folder / "named.syncdb"});
+        ui.press(Qt::Key_PageDown);
+        ui.window.docks().raise("Log");
+        ui.settle();
+        ui.pick("log kinds", "The game's lines");
+        QCOMPARE(ui.row("log", 0), "0:05.000 | 100 | server · -o'Neil, <b> | log | warning combat: "
+                                   "ZELDA (hero xQ) shot steam76561198000000042 twice");
+        ui.clickRow("log", 0);
+        QCOMPARE(ui.session.match().names().of(ui.session.client()), "-o'Neil, <b>");
+        QCOMPARE(ui.session.match().names().of(ui.session.entity()), "hero xQ");
+    }
+};
+
+SYNCSCOPE_SUITE(LogTest)
+#include "log_test.moc"
