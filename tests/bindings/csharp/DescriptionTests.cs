@@ -112,6 +112,15 @@ internal static class DescriptionTests
             ValuesOf(shop, new Reordered(1, "two", new(3), new(4, 5, 6, 7), new(8, 0, 0, new byte[8]), true)));
     }
 
+    private record struct Backwards(float Y, float X);
+
+    private record struct Marker([property: Recorded(FieldRole.Position)] Backwards At);
+
+    public static void AxesGoByTheirNames(Workshop shop) => Expect.Json(
+        "{'kinds':[{'fields':[{'name':'at_y','role':'position_y'},{'name':'at_x','role':'position_x'}]}]}",
+        shop.Record(new ServerSide("m", new GameDescription("g", 20).Kind<Marker>()),
+            tap => tap.RecordServerState(1))["match"].Single()["description"]);
+
     private record struct Optional(float? Speed, Vector2? Aim, string? Hat);
 
     public static void NullIsAbsentAndZeroIsAValue(Workshop shop)

@@ -3,6 +3,7 @@
 using System;
 using Syncscope.Native;
 using static Syncscope.Native.Functions;
+using static Syncscope.Native.Spans;
 
 namespace Syncscope
 {
@@ -96,7 +97,7 @@ namespace Syncscope
             {
                 return;
             }
-            fixed (ushort* first = fields)
+            fixed (ushort* first = &First(fields))
             {
                 var record = new syncscope_influence
                 {

@@ -3,6 +3,7 @@
 using System;
 using Syncscope.Native;
 using static Syncscope.Native.Functions;
+using static Syncscope.Native.Spans;
 
 namespace Syncscope
 {
@@ -39,7 +40,7 @@ namespace Syncscope
             {
                 return;
             }
-            fixed (ulong* firstPredicted = predicted, firstOwned = owned)
+            fixed (ulong* firstPredicted = &First(predicted), firstOwned = &First(owned))
             {
                 var record = new syncscope_control
                 {
@@ -71,7 +72,7 @@ namespace Syncscope
             {
                 return;
             }
-            fixed (QueueDepth* first = queues)
+            fixed (QueueDepth* first = &First(queues))
             {
                 call.Check(RecordKinds.TickTiming, syncscope_record_tick_timing(call.Native, new()
                 {

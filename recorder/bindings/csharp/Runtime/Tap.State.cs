@@ -3,6 +3,7 @@
 using System;
 using Syncscope.Native;
 using static Syncscope.Native.Functions;
+using static Syncscope.Native.Spans;
 
 namespace Syncscope
 {
@@ -171,8 +172,8 @@ namespace Syncscope
                 call.Refuse(kind, "the entities that were added take more than 32 MB");
                 return;
             }
-            fixed (syncscope_row* firstRow = rows)
-            fixed (long* firstValue = values)
+            fixed (syncscope_row* firstRow = &First(rows))
+            fixed (long* firstValue = &First(values))
             {
                 var batch = new syncscope_batch
                 {

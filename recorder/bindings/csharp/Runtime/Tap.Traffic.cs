@@ -3,6 +3,7 @@
 using System;
 using Syncscope.Native;
 using static Syncscope.Native.Functions;
+using static Syncscope.Native.Spans;
 
 namespace Syncscope
 {
@@ -31,8 +32,8 @@ namespace Syncscope
                 return;
             }
             bool sends = (call.State.Role == SideRole.Server) == (direction == PacketDirection.Down);
-            fixed (long* firstEvent = events)
-            fixed (PacketCost* firstCost = costs)
+            fixed (long* firstEvent = &First(events))
+            fixed (PacketCost* firstCost = &First(costs))
             {
                 call.Check(RecordKinds.Packet, syncscope_record_packet(call.Native, new()
                 {
@@ -75,7 +76,7 @@ namespace Syncscope
                 return;
             }
             bool sends = call.State.Role == SideRole.Server;
-            fixed (SnapshotEntry* first = entities)
+            fixed (SnapshotEntry* first = &First(entities))
             {
                 call.Check(RecordKinds.Snapshot, syncscope_record_snapshot(call.Native, new()
                 {

@@ -45,9 +45,11 @@ namespace Syncscope
             if (role == FieldRole.Position)
             {
                 Require(fields.Count is 2 or 3, path, "is a position, so it needs 2 or 3 members");
-                for (int axis = 0; axis < fields.Count; axis++)
+                bool areNamed = fields.All(each => "xyz".Contains(each.Name[^1]));
+                var axes = fields.OrderBy(each => areNamed ? each.Name[^1] : 0).ToList();
+                for (int axis = 0; axis < axes.Count; axis++)
                 {
-                    fields[axis].Role = FieldRole.PositionX + axis;
+                    axes[axis].Role = FieldRole.PositionX + axis;
                 }
                 return fields;
             }

@@ -24,7 +24,8 @@ namespace Syncscope.Native
             }
             if (text.Length > MostChars)
             {
-                text = text[..(char.IsLowSurrogate(text[MostChars]) ? MostChars - 1 : MostChars)];
+                bool splitsPair = char.IsLowSurrogate(Spans.First(text[MostChars..]));
+                text = text[..(splitsPair ? MostChars - 1 : MostChars)];
             }
             byte* data = (byte*)handle + next * BytesEach;
             next = (next + 1) % TextsInARecord;
