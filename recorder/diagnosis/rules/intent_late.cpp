@@ -104,6 +104,16 @@ void suspectEmptyStep(const ErrorTrace& trace, std::size_t step, std::vector<Sus
     }
 }
 
+/// The input that the client made for a tick, where inputs are locked to ticks.
+std::optional<IntentSeq> inputMeantFor(const ErrorTrace& trace, Tick tick) {
+    const auto found = std::ranges::find_if(trace.log.predictions, [&](const PredictedState& each) {
+        return each.epoch == trace.correction.epoch && each.tick == tick;
+    });
+    return trace.facts.model.inputs.mayBeTickLocked() && found != trace.log.predictions.end()
+               ? found->intent
+               : std::nullopt;
+}
+
 /// Stand-ins, late inputs and inputs that the server passed over.
 void suspectMissingInputs(const ErrorTrace& trace, std::size_t step,
                           std::vector<Suspect>& suspects) {
@@ -120,9 +130,12 @@ void suspectMissingInputs(const ErrorTrace& trace, std::size_t step,
     for (const IntentApplied* applied : now.applied) {
         // A stand-in that uses up no number holds the next one's place.
         const auto next = trace.shifted(newest, 1);
-        if (isStandIn(*applied) && (applied->sequence || next)) {
-            suspects.push_back(suspectOfMissing(trace, step, *applied,
-                                                applied->sequence ? *applied->sequence : *next));
+        auto missing = applied->sequence ? applied->sequence : next;
+        if (isStandIn(*applied) && !missing && !newest) {
+            missing = inputMeantFor(trace, applied->tick); // No input has run yet.
+        }
+        if (isStandIn(*applied) && missing) {
+            suspects.push_back(suspectOfMissing(trace, step, *applied, *missing));
         } else if (applied->source == IntentSource::Own && next && applied->sequence > next &&
                    !facts.model.inputs.carryPosition() &&
                    facts.serverRecorded(RecordKind::IntentApplied,
