@@ -21,6 +21,8 @@ internal sealed class Client(uint id, Tap tap, Connection connection, Fault faul
         | RecordKinds.Packet | RecordKinds.Intent | RecordKinds.Snapshot | RecordKinds.ReceivedState
         | RecordKinds.PredictedState | RecordKinds.Reconcile | RecordKinds.Frame;
 
+    public const float FaultyAcceleration = 1.1f * Game.Acceleration;
+
     private const long FrameUs = 16_667;
     private const long InterpolationDelayUs = 100_000;
     private const int MostInputsInAPacket = 12;
@@ -124,7 +126,7 @@ internal sealed class Client(uint id, Tap tap, Connection connection, Fault faul
 
     private void Run(Prediction prediction, bool replay)
     {
-        float acceleration = Game.Acceleration * (fault == Fault.Speed ? 1.1f : 1);
+        float acceleration = fault == Fault.Speed ? FaultyAcceleration : Game.Acceleration;
         prediction.Result = me = Game.Step(me, prediction.Move, acceleration);
         tap.Add(id, me).RecordPredictedState(prediction.Tick, intent: prediction.Tick, replay);
     }

@@ -1,7 +1,13 @@
 using Gusts;
 
 const string Usage = "Usage: Gusts --record OUT.syncdb [--seconds N] [--seed N] "
-    + "[--fault speed|short-replay|keep-velocity]";
+    + "[--fault speed|short-replay|keep-velocity]\n       Gusts replay [speed]";
+
+if (args is ["replay"] or ["replay", "speed"])
+{
+    Replay.Run(args.Length == 1 ? Game.Acceleration : Client.FaultyAcceleration);
+    return 0;
+}
 
 var match = new Match();
 string? path = null;

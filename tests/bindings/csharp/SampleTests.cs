@@ -1,3 +1,4 @@
+using System.Text.Json.Nodes;
 using Gusts;
 
 namespace Syncscope.Tests;
@@ -18,6 +19,25 @@ internal static class SampleTests
         }
         Expect.That(causes.IsSupersetOf(["server-effect", "intent-late", "buffer-starved"]), "the links and gusts show");
         shop.Syncscope("verify", "a.syncdb");
+    }
+
+    /// <summary>Here client 4's first input, number 19, arrives 6 ms after its tick.</summary>
+    public static void AFirstInputThatComesLateExplainsItsCorrection(Workshop shop)
+    {
+        Expect.That(new Match(Seed: 2, Seconds: 1).Play(shop["a.syncdb"]));
+        var finding = shop.Findings("a.syncdb", "--client", "4").Single(each => (int)each["corrections"]! > 0);
+        Expect.Contains("Input 19 arrived 6 ms late", $"{finding["summary"]}");
+    }
+
+    public static void AReplayTellsTheServersRulesFromTheFaultyClients(Workshop shop)
+    {
+        string[] command = ["replay", "a.syncdb", "--client", "1", "--format", "json", "--timeout", "600"];
+        string[] program = [Environment.ProcessPath!, typeof(Match).Assembly.Location, "replay"];
+        JsonNode? Replay(string against, params string[] fault) =>
+            JsonNode.Parse(shop.Syncscope([.. command, "--against", against, "--", .. program, .. fault]));
+        Expect.That(new Match(Seconds: 10, Fault: Fault.Speed).Play(shop["a.syncdb"]));
+        Expect.Json("{'agrees_with':'server','server':{'within_rounding':0},'client':{'verdict':'differs'}}", Replay("server"));
+        Expect.Json("{'agrees_with':'client','client':{'within_rounding':0}}", Replay("client", "speed"));
     }
 
     public static void EachPlantedBugIsNamedAndNobodyElseIsAccused(Workshop shop)
