@@ -101,7 +101,9 @@ void saveReport(MainWindow& window, const recorder::Report& report, const QStrin
 void askToExportClip(MainWindow& window) {
     Session& session = window.session();
     const TimeRange range = session.range().value_or(session.view());
-    auto* dialog = new FormDialog(window, "Export a clip from " + spanText(range), "Save");
+    auto* dialog = new FormDialog(window, "Export a clip", "Save");
+    dialog->addNote((session.range() ? "The selected range, " : "What the timeline shows, ") +
+                    spanText(range));
     dialog->addOutput(suggestedName(session, "-clip.syncdb"), "Recordings (*.syncdb)");
     const auto clients = addClientChoice(*dialog, session.match());
     const QCheckBox* redact =

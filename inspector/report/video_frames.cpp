@@ -50,15 +50,30 @@ std::vector<ArenaFrame> VideoFrames::framesAt(MatchTime time) {
 void VideoFrames::widenCamera() {
     constexpr int kSamples = 40;
     std::vector<double> reaches;
-    for (int sample = 0; sample < kSamples; ++sample) {
-        const std::vector<ArenaFrame> frames = framesAt(
-            script_.range.first + (script_.range.last - script_.range.first) * sample / kSamples);
+    Extent world;
+    std::vector<ArenaFrame> frames;
+    for (int sample = 0; sample <= kSamples; ++sample) {
+        frames = framesAt(script_.range.first +
+                          (script_.range.last - script_.range.first) * sample / kSamples);
+        world.includeWorld(session_.match(), frames[0]);
         double reach = 0;
         for (const Callout& callout : frames[0].callouts) {
             const double apart = distance(callout.position, frames[0].callouts.back().position);
             reach = std::isfinite(apart) ? std::max(reach, apart) : reach;
         }
         reaches.push_back(reach);
+    }
+    if (!script_.follow && !world.empty()) {
+        const QPointF size = script_.map.flat(world.size());
+        const double across =
+            size.x() / std::max(1.0, 1.0 * script_.size.width() / script_.size.height());
+        script_.map.centre = script_.map.flat(world.centre());
+        script_.map.span =
+            std::max({1.2 * across, 1.2 * size.y(), world.diagonal() > 0 ? 1e-4 : 10});
+        if (script_.orbit) {
+            fitOrbit(*script_.orbit, session_.match(), frames[0], world);
+        }
+        return;
     }
     // A respawn lies far off for a moment, and must not shrink all the rest.
     std::ranges::sort(reaches);

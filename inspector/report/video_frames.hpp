@@ -28,7 +28,8 @@ struct VideoScript {
     ArenaCamera map;
     std::optional<OrbitCamera> orbit; ///< With one, the video is in 3D.
     bool follow = true;
-    /// Widens the camera until the entity's layers are in sight for most of the range.
+    /// Widens the camera until the followed entity's layers are in sight for most of the range, or
+    /// else until all entities are for all of it.
     bool widen = false;
     double speed = 1;
     QSize size = kUsualVideoSize; ///< Even numbers, which an MP4 needs.

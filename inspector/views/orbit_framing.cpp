@@ -9,44 +9,16 @@ namespace {
 /// The followed entity may stray this share of the distance, so that its own jolts are seen.
 constexpr double kOrbitSlack = 0.1;
 
-/// The box around some points. Those that are not numbers are left out.
-class Extent {
-public:
-    void include(Position point) {
-        if (std::isfinite(point.x + point.y + point.z)) {
-            const auto [low, high] = corners_.value_or(std::pair(point, point));
-            corners_ = {
-                {std::min(low.x, point.x), std::min(low.y, point.y), std::min(low.z, point.z)},
-                {std::max(high.x, point.x), std::max(high.y, point.y), std::max(high.z, point.z)}};
+/// How far an entity goes along a trail at its usual pace, which a teleport does not change.
+double paceAlong(const std::vector<Position>& trail) {
+    std::vector<double> steps;
+    for (std::size_t index = 1; index < trail.size(); ++index) {
+        if (const double step = distance(trail[index - 1], trail[index]); std::isfinite(step)) {
+            steps.push_back(step);
         }
     }
-
-    [[nodiscard]] bool empty() const { return !corners_; }
-    [[nodiscard]] Position centre() const { return (corners_->first + corners_->second) * 0.5; }
-    [[nodiscard]] double diagonal() const {
-        return corners_ ? distance(corners_->first, corners_->second) : 0;
-    }
-
-private:
-    std::optional<std::pair<Position, Position>> corners_;
-};
-
-Extent worldExtent(const Match& match, const ArenaFrame& arenaFrame) {
-    Extent world;
-    for (const recorder::SceneLayer& layer : arenaFrame.scene.layers.items) {
-        for (const recorder::SceneEntity& entity : layer.entities) {
-            if (entity.position) {
-                world.include(*entity.position);
-            }
-        }
-    }
-    const MapOutline& map = match.description().map;
-    if (const auto edges = arenaFrame.level ? arenaFrame.level->bounds : LevelBounds::of(map)) {
-        const double height = world.empty() ? 0 : heightPart(map.up, world.centre());
-        world.include(worldPoint(map.up, {edges->left, edges->bottom}, height));
-        world.include(worldPoint(map.up, {edges->right, edges->top}, height));
-    }
-    return world;
+    std::ranges::sort(steps);
+    return steps.size() < 3 ? 0 : steps[steps.size() / 2] * static_cast<double>(steps.size());
 }
 
 /// A recording does not say where the ground is. It is taken to be at 0 if that is close beneath
@@ -80,18 +52,45 @@ void settleGround(OrbitCamera& camera, const Match& match, const ArenaFrame& are
 
 } // namespace
 
-void fitOrbit(OrbitCamera& camera, const Match& match, const ArenaFrame& arenaFrame) {
-    if (const Extent world = worldExtent(match, arenaFrame); !world.empty()) {
-        camera.target = world.centre();
-        camera.distance = world.diagonal() > 0 ? world.diagonal() : 10;
-        camera.zoom(1.15);
-        settleGround(camera, match, arenaFrame);
+void Extent::include(Position point) {
+    if (std::isfinite(point.x + point.y + point.z)) {
+        const auto [low, high] = corners_.value_or(std::pair(point, point));
+        corners_ = {
+            {std::min(low.x, point.x), std::min(low.y, point.y), std::min(low.z, point.z)},
+            {std::max(high.x, point.x), std::max(high.y, point.y), std::max(high.z, point.z)}};
     }
+}
+
+void Extent::includeWorld(const Match& match, const ArenaFrame& arenaFrame) {
+    for (const recorder::SceneLayer& layer : arenaFrame.scene.layers.items) {
+        for (const recorder::SceneEntity& entity : layer.entities) {
+            if (entity.position) {
+                include(*entity.position);
+            }
+        }
+    }
+    const MapOutline& map = match.description().map;
+    if (const auto edges = arenaFrame.level ? arenaFrame.level->bounds : LevelBounds::of(map)) {
+        const double height = empty() ? 0 : heightPart(map.up, centre());
+        include(worldPoint(map.up, {edges->left, edges->bottom}, height));
+        include(worldPoint(map.up, {edges->right, edges->top}, height));
+    }
+}
+
+bool fitOrbit(OrbitCamera& camera, const Match& match, const ArenaFrame& arenaFrame, Extent world) {
+    world.includeWorld(match, arenaFrame);
+    if (world.empty()) {
+        return false;
+    }
+    camera.target = world.centre();
+    camera.distance = world.diagonal() > 0 ? world.diagonal() : 10;
+    camera.zoom(1.15);
+    settleGround(camera, match, arenaFrame);
+    return true;
 }
 
 bool frameOrbit(OrbitCamera& camera, const Match& match, std::span<const ArenaFrame> frames) {
     const ArenaFrame& first = frames.front();
-    fitOrbit(camera, match, first);
     Extent labelled;
     for (const ArenaFrame& each : frames) {
         for (const Callout& callout : each.callouts) {
@@ -101,19 +100,22 @@ bool frameOrbit(OrbitCamera& camera, const Match& match, std::span<const ArenaFr
     if (labelled.empty()) {
         return false;
     }
-    Extent travelled;
+    Extent world;
+    world.includeWorld(match, first);
+    double pace = 0;
     for (const std::vector<Position>& trail : first.trails.items) {
-        std::ranges::for_each(trail, [&](Position point) { travelled.include(point); });
+        pace = std::max(pace, paceAlong(trail));
     }
     const recorder::SceneEntity* entity = first.scene.find(first.selected);
     const double reach =
         entity != nullptr ? recorder::reachOf(bodyOf(match, entity->row.kind, entity->values)) : 0;
     // Without a body, the world and the entity's pace tell the game's scale.
-    const double least = reach > 0 ? 10 * reach
-                                   : std::max(1.5 * travelled.diagonal(),
-                                              camera.distance / (labelled.diagonal() > 0 ? 30 : 4));
+    const double least =
+        reach > 0 ? 10 * reach
+                  : std::max(1.5 * pace, world.diagonal() / (labelled.diagonal() > 0 ? 30 : 4));
     camera.target = labelled.centre();
     camera.distance = std::max(4 * labelled.diagonal(), least);
+    camera.distance = camera.distance > 0 ? camera.distance : 10;
     camera.zoom(1);
     settleGround(camera, match, first);
     return true;

@@ -7,11 +7,29 @@
 
 namespace syncscope::inspector {
 
-/// Shows the map, the level's picture and every entity.
-void fitOrbit(OrbitCamera& camera, const Match& match, const ArenaFrame& arenaFrame);
+/// The box around some points. Those that are not numbers are left out.
+class Extent {
+public:
+    void include(Position point);
+    /// Every entity, and the level's picture or else the map's boundary.
+    void includeWorld(const Match& match, const ArenaFrame& arenaFrame);
 
-/// Closes in until the labelled positions lie clearly apart. Without any it fits all, and returns
-/// false.
+    [[nodiscard]] bool empty() const { return !corners_; }
+    [[nodiscard]] Position centre() const { return (corners_->first + corners_->second) * 0.5; }
+    [[nodiscard]] Position size() const {
+        return corners_ ? corners_->second - corners_->first : Position();
+    }
+    [[nodiscard]] double diagonal() const { return distance({}, size()); }
+
+private:
+    std::optional<std::pair<Position, Position>> corners_;
+};
+
+/// Shows the frame's whole world, and what `world` holds already. False if there is nothing.
+bool fitOrbit(OrbitCamera& camera, const Match& match, const ArenaFrame& arenaFrame,
+              Extent world = {});
+
+/// Closes in until the labelled positions lie clearly apart. False if there are none.
 bool frameOrbit(OrbitCamera& camera, const Match& match, std::span<const ArenaFrame> frames);
 
 /// Keeps the selected entity near the middle, and the grid beneath it.

@@ -80,9 +80,10 @@ bool OrbitView::following() const {
 void OrbitView::refresh(Changes changes) {
     match_ = session().match();
     frames_ = arenaFrames(session());
-    if (changes.testAnyFlags(Change::Opened | Change::Framing) ||
+    if (!aimed_ || changes.testAnyFlags(Change::Opened | Change::Framing) ||
         (session().verdict() && changes.testFlag(Change::Verdict))) {
         follow_->setChecked(frameOrbit(camera_, *match_, frames_));
+        aimed_ = following() || fitOrbit(camera_, *match_, frames_.front());
     } else if (following()) {
         followOrbit(camera_, *match_, frames_.front());
     }

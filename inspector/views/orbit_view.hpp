@@ -58,7 +58,8 @@ private:
     OrbitCamera camera_;
     std::optional<Match> match_; ///< That of the frames.
     std::vector<ArenaFrame> frames_;
-    QPointF pointer_; ///< Where it was pressed, or last dragged to.
+    QPointF pointer_;    ///< Where it was pressed, or last dragged to.
+    bool aimed_ = false; ///< At something: a match may be opened at a moment that has no entities.
     bool dragging_ = false;
 };
 
