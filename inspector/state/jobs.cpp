@@ -75,6 +75,12 @@ bool Job::running() const {
     return state_ && !state_->over;
 }
 
+void releaseFreeMemory() {
+#ifdef __GLIBC__
+    malloc_trim(0);
+#endif
+}
+
 Jobs::Jobs() : pool_(std::make_unique<QThreadPool>()) {
     inbox_ = std::make_unique<Inbox>();
     pool_->setMaxThreadCount(kJobThreads);

@@ -30,6 +30,9 @@ private:
     std::shared_ptr<State> state_;
 };
 
+/// Gives the gaps in the heap back to the system, where the C library would keep them.
+void releaseFreeMemory();
+
 class Jobs {
 public:
     /// What is left to do on the GUI thread.

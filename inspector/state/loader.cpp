@@ -11,6 +11,8 @@ namespace syncscope::inspector {
 namespace {
 
 constexpr int kPollMs = 250;
+/// Each refresh makes a slightly larger index, which fits none of the gaps that the others left.
+constexpr unsigned kPollsPerTidying = 20;
 constexpr qint64 kLiveForMs = 5000;
 constexpr qint64 kDiagnosisPauseMs = 1000; ///< While a match is live.
 /// A match that is longer than this is first diagnosed only this far around the playhead.
@@ -138,9 +140,13 @@ void Loader::poll() {
     if (refreshing_.running() || !session_.loaded().mayGrow()) {
         return;
     }
+    const bool tidies = live() && ++polls_ % kPollsPerTidying == 0;
     refreshing_ = session_.jobs().start(
         {},
-        [this, match = session_.loaded().match](const recorder::Progress&) -> Jobs::Finish {
+        [this, tidies, match = session_.loaded().match](const recorder::Progress&) -> Jobs::Finish {
+            if (tidies) {
+                releaseFreeMemory();
+            }
             auto grown = match.refreshed();
             return grown ? growTo(std::move(*grown)) : nullptr;
         },

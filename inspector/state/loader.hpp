@@ -59,6 +59,7 @@ private:
     QElapsedTimer sinceGrown_;
     QElapsedTimer sinceDiagnosed_;
     std::shared_ptr<recorder::LiveDiagnosis> progress_; ///< One job at a time uses it.
+    unsigned polls_ = 0;
     bool onlyNearby_ = false;
     bool diagnosisBehind_ = false;
     Job opening_;

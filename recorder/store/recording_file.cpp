@@ -28,6 +28,8 @@ RecordingFile RecordingFile::reopened() const {
     }
     auto impl = std::make_shared<Impl>(*impl_);
     impl->load();
+    // The first new slice doubled the copy's room, and a follower holds several such copies.
+    impl->slices.shrink_to_fit();
     return RecordingFile(impl);
 }
 
