@@ -24,7 +24,8 @@ std::optional<Wrap> wrapNear(const Match& match, ClientId client, Tick tick, Cau
                                   static_cast<double>(*power);
             // One that moves fast, as microseconds do, is always passing some power.
             if (chance < (found ? found->chance : kWrapChanceOfOne)) {
-                found = Wrap{chance, say("the {} passes {}", counter, most / *power * *power)};
+                found =
+                    Wrap{chance, say("the {} passes {}", counter, most / *power * *power), counter};
             }
         }
     };

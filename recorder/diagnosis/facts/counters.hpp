@@ -15,6 +15,7 @@ std::optional<std::int64_t> powerPassed(std::int64_t after, std::int64_t last);
 struct Wrap {
     double chance = 0; ///< That any one moment lies as near to such a power of two.
     Sentence text;     ///< Such as "the input number passes 65536".
+    std::string_view counter;
 };
 
 /// The greatest such power that a counter which bears on a bug passes at a tick.

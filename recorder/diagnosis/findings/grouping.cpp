@@ -57,6 +57,8 @@ private:
     void suspectOddClient(std::vector<Finding>& findings, const OddClient& odd) const;
     [[nodiscard]] static std::string_view variantOf(const std::vector<const Member*>& members,
                                                     Cause cause);
+    [[nodiscard]] static std::string_view usualFamilyOf(const std::vector<const Member*>& members,
+                                                        Cause cause);
 
     const Match& match_;
     const EpisodeLog& log_;
@@ -198,7 +200,7 @@ void Grouping::joinTheDoubtful() {
     }
 }
 
-/// A bug whose episodes each begin where a counter passes a power of two is that counter's.
+/// A bug whose episodes each begin where one counter passes a power of two is that counter's.
 void Grouping::blameCounters() {
     constexpr std::size_t kEpisodesTried = 3;
     std::map<Key, std::vector<Member*>> bugs;
@@ -210,20 +212,21 @@ void Grouping::blameCounters() {
     }
     for (const auto& [key, episodes] : bugs) {
         double chance = 1;
-        Sentence where;
+        std::optional<Wrap> first;
         for (std::size_t index = 0;
              index < std::min(episodes.size(), kEpisodesTried) && chance > kWrapChance; ++index) {
             const auto wrap =
                 wrapNear(match_, key.first, episodes[index]->episode->ticks.first, key.second);
-            if (!wrap) {
+            if (!wrap || (first && first->counter != wrap->counter)) {
                 break;
             }
             chance *= wrap->chance;
-            where = where.empty() ? wrap->text : where;
+            first = first ? first : wrap;
         }
         for (Member* member : chance <= kWrapChance ? episodes : std::vector<Member*>()) {
             member->cause = Cause::CounterWrap;
-            member->note = say(" This {} first shows where {}.", causeName(key.second), where);
+            member->note =
+                say(" This {} first shows where {}.", causeName(key.second), first->text);
         }
     }
 }
@@ -280,15 +283,31 @@ std::string_view Grouping::variantOf(const std::vector<const Member*>& members, 
     return most == totals.end() ? "" : most->first;
 }
 
+std::string_view Grouping::usualFamilyOf(const std::vector<const Member*>& members, Cause cause) {
+    std::map<std::string_view, std::size_t> totals;
+    for (const Member* member : members) {
+        for (const Episode::Strand& strand : member->episode->strands) {
+            if (member->episode->cause == cause && !strand.family.empty()) {
+                totals[strand.family] += strand.sightings;
+            }
+        }
+    }
+    const auto most =
+        std::ranges::max_element(totals, {}, [](const auto& each) { return each.second; });
+    return most == totals.end() ? "" : most->first;
+}
+
 Finding Grouping::findingOf(const std::vector<const Member*>& members) const {
     const Member* told = &members.front()->top();
     Finding finding{.cause = told->cause, .client = told->episode->client, .occurrences = 0};
-    // A stray sighting long before the fault began is not the one to tell of.
+    // A stray sighting long before the fault began is not the one to tell of. Nor is an episode in
+    // which another field led for once: that would give the same bug another fingerprint.
+    const bool isFault = ruleOf(finding.cause).isFault();
+    const std::string_view usual = usualFamilyOf(members, finding.cause);
     const auto weightOf = [&](const Member& each) {
-        return std::pair(each.standing,
-                         ruleOf(finding.cause).isFault()
-                             ? std::min(each.episode->strands.front().sightings, kClearSightings)
-                             : 0);
+        return std::tuple(
+            each.standing, isFault && each.family() == usual,
+            isFault ? std::min(each.episode->strands.front().sightings, kClearSightings) : 0);
     };
     std::set<Cause> followers;
     std::array<std::size_t, 2> counts{};
