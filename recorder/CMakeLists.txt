@@ -43,6 +43,7 @@ syncscope_part(recorder import SUBFOLDERS capture LINK Syncscope::external::pcap
 syncscope_part(recorder export)
 syncscope_part(recorder verify)
 syncscope_part(recorder replay)
+syncscope_part(recorder fleet SUBFOLDERS triage LINK Threads::Threads)
 
 if(SYNCSCOPE_CLI)
   add_subdirectory(fleet/collect)

@@ -82,12 +82,15 @@ std::optional<std::string> Arguments::text(std::string_view option) const {
     return found == given_.options.end() ? std::nullopt : std::optional(found->second.back());
 }
 
+std::vector<std::string> Arguments::texts(std::string_view option) const {
+    const auto found = given_.options.find(option);
+    return found == given_.options.end() ? std::vector<std::string>() : found->second;
+}
+
 std::vector<std::string> Arguments::list(std::string_view option) const {
     std::vector<std::string> items;
-    if (const auto found = given_.options.find(option); found != given_.options.end()) {
-        for (const std::string_view value : found->second) {
-            std::ranges::move(itemsOfOption(value), std::back_inserter(items));
-        }
+    for (const std::string& value : texts(option)) {
+        std::ranges::move(itemsOfOption(value), std::back_inserter(items));
     }
     return items;
 }
@@ -122,9 +125,7 @@ Format Arguments::format() const {
 
 std::vector<ClientId> Arguments::clients(const Match& match) const {
     std::set<ClientId> chosen;
-    const auto given = given_.options.find("--client");
-    for (const std::string& value :
-         given == given_.options.end() ? std::vector<std::string>() : given->second) {
+    for (const std::string& value : texts("--client")) {
         // A name may have commas in it.
         for (const std::string& item :
              findClient(match, value) ? std::vector{value} : itemsOfOption(value)) {

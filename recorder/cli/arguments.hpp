@@ -47,7 +47,9 @@ public:
 
     [[nodiscard]] bool has(std::string_view option) const;
     [[nodiscard]] std::optional<std::string> text(std::string_view option) const;
-    /// The values of an option that repeats, each also split at its commas.
+    /// The values of an option that repeats.
+    [[nodiscard]] std::vector<std::string> texts(std::string_view option) const;
+    /// The same, each also split at its commas.
     [[nodiscard]] std::vector<std::string> list(std::string_view option) const;
     [[nodiscard]] std::optional<std::int64_t> integer(std::string_view option) const;
     [[nodiscard]] std::optional<double> number(std::string_view option) const;

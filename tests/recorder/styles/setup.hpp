@@ -114,6 +114,7 @@ struct Setup {
     const Fault* fault = nullptr;
     std::size_t victim = 0; ///< The player whom the fault strikes.
     Tick from;              ///< When it does.
+    std::string build;      ///< The label of every side.
 };
 
 /// Players count from 0, and their clients from 1.

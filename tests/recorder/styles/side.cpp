@@ -131,7 +131,8 @@ SideInfo sideInfoOf(const Setup& setup, std::optional<std::size_t> player) {
             .role = player ? SideRole::Client : SideRole::Server,
             .client = player ? clientOfPlayer(*player) : kNoClient,
             .description = descriptionOf(setup.netcode),
-            .supplies = suppliesOf(setup, !player)};
+            .supplies = suppliesOf(setup, !player),
+            .buildLabel = setup.build};
 }
 
 void Side::recordInput(std::size_t player, const Input& input) {

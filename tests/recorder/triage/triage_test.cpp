@@ -1,0 +1,236 @@
+#include "recorder/styles/fleet_match.hpp"
+#include "support/errors.hpp"
+#include "support/program.hpp"
+#include "support/suite.hpp"
+
+#include <syncscope/recorder/internal/triage.hpp>
+
+#include <QJsonArray>
+#include <QJsonDocument>
+#include <QJsonObject>
+
+using namespace syncscope;
+
+class TriageTest : public QObject {
+    Q_OBJECT
+
+    static constexpr const char* kTurnBug = "rules-diverge/skiff/heading";
+    static constexpr const char* kDragBug = "rules-diverge/skiff/speed_east";
+
+    std::optional<test::Scratch> scratch_;
+    test::Outcome last_;
+
+    [[nodiscard]] QString path(const std::string& name = "") const {
+        return (*scratch_ / name).c_str();
+    }
+
+    void record(const styles::FleetMatch& match, std::string folder = "") const {
+        folder = folder.empty() ? std::to_string(match.seed) : folder;
+        styles::recordFleetMatch(match, *scratch_ / folder / "server.syncdb",
+                                 *scratch_ / folder / "client.syncdb");
+    }
+
+    QJsonDocument triaged(const QStringList& more = {}) {
+        last_ = test::run("syncscope", QStringList{"triage", path(), "--format", "json"} + more);
+        return QJsonDocument::fromJson(last_.out.toUtf8());
+    }
+
+    /// A line for each group: its fingerprint, its trend, and its matches in each build.
+    static QStringList groupsOf(const QJsonDocument& json) {
+        QStringList lines;
+        for (const QJsonValue group : json["groups"].toArray()) {
+            QString line = group["fingerprint"].toString() + ' ' + group["trend"].toString();
+            for (const QJsonValue build : group["builds"].toArray()) {
+                line += QString(" %1:%2/%3")
+                            .arg(build["build"].toString())
+                            .arg(build["matches"].toInt())
+                            .arg(build["of_matches"].toInt());
+            }
+            lines << line;
+        }
+        return lines;
+    }
+
+private slots:
+    void init() { scratch_.emplace(); }
+
+    void groupsOneBugAcrossMatchesAndKeepsTwoApart() {
+        record({1, "9", "turn-rate"});
+        record({2, "9"});
+        record({3, "10", "turn-rate"});
+        record({4, "10", "drag"});
+        record({5, "10"});
+        const QJsonDocument json = triaged();
+        QCOMPARE(last_.exitCode, 0);
+        QCOMPARE(groupsOf(json), QStringList({QString(kDragBug) + " new 10:1/3",
+                                              QString(kTurnBug) + " steady 9:1/2 10:1/3"}));
+        const QJsonValue turning = json["groups"][1];
+        QCOMPARE(turning["class"].toString(), "bug");
+        QCOMPARE(turning["matches"].toInt(), 2);
+        QCOMPARE(turning["players"].toInt(), 2);
+        QCOMPARE(turning["examples"][0]["match_id"].toString(), "skiffs-3");
+        QVERIFY(turning["examples"][0]["command"].toString().contains("3/server.syncdb"));
+        // One player is hit in two matches of three players and 10 s, on a link of 80 ms.
+        QVERIFY(std::abs(turning["builds"][0]["players_per_player_hour"].toDouble() - 3600.0 / 60) <
+                3);
+        QVERIFY(std::abs(json["builds"][0]["round_trip_ms"].toDouble() - 80) < 35);
+
+        triaged({"--fail-on", "worse"});
+        QCOMPARE(last_.exitCode, 0);
+        triaged({"--fail-on", "new"});
+        QCOMPARE(last_.exitCode, 4);
+        QVERIFY(last_.err.contains(kDragBug) && !last_.err.contains(kTurnBug));
+        triaged({"--fail-on", "new", "--builds", "10,9"});
+        QCOMPARE(last_.exitCode, 0);
+        triaged({"--fail-on", "new", "--known", kDragBug});
+        QCOMPARE(last_.exitCode, 0);
+        triaged({"--fail-on", "new", "--reopen", kDragBug});
+        QCOMPARE(last_.exitCode, 4);
+    }
+
+    void readsOnlyWhatChanged() {
+        record({1, "9"});
+        styles::recordFleetMatch({2, "9", "turn-rate"}, *scratch_ / "servers/2.syncdb", {});
+        QCOMPARE(triaged()["analysed"].toInt(), 2);
+        QJsonDocument json = triaged();
+        QCOMPARE(json["analysed"].toInt(-1), 0);
+        QCOMPARE(json["matches"].toInt(), 2);
+        QCOMPARE(groupsOf(json), QStringList());
+
+        styles::recordFleetMatch({2, "9", "turn-rate"}, {}, *scratch_ / "late/clips/2.syncdb");
+        json = triaged();
+        QCOMPARE(json["analysed"].toInt(), 1);
+        QCOMPARE(groupsOf(json), QStringList{QString(kTurnBug) + " new 9:1/2"});
+
+        std::filesystem::remove_all(*scratch_ / "late");
+        std::filesystem::remove_all(*scratch_ / "1");
+        json = triaged();
+        QCOMPARE(json["analysed"].toInt(), 1);
+        QCOMPARE(json["matches"].toInt(), 1);
+        QCOMPARE(groupsOf(json), QStringList());
+        QCOMPARE(triaged({"--again"})["analysed"].toInt(), 1);
+    }
+
+    void anInterruptedRunResumes() {
+        const int matches = 6;
+        for (int seed = 1; seed <= matches; ++seed) {
+            record({static_cast<std::uint64_t>(seed), "9", seed == 2 ? "turn-rate" : ""});
+        }
+        const std::array folders{scratch_->path()};
+        recorder::TriageIndex index(*scratch_ / "triage.sqlite");
+        recorder::TriageIndex watcher(*scratch_ / "triage.sqlite");
+        // With many cores, all may be done before it is told to stop.
+        const QString error = test::errorOf([&] {
+            index.update(folders,
+                         {.progress = [&](double) { return watcher.read().matches == 0; }});
+        });
+        const auto done = watcher.read().matches;
+        QVERIFY(done > 0);
+        QVERIFY(done == matches || error == "cancelled");
+        const QJsonDocument json = triaged();
+        QCOMPARE(json["analysed"].toInt(), matches - done);
+        QCOMPARE(groupsOf(json), QStringList{QString(kTurnBug) + " new 9:1/6"});
+    }
+
+    void aBadFileIsListedAndStopsNothing() {
+        record({1, "9", "turn-rate"});
+        const std::string whole = test::readFile(*scratch_ / "1/client.syncdb");
+        scratch_->write("1/cut.syncdb", whole.substr(0, whole.size() / 2));
+        scratch_->write("empty.syncdb", "");
+        scratch_->write("text.syncdb", "<html>502</html>");
+        scratch_->write(".upload.syncdb", "half");
+        scratch_->write("clip.jsonl", "{}");
+        std::filesystem::create_directory_symlink(scratch_->path(), *scratch_ / "1/loop");
+        for (int run = 0; run < 2; ++run) {
+            const QJsonDocument json = triaged();
+            QCOMPARE(last_.exitCode, 3);
+            QCOMPARE(groupsOf(json), QStringList{QString(kTurnBug) + " new 9:1/1"});
+            QStringList names;
+            for (const QJsonValue message : json["unreadable"].toArray()) {
+                names << message.toString().section(':', 0, 0).section('/', -1);
+            }
+            QCOMPARE(names, QStringList({"cut.syncdb", "empty.syncdb", "text.syncdb"}));
+            QVERIFY(json["notes"][0].toString().contains("1 file in JSON Lines"));
+        }
+    }
+
+    void oneIdInTwoBuildsIsTwoMatches() {
+        record({1, "9"}, "monday");
+        record({1, "10", "turn-rate"}, "tuesday");
+        const QJsonDocument json = triaged();
+        QCOMPARE(last_.exitCode, 0);
+        QCOMPARE(json["matches"].toInt(), 2);
+        QCOMPARE(groupsOf(json), QStringList{QString(kTurnBug) + " new 10:1/1"});
+    }
+
+    void aBuildWithoutClipsCannotShowThatAClientsBugIsGone() {
+        for (std::uint64_t seed = 1; seed <= 5; ++seed) {
+            record({seed, "9", "turn-rate"});
+            styles::recordFleetMatch({seed + 10, "10"},
+                                     *scratch_ / std::to_string(seed + 10) / "server.syncdb", {});
+        }
+        QCOMPARE(groupsOf(triaged()), QStringList{QString(kTurnBug) + " unseen 9:5/5"});
+        for (std::uint64_t seed = 11; seed <= 15; ++seed) {
+            record({seed, "10"});
+        }
+        QCOMPARE(groupsOf(triaged()), QStringList{QString(kTurnBug) + " gone 9:5/5"});
+    }
+
+    void aFixedBugReturnsOnlyInALaterBuild() {
+        record({1, "9", "turn-rate"});
+        triaged({"--fixed", kTurnBug});
+        record({2, "9", "turn-rate"});
+        const QJsonDocument same = triaged({"--fail-on", "new,returned"});
+        QCOMPARE(same["groups"][0]["status"].toString(), "fixed");
+        QCOMPARE(last_.exitCode, 0);
+        record({3, "10", "turn-rate"});
+        const QJsonDocument later = triaged({"--fail-on", "new"});
+        QCOMPARE(later["groups"][0]["trend"].toString(), "returned");
+        QCOMPARE(last_.exitCode, 4);
+    }
+
+    void labelsStayTextInEveryForm() {
+        record({1, "=1+1');<b>|*", "turn-rate"});
+        const auto printed = [&](const char* form) {
+            return test::run("syncscope", {"triage", path(), "--format", form}).out;
+        };
+        QVERIFY(printed("csv").contains(",\"'=1+1');<b>|*\","));
+        QVERIFY(printed("md").contains("=1+1") && !printed("md").contains("<b>|"));
+        QVERIFY(printed("table").contains("=1+1');<b>|*"));
+    }
+
+    void refusesWhatWouldLoseOrHideSomething() {
+        record({1, "9"});
+        const std::string before = test::readFile(*scratch_ / "1/server.syncdb");
+        triaged({"--index", path("1/server.syncdb")});
+        QCOMPARE(last_.exitCode, 1);
+        QVERIFY(last_.err.contains("not a triage index"));
+        QCOMPARE(test::readFile(*scratch_ / "1/server.syncdb"), before);
+        for (const QStringList& words :
+             {QStringList{"--fail-on", "old"}, QStringList{"--builds", "8"},
+              QStringList{"--known", "x"}, QStringList{"-o", path("triage.sqlite"), "--force"}}) {
+            triaged(words);
+            QCOMPARE(last_.exitCode, 2);
+        }
+        std::filesystem::remove_all(*scratch_ / "1");
+        triaged({"--fail-on", "new"});
+        QCOMPARE(last_.exitCode, 1);
+    }
+
+    void theIndexIsReadWithoutItsFilesAndByStockSqlite() {
+        record({1, "9", "turn-rate", "I spun round"});
+        const QJsonDocument first = triaged();
+        std::filesystem::remove_all(*scratch_ / "1");
+        const test::Outcome later =
+            test::run("syncscope", {"triage", path("triage.sqlite"), "--format", "json"});
+        QCOMPARE(QJsonDocument::fromJson(later.out.toUtf8())["groups"], first["groups"]);
+        QCOMPARE(test::run("sqlite3",
+                           {path("triage.sqlite"), "SELECT build, client, text, fingerprint FROM "
+                                                   "marks JOIN matches USING (match_id)"})
+                     .out,
+                 QString("9|1|I spun round|%1\n").arg(kTurnBug));
+    }
+};
+
+SYNCSCOPE_SUITE(TriageTest)
+#include "triage_test.moc"
