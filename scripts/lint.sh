@@ -36,6 +36,7 @@ if [[ ${1:-} == --format ]]; then
     folders=(.)
     list "$sources" | xargs -r clang-format-19 -i
     list "$scripts" | xargs -r shfmt -i 4 -w
+    list '\.py$' | xargs -r black --quiet
     exit
 fi
 
@@ -43,6 +44,9 @@ folders=("${@:-.}")
 list "$sources" | xargs -r clang-format-19 --dry-run --Werror
 list "$scripts" | xargs -r shfmt -i 4 -d
 list "$scripts" | xargs -r shellcheck -x
+list '\.py$' | xargs -r black --quiet --check --diff
+list '\.py$' | xargs -r flake8 --max-line-length 100 --extend-ignore E203
+list '^recorder/.*\.py$' | xargs -r mypy --no-error-summary
 
 # clang-tidy needs one command for each file, without GCC's precompiled headers. The generated
 # sources are those of the build itself.

@@ -11,7 +11,8 @@ build_packages=(
 packaging_packages=(dpkg-dev file)
 test_packages=(sqlite3 curl openssl git xz-utils zstd desktop-file-utils ffmpeg "${packaging_packages[@]}")
 sanitizer_packages=(clang-19 libclang-rt-19-dev llvm-19)
-lint_packages=(git clang-format-19 clang-tidy-19 shellcheck shfmt jq)
+lint_packages=(git clang-format-19 clang-tidy-19 shellcheck shfmt jq black flake8 mypy)
+cluster_packages=(openjdk-17-jre-headless procps)
 
 is_debian_12() {
     grep -qsx 'ID=debian' /etc/os-release && grep -qsx 'VERSION_ID="12"' /etc/os-release
