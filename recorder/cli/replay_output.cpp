@@ -97,7 +97,12 @@ std::string replaySideText(const ReplayReport& report, std::size_t side) {
     if (counts.firstDiffering) {
         text += fmt::format("\nFirst difference from the {}: {}", name,
                             mismatchText(report, *counts.firstDiffering));
-    } else if (counts.firstDoubtful) {
+    }
+    const auto placeOf = [](const replay::Mismatch& each) {
+        return std::pair(each.round, each.tick);
+    };
+    if (counts.firstDoubtful && (!counts.firstDiffering || placeOf(*counts.firstDoubtful) <
+                                                               placeOf(*counts.firstDiffering))) {
         text +=
             fmt::format("\nFirst difference from the {} that is left out (--strict counts it): {}",
                         name, mismatchText(report, *counts.firstDoubtful));
@@ -130,6 +135,14 @@ std::string replaySideText(const ReplayReport& report, std::size_t side) {
     return text;
 }
 
+void writeReplayPlace(JsonWriter& json, const ReplayReport& report, std::size_t round, Tick tick,
+                      ClientId client) {
+    json.member("round", round);
+    json.member("tick", tick.value);
+    json.member("client", client.value);
+    json.member("client_name", report.game.names.of(client));
+}
+
 void writeMismatch(JsonWriter& json, const ReplayReport& report,
                    const std::optional<replay::Mismatch>& mismatch) {
     if (!mismatch) {
@@ -139,12 +152,9 @@ void writeMismatch(JsonWriter& json, const ReplayReport& report,
     const std::vector<Slot> slots = slotsOf(report.game.description.kinds[mismatch->kind]);
     replay::StepWriter writer(json, report.game);
     json.object([&] {
-        json.member("round", mismatch->round);
-        json.member("tick", mismatch->tick.value);
-        json.key("client");
-        writer.client(mismatch->client);
-        json.key("entity");
-        writer.entity(mismatch->entity);
+        writeReplayPlace(json, report, mismatch->round, mismatch->tick, mismatch->client);
+        json.member("entity", mismatch->entity.value);
+        json.member("entity_name", report.game.names.of(mismatch->entity));
         json.member("input",
                     mismatch->input ? std::optional(mismatch->input->value) : std::nullopt);
         json.member("field", slots[mismatch->slots.front().slot].name);
@@ -179,9 +189,7 @@ void writeReplaySide(JsonWriter& json, const ReplayReport& report, const replay:
         json.member("field", each.first);
         json.member("size", each.second.size);
         json.member("steps", each.second.steps);
-        json.member("round", each.second.round);
-        json.member("tick", each.second.tick.value);
-        replay::StepWriter(json.key("client"), report.game).client(each.second.client);
+        writeReplayPlace(json, report, each.second.round, each.second.tick, each.second.client);
     });
 }
 

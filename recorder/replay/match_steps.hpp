@@ -17,8 +17,9 @@ struct StepScope {
 
 StepGame gameOf(const Match& match);
 
-/// Calls `take` with one client's steps of a few seconds at a time. Those of one side and entity
-/// are in order. Returns what the records could not tell, a sentence each.
+/// Calls `take` with a few seconds' steps at a time, on another thread while it makes the next.
+/// Those of one side and entity are in order. Returns what the records could not tell, a sentence
+/// each.
 std::vector<std::string> forEachStepBatch(const Match& match, const StepScope& scope,
                                           const std::function<void(std::span<const Step>)>& take);
 

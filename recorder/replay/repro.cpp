@@ -101,7 +101,7 @@ ChosenSteps chooseSteps(const Match& round, const Finding& finding) {
              (finding.intent && runsInput(step, finding.intent->sequence)))) {
             step.caveats.remove({Caveat::ReplayStart, Caveat::EffectNearby, Caveat::Contact,
                                  Caveat::OtherFieldsChanged, Caveat::EffectsNotRecorded,
-                                 Caveat::CorrectionsNotRecorded});
+                                 Caveat::CorrectionsNotRecorded, Caveat::SlightEffect});
         }
         if (step.entity == entity) {
             (step.side == SideRole::Server ? chosen.server : chosen.client)

@@ -8,8 +8,16 @@ namespace {
 
 using namespace std::chrono_literals;
 
-/// States that lie farther apart have a hole between them.
+/// How far before a window the start of its first step is looked for.
 constexpr Micros kLongestStep = 1s;
+/// A push moves an entity off its claimed position for a step, even if the server adopts claims.
+constexpr int kClaimsPassedOver = 3;
+
+/// Whether the server has shown that it moves entities itself, whatever its clients claim.
+struct ClaimHistory {
+    std::map<EntityId, int> passedOverInARow;
+    bool serverDecides = false;
+};
 
 class ServerStepMaker {
 public:
@@ -17,8 +25,7 @@ public:
         : window_(window), facts_(window.facts), entity_(entity),
           range_(facts_.around(kLongestStep + 1s, 1s)),
           applied_(facts_.read<IntentApplied>(facts_.server, range_)),
-          effects_(facts_.influencesOn(entity, range_)),
-          byApplied_(facts_.supplies(facts_.server, RecordKind::IntentApplied)) {
+          effects_(facts_.influencesOn(entity, range_)), byApplied_(!applied_.empty()) {
         for (const IntentApplied& each : applied_) {
             // A late input moves nothing, and what its action does is an effect.
             if (each.source != IntentSource::Late && each.source != IntentSource::None) {
@@ -41,7 +48,7 @@ public:
     }
 
     void addTo(std::vector<Step>& steps) {
-        if (facts_.supplies(facts_.server, RecordKind::ServerState)) {
+        if (window_.hasServerState()) {
             walk<ServerState>(*facts_.server, steps);
         } else if (facts_.own) {
             walk<ReceivedState>(*facts_.own, steps);
@@ -98,6 +105,7 @@ private:
         window_.addNeighbours(step, world, facts_.spanOf({world.tick, tick}));
         addNeighboursInputs(step, ticks);
         addPrediction(step, newest);
+        checkClaim(step, newest);
         steps.push_back(std::move(step));
     }
 
@@ -202,12 +210,34 @@ private:
         const std::span<const Value> row = log.rowIn(&*same, entity_, step.kind);
         step.predicted.assign(row.begin(), row.end());
         if (!row.empty() && window_.predictionsAgree(step.kind, step.predicted, step.result)) {
+            step.caveats.add(Caveat::SlightEffect, step.caveats.has(Caveat::EffectsNotRecorded));
             step.caveats.remove({Caveat::Teleport, Caveat::OtherFieldsChanged,
                                  Caveat::InputsFromAcks, Caveat::EffectsNotRecorded});
-            if (facts_.self.drivenIsSure) {
+            if (window_.drivenIsSure) {
                 step.caveats.remove({Caveat::InputsUnsure});
             }
         }
+    }
+
+    /// A server that adopts claims looks like one whose clients predict well, until they do not.
+    void checkClaim(Step& step, std::optional<InputKey> newest) const {
+        auto& history = facts_.matchMemory<ClaimHistory>();
+        const Intent* input = newest ? window_.arrived.find(*newest) : nullptr;
+        if (history.serverDecides || input == nullptr || input->claimedEntity != entity_ ||
+            input->claimedKind != step.kind || input->claimed.size() != step.result.size() ||
+            facts_.model.inputs.tickLocked() ||
+            facts_.supplies(facts_.own, RecordKind::Reconcile) ||
+            facts_.model.inputs.declaredClientOwned) {
+            return;
+        }
+        const bool passedOver =
+            diagnosis::distanceBetween(facts_, step.kind, input->claimed, step.result) >
+            facts_.positionSlack(step.kind);
+        int& count = history.passedOverInARow[entity_];
+        count = passedOver && !step.caveats.has(Caveat::Refused) && step.effects.empty() ? count + 1
+                                                                                         : 0;
+        history.serverDecides = count >= kClaimsPassedOver;
+        step.caveats.add(Caveat::Claimed, !passedOver);
     }
 
     /// In a rollback game, one step moves every player.
@@ -215,7 +245,7 @@ private:
         for (Body& other : step.others) {
             for (const auto& [client, model] : facts_.model.clients()) {
                 if (!facts_.self.lists(other.entity) || client == facts_.client ||
-                    !model.drives(other.entity) || !model.drivenIsSure) {
+                    !model.drives(other.entity) || !other.inputs.empty()) {
                     continue;
                 }
                 const diagnosis::AnalysisWindow theirs(facts_.index, client, {}, facts_.window);

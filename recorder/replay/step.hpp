@@ -25,6 +25,7 @@ enum class Caveat : std::uint8_t {
     RepeatedInput,
     Refused,
     Teleport,
+    Claimed,
     InputsUnsure,
     Corrected,
     ReplayStart,
@@ -35,6 +36,7 @@ enum class Caveat : std::uint8_t {
     InputsFromAcks,
     EffectsNotRecorded,
     CorrectionsNotRecorded,
+    SlightEffect,
     Rounding,
 };
 
@@ -63,6 +65,7 @@ inline constexpr auto kCaveats = std::to_array<CaveatWords>({
     {"repeated-input", "the server repeated an input for a missing one"},
     {"refused", "the server refused or flagged an input"},
     {"teleport", "the server marked a teleport or changed the parent"},
+    {"claimed", "the server may have taken the position that the client claims"},
     {"inputs-unsure", "the records leave open which inputs moved the entity"},
     {"corrected", "a snapshot changed the state that the client started from"},
     {"replay-start", "the client's replay is only assumed to start from the server's state"},
@@ -72,6 +75,7 @@ inline constexpr auto kCaveats = std::to_array<CaveatWords>({
     {"inputs-from-acks", "only acks or intended ticks tell which inputs ran"},
     {"effects-not-recorded", "outside effects are not recorded, and it may be one"},
     {"corrections-not-recorded", "corrections are not recorded, and it may be one"},
+    {"slight-effect", "it may be an outside effect too slight for the client to notice"},
     {"rounding", "the program and the recording round differently, which may tip a comparison"},
 });
 static_assert(kCaveats.size() == static_cast<std::size_t>(Caveat::Rounding) + 1);
@@ -108,6 +112,7 @@ struct StepInput {
     std::optional<IntentSeq> sequence; ///< Of the input whose values these are.
     std::uint16_t type = 0;
     std::optional<Tick> tick;
+    std::optional<Tick> intendedTick; ///< Where that is another.
     std::optional<double> seconds;
     std::optional<double> viewTick;
     bool repeated = false; ///< It ran again, in place of a missing one.

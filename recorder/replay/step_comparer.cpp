@@ -161,7 +161,8 @@ StepComparison StepComparer::compare(const Step& step, const Answer& answer) {
             comparison.slots.push_back({slot, closeness});
             comparison.withinWireStep = comparison.withinWireStep &&
                                         std::abs(errorIn(slots, slot, answer.state, step.result)) <=
-                                            kRoundingSteps * diagnosis::ownerStepOf(field);
+                                            kRoundingSteps * diagnosis::ownerStepOf(field) +
+                                                diagnosis::floatDrift(field, step.result[slot]);
         }
     }
     // A position only follows from the other fields.

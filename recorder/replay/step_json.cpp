@@ -124,6 +124,7 @@ private:
         input.values = row(object, "values", game_.description.intents[input.type]);
         object.read("sequence", [&](JsonValue given) { input.sequence = {given.integer()}; });
         object.read("tick", [&](JsonValue given) { input.tick = tick(given); });
+        object.read("intended_tick", [&](JsonValue given) { input.intendedTick = tick(given); });
         object.read("seconds", [&](JsonValue given) { input.seconds = given.number(); });
         object.read("view_tick", [&](JsonValue given) { input.viewTick = given.number(); });
         object.read("repeated", [&](JsonValue given) { input.repeated = given.boolean(); });
@@ -207,6 +208,9 @@ void StepWriter::input(const StepInput& input) {
     }
     if (input.tick) {
         json_.member("tick", input.tick->value);
+    }
+    if (input.intendedTick) {
+        json_.member("intended_tick", input.intendedTick->value);
     }
     if (input.seconds) {
         json_.member("seconds", *input.seconds);

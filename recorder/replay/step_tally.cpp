@@ -46,9 +46,10 @@ std::size_t StepCounts::doubtful() const {
 }
 
 Agreement StepCounts::agreement() const {
-    return differing > 0                         ? Agreement::Differs
-           : exact + withinRounding > doubtful() ? Agreement::Agrees
-                                                 : Agreement::Unknown;
+    return differing > 0 ? Agreement::Differs
+           : (doubtful() == 0 ? exact + withinRounding : agreeingMoves) > doubtful()
+               ? Agreement::Agrees
+               : Agreement::Unknown;
 }
 
 void StepTally::count(Mismatch mismatch, bool isSure) {
@@ -83,6 +84,7 @@ void StepTally::add(const Step& step, const Answer& answer, const StepComparison
     streak.tick = step.tick;
     if (agrees) {
         ++(comparison.closeness == Closeness::Exact ? counts_.exact : counts_.withinRounding);
+        counts_.agreeingMoves += step.state != step.result ? 1 : 0;
         return;
     }
 
@@ -90,6 +92,9 @@ void StepTally::add(const Step& step, const Answer& answer, const StepComparison
     caveats.add(Caveat::Rounding, policy_.roundingMayTip);
     caveats.add(Caveat::Corrected,
                 comparison.withinWireStep && caveats.has(Caveat::CorrectionsNotRecorded));
+    if (!comparison.withinWireStep) {
+        caveats.remove({Caveat::SlightEffect});
+    }
     Mismatch mismatch = mismatchOf(step, answer, comparison, agreeing);
     mismatch.caveat = policy_.strict ? std::nullopt : caveats.gravest();
     if (mismatch.caveat && !explainsOnlyBriefly(*mismatch.caveat)) {

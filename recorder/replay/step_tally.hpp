@@ -31,6 +31,7 @@ struct StepCounts {
     std::size_t exact = 0;
     std::size_t withinRounding = 0;
     std::size_t differing = 0;
+    std::size_t agreeingMoves = 0; ///< Any program agrees about an entity at rest.
     std::map<Caveat, std::size_t> leftOut;
     std::optional<Mismatch> firstDiffering;
     std::optional<Mismatch> firstDoubtful; ///< It differs, and its caveat may be why.

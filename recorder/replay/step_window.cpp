@@ -10,51 +10,63 @@ using namespace std::chrono_literals;
 /// An input may wait this long in a server's queue, or for its last replay.
 constexpr Micros kLongestInputLife = 6s;
 
-/// Entities without a position, such as the rules of a round, come after all that have one.
-struct NearBody {
-    double distance = 0;
-    EntityView entity;
-};
+/// Only so many of the nearest entities are tried for contact.
+constexpr std::size_t kBodiesThatMayTouch = 8;
+
+InputKey keyOfInput(const Intent* input) {
+    return {input->epoch, input->sequence};
+}
+
+/// Many games give a player's entity the client's id.
+std::vector<EntityId> entitiesNamedLikeClient(const diagnosis::Facts& facts) {
+    const Names& names = facts.match.names();
+    const EntityId entity{names.keyOf(NameSubject::Entity, names.of(facts.client))};
+    const bool exists =
+        facts.server &&
+        facts.match.first<ServerState>(*facts.server, facts.window, [&](const ServerState& state) {
+            return facts.match.rows().find(state, entity).has_value();
+        });
+    return exists ? std::vector{entity} : std::vector<EntityId>();
+}
 
 } // namespace
 
 InputIndex::InputIndex(const diagnosis::AnalysisWindow& window, std::optional<SideId> side)
     : records_(window.read<Intent>(side, window.around(kLongestInputLife, 1s))) {
+    byNumber_.reserve(records_.size());
     for (const Intent& each : records_) {
-        byNumber_.try_emplace({each.epoch, each.sequence}, &each);
-        if (each.tick) {
-            byTick_.try_emplace(*each.tick, &each);
-        }
+        byNumber_.push_back(&each);
     }
+    std::ranges::stable_sort(byNumber_, {}, keyOfInput);
+    const auto repeats = std::ranges::unique(byNumber_, {}, keyOfInput);
+    byNumber_.erase(repeats.begin(), repeats.end());
 }
 
 const Intent* InputIndex::find(InputKey key) const {
-    const auto found = byNumber_.find(key);
-    return found == byNumber_.end() ? nullptr : found->second;
+    const auto found = std::ranges::lower_bound(byNumber_, key, {}, keyOfInput);
+    return found != byNumber_.end() && keyOfInput(*found) == key ? *found : nullptr;
 }
 
 const Intent* InputIndex::meantFor(Tick tick) const {
-    const auto found = byTick_.find(tick);
-    return found == byTick_.end() ? nullptr : found->second;
+    return diagnosis::firstOf(records_, [&](const Intent& each) { return each.tick == tick; });
 }
 
 std::vector<const Intent*> InputIndex::between(InputKey from, IntentSeq to) const {
-    std::vector<const Intent*> inputs;
-    for (auto each = byNumber_.upper_bound(from);
-         each != byNumber_.end() && each->first <= InputKey(from.first, to); ++each) {
-        inputs.push_back(each->second);
-    }
-    return inputs;
+    const auto first = std::ranges::upper_bound(byNumber_, from, {}, keyOfInput);
+    return {first, std::ranges::upper_bound(first, byNumber_.end(), InputKey(from.first, to), {},
+                                            keyOfInput)};
 }
 
 StepWindow::StepWindow(const diagnosis::Facts& of, std::size_t neighbours)
     : facts(of), log(of.once<diagnosis::PredictionLog>()), arrived(of, of.server), made(of, of.own),
       predictions(of.own ? of.match.select<PredictedState>(*of.own, of.around(3s, 500ms))
                          : Selection<PredictedState>()),
-      neighbours_(neighbours) {
+      driven(of.self.driven.empty() && !arrived.empty() ? entitiesNamedLikeClient(of)
+                                                        : of.self.driven),
+      drivenIsSure(of.self.drivenIsSure && !of.self.driven.empty()), neighbours_(neighbours) {
     const auto side = facts.supplies(facts.server, RecordKind::Control) ? facts.server : facts.own;
     const TimeRange near = facts.around(2s, 1s);
-    if (!facts.first<Control>(side, near)) {
+    if (facts.self.driven.empty() || !facts.first<Control>(side, near)) {
         return;
     }
     if (auto before = facts.last<Control>(side, TimeRange{kAllTime.first, near.first - 1us})) {
@@ -92,7 +104,7 @@ Step StepWindow::begin(SideRole side, EntityView from, EntityView to, TickRange 
                          (to.row->flags & (EntityRow::kSpawned | EntityRow::kRemoved)) != 0);
     step.caveats.add(Caveat::NotControlled,
                      !controls(step.entity, ticks.first) || !controls(step.entity, ticks.last));
-    step.caveats.add(Caveat::InputsUnsure, !facts.self.drivenIsSure);
+    step.caveats.add(Caveat::InputsUnsure, !drivenIsSure);
     return step;
 }
 
@@ -108,6 +120,8 @@ StepInput StepWindow::inputOf(const Intent& input, std::optional<Tick> tick) con
     return {.sequence = input.sequence,
             .type = input.type,
             .tick = tick,
+            .intendedTick =
+                facts.model.inputs.addressed() && input.tick != tick ? input.tick : std::nullopt,
             .seconds = seconds,
             .viewTick = input.viewTick,
             .values = {input.values.begin(), input.values.end()}};
@@ -172,7 +186,7 @@ bool StepWindow::predictionsAgree(std::uint16_t kind, const Row& a, const Row& b
     const std::vector<Slot>& slots = facts.match.rows().slotsOfKind(kind);
     for (std::size_t slot = 0; slot < slots.size(); ++slot) {
         const Field& field = slots[slot].field;
-        const double slack = facts.model.precision.stepOf({kind, slot}, diagnosis::Viewer::Owner) +
+        const double slack = diagnosis::ownerStepOf(field) +
                              diagnosis::kFloatDrift * std::abs(field.number(b[slot]));
         if (a[slot] != b[slot] && facts.model.isPredicted({kind, slot}) &&
             !(field.isReal() && std::abs(field.difference(a[slot], b[slot])) <= slack)) {
@@ -182,42 +196,55 @@ bool StepWindow::predictionsAgree(std::uint16_t kind, const Row& a, const Row& b
     return true;
 }
 
+std::vector<StepWindow::NearBody> StepWindow::nearestTo(const Step& step, const World& world,
+                                                        std::optional<Position> place) const {
+    const Match& match = facts.match;
+    const EntityId parent = parentOf(match, step.kind, step.state);
+    std::vector<NearBody> bodies;
+    bodies.reserve(world.rows.size());
+    match.rows().forEach(world, [&](EntityView other) {
+        if (other.row->id == step.entity || (other.row->flags & EntityRow::kRemoved) != 0) {
+            return;
+        }
+        const auto theirs = facts.states.hasParents() ? worldPosition(match, world, other)
+                                                      : match.rows().position(other);
+        const double apart = place && theirs ? distance(*place, *theirs) : HUGE_VAL;
+        bodies.push_back({other.row->id == parent ? -1
+                          : std::isnan(apart)     ? HUGE_VAL
+                                                  : apart,
+                          other});
+    });
+    const std::size_t count = std::min(std::max(neighbours_, kBodiesThatMayTouch), bodies.size());
+    std::ranges::partial_sort(
+        bodies, bodies.begin() + static_cast<std::ptrdiff_t>(count), {},
+        [](const NearBody& each) { return std::pair(each.distance, each.entity.row->id); });
+    bodies.resize(count);
+    return bodies;
+}
+
 void StepWindow::addNeighbours(Step& step, const World& world, Micros doubt) const {
     const Match& match = facts.match;
     const EntityRow own{step.entity, step.kind};
     const auto start = worldPosition(match, world, {&own, step.state});
     const auto end = worldPosition(match, world, {&own, step.result});
-    const EntityId parent = parentOf(match, step.kind, step.state);
     const double speed = facts.model.usualSpeed(step.kind);
     const double reach = reachOf(bodyOf(match, step.kind, step.state));
     const double margin = (start && end ? distance(*start, *end) : 0) +
                           2 * speed * toSeconds(doubt) + facts.positionSlack(step.kind);
-    std::vector<NearBody> bodies;
-    bodies.reserve(world.rows.size());
-    match.rows().forEach(world, [&](EntityView other) {
+    step.others.reserve(std::min(neighbours_, world.rows.size()));
+    for (const auto& [apart, other] : nearestTo(step, world, start)) {
         const EntityRow& row = *other.row;
-        if (row.id == step.entity || (row.flags & EntityRow::kRemoved) != 0) {
-            return;
+        if (step.others.size() < neighbours_) {
+            step.others.push_back(
+                {row.id, row.kind, Row(other.values.begin(), other.values.end())});
         }
-        const auto place = start ? worldPosition(match, world, other) : std::nullopt;
-        const double apart = place ? distance(*start, *place) : HUGE_VAL;
-        bodies.push_back({row.id == parent ? -1 : std::isnan(apart) ? HUGE_VAL : apart, other});
         const double theirs = reachOf(bodyOf(match, row.kind, other.values));
         const double contact = reach > 0 && theirs > 0
                                    ? reach + theirs
                                    : theirs + 2 * speed * toSeconds(diagnosis::kBodySize);
-        if (apart <= contact + margin && row.id != parent &&
-            (theirs > 0 || row.kind == step.kind || facts.model.isPlayer(row.id))) {
-            step.caveats.add(Caveat::Contact);
-        }
-    });
-    const std::span nearest = std::span(bodies).first(std::min(neighbours_, bodies.size()));
-    std::ranges::partial_sort(
-        bodies, bodies.begin() + std::ssize(nearest), {},
-        [](const NearBody& each) { return std::pair(each.distance, each.entity.row->id); });
-    for (const auto& [apart, other] : nearest) {
-        step.others.push_back(
-            {other.row->id, other.row->kind, Row(other.values.begin(), other.values.end())});
+        step.caveats.add(Caveat::Contact,
+                         apart >= 0 && apart <= contact + margin &&
+                             (theirs > 0 || row.kind == step.kind || facts.model.isPlayer(row.id)));
     }
 }
 

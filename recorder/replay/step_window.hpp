@@ -24,8 +24,7 @@ public:
 
 private:
     Selection<Intent> records_;
-    std::map<InputKey, const Intent*> byNumber_;
-    std::map<Tick, const Intent*> byTick_;
+    std::vector<const Intent*> byNumber_;
 };
 
 /// Any side's entities at one moment.
@@ -47,6 +46,13 @@ public:
     const InputIndex arrived; ///< The server's.
     const InputIndex made;    ///< The client's.
     const Selection<PredictedState> predictions;
+    /// The model's, or where it knows of none, a guess.
+    const std::vector<EntityId> driven;
+    const bool drivenIsSure;
+
+    [[nodiscard]] bool hasServerState() const {
+        return facts.supplies(facts.server, RecordKind::ServerState);
+    }
 
     [[nodiscard]] Step begin(SideRole side, EntityView from, EntityView to, TickRange ticks) const;
     /// A null input, or one without values, leaves the step with a caveat.
@@ -66,6 +72,13 @@ public:
     [[nodiscard]] bool predictionsAgree(std::uint16_t kind, const Row& a, const Row& b) const;
 
 private:
+    struct NearBody {
+        double distance = 0; ///< Negative for the parent, and infinite without a position.
+        EntityView entity;
+    };
+
+    [[nodiscard]] std::vector<NearBody> nearestTo(const Step& step, const World& world,
+                                                  std::optional<Position> place) const;
     [[nodiscard]] bool controls(EntityId entity, Tick tick) const;
 
     std::size_t neighbours_;

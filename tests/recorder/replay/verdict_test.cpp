@@ -1,0 +1,104 @@
+// Which differences count, on logs whose truth is one line of arithmetic.
+
+#include "recorder/replay/rail_log.hpp"
+#include "recorder/replay/replay_run.hpp"
+#include "support/suite.hpp"
+
+using syncscope::test::RailLog;
+using syncscope::test::railStep;
+using syncscope::test::ReplayRun;
+using syncscope::test::Scratch;
+
+class ReplayVerdictTest : public QObject {
+    Q_OBJECT
+    Scratch scratch_;
+
+    static double withPushes(double x, int push, int tick) {
+        return x + 0.25 * push + (tick % 50 == 0 ? 3 : 0);
+    }
+
+private slots:
+    void everyStepOfAnUnchangedRuleIsExact() {
+        const ReplayRun replay({RailLog().write(scratch_)}, railStep("0.25"));
+        QCOMPARE(replay.exitCode, 0);
+        QCOMPARE(replay.server["exact"], 199);
+        QCOMPARE(replay.server["left_out"], 0);
+        QCOMPARE(replay.server["unanswered"], QJsonArray{"entity.y"});
+        QCOMPARE(replay.client["verdict"], "unknown");
+    }
+
+    void oneDifferenceDoesNotSpoilTheRest() {
+        const ReplayRun replay({RailLog{.step = withPushes}.write(scratch_)}, railStep("0.25"));
+        QCOMPARE(replay.exitCode, 4);
+        QCOMPARE(replay.server["differing"], 4);
+        QCOMPARE(replay.server["exact"], 195);
+        QCOMPARE(replay.server["first_difference"]["tick"], 50);
+        QCOMPARE(replay.server["first_difference"]["field"], "x");
+        QCOMPARE(replay.server["first_difference"]["client_name"], "ada");
+    }
+
+    void whereEffectsAreNotRecordedOnlyALastingDifferenceCounts() {
+        const QString log = RailLog{.suppliesEffects = false, .step = withPushes}.write(scratch_);
+        const ReplayRun same({log}, railStep("0.25"));
+        QCOMPARE(same.exitCode, 0);
+        QCOMPARE(same.server["left_out_by_caveat"]["effects-not-recorded"], 4);
+        QCOMPARE(same.server["first_left_out_difference"]["tick"], 50);
+        QCOMPARE(ReplayRun({log, "--strict"}, railStep("0.25")).exitCode, 4);
+        QCOMPARE(ReplayRun({log}, railStep("0.3")).server["first_difference"]["tick"], 2);
+    }
+
+    void aLogOfFewDecimalsAgreesWithinRounding() {
+        const auto thirds = [](double x, int push, int) { return x + push / 3.0; };
+        const QString log = RailLog{.decimals = 2, .step = thirds}.write(scratch_);
+        const ReplayRun same({log}, railStep("(1 / 3)"));
+        QCOMPARE(same.exitCode, 0);
+        QCOMPARE(same.server["within_rounding"], 199);
+        QCOMPARE(ReplayRun({log}, railStep("0.36")).exitCode, 4);
+    }
+
+    void roundNumbersAreNotTakenForRoundedOnes() {
+        const auto halves = [](double x, int push, int) { return x + 0.5 * push; };
+        QCOMPARE(ReplayRun({RailLog{.step = halves}.write(scratch_)}, railStep("0.55")).exitCode,
+                 4);
+    }
+
+    void aGuessedEntityCanAgreeButNotDiffer() {
+        const QString log = RailLog{.saysControl = false}.write(scratch_);
+        QCOMPARE(ReplayRun({log}, railStep("0.25")).exitCode, 0);
+        const ReplayRun changed({log}, railStep("0.3"));
+        QCOMPARE(changed.exitCode, 1);
+        QVERIFY2(changed.out.contains("which entity a client's inputs drive"),
+                 qPrintable(changed.out));
+    }
+
+    void aProgramMaySkipSteps() {
+        const ReplayRun replay({RailLog().write(scratch_), "--bisect"},
+                               {"jq", "-c", "--unbuffered", "{id, skip: true}"});
+        QCOMPARE(replay.exitCode, 125);
+        QCOMPARE(replay.server["left_out_by_caveat"]["skipped"], 199);
+    }
+
+    void anIncompleteRecordingAloneDoesNotFailABisection() {
+        const std::string whole =
+            syncscope::test::readFile(RailLog().write(scratch_).toStdString());
+        const QString cut = syncscope::test::pathText(
+            scratch_.write("cut.jsonl", whole.substr(0, whole.size() - 20)));
+        QCOMPARE(ReplayRun({cut}, railStep("0.25")).exitCode, 3);
+        QCOMPARE(ReplayRun({cut, "--bisect"}, railStep("0.25")).exitCode, 0);
+        QCOMPARE(ReplayRun({cut, "--bisect"}, railStep("0.3")).exitCode, 4);
+    }
+
+    void whateverPreventsAVerdictSkipsTheCommit() {
+        const QString log = RailLog().write(scratch_);
+        QCOMPARE(ReplayRun({log, "--bisect"}, {"./not-built"}).exitCode, 125);
+        QCOMPARE(ReplayRun({log + "x", "--bisect"}, railStep("0.25")).exitCode, 125);
+        QCOMPARE(ReplayRun({log, "--bisect", "--no-such-option"}, railStep("0.25")).exitCode, 125);
+        QCOMPARE(ReplayRun({log, "--bisect", "--against", "client"}, railStep("0.25")).exitCode,
+                 125);
+        QCOMPARE(ReplayRun({log}, {"./not-built", "--bisect"}).exitCode, 1);
+        QCOMPARE(ReplayRun({log}, {}).exitCode, 2);
+    }
+};
+
+SYNCSCOPE_SUITE(ReplayVerdictTest)
+#include "verdict_test.moc"
