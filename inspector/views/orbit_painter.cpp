@@ -7,6 +7,7 @@
 #include <syncscope/recorder/internal/scene_poses.hpp>
 
 #include <QPainter>
+#include <unordered_map>
 
 namespace syncscope::inspector {
 namespace {
@@ -41,6 +42,7 @@ public:
                 paintEntity(each);
             }
         }
+        paintLinks(sighted);
         paintSelectedLayers();
         paintTrails();
         paintMarkers(sighted.size() > kMostShapedMarkers);
@@ -152,6 +154,37 @@ private:
         }
     }
 
+    /// Stands in for the body of an entity that has a team and no shape.
+    void paintTeamRing(const SightedEntity& each, QColor colour) {
+        const auto centre = view_.pixelOf(each.pose->position);
+        if (centre && each.size == 0 &&
+            match_.description().kinds[each.entity->row.kind].findSlot(Role::Team)) {
+            painter_.setPen(QPen(colour, 0));
+            painter_.setBrush(withAlpha(colour, 0.2));
+            painter_.drawEllipse(*centre, 7, 7);
+        }
+    }
+
+    /// Joins each entity's markers, which lie apart by the latency between its layers.
+    void paintLinks(std::span<const SightedEntity> sighted) {
+        std::unordered_map<EntityId, Position> bodies;
+        for (const SightedEntity& each : sighted) {
+            if (each.pose && each.entity->row.id != frame_.selected) {
+                bodies.emplace(each.entity->row.id, each.pose->position);
+            }
+        }
+        for (const Layer layer : kLayers) {
+            painter_.setPen(QPen(withAlpha(theme().layers[layer], 0.45), 0));
+            for (const recorder::SceneEntity& entity : frame_.scene.layers[layer].entities) {
+                if (const auto body = bodies.find(entity.row.id);
+                    frame_.shown[layer] && entity.position && body != bodies.end() &&
+                    body->second != *entity.position) {
+                    drawLine(body->second, *entity.position);
+                }
+            }
+        }
+    }
+
     void paintEntity(const SightedEntity& each) {
         const bool selected = each.entity->row.id == frame_.selected;
         const QColor colour = teams_.of(*each.entity);
@@ -160,6 +193,7 @@ private:
             paintPlumbLine(each.pose->position, colour);
         }
         paintSolid(each.solid, colour, edge);
+        paintTeamRing(each, colour);
         paintHeading(*each.entity, *each.pose, edge);
         const QRectF box = each.solid.bounds();
         if (selected) {

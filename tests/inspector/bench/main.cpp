@@ -92,7 +92,7 @@ std::function<void(int)> prepareView(MainWindow& window, const QString& name,
 void timeViews(MainWindow& window, QStringList names) {
     Session& session = window.session();
     if (names.removeAll("all") > 0) {
-        names += {"Log", "Entities", "Bookmarks", "SQL"};
+        names += {"3D", "Log", "Entities", "Bookmarks", "SQL"};
         for (const ChartKind kind :
              {ChartKind::ReplicationError, ChartKind::PredictionError, ChartKind::PresentationError,
               ChartKind::Field, ChartKind::DownByPart, ChartKind::TickTime}) {
@@ -106,7 +106,10 @@ void timeViews(MainWindow& window, QStringList names) {
     for (const QString& name : names) {
         window.resetLayout();
         const double start = bench::processCpuSeconds();
-        window.docks().show(name);
+        window.arena().orbit().turnOn(name.compare("3D", Qt::CaseInsensitive) == 0);
+        if (!window.arena().orbit().isOn()) {
+            window.docks().show(name);
+        }
         const auto seek = prepareView(window, name, random);
         settle(session, kLongestWaitMs);
         fmt::print("{}: shown after {:.2f} s of CPU\n", name.toStdString(),
