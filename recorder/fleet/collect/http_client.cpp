@@ -9,6 +9,8 @@
 #include <curl/curl.h>
 #include <fmt/format.h>
 
+#include <utility>
+
 namespace syncscope::recorder::collect {
 namespace {
 

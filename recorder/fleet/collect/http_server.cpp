@@ -16,6 +16,8 @@
 #include <cstring>
 #include <netdb.h>
 #include <sys/resource.h>
+#include <unistd.h>
+#include <utility>
 
 namespace syncscope::recorder::collect {
 namespace {

@@ -217,9 +217,10 @@ Receipt MatchFolder::settle(Entry& entry, const Delivery& delivery, bool gained)
         entry.open.reset();
     }
     const bool isAllThere = receipt.finished || shipment.reach != Reach::Partway;
-    if (isAllThere && entry.place != Place::Shown &&
-        (receipt.finished || entry.whySetAside.empty())) {
-        show(entry);
+    const bool isUndecided = entry.place != Place::Shown && entry.whySetAside.empty();
+    if ((isAllThere && isUndecided) ||
+        (receipt.finished && (gained || entry.place != Place::Shown))) {
+        review(entry);
     }
     receipt.file = (folder_.filename() / pathOf(entry).filename()).generic_string();
     receipt.setAside = entry.whySetAside;

@@ -67,7 +67,11 @@ private:
     shownWith(const Entry& entry, const std::vector<Piece>& pieces, bool withPlayers) const;
     void refuseConflict(const Entry& entry, const std::vector<Piece>& pieces) const;
     [[nodiscard]] std::string conflictOfRecords(const Entry& entry) const;
-    void show(Entry& entry);
+    /// The players' files that do not open with the server's, or lie far from them, with the cause.
+    [[nodiscard]] std::map<Entry*, std::string>
+    straysAmong(const std::vector<Entry*>& players) const;
+    /// Shows the entry or sets it aside, and with the full token's decides on the players' too.
+    void review(Entry& entry);
     /// Decides each player's place anew, as if `trusted` had these pieces and were shown.
     void makeWayFor(const Entry& trusted, const std::vector<Piece>& pieces);
     void move(Entry& entry, Place place, std::string why = {});

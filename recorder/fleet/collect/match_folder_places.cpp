@@ -7,6 +7,8 @@
 
 #include <syncscope/recorder/match.hpp>
 
+#include <fmt/format.h>
+
 namespace syncscope::recorder::collect {
 namespace {
 
@@ -14,6 +16,31 @@ void addSides(std::vector<FiledSide>& sides, const std::vector<Piece>& pieces, b
     for (const Piece& piece : pieces) {
         sides.push_back({&piece, ofPlayer});
     }
+}
+
+bool hasServer(const std::vector<Piece>& pieces) {
+    return std::ranges::any_of(
+        pieces, [](const Piece& piece) { return piece.info.role == SideRole::Server; });
+}
+
+std::set<std::filesystem::path> filesFarFromServer(const Match& match) {
+    std::optional<TimeRange> served;
+    for (const Side& side : match.sides()) {
+        if (side.info.role == SideRole::Server && !side.coverage.empty()) {
+            const TimeRange own{side.coverage.front().first, side.coverage.back().last};
+            served = {std::min(own.first, served.value_or(own).first),
+                      std::max(own.last, served.value_or(own).last)};
+        }
+    }
+    std::set<std::filesystem::path> files;
+    for (const Side& side : match.sides()) {
+        if (served && !side.coverage.empty() &&
+            (side.coverage.front().first < served->first - kPlayerSpan ||
+             side.coverage.back().last > served->last + kPlayerSpan)) {
+            files.insert(side.files.begin(), side.files.end());
+        }
+    }
+    return files;
 }
 
 } // namespace
@@ -63,19 +90,66 @@ std::string MatchFolder::conflictOfRecords(const Entry& entry) const {
     return {};
 }
 
-void MatchFolder::show(Entry& entry) {
-    std::string why = conflictAmong(shownWith(entry, entry.pieces, entry.player.has_value()));
-    if (why.empty() && !entry.player) {
-        why = conflictOfRecords(entry);
+// Where a side lies in time, only its records tell. One that is years off would leave the match a
+// speck on its own timeline.
+std::map<MatchFolder::Entry*, std::string>
+MatchFolder::straysAmong(const std::vector<Entry*>& players) const {
+    std::vector<std::filesystem::path> files;
+    for (const Entry& entry : entries_) {
+        if (entry.place == Place::Shown && hasServer(entry.pieces)) {
+            files.push_back(pathOf(entry));
+        }
     }
-    if (!why.empty()) {
-        move(entry, Place::SetAside, why);
+    std::map<Entry*, std::string> strays;
+    if (files.empty() || players.empty()) {
+        return strays;
+    }
+    for (const Entry* player : players) {
+        files.push_back(pathOf(*player));
+    }
+    try {
+        const std::set<std::filesystem::path> far = filesFarFromServer(Match::open(files));
+        for (Entry* player : players) {
+            if (far.contains(pathOf(*player))) {
+                strays[player] = fmt::format("its records lie over {} hours from the server's",
+                                             kPlayerSpan.count());
+            }
+        }
+    } catch (const Error& error) {
+        if (players.size() == 1) {
+            return {{players[0], error.what()}};
+        }
+        for (Entry* player : players) {
+            strays.merge(straysAmong({player}));
+        }
+    }
+    return strays;
+}
+
+void MatchFolder::review(Entry& entry) {
+    std::erase_if(entries_,
+                  [&](const Entry& each) { return &each != &entry && !stateOf(pathOf(each)); });
+    std::string why = conflictAmong(shownWith(entry, entry.pieces, entry.player.has_value()));
+    if (why.empty()) {
+        why = entry.player                  ? straysAmong({&entry})[&entry]
+              : entry.place == Place::Shown ? ""
+                                            : conflictOfRecords(entry);
+    }
+    if (!why.empty() || entry.player) {
+        move(entry, why.empty() ? Place::Shown : Place::SetAside, why);
         return;
     }
-    if (!entry.player) {
-        makeWayFor(entry, entry.pieces);
-    }
+    makeWayFor(entry, entry.pieces);
     move(entry, Place::Shown);
+    std::vector<Entry*> players;
+    for (Entry& each : entries_) {
+        if (each.player && each.place == Place::Shown) {
+            players.push_back(&each);
+        }
+    }
+    for (const auto& [player, cause] : straysAmong(players)) {
+        move(*player, Place::SetAside, cause);
+    }
 }
 
 void MatchFolder::makeWayFor(const Entry& trusted, const std::vector<Piece>& pieces) {

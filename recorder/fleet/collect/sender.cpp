@@ -14,7 +14,7 @@ namespace syncscope::recorder::collect {
 namespace {
 
 constexpr std::chrono::milliseconds kFollowPeriod{200};
-constexpr std::chrono::seconds kFolderPeriod{1};
+constexpr std::chrono::milliseconds kFolderPeriod{500};
 
 /// Changes whenever a recording does.
 using FileStamp = std::pair<std::optional<FileState>, std::optional<FileState>>;
@@ -55,9 +55,6 @@ private:
     Step start(Uplink& uplink) {
         const std::filesystem::path& file = result.file;
         stamp = stampOf(file);
-        if (follow_ && !stamp.first) {
-            return Step::Waiting;
-        }
         if (!std::filesystem::is_regular_file(file)) {
             throw Error(file.string() + (stamp.first ? ": it is no regular file"
                                                      : ": there is no such file or folder"));
@@ -80,7 +77,7 @@ private:
         const bool mayGrow = follow_ && (looksLive(file) || isBeingRecorded(file));
         // A commit changes the log before readers see it, so an unchanged file is still read now
         // and then.
-        constexpr int kMostSkips = 5;
+        constexpr int kMostSkips = 10;
         if (caughtUp_ && mayGrow && now == stamp && ++skips_ <= kMostSkips) {
             return Step::Waiting;
         }
@@ -155,6 +152,13 @@ public:
         }
     }
 
+    /// Returns whether the folder has any file to send.
+    bool addBelow(const std::filesystem::path& folder) {
+        const std::vector<std::filesystem::path> files = filesBelow(folder, !follow_);
+        std::ranges::for_each(files, [&](const std::filesystem::path& file) { add(file); });
+        return !files.empty();
+    }
+
     /// Returns whether there is more to send at once.
     bool advance() {
         bool busy = false;
@@ -190,32 +194,34 @@ private:
 void sendFiles(std::span<const std::filesystem::path> inputs, const SendOptions& options,
                const std::function<void(const SentFile&)>& done) {
     Outbox outbox(options, done);
-    std::vector<std::filesystem::path> folders;
+    std::vector<std::filesystem::path> watched; // Folders, and what is not there yet.
     for (const std::filesystem::path& input : inputs) {
-        if (std::error_code unknown; !std::filesystem::is_directory(input, unknown)) {
+        std::error_code unknown;
+        const bool isFolder = std::filesystem::is_directory(input, unknown);
+        if (options.follow && (isFolder || !stateOf(input))) {
+            watched.push_back(input);
+            options.tell(input.string() + (isFolder ? ": watching the folder until interrupted"
+                                                    : ": waiting for it to appear"));
+        } else if (!isFolder) {
             outbox.add(input);
-        } else if (options.follow) {
-            folders.push_back(input);
-        } else if (const auto files = filesBelow(input, true); files.empty()) {
+        } else if (!outbox.addBelow(input)) {
             done({.file = input,
                   .error = input.string() + ": the folder has no .syncdb or .jsonl file"});
-        } else {
-            std::ranges::for_each(files, [&](const auto& file) { outbox.add(file); });
-        }
-        if (options.follow && !stateOf(input)) {
-            options.tell(input.string() + ": waiting for the file to appear");
         }
     }
-    for (std::chrono::steady_clock::time_point nextLook; !outbox.empty() || !folders.empty();) {
+    const auto isDone = [&] { return outbox.empty() && watched.empty(); };
+    for (std::chrono::steady_clock::time_point nextLook; !isDone();) {
         if (const auto now = std::chrono::steady_clock::now(); now >= nextLook) {
             outbox.forgetDeleted();
-            for (const std::filesystem::path& folder : folders) {
-                std::ranges::for_each(filesBelow(folder, false),
-                                      [&](const auto& file) { outbox.add(file); });
-            }
+            std::erase_if(watched, [&](const std::filesystem::path& path) {
+                std::error_code unknown;
+                const bool isFile = std::filesystem::is_regular_file(path, unknown);
+                isFile ? outbox.add(path) : void(outbox.addBelow(path));
+                return isFile;
+            });
             nextLook = now + kFolderPeriod + 10 * (std::chrono::steady_clock::now() - now);
         }
-        if (!outbox.advance() && !(outbox.empty() && folders.empty())) {
+        if (!outbox.advance() && !isDone()) {
             std::this_thread::sleep_for(kFollowPeriod);
         }
     }

@@ -3,6 +3,7 @@
 #include "fleet/collect/refusal.hpp"
 #include "store/draft_file.hpp"
 #include "store/headers.hpp"
+#include "store/tables.hpp"
 
 #include <thread>
 
@@ -115,7 +116,7 @@ void StoredCopy::write(Delivery& delivery, const RoomCheck& checkRoom) {
     // New Tables learn the game's description from the pieces.
     const std::size_t described = tables_ ? pieces_.size() : 0;
     if (!tables_) {
-        tables_.emplace(database_);
+        tables_ = std::make_unique<Tables>(database_);
     }
     const std::vector<Piece>& arrived = delivery.pieces();
     pieces_.insert(pieces_.end(), arrived.begin() + std::ssize(pieces_), arrived.end());

@@ -1,7 +1,10 @@
 #pragma once
 
 #include "fleet/collect/delivery.hpp"
-#include "store/tables.hpp"
+
+namespace syncscope::recorder {
+class Tables;
+}
 
 namespace syncscope::recorder::collect {
 
@@ -47,7 +50,7 @@ private:
 
     const std::filesystem::path file_;
     Database database_;
-    std::optional<Tables> tables_; ///< From the first write on.
+    std::unique_ptr<Tables> tables_; ///< From the first write on.
     std::vector<Piece> pieces_;
     std::int64_t slices_ = 0;
     bool finished_ = false;

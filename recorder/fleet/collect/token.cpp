@@ -115,22 +115,24 @@ std::string readTokenFile(const std::filesystem::path& file) {
     return token;
 }
 
+std::string signClaims(std::string_view secret, std::string_view json) {
+    startSodium();
+    const std::string text = toBase64(R"({"alg":"HS256","typ":"JWT"})") + '.' + toBase64(json);
+    return text + '.' + signatureOf(secret, text);
+}
+
 std::string mintToken(std::string_view secret, const Player& player, Micros expiresUnix) {
     if (secret.size() < kLeastSecretBytes) {
         throw Error(fmt::format("a secret that signs tokens needs {} characters or more; {}",
                                 kLeastSecretBytes, kHowToMakeSecret));
     }
-    startSodium();
     JsonWriter claims(JsonWriter::Style::OneLine);
     claims.object([&] {
         claims.member("match", player.matchId);
         claims.member("client", player.client);
         claims.member("exp", std::chrono::ceil<std::chrono::seconds>(expiresUnix).count());
     });
-    const std::string_view payload =
-        std::string_view(claims.text()).substr(0, claims.text().size() - 1);
-    const std::string text = toBase64(R"({"alg":"HS256","typ":"JWT"})") + '.' + toBase64(payload);
-    return text + '.' + signatureOf(secret, text);
+    return signClaims(secret, std::string_view(claims.text()).substr(0, claims.text().size() - 1));
 }
 
 std::optional<Player> checkToken(std::string_view secret, std::string_view token, Micros nowUnix) {

@@ -27,6 +27,7 @@ struct Player {
 /// Without the space around it. Throws an Error unless the file has one word.
 std::string readTokenFile(const std::filesystem::path& file);
 
+std::string signClaims(std::string_view secret, std::string_view json);
 std::string mintToken(std::string_view secret, const Player& player, Micros expiresUnix);
 
 /// The player whose token it is, or nothing for the full token. Throws a Refusal for any other.

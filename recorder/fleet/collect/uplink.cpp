@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include <thread>
+#include <utility>
 
 namespace syncscope::recorder::collect {
 namespace {
