@@ -7,6 +7,10 @@ target_include_directories(syncscope_fuzz_targets
   PRIVATE ${PROJECT_SOURCE_DIR}/netcore ${PROJECT_SOURCE_DIR}/recorder)
 target_link_libraries(syncscope_fuzz_targets
   PUBLIC Syncscope::recorder Syncscope::c_game syncscope_netcore_rig syncscope_test_files)
+if(TARGET syncscope_collect)
+  target_link_libraries(syncscope_fuzz_targets PUBLIC syncscope_collect)
+  target_compile_definitions(syncscope_fuzz_targets PRIVATE SYNCSCOPE_COLLECT)
+endif()
 
 if(SYNCSCOPE_SANITIZE MATCHES fuzzer)
   add_executable(syncscope-fuzz)
