@@ -18,6 +18,7 @@ namespace {
 
 constexpr double kZoomPerKey = 0.7;
 constexpr double kPanPerKey = 0.15;
+constexpr const char* kReproAction = "Export a repro of the finding…";
 
 struct ActionEntry {
     QString text; ///< Empty for a separator.
@@ -115,6 +116,7 @@ ActionEntries fileActions(MainWindow& window) {
              Q_EMIT window.session().statusMessage("Copied: " + command);
          }},
         {"Export a clip…", "Ctrl+E", [&] { askToExportClip(window); }},
+        {kReproAction, "", [&] { askToExportRepro(window); }},
         {"Export a bandwidth report…", "Ctrl+R", [&] { askToExportReport(window); }},
         {"Export a video…", "Ctrl+Shift+V", [&] { askToExportVideo(window); }},
         {"Export a picture…", "Ctrl+Shift+E", [&] { askToExportPicture(window); }},
@@ -255,6 +257,9 @@ void addRecentMenu(MainWindow& window, QMenu* file) {
 
 void addActionTable(MainWindow& window) {
     addRecentMenu(window, addActionMenu(window, "&File", fileActions(window)));
+    auto* findings = window.findChild<QWidget*>("findings");
+    findings->setContextMenuPolicy(Qt::ActionsContextMenu);
+    findings->addAction(window.findChild<QAction*>(kReproAction));
     addActionMenu(window, "&Play", playActions(window));
     addActionMenu(window, "&Go", goActions(window));
     QMenu* view = addActionMenu(window, "&View", viewActions(window));

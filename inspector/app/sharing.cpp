@@ -7,6 +7,7 @@
 #include "views/widgets.hpp"
 
 #include <syncscope/recorder/convert/clip.hpp>
+#include <syncscope/recorder/internal/repro.hpp>
 #include <syncscope/recorder/report/budget.hpp>
 #include <syncscope/recorder/report/compare.hpp>
 
@@ -119,6 +120,31 @@ void askToExportClip(MainWindow& window) {
                 recorder::clip(match, QFileInfo(file).filesystemFilePath(), options);
                 return tellSaved(session, file);
             });
+    });
+}
+
+void askToExportRepro(MainWindow& window) {
+    Session& session = window.session();
+    const std::optional<recorder::Finding> finding = session.subject().finding;
+    if (!finding) {
+        Q_EMIT session.statusMessage("Choose a finding first");
+        return;
+    }
+    auto* dialog = new FormDialog(window, "Export a repro", "Save");
+    dialog->addNote(QString("The steps behind %1 at tick %2, for a unit test or “syncscope replay”")
+                        .arg(plainText(causeName(finding->cause)))
+                        .arg(finding->tick.value));
+    dialog->addOutput(suggestedName(session, "-repro.json"), "Repro files (*.json)");
+    dialog->ask([=, &window, &session, match = session.loaded().match] {
+        exportInBackground(window, "Writing the repro",
+                           [=, &session, file = dialog->output()](const recorder::Progress&) {
+                               const recorder::ReproText repro = reproOf(match, *finding);
+                               saveBytes(QByteArray::fromStdString(repro.json), file, true);
+                               return tellSaved(session,
+                                                file + (repro.serverSteps + repro.clientSteps == 0
+                                                            ? ", but no step is known here"
+                                                            : ""));
+                           });
     });
 }
 

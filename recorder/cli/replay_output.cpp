@@ -111,7 +111,7 @@ std::string replaySideText(const ReplayReport& report, std::size_t side) {
     for (const auto& [caveat, count] : counts.leftOut) {
         leftOut.rows.push_back(
             {"", withThousands(count),
-             fmt::format("{}: {}", isRun(caveat) ? "differed" : "not run", wordsFor(caveat).text)});
+             fmt::format("{}{}", isRun(caveat) ? "differed, but " : "", wordsFor(caveat).text)});
     }
     if (!leftOut.rows.empty()) {
         text += fmt::format("\nSteps of the {} that are left out:\n{}", name, toText(leftOut));

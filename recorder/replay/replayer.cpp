@@ -41,14 +41,19 @@ void Replayer::run(std::span<const Step> steps) {
     for (const Step& step : steps) {
         SideState& side = sideOf(step);
         Answer* answer = step.caveats.allowRun() ? &*next++ : nullptr;
-        if (answer == nullptr || answer->skipped) {
-            const Caveat why = answer == nullptr ? *step.caveats.gravest() : Caveat::Skipped;
+        const StepComparison comparison = answer != nullptr && !answer->skipped
+                                              ? side.comparer.compare(step, *answer)
+                                              : StepComparison();
+        if (answer == nullptr || !comparison.comparedAny) {
+            const Caveat why = answer == nullptr ? *step.caveats.gravest()
+                               : answer->skipped ? Caveat::Skipped
+                                                 : Caveat::NothingToCompare;
             side.exactly.leaveOut(why);
             side.withRounding.leaveOut(why);
             side.freeRuns.erase({step.client, step.entity});
             continue;
         }
-        const StepComparison comparison = side.comparer.compare(step, *answer);
+
         side.exactly.add(step, *answer, comparison);
         side.withRounding.add(step, *answer, comparison);
         const std::optional<Caveat> caveat = step.caveats.gravest();

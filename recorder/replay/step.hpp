@@ -21,6 +21,7 @@ enum class Caveat : std::uint8_t {
     EmptyInput,
     InputNotRecorded,
     Skipped,
+    NothingToCompare,
     // It is run, and counts only if the program agrees with it.
     RepeatedInput,
     Refused,
@@ -62,6 +63,7 @@ inline constexpr auto kCaveats = std::to_array<CaveatWords>({
     {"empty-input", "the server ran an empty input for a missing one"},
     {"input-not-recorded", "an input that ran, or its values, is not recorded"},
     {"skipped", "the program skipped it"},
+    {"nothing-to-compare", "the answer has no field that is predicted and recorded"},
     {"repeated-input", "the server repeated an input for a missing one"},
     {"refused", "the server refused or flagged an input"},
     {"teleport", "the server marked a teleport or changed the parent"},

@@ -156,6 +156,7 @@ StepComparison StepComparer::compare(const Step& step, const Answer& answer) {
             continue;
         }
         const Closeness closeness = closenessOf(step, answer, slot, sums);
+        comparison.comparedAny = true;
         comparison.closeness = std::max(comparison.closeness, closeness);
         if (closeness > Closeness::FloatNoise) {
             comparison.slots.push_back({slot, closeness});

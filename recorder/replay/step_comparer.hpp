@@ -21,7 +21,8 @@ struct SlotDifference {
 struct StepComparison {
     Closeness closeness = Closeness::Exact; ///< Of the slot that is farthest off.
     std::vector<SlotDifference> slots;      ///< Those beyond float noise, positions last.
-    bool withinWireStep = true;             ///< Sending the start could have caused all of them.
+    bool comparedAny = false;
+    bool withinWireStep = true; ///< Sending the start could have caused all of them.
 };
 
 /// The program's value less the recorded one, of any slot of a row; NaN if either is not a number.

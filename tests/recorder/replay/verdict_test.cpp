@@ -71,6 +71,17 @@ private slots:
                  qPrintable(changed.out));
     }
 
+    void anAnswerWithNothingToCompareIsNoAgreement() {
+        const QString log = QString::fromStdString(
+                                syncscope::test::readFile(RailLog().write(scratch_).toStdString()))
+                                .replace("0.5}", R"(0.5,"fuel":9})");
+        const ReplayRun replay(
+            {syncscope::test::pathText(scratch_.write("fuel.jsonl", log.toStdString()))},
+            {"jq", "-c", "--unbuffered", "{id, state: {fuel: 9}}"});
+        QCOMPARE(replay.exitCode, 1);
+        QCOMPARE(replay.server["left_out_by_caveat"]["nothing-to-compare"], 199);
+    }
+
     void aProgramMaySkipSteps() {
         const ReplayRun replay({RailLog().write(scratch_), "--bisect"},
                                {"jq", "-c", "--unbuffered", "{id, skip: true}"});
