@@ -20,6 +20,9 @@ if(SYNCSCOPE_SAMPLES)
   file(RELATIVE_PATH to_libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
   set_target_properties(syncscope-c-game PROPERTIES INSTALL_RPATH "$ORIGIN/${to_libraries}")
   install(TARGETS syncscope-moba syncscope-c-game COMPONENT tools)
+  if(TARGET syncscope-c-game-replay)
+    install(TARGETS syncscope-c-game-replay COMPONENT tools)
+  endif()
 endif()
 
 # development: what a game builds against.

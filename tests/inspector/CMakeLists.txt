@@ -1,2 +1,2 @@
 syncscope_tests(inspector LINK Syncscope::inspector Qt6::Widgets
-  NEEDS syncscope syncscope-inspector syncscope-moba)
+  NEEDS syncscope syncscope-c-game syncscope-inspector syncscope-moba)
