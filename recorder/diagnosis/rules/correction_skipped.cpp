@@ -89,6 +89,16 @@ Occurrence standingOccurrence(const PredictionLog& log, const Comparison& each, 
     return told;
 }
 
+/// A game may compare only in its next frame, and a hidden or stalled one gets snapshots without
+/// any.
+bool predictedSinceSnapshotBefore(const PredictionLog& log, const Comparison& each) {
+    if (each.recorded || each.previous == nullptr) {
+        return true;
+    }
+    const PredictedState* present = log.presentAt(each.entity, each.cut);
+    return present != nullptr && present->order > each.previous->cut;
+}
+
 void followStandingError(const PredictionLog& log, const Comparison& each, Occurrences& found) {
     const Facts& facts = log.facts;
     auto& errors = facts.memory<StandingErrors>().byEntity;
@@ -117,7 +127,7 @@ void followStandingError(const PredictionLog& log, const Comparison& each, Occur
     }
     error.told.doubt = each.replayExpected ? Sentence() : error.told.doubt;
     // With no new ack, a game may not compare. But if it turns out to skip, it began here.
-    error.snapshots += sameAck ? 0 : 1;
+    error.snapshots += !sameAck && predictedSinceSnapshotBefore(log, each) ? 1 : 0;
     error.gross = error.gross || wrong->second;
     const TimeRange span{error.told.time, facts.onClient(each.time)};
     error.changes += each.mispredicted && !sameAck ? 1 : 0;

@@ -24,10 +24,20 @@ bool wasSentEarly(const Facts& facts, const InputTurn& turn) {
            (!meant || facts.spanOf({*meant, turn.tick}) < kStandingBacklog / 2);
 }
 
+/// An input that came late did not wait at all. One that ran in the first tick after it came was
+/// behind no other, however long a slow server took to begin that tick.
+Micros timeInQueue(const Facts& facts, const InputTurn& turn) {
+    const Micros wait = std::max(*turn.wait(), Micros());
+    const Micros period = facts.spanOf(1);
+    const ServerState* before =
+        wait > period ? facts.states.at(turn.tick - 1).state.get() : nullptr;
+    return before != nullptr && facts.onServer(before->time) < *turn.arrived ? period : wait;
+}
+
 /// A backlog that came at once, as after a burst, and is not worked off.
 void checkStandingWait(const Facts& facts, const InputTurn& turn, Occurrences& found) {
     auto& standing = facts.memory<StandingWait>();
-    const Micros wait = std::max(*turn.wait(), Micros());
+    const Micros wait = timeInQueue(facts, turn);
     standing.usual = std::min(standing.usual.value_or(wait), wait);
     // A queue that is being worked off gets shorter.
     if (wait < *standing.usual + kStandingBacklog ||
@@ -72,8 +82,7 @@ void findBacklog(const Facts& facts, Occurrences& found) {
         if (turn.wait()) {
             checkStandingWait(facts, turn, found);
         }
-        // An input that came late did not wait at all.
-        if (!turn.wait() || !wait.add(turn.time, std::max(*turn.wait(), Micros())) ||
+        if (!turn.wait() || !wait.add(turn.time, timeInQueue(facts, turn)) ||
             !wait.roseBy(kBacklogRise) || wait.lastRise - wait.since < kBacklogTime) {
             continue;
         }
