@@ -92,7 +92,8 @@ Closeness StepComparer::closenessOf(const Step& step, const Answer& answer, std:
     const Value start = step.state[slot];
     const Value given = answer.state[slot];
     const Value recorded = step.result[slot];
-    if (given == recorded ||
+    // A part of a quaternion means something only with the others.
+    if ((given == recorded && field.role != Role::Orientation) ||
         (field.isReal() && std::isnan(given.asReal()) && std::isnan(recorded.asReal()))) {
         return Closeness::Exact;
     }
@@ -174,7 +175,8 @@ StepComparison StepComparer::compare(const Step& step, const Answer& answer) {
 }
 
 bool StepComparer::recordingIsCoarser() const {
-    for (std::uint16_t kind = 0; kind < rows_.kindCount(); ++kind) {
+    for (std::size_t index = 0; index < history_.size(); ++index) {
+        const auto kind = static_cast<std::uint16_t>(index);
         for (std::size_t slot = 0; slot < rows_.width(kind); ++slot) {
             const SlotHistory& history = history_[kind][slot];
             if (history.answeredFiner && history.grid(slotsOf(kind)[slot].field) > 0) {

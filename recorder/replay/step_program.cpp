@@ -55,12 +55,12 @@ std::optional<std::string_view> StepProgram::nextLine() {
 }
 
 std::vector<Answer> StepProgram::ask(std::span<const Question> questions) {
-    JsonWriter json(JsonWriter::Style::OneLine);
-    StepWriter writer(json, game_);
+    requests_.clear();
+    StepWriter writer(requests_, game_);
     std::uint64_t id = answered_;
     for (const Question& question : questions) {
-        json.object([&] {
-            json.member("id", ++id);
+        requests_.object([&] {
+            requests_.member("id", ++id);
             writer.request(*question.step, question.start);
         });
     }
@@ -68,9 +68,9 @@ std::vector<Answer> StepProgram::ask(std::span<const Question> questions) {
     const auto fail = [&](const std::string& what) {
         return Error(fmt::format("'{}' {}. It was asked, on line {}: {}", name_, what,
                                  answered_ + 1,
-                                 quotedLine(lineNumbered(json.text(), answers.size()))));
+                                 quotedLine(lineNumbered(requests_.text(), answers.size()))));
     };
-    std::string_view unsent = json.text();
+    std::string_view unsent = requests_.text();
     auto deadline = SteadyClock::now() + patience_;
     while (answers.size() < questions.size()) {
         if (const auto line = nextLine()) {

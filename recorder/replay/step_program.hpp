@@ -34,6 +34,7 @@ private:
     ChildProcess child_;
     std::chrono::milliseconds patience_;
     const StepGame& game_;
+    JsonWriter requests_{JsonWriter::Style::OneLine}; ///< Kept for its memory.
     JsonParser parser_;
     std::string output_;
     std::size_t taken_ = 0;    ///< Of `output_`.

@@ -17,6 +17,25 @@ InputKey keyOfInput(const Intent* input) {
     return {input->epoch, input->sequence};
 }
 
+std::vector<std::vector<std::size_t>> plainAxesOf(const diagnosis::Facts& facts) {
+    std::vector<std::vector<std::size_t>> all(facts.match.rows().kindCount());
+    for (std::size_t kind = 0; kind < all.size() && !facts.states.hasParents(); ++kind) {
+        const std::vector<Slot>& slots =
+            facts.match.rows().slotsOfKind(static_cast<std::uint16_t>(kind));
+        for (const Role axis : {Role::PositionX, Role::PositionY, Role::PositionZ}) {
+            const auto slot = facts.match.description().kinds[kind].findSlot(axis);
+            if (slot ? !slots[*slot].field.isReal() : axis != Role::PositionZ) {
+                all[kind].clear();
+                break;
+            }
+            if (slot) {
+                all[kind].push_back(*slot);
+            }
+        }
+    }
+    return all;
+}
+
 /// Many games give a player's entity the client's id.
 std::vector<EntityId> entitiesNamedLikeClient(const diagnosis::Facts& facts) {
     const Names& names = facts.match.names();
@@ -63,7 +82,8 @@ StepWindow::StepWindow(const diagnosis::Facts& of, std::size_t neighbours)
                          : Selection<PredictedState>()),
       driven(of.self.driven.empty() && !arrived.empty() ? entitiesNamedLikeClient(of)
                                                         : of.self.driven),
-      drivenIsSure(of.self.drivenIsSure && !of.self.driven.empty()), neighbours_(neighbours) {
+      drivenIsSure(of.self.drivenIsSure && !of.self.driven.empty()), neighbours_(neighbours),
+      plainAxes_(plainAxesOf(of)) {
     const auto side = facts.supplies(facts.server, RecordKind::Control) ? facts.server : facts.own;
     const TimeRange near = facts.around(2s, 1s);
     if (facts.self.driven.empty() || !facts.first<Control>(side, near)) {
@@ -196,6 +216,20 @@ bool StepWindow::predictionsAgree(std::uint16_t kind, const Row& a, const Row& b
     return true;
 }
 
+double StepWindow::distanceTo(Position place, const World& world, EntityView other) const {
+    const std::vector<std::size_t>& axes = plainAxes_[other.row->kind];
+    double apart = HUGE_VAL;
+    if (axes.size() >= 2) {
+        const double x = other.values[axes[0]].asReal() - place.x;
+        const double y = other.values[axes[1]].asReal() - place.y;
+        const double z = (axes.size() > 2 ? other.values[axes[2]].asReal() : 0) - place.z;
+        apart = std::sqrt(x * x + y * y + z * z);
+    } else if (const auto theirs = worldPosition(facts.match, world, other)) {
+        apart = distance(place, *theirs);
+    }
+    return std::isnan(apart) ? HUGE_VAL : apart;
+}
+
 std::vector<StepWindow::NearBody> StepWindow::nearestTo(const Step& step, const World& world,
                                                         std::optional<Position> place) const {
     const Match& match = facts.match;
@@ -206,13 +240,8 @@ std::vector<StepWindow::NearBody> StepWindow::nearestTo(const Step& step, const 
         if (other.row->id == step.entity || (other.row->flags & EntityRow::kRemoved) != 0) {
             return;
         }
-        const auto theirs = facts.states.hasParents() ? worldPosition(match, world, other)
-                                                      : match.rows().position(other);
-        const double apart = place && theirs ? distance(*place, *theirs) : HUGE_VAL;
-        bodies.push_back({other.row->id == parent ? -1
-                          : std::isnan(apart)     ? HUGE_VAL
-                                                  : apart,
-                          other});
+        const double apart = place ? distanceTo(*place, world, other) : HUGE_VAL;
+        bodies.push_back({other.row->id == parent ? -1 : apart, other});
     });
     const std::size_t count = std::min(std::max(neighbours_, kBodiesThatMayTouch), bodies.size());
     std::ranges::partial_sort(

@@ -81,7 +81,12 @@ private:
                                                   std::optional<Position> place) const;
     [[nodiscard]] bool controls(EntityId entity, Tick tick) const;
 
+    /// Infinite if either has no position. It runs for every entity of every step.
+    [[nodiscard]] double distanceTo(Position place, const World& world, EntityView other) const;
+
     std::size_t neighbours_;
+    /// By kind: the slots of X, Y and perhaps Z, if they are reals and no kind has a parent.
+    std::vector<std::vector<std::size_t>> plainAxes_;
     std::vector<Held<Control>> controls_; ///< Empty unless control changes near the window.
 };
 

@@ -82,6 +82,43 @@ private slots:
         QCOMPARE(replay.server["left_out_by_caveat"]["nothing-to-compare"], 199);
     }
 
+    void aRecordedEffectOrGapIsLeftOut() {
+        QString log = QString::fromStdString(syncscope::test::readFile(
+            RailLog{.ticks = 120, .step = withPushes}.write(scratch_).toStdString()));
+        const auto addBefore = [&](int tick, const QString& line) {
+            log.insert(
+                log.indexOf(QString(R"({"record":"server_state","time_us":%1,)").arg(tick * 50000)),
+                line + "\n");
+        };
+        addBefore(50, R"({"record":"influence","time_us":2500000,"tick":50,"entity":"ada"})");
+        addBefore(
+            100,
+            R"({"record":"gap","time_us":5000000,"until_us":5000001,"kinds":["influence"],"dropped":1})");
+        const ReplayRun replay(
+            {syncscope::test::pathText(scratch_.write("gap.jsonl", log.toStdString())), "--strict"},
+            railStep("0.25"));
+        QVERIFY2(replay.server["verdict"] == "agrees", qPrintable(replay.out + replay.err));
+        QCOMPARE(replay.server["left_out_by_caveat"], (QJsonObject{{"effect", 1}, {"gap", 1}}));
+    }
+
+    void valuesAreComparedByWhatTheyMean() {
+        const QString repro =
+            syncscope::test::pathText(scratch_.write("ship.json", R"({"syncscope_repro":1,
+            "server":[{"tick":8,"entity":1,"kind":"ship","inputs":[],
+              "state":{"turn":[0,0.6,0,0.8],"yaw":360,"seed":"9007199254740993","on":"18446744073709551613"},
+              "result":{"turn":[0,-0.6,0,-0.8],"yaw":0,"seed":"9007199254740993","on":"18446744073709551613"}}],
+            "description":{"name":"ships","tick_rate":20,"kinds":[{"name":"ship","fields":[
+              {"name":"turn","count":4,"role":"orientation","predicted":true},
+              {"name":"yaw","type":"angle","max":360,"predicted":true},
+              {"name":"seed","type":"integer","predicted":true},
+              {"name":"on","type":"entity","predicted":true}]}]}})"));
+        // Like JavaScript, jq computes with doubles.
+        const ReplayRun same({repro}, {"jq", "-c", "--unbuffered", "."});
+        QVERIFY2(same.server["exact"] == 1, qPrintable(same.out + same.err));
+        const ReplayRun turned({repro}, {"jq", "-c", "--unbuffered", ".state.turn[1] = -0.6"});
+        QCOMPARE(turned.server["first_difference"]["field"], "turn_1");
+    }
+
     void aProgramMaySkipSteps() {
         const ReplayRun replay({RailLog().write(scratch_), "--bisect"},
                                {"jq", "-c", "--unbuffered", "{id, skip: true}"});
