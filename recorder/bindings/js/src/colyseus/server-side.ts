@@ -32,7 +32,7 @@ export class ServerSide {
   private isCurrent = false;
   private entities: Entity[] = [];
   private places?: Map<unknown, Place>;
-  private instances = new Map<string, object>();
+  private instances = new Set<object>();
 
   constructor(
     private readonly room: ServerRoom,
@@ -79,11 +79,11 @@ export class ServerSide {
     const { tick, instances } = this;
     const time_us = this.stepEnd ?? this.recorder.now();
     this.entities = this.reader.read(this.room.state);
-    this.instances = new Map();
+    this.instances = new Set();
     this.places = undefined;
     for (const entity of this.entities) {
-      this.instances.set(entity.id, entity.instance);
-      if (instances.get(entity.id) !== entity.instance) {
+      this.instances.add(entity.instance);
+      if (!instances.has(entity.instance)) {
         entity.flags = ["spawned"];
       }
     }
