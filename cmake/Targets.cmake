@@ -1,5 +1,7 @@
 # How the project's libraries and programs are declared.
 
+include(${CMAKE_CURRENT_LIST_DIR}/Windows.cmake)
+
 # Under CMAKE_UNITY_BUILD, a folder's C++ sources compile ten at a time. Private names need only be
 # unique within their folder.
 function(syncscope_group_for_unity folder)
@@ -14,19 +16,20 @@ function(syncscope_group_for_unity folder)
   endforeach()
 endfunction()
 
-# Gives a target the project's compiler options and the sources of FOLDERS (relative, not
-# recursive). The options are private, so none reaches a game that links the target.
-function(syncscope_configure target)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "FOLDERS")
-  foreach(folder IN LISTS arg_FOLDERS)
-    cmake_path(ABSOLUTE_PATH folder NORMALIZE)
-    file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp ${folder}/*.hpp ${folder}/*.c)
-    target_sources(${target} PRIVATE ${sources})
-    syncscope_group_for_unity(${folder} ${sources})
-  endforeach()
-  set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
+# Gives a target the project's compiler options, which are private, so that none reaches a game.
+function(syncscope_compiler_options target)
+  if(MSVC)
+    # It fuses no multiply-add unless asked to. 4068 and 5030 are about GCC's hints, and 4996 about
+    # the standard C library.
+    target_compile_options(${target} PRIVATE /fp:precise /utf-8 /bigobj /permissive- /W3
+      /wd4068 /wd5030 /wd4996)
+    return()
+  endif()
+  if(NOT CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
+    return()
+  endif()
   # Fused multiply-add would make prediction differ between processors.
-  target_compile_options(${target} PRIVATE -ffp-contract=off -fPIC
+  target_compile_options(${target} PRIVATE -ffp-contract=off $<$<NOT:$<PLATFORM_ID:Windows>>:-fPIC>
     -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
     -Wno-missing-field-initializers
     $<$<COMPILE_LANGUAGE:CXX>:-Wnon-virtual-dtor -Woverloaded-virtual>)
@@ -40,7 +43,33 @@ function(syncscope_configure target)
     target_compile_options(${target} PRIVATE
       $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-subobject-linkage>)
   endif()
+  if(MINGW)
+    target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-Wa,-mbig-obj>)
+  endif()
+endfunction()
+
+# Gives a target the project's options and the sources of FOLDERS (relative, not recursive). Of
+# those, `*_posix.cpp` is left out on Windows, and `*_win32.cpp` everywhere else.
+function(syncscope_configure target)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "FOLDERS")
+  foreach(folder IN LISTS arg_FOLDERS)
+    cmake_path(ABSOLUTE_PATH folder NORMALIZE)
+    file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp ${folder}/*.hpp ${folder}/*.c)
+    if(WIN32)
+      list(FILTER sources EXCLUDE REGEX "_posix\\.[ch]pp$")
+      target_sources(${target} PRIVATE ${sources})
+    endif()
+    # On Windows these stay out of the unity groups, as <windows.h> makes macros of common words.
+    list(FILTER sources EXCLUDE REGEX "_win32\\.[ch]pp$")
+    target_sources(${target} PRIVATE ${sources})
+    syncscope_group_for_unity(${folder} ${sources})
+  endforeach()
+  set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
+  syncscope_compiler_options(${target})
   target_compile_definitions(${target} PRIVATE SYNCSCOPE_VERSION="${PROJECT_VERSION}")
+  if(WIN32)
+    syncscope_configure_for_windows(${target})
+  endif()
 endfunction()
 
 # Parsing the standard library is half the cost of a small file, so optimised targets share one
@@ -101,8 +130,9 @@ function(syncscope_capnp target prefix)
   capnp_generate_cpp(sources headers ${ARGN})
   target_sources(${target} PRIVATE ${sources} ${headers})
   # Clang takes Cap'n Proto's headers only after the declarations in ours.
+  set(include $<IF:$<BOOL:${MSVC}>,/FI,--include=>)
   set_source_files_properties(${sources} PROPERTIES
-    COMPILE_OPTIONS $<$<CXX_COMPILER_ID:Clang>:--include=syncscope/schema/capnp.hpp>)
+    COMPILE_OPTIONS $<$<CXX_COMPILER_ID:Clang>:${include}syncscope/schema/capnp.hpp>)
   target_include_directories(${target} SYSTEM PUBLIC $<BUILD_INTERFACE:${root}>)
   target_link_libraries(${target} PUBLIC CapnProto::capnp)
 endfunction()

@@ -7,7 +7,7 @@ syncscope_library(netcore FOLDERS wire snapshot server client sim udp)
 syncscope_capnp(syncscope_netcore syncscope/netcore wire/control.capnp)
 target_link_libraries(syncscope_netcore
   PUBLIC Syncscope::schema
-  PRIVATE Syncscope::external::sodium Threads::Threads)
+  PRIVATE Syncscope::external::sodium Threads::Threads $<$<PLATFORM_ID:Windows>:ws2_32>)
 
 # answerReplay() reads JSON. It is a library of its own, so that other games need no parser.
 syncscope_can_build(can_build netcore_replay simdjson)

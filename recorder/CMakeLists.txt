@@ -18,11 +18,18 @@ endfunction()
 # What a game links in order to record.
 syncscope_library(writer)
 target_link_libraries(syncscope_writer PUBLIC Syncscope::schema)
-syncscope_part(writer store LINK SQLite3::SQLite3 zstd::libzstd_shared Threads::Threads)
+syncscope_part(writer store LINK SQLite3::SQLite3 ${SYNCSCOPE_ZSTD} Threads::Threads
+  $<$<PLATFORM_ID:Windows>:bcrypt>)
 syncscope_part(writer write LINK Threads::Threads)
 add_subdirectory(capi)
 
-syncscope_can_build(can_build recorder archive pcap simdjson tomlplusplus utfcpp z)
+# Windows decodes text itself, and has no capture import.
+if(NOT WIN32)
+  set(iconv Iconv::Iconv)
+  set(pcap pcap)
+  set(captures SUBFOLDERS capture LINK Syncscope::external::pcap)
+endif()
+syncscope_can_build(can_build recorder archive ${pcap} simdjson tomlplusplus utfcpp z)
 if(NOT can_build)
   return()
 endif()
@@ -30,7 +37,7 @@ endif()
 # The writer, and all that reads recordings.
 syncscope_library(recorder)
 target_link_libraries(syncscope_recorder PUBLIC Syncscope::writer)
-syncscope_part(recorder text LINK zstd::libzstd_shared Iconv::Iconv Syncscope::external::archive
+syncscope_part(recorder text LINK ${SYNCSCOPE_ZSTD} ${iconv} Syncscope::external::archive
   Syncscope::external::simdjson Syncscope::external::z $<BUILD_INTERFACE:Syncscope::external::utfcpp>)
 syncscope_part(recorder read SUBFOLDERS ticks)
 syncscope_part(recorder analysis LINK Threads::Threads)
@@ -39,7 +46,7 @@ syncscope_part(recorder report LINK Syncscope::external::tomlplusplus Threads::T
 syncscope_part(recorder edit)
 syncscope_part(recorder query LINK SQLite3::SQLite3)
 syncscope_part(recorder jsonl)
-syncscope_part(recorder import SUBFOLDERS capture LINK Syncscope::external::pcap)
+syncscope_part(recorder import ${captures})
 syncscope_part(recorder export)
 syncscope_part(recorder verify)
 syncscope_part(recorder replay)

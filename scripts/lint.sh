@@ -12,7 +12,11 @@ list() {
 # Most of clang-tidy's time goes into library headers, so the files of one folder are checked as
 # one translation unit. Where their private names clash, they are checked one by one.
 tidy_folder() {
-    local files=("$1"/*.cpp) others=() file report status=0
+    local files=() others=() file report status=0
+    # The Linux build has no command for Windows' files.
+    for file in "$1"/*.cpp; do
+        [[ $file == *_win32.cpp ]] || files+=("$file")
+    done
     local tidy=(clang-tidy-19 --quiet -p build/lint --extra-arg=-Wno-unknown-warning-option
         --extra-arg=-Wno-error)
     for file in "${files[@]:1}"; do

@@ -11,6 +11,7 @@ build_packages=(
 packaging_packages=(dpkg-dev file)
 test_packages=(sqlite3 jq curl openssl git xz-utils zstd desktop-file-utils ffmpeg "${packaging_packages[@]}")
 sanitizer_packages=(clang-19 libclang-rt-19-dev llvm-19)
+windows_packages=(g++-mingw-w64-x86-64-posix libz-mingw-w64-dev wine wine64 make tcl zip unzip)
 lint_packages=(git clang-format-19 clang-tidy-19 shellcheck shfmt jq black flake8 mypy)
 cluster_packages=(openjdk-17-jre-headless procps)
 

@@ -12,7 +12,9 @@ template <class Items>
     constexpr std::size_t kLineBytes = 64;
     const auto bytes = std::as_bytes(std::span(items.data(), items.size()));
     for (std::size_t at = 0; at < bytes.size(); at += kLineBytes) {
+#ifdef __GNUC__
         __builtin_prefetch(&bytes[at]);
+#endif
     }
 }
 

@@ -3,8 +3,6 @@
 #include <syncscope/netcore/udp/sockets.hpp>
 #include <syncscope/schema/error.hpp>
 
-#include <arpa/inet.h>
-
 #include <algorithm>
 #include <charconv>
 #include <cstring>
@@ -74,8 +72,9 @@ Address parseAddress(std::string_view text, std::uint16_t port) {
     std::string_view host = text;
     const std::size_t colon = text.rfind(':');
     if (colon != text.npos && colon > 0 && (text.find(':') == colon || text[colon - 1] == ']')) {
-        const auto [end, fault] = std::from_chars(text.begin() + colon + 1, text.end(), port);
-        if (fault != std::errc{} || end != text.end()) {
+        const char* const last = text.data() + text.size();
+        const auto [end, fault] = std::from_chars(text.data() + colon + 1, last, port);
+        if (fault != std::errc{} || end != last) {
             refuseAddress(text);
         }
         host = text.substr(0, colon);

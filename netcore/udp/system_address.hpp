@@ -2,7 +2,13 @@
 
 #include <syncscope/netcore/address.hpp>
 
+#ifdef _WIN32
+#include <winsock2.h>
+#include <ws2tcpip.h>
+#else
+#include <arpa/inet.h>
 #include <netinet/in.h>
+#endif
 
 namespace syncscope::netcore {
 

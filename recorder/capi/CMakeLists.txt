@@ -12,7 +12,11 @@ add_dependencies(syncscope_programs syncscope_c)
 
 # Hidden visibility alone would still export the standard library's templates, which could then
 # clash with an engine's own.
-if(APPLE)
+if(WIN32)
+  # syncscope.dll and syncscope.lib, whatever the compiler. syncscope.pdb is the program's.
+  set_target_properties(syncscope_c PROPERTIES
+    PREFIX "" IMPORT_PREFIX "" IMPORT_SUFFIX .lib PDB_NAME syncscope_c)
+elseif(APPLE)
   target_link_options(syncscope_c PRIVATE "LINKER:-exported_symbol,_syncscope_*")
 elseif(UNIX)
   set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)

@@ -19,12 +19,7 @@ std::filesystem::path pathOf(syncscope_text text) {
     if (utf8.empty() || utf8.find('\0') != std::string::npos) {
         throw UsageError("the path is empty, or holds a NUL");
     }
-    return std::u8string(utf8.begin(), utf8.end());
-}
-
-std::string utf8Of(const std::filesystem::path& path) {
-    const std::u8string utf8 = path.u8string();
-    return {utf8.begin(), utf8.end()};
+    return pathOfUtf8(utf8);
 }
 
 QueueOptions queueOf(syncscope_queue_options given) {

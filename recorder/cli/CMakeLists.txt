@@ -8,4 +8,6 @@ if(TARGET syncscope_collect)
   target_compile_definitions(syncscope PRIVATE SYNCSCOPE_COLLECT)
 endif()
 # Parsing a few words needs no speed, and CLI11 takes three times as long to optimise.
-set_source_files_properties(parse.cpp PROPERTIES COMPILE_OPTIONS -O0 SKIP_PRECOMPILE_HEADERS ON)
+if(NOT MSVC)
+  set_source_files_properties(parse.cpp PROPERTIES COMPILE_OPTIONS -O0 SKIP_PRECOMPILE_HEADERS ON)
+endif()

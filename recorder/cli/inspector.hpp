@@ -1,6 +1,7 @@
 #pragma once
 
 // Hands work that needs Qt to `syncscope-inspector`, found beside this program or on the PATH.
+// There is none for Windows, where each function throws an Error that says what to do instead.
 
 #include "cli/command.hpp"
 

@@ -37,6 +37,7 @@ ExitCode runProgram(int argc, char** argv) {
 
 int main(int argc, char** argv) {
     using namespace syncscope;
+    recorder::useUtf8Streams();
     recorder::endAtOnceOnInterrupt(cli::eraseProgress);
     const recorder::FileSizeSignalBlock limitIsAnError;
     ExitCode code = kFailed;

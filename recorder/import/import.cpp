@@ -15,6 +15,13 @@ std::string nameOfInput(std::filesystem::path input) {
 
 } // namespace
 
+bool startsCapture(std::string_view start) {
+    constexpr std::array<std::string_view, 5> kMagic{"\xD4\xC3\xB2\xA1", "\xA1\xB2\xC3\xD4",
+                                                     "\x4D\x3C\xB2\xA1", "\xA1\xB2\x3C\x4D",
+                                                     kPcapngMagic};
+    return std::ranges::count(kMagic, start.substr(0, 4)) > 0;
+}
+
 bool startsJsonLines(LineReader& lines) {
     const std::string_view start = lines.peek(4096);
     const std::size_t first = start.find_first_not_of(" \t\n");

@@ -34,6 +34,8 @@ Imported importStateTables(std::vector<LineReader> inputs, const std::string& na
 
 bool startsJsonLines(LineReader& lines);
 
+inline constexpr std::string_view kPcapngMagic = "\x0A\x0D\x0D\x0A";
+
 /// Whether these first bytes are those of a pcap or pcapng file.
 bool startsCapture(std::string_view start);
 Imported importCapture(ByteSource source, const std::string& name, RecordingWriter& writer,

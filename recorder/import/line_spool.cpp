@@ -1,6 +1,7 @@
 #include "import/line_spool.hpp"
 
 #include "store/compress.hpp"
+#include "store/system.hpp"
 
 #include <syncscope/recorder/text/line_reader.hpp>
 #include <syncscope/schema/error.hpp>
@@ -29,7 +30,7 @@ void LineSpool::add(const Tag& tag, std::string_view line) {
         return;
     }
     if (!file_) {
-        file_.reset(std::tmpfile());
+        file_.reset(openTemporaryFile());
         needTemporaryFile(file_ != nullptr);
     }
     const Bytes frame = compress(std::as_bytes(std::span(block_)));

@@ -37,7 +37,7 @@ TableReader readerOfStates(LineReader lines, const ImportOptions& options) {
 }
 
 std::optional<RecordKind> layerNamed(std::string_view name) {
-    const auto* const found = std::ranges::find(kTableLayerNames, lowerCase(name));
+    const auto found = std::ranges::find(kTableLayerNames, lowerCase(name));
     return found == kTableLayerNames.end()
                ? std::nullopt
                : std::optional(kTableLayers[found - kTableLayerNames.begin()]);

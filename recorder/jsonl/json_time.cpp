@@ -95,7 +95,7 @@ std::optional<JsonTime> takeTime(JsonObject& line) {
                     continue;
                 }
                 const std::string_view suffix = std::string_view(names[at]).substr(stem.size());
-                const auto* unit = std::ranges::find(kTimeUnits, suffix, &TimeUnit::suffix);
+                const auto unit = std::ranges::find(kTimeUnits, suffix, &TimeUnit::suffix);
                 // "ts" is a time stamp, and "times" no time in seconds.
                 const bool isPlural =
                     suffix == "s" && line.members()[at].name.size() == names[at].size();

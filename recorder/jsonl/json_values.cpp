@@ -15,8 +15,9 @@ constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
 std::optional<std::uint64_t> fromHexadecimal(std::string_view digits) {
     std::uint64_t number = 0;
-    const auto [end, error] = std::from_chars(digits.begin(), digits.end(), number, 16);
-    return error == std::errc() && end == digits.end() ? std::optional(number) : std::nullopt;
+    const char* const last = digits.data() + digits.size();
+    const auto [end, error] = std::from_chars(digits.data(), last, number, 16);
+    return error == std::errc() && end == last ? std::optional(number) : std::nullopt;
 }
 
 } // namespace
@@ -57,8 +58,9 @@ double readReal(JsonValue json) {
 
 std::optional<double> decimalIn(std::string_view text) {
     double number = 0;
-    const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
-    return error == std::errc() && end == text.end() ? std::optional(number) : std::nullopt;
+    const char* const last = text.data() + text.size();
+    const auto [end, error] = std::from_chars(text.data(), last, number);
+    return error == std::errc() && end == last ? std::optional(number) : std::nullopt;
 }
 
 std::string squeezed(std::string_view name) {

@@ -113,7 +113,7 @@ Clauses causesOfGrowth(const Report& report, Direction direction, double excess)
     if (2 * (part->after - part->before) >= growth) {
         return {grew(labelOf(part->part, report.carrier), part->after - part->before)};
     }
-    const auto* group = std::ranges::max_element(ofGroup);
+    const auto group = std::ranges::max_element(ofGroup);
     return {grew(labelOf(static_cast<PartGroup>(group - ofGroup.data()), report.carrier), *group) +
             fmt::format(" (of single parts {}, by {})", labelOf(part->part, report.carrier),
                         withDecimals(part->after - part->before, 1))};

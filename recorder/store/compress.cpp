@@ -7,11 +7,43 @@
 #include <fmt/format.h>
 #include <zstd.h>
 
-#include <memory>
+#include <array>
+#include <atomic>
 
 namespace syncscope::recorder {
 
 namespace {
+
+/// Making a context costs more than coding a small chunk, so those that are not in use are kept.
+/// They are not thread_local, because MinGW frees such an object before it runs its destructor.
+/// There is no lock, which the child of a fork could find held.
+template <class Context, Context* (*create)(), std::size_t (*destroy)(Context*)>
+class BorrowedContext {
+public:
+    BorrowedContext() {
+        for (std::size_t place = 0; place < idle.size() && context_ == nullptr; ++place) {
+            context_ = idle[place].exchange(nullptr);
+        }
+        context_ = context_ == nullptr ? create() : context_;
+        if (context_ == nullptr) {
+            throw std::bad_alloc();
+        }
+    }
+    BorrowedContext(const BorrowedContext&) = delete;
+    BorrowedContext& operator=(const BorrowedContext&) = delete;
+    ~BorrowedContext() {
+        for (std::size_t place = 0; place < idle.size() && context_ != nullptr; ++place) {
+            context_ = idle[place].exchange(context_);
+        }
+        destroy(context_);
+    }
+
+    [[nodiscard]] Context* get() const { return context_; }
+
+private:
+    static inline std::array<std::atomic<Context*>, 32> idle{};
+    Context* context_ = nullptr;
+};
 
 /// Writes one frame from parts whose total size is known.
 class FrameWriter {
@@ -19,23 +51,16 @@ public:
     explicit FrameWriter(std::size_t contentBytes, std::size_t parts)
         : frame_(ZSTD_compressBound(contentBytes) + 16 * parts),
           out_{frame_.data(), frame_.size(), 0} {
-        // Making a context costs more than compressing a small chunk.
-        thread_local const std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> context(
-            ZSTD_createCCtx(), ZSTD_freeCCtx);
-        if (!context) {
-            throw std::bad_alloc();
-        }
-        context_ = context.get();
-        ZSTD_CCtx_reset(context_, ZSTD_reset_session_only);
+        ZSTD_CCtx_reset(context_.get(), ZSTD_reset_session_only);
         // On chunks this small, higher levels save little and take much longer.
-        ZSTD_CCtx_setParameter(context_, ZSTD_c_compressionLevel, 1);
-        ZSTD_CCtx_setParameter(context_, ZSTD_c_checksumFlag, 1);
-        ZSTD_CCtx_setPledgedSrcSize(context_, contentBytes);
+        ZSTD_CCtx_setParameter(context_.get(), ZSTD_c_compressionLevel, 1);
+        ZSTD_CCtx_setParameter(context_.get(), ZSTD_c_checksumFlag, 1);
+        ZSTD_CCtx_setPledgedSrcSize(context_.get(), contentBytes);
     }
 
     void put(std::span<const std::byte> bytes, ZSTD_EndDirective then) {
         ZSTD_inBuffer in{bytes.data(), bytes.size(), 0};
-        const std::size_t left = ZSTD_compressStream2(context_, &out_, &in, then);
+        const std::size_t left = ZSTD_compressStream2(context_.get(), &out_, &in, then);
         if (ZSTD_isError(left) != 0 || in.pos < in.size || (then == ZSTD_e_end && left != 0)) {
             throw Error(fmt::format("cannot compress: {}", ZSTD_getErrorName(left)));
         }
@@ -46,7 +71,7 @@ public:
 private:
     Bytes frame_;
     ZSTD_outBuffer out_;
-    ZSTD_CCtx* context_ = nullptr;
+    BorrowedContext<ZSTD_CCtx, ZSTD_createCCtx, ZSTD_freeCCtx> context_;
 };
 
 } // namespace
@@ -78,11 +103,7 @@ Bytes compress(const Sections& sections) {
 }
 
 Bytes decompress(std::span<const std::byte> frame, std::string_view what, std::size_t maxBytes) {
-    thread_local const std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> context(
-        ZSTD_createDCtx(), ZSTD_freeDCtx);
-    if (!context) {
-        throw std::bad_alloc();
-    }
+    const BorrowedContext<ZSTD_DCtx, ZSTD_createDCtx, ZSTD_freeDCtx> context;
     const auto size = ZSTD_getFrameContentSize(frame.data(), frame.size());
     if (size == ZSTD_CONTENTSIZE_ERROR || size == ZSTD_CONTENTSIZE_UNKNOWN) {
         throw Error(fmt::format("{} is not a zstd frame that states its size", what));

@@ -8,7 +8,7 @@
 #include <sqlite3.h>
 
 #include <cctype>
-#include <cerrno>
+#include <system_error>
 
 namespace syncscope::recorder {
 
@@ -53,9 +53,10 @@ struct Database::Connection {
             return "the disk is full";
         case SQLITE_CANTOPEN:
         case SQLITE_IOERR:
-            if (const int number = systemError(); number != 0) {
-                return number == EFBIG ? "it has reached the file size limit (ulimit -f)"
-                                       : std::generic_category().message(number);
+            if (const std::error_code failure(systemError(), std::system_category()); failure) {
+                return failure == std::errc::file_too_large
+                           ? "it has reached the file size limit (ulimit -f)"
+                           : failure.message();
             }
             [[fallthrough]];
         default:
@@ -71,11 +72,12 @@ namespace {
 constexpr int kThousandsOfSteps = 1000;
 constexpr int kMaxValueBytes = 64'000'000;
 
+/// With its slashes escaped too, no part of a path can be taken for the URI's host.
 std::string uriOf(const std::filesystem::path& file, std::string_view parameters) {
-    std::string uri = "file://";
-    for (const char letter : std::filesystem::absolute(file).generic_string()) {
+    std::string uri = "file:";
+    for (const char letter : utf8Of(absolutePath(file))) {
         const auto code = static_cast<unsigned char>(letter);
-        const bool plain = code < 128 && (std::isalnum(code) != 0 || letter == '/');
+        const bool plain = code < 128 && std::isalnum(code) != 0;
         uri += plain ? std::string(1, letter) : fmt::format("%{:02X}", code);
     }
     return uri.append("?").append(parameters);
@@ -122,7 +124,7 @@ Database Database::inMemory(std::string name) {
 
 Database Database::readUntrusted(const std::filesystem::path& file, bool salvage) {
     const auto open = [&](std::string_view parameters) {
-        Database database(uriOf(file, parameters), SQLITE_OPEN_READONLY, file.string());
+        Database database(uriOf(file, parameters), SQLITE_OPEN_READONLY, utf8Of(file));
         harden(database.handle(), salvage);
         database.connection_->salvaging = salvage;
         database.waitForLocks(3000);
@@ -132,9 +134,7 @@ Database Database::readUntrusted(const std::filesystem::path& file, bool salvage
         "PRAGMA cell_size_check = ON; PRAGMA mmap_size = 0; PRAGMA cache_size = -2000";
 
     // Without a log nobody writes the file, and `immutable` keeps SQLite from making one.
-    std::error_code unknown;
-    const bool logged = std::filesystem::exists(
-        companionOf(std::filesystem::weakly_canonical(file, unknown), "-wal"), unknown);
+    const bool logged = stateOf(companionOf(resolvedPath(file), "-wal")).has_value();
     Database database = open(logged ? "" : "immutable=1");
     if (database.tryExecute(kFirstRead)) {
         return database;
@@ -144,7 +144,7 @@ Database Database::readUntrusted(const std::filesystem::path& file, bool salvage
         database.connection_->fail();
     }
     // In a read-only folder the log's index cannot be a file. This keeps it in memory.
-    database = open("vfs=unix-none");
+    database = open(fmt::format("vfs={}", kLocklessVfs));
     database.execute("PRAGMA locking_mode = EXCLUSIVE");
     database.execute(kFirstRead);
     return database;

@@ -10,16 +10,16 @@ namespace syncscope::recorder {
 namespace {
 
 [[noreturn]] void refuseToOverwrite(const std::filesystem::path& file) {
-    throw Error(file.string() + ": it exists already; choose another name, or ask to overwrite it "
-                                "(--force on a command line)");
+    throw Error(utf8Of(file) + ": it exists already; choose another name, or ask to overwrite it "
+                               "(--force on a command line)");
 }
 
 void refuseIfBeingRecorded(const std::filesystem::path& file) {
     // A server that restarts, or has just forked, may be a moment ahead of its old process's end.
     for (int attempt = 0; isBeingRecorded(file); ++attempt) {
         if (attempt == 50) {
-            throw Error(file.string() + ": a running recorder is writing it, so it is not "
-                                        "overwritten; choose another name");
+            throw Error(utf8Of(file) + ": a running recorder is writing it, so it is not "
+                                       "overwritten; choose another name");
         }
         std::this_thread::sleep_for(std::chrono::milliseconds(10));
     }
@@ -34,7 +34,7 @@ void checkCreatable(const std::filesystem::path& draft, const std::filesystem::p
     }
     const bool noFolder =
         failure == std::errc::no_such_file_or_directory || failure == std::errc::not_a_directory;
-    throw Error(fmt::format("{}: cannot create it: {}", target.string(),
+    throw Error(fmt::format("{}: cannot create it: {}", utf8Of(target),
                             noFolder ? "its folder does not exist"
                             : failure == std::errc::permission_denied
                                 ? "no permission to write in its folder"
@@ -55,16 +55,13 @@ void removeCompanions(const std::filesystem::path& file) {
 }
 
 std::uint64_t sizeOnDisk(const std::filesystem::path& file) {
-    std::error_code missing;
-    const std::uint64_t size = std::filesystem::file_size(file, missing);
-    return missing ? 0 : size;
+    return stateOf(file).value_or(FileState()).bytes;
 }
 
 bool looksLive(const std::filesystem::path& file) {
-    const auto since = std::filesystem::file_time_type::clock::now() - std::chrono::seconds(10);
+    const auto since = unixNow() - std::chrono::seconds(10);
     const auto writtenSince = [&](const std::filesystem::path& each) {
-        std::error_code missing;
-        return std::filesystem::last_write_time(each, missing) > since && !missing;
+        return stateOf(each).value_or(FileState()).modified > since;
     };
     return writtenSince(companionOf(file, "-wal")) || writtenSince(file);
 }
@@ -86,7 +83,7 @@ DraftFile::DraftFile(std::filesystem::path target, bool overwrite)
     }
     if (std::error_code unknown; std::filesystem::exists(target_, unknown)) {
         if (!std::filesystem::is_regular_file(target_, unknown)) {
-            throw Error(target_.string() + ": it is a folder or a device; give a file name");
+            throw Error(utf8Of(target_) + ": it is a folder or a device; give a file name");
         }
         if (!overwrite_) {
             refuseToOverwrite(target_);
@@ -112,9 +109,9 @@ void DraftFile::publish() {
         }
         return;
     }
-    std::filesystem::rename(path(), target_, failure);
+    failure = renameOver(path(), target_);
     if (failure) {
-        throw Error(target_.string() + ": cannot replace it: " + failure.message());
+        throw Error(utf8Of(target_) + ": cannot replace it: " + failure.message());
     }
 }
 

@@ -1,4 +1,5 @@
 #include "store/file_index.hpp"
+#include "store/system.hpp"
 
 #include "store/headers.hpp"
 #include "store/salvage.hpp"
@@ -22,7 +23,7 @@ FileIndex::FileIndex(const std::filesystem::path& file, OnDamage onDamage)
     : source(std::make_shared<FileSource>(file, onDamage == OnDamage::Skip)), onDamage_(onDamage) {}
 
 std::string FileIndex::name() const {
-    return source->path().string();
+    return utf8Of(source->path());
 }
 
 void FileIndex::damaged(const std::string& what) {

@@ -64,18 +64,18 @@ FileSource::FileSource(std::filesystem::path file, bool salvage)
     const auto status = std::filesystem::status(file_, failure);
     if (!std::filesystem::is_regular_file(status)) {
         throw Error(
-            fmt::format("{}: {}", file_.string(),
+            fmt::format("{}: {}", utf8Of(file_),
                         failure ? failure.message() : "a recording must be a regular file"));
     }
     if (sizeOnDisk(file_) == 0) {
-        throw Error(file_.string() + ": the file is empty, not a Syncscope recording");
+        throw Error(utf8Of(file_) + ": the file is empty, not a Syncscope recording");
     }
     try {
         use([](Connection& /*connection*/) {});
     } catch (const Error&) {
-        if (file_.filename().string().starts_with("._")) {
-            throw Error(file_.string() + ": this is metadata that macOS adds when it copies a "
-                                         "file, not a Syncscope recording; delete it");
+        if (utf8Of(file_.filename()).starts_with("._")) {
+            throw Error(utf8Of(file_) + ": this is metadata that macOS adds when it copies a "
+                                        "file, not a Syncscope recording; delete it");
         }
         throw;
     }
@@ -89,18 +89,18 @@ FileSource::Connection FileSource::connect() {
     Database database = Database::readUntrusted(file_, salvage_);
     database.limitSteps();
     if (database.integer("PRAGMA application_id") != kApplicationId) {
-        throw Error(file_.string() + ": this is an SQLite database, but not a Syncscope recording");
+        throw Error(utf8Of(file_) + ": this is an SQLite database, but not a Syncscope recording");
     }
     const std::int64_t version = database.integer("PRAGMA user_version");
     if (version < 1 || version > kFormatVersion) {
         throw Error(
             fmt::format("{}: it has format {}, and this version reads up to {}; use a newer "
                         "Syncscope",
-                        file_.string(), version, kFormatVersion));
+                        utf8Of(file_), version, kFormatVersion));
     }
     const std::int64_t firstSide = database.integer("SELECT side_uid FROM pieces WHERE id = 0");
     if (firstSide_ != 0 && firstSide != firstSide_) {
-        throw Error(file_.string() + ": another recording has replaced it; open it again");
+        throw Error(utf8Of(file_) + ": another recording has replaced it; open it again");
     }
     if (formatVersion_ == 0) {
         formatVersion_ = static_cast<int>(version);

@@ -1,11 +1,13 @@
 #pragma once
 
-// The recorder's calls to the operating system, beyond the standard library's. A port to another
-// system rewrites system.cpp (threads, forks and signals) and system_files.cpp.
+// The recorder's calls to the operating system, beyond the standard library's. Each system has
+// two files: system_*.cpp (threads, forks and signals) and system_files_*.cpp. Windows has neither
+// forks nor a file size limit, so what guards against those does nothing there.
 
 #include <syncscope/schema/ids.hpp>
 
 #include <atomic>
+#include <cstdio>
 #include <filesystem>
 #include <optional>
 #include <string_view>
@@ -67,6 +69,9 @@ public:
 /// `lastWords` runs in a signal handler.
 void endAtOnceOnInterrupt(void (*lastWords)());
 
+/// For programs: the standard streams pass bytes on unchanged, and a terminal takes them as UTF-8.
+void useUtf8Streams();
+
 /// Unbuffered, so a signal handler may call it.
 void writeToStandardError(std::string_view text);
 bool standardErrorIsTerminal();
@@ -87,11 +92,41 @@ private:
 
 // ---- Files ----
 
+#ifdef _WIN32
+/// Whether a file that another program has open can be renamed over.
+inline constexpr bool kOpenFilesCanBeReplaced = false;
+/// SQLite's name for this system's files without locks.
+inline constexpr std::string_view kLocklessVfs = "win32-none";
+#else
+inline constexpr bool kOpenFilesCanBeReplaced = true;
+inline constexpr std::string_view kLocklessVfs = "unix-none";
+#endif
+
+/// With Microsoft's library, path::string() and its inverse use the code page of the game instead.
+std::string utf8Of(const std::filesystem::path& path);
+std::filesystem::path pathOfUtf8(std::string_view text);
+
+/// Unlike MinGW's std::filesystem::absolute(), it keeps the server in a path on a network share.
+std::filesystem::path absolutePath(const std::filesystem::path& file);
+
+/// The name beside which SQLite keeps a database's log.
+std::filesystem::path resolvedPath(const std::filesystem::path& file);
+
+/// These three open in binary mode. They return -1 or null, with `errno` set, if they cannot.
+/// "-" is read from standard input, by a descriptor of its own.
+int openToRead(const std::filesystem::path& file);
+std::FILE* openToWrite(const std::filesystem::path& file, bool mustBeNew);
+/// For writing and reading. It is removed when it is closed, or the process ends.
+std::FILE* openTemporaryFile();
+
 /// Waits until a file's contents are on the disk.
 void flushToDisk(const std::filesystem::path& file);
 
 /// Renames a file, unless `to` exists: then it returns false. Throws an Error on other failures.
 bool renameIfFree(const std::filesystem::path& from, const std::filesystem::path& to);
+
+/// Renames a file, replacing `to` if that exists, and returns what kept it from that.
+std::error_code renameOver(const std::filesystem::path& from, const std::filesystem::path& to);
 
 /// Creates an empty file that does not exist yet, and returns what kept it from that.
 std::error_code createFile(const std::filesystem::path& file);
@@ -101,8 +136,8 @@ std::size_t openFileLimit();
 
 struct FileState {
     std::pair<std::uint64_t, std::uint64_t> identity; ///< The same under any of the file's names.
-    std::uint64_t bytes = 0;
-    std::chrono::nanoseconds modified{};
+    std::uint64_t bytes = 0;                          ///< 0 for anything but a regular file.
+    std::chrono::nanoseconds modified{};              ///< Since 1970.
     bool deleted = false;
 
     friend bool operator==(const FileState&, const FileState&) = default;
@@ -138,7 +173,11 @@ public:
     [[nodiscard]] std::optional<std::filesystem::path> currentPath() const;
 
 private:
+#ifdef _WIN32
+    void* handle_;
+#else
     int descriptor_;
+#endif
 };
 
 } // namespace syncscope::recorder

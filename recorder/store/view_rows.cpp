@@ -46,11 +46,11 @@ std::string valuesAsJson(const std::vector<std::vector<Slot>>& types, std::size_
         }
         // Fifteen digits are what SQLite shows, and hide the noise of multiplying by a step.
         std::array<char, 32> digits{};
-        const auto end = field.isReal()
-                             ? std::to_chars(digits.begin(), digits.end(), value.asReal(),
-                                             std::chars_format::general, 15)
-                             : std::to_chars(digits.begin(), digits.end(), value.asInteger());
-        json.append(digits.begin(), end.ptr);
+        char* const last = digits.data() + digits.size();
+        const auto end = field.isReal() ? std::to_chars(digits.data(), last, value.asReal(),
+                                                        std::chars_format::general, 15)
+                                        : std::to_chars(digits.data(), last, value.asInteger());
+        json.append(digits.data(), end.ptr);
     }
     return json + "]";
 }

@@ -1,5 +1,7 @@
 #include "text/byte_source.hpp"
 
+#include "store/system.hpp"
+
 #include <syncscope/schema/error.hpp>
 
 #include <archive.h>
@@ -8,7 +10,6 @@
 
 #include <cerrno>
 #include <cstring>
-#include <unistd.h>
 
 namespace syncscope::recorder {
 
@@ -57,7 +58,7 @@ struct ByteSource::Stream {
 
 ByteSource::ByteSource(const std::filesystem::path& file)
     : name_(file == "-" ? "standard input" : file.string()), stream_(std::make_unique<Stream>()) {
-    stream_->file = file == "-" ? gzdopen(dup(STDIN_FILENO), "rb") : gzopen(file.c_str(), "rb");
+    stream_->file = gzdopen(openToRead(file), "rb");
     if (stream_->file == nullptr) {
         throw Error(fmt::format("{}: cannot open it: {}", name_, std::strerror(errno)));
     }

@@ -20,7 +20,7 @@ std::string withNonFiniteQuoted(std::string_view text) {
     std::string quoted;
     bool inString = false;
     while (!text.empty()) {
-        const auto* word = inString ? kWords.end() : std::ranges::find_if(kWords, [&](auto each) {
+        const auto word = inString ? kWords.end() : std::ranges::find_if(kWords, [&](auto each) {
             return text.starts_with(each);
         });
         const std::size_t size = word != kWords.end()          ? word->size()
@@ -67,8 +67,9 @@ struct JsonAccess {
         }
         if (value.isText()) {
             const std::string_view digits = value.text();
-            const auto [end, error] = std::from_chars(digits.begin(), digits.end(), result);
-            if (error == std::errc() && end == digits.end()) {
+            const char* const last = digits.data() + digits.size();
+            const auto [end, error] = std::from_chars(digits.data(), last, result);
+            if (error == std::errc() && end == last) {
                 return result;
             }
         }

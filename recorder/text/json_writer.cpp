@@ -43,7 +43,8 @@ void appendJsonString(std::string& json, std::string_view text) {
 template <class T>
 void appendJsonNumber(std::string& json, T number) {
     std::array<char, 32> digits;
-    json.append(digits.data(), std::to_chars(digits.begin(), digits.end(), number).ptr);
+    json.append(digits.data(),
+                std::to_chars(digits.data(), digits.data() + digits.size(), number).ptr);
 }
 
 } // namespace

@@ -1,16 +1,15 @@
 #include <syncscope/recorder/text/line_reader.hpp>
 
 #include "text/byte_source.hpp"
+#include "text/decoder.hpp"
 
 #include <syncscope/recorder/text/strings.hpp>
 #include <syncscope/schema/error.hpp>
 
 #include <fmt/format.h>
-#include <iconv.h>
 
 #include <algorithm>
 #include <array>
-#include <cerrno>
 
 namespace syncscope::recorder {
 namespace {
@@ -34,7 +33,7 @@ std::string_view otherFormat(std::string_view start) {
     return {};
 }
 
-/// iconv's name for the UTF-16 in which a text starts; null for any other text.
+/// The name of the UTF-16 in which a text starts; null for any other text.
 const char* encodingOf(std::string_view start) {
     if (start.starts_with("\xFF\xFE")) {
         return "UTF-16LE";
@@ -54,16 +53,12 @@ const char* encodingOf(std::string_view start) {
     return zeros[1] > zeros[0] ? "UTF-16LE" : "UTF-16BE";
 }
 
-struct CloseIconv {
-    void operator()(iconv_t converter) const { iconv_close(converter); }
-};
-
 } // namespace
 
 struct LineReader::Impl {
     ByteSource source;
     std::string encoding;
-    std::unique_ptr<std::remove_pointer_t<iconv_t>, CloseIconv> toUtf8; ///< Null passes bytes on.
+    Decoder toUtf8; ///< An empty one passes bytes on.
     std::string undecoded;
     std::string text; ///< UTF-8 with LF alone, of which the first `used` bytes have been returned.
     std::size_t used = 0;
@@ -89,19 +84,9 @@ struct LineReader::Impl {
             }
             return false;
         }
-        char* in = undecoded.data();
-        std::size_t inLeft = undecoded.size();
-        std::size_t outLeft = 4 * inLeft; // A character takes at most four bytes in UTF-8.
-        text.resize(text.size() + outLeft);
-        char* out = text.data() + text.size() - outLeft;
-        // A character that the read cut in two is no failure: it is left for the next.
-        const bool invalid =
-            iconv(toUtf8.get(), &in, &inLeft, &out, &outLeft) == SIZE_MAX && errno != EINVAL;
-        text.resize(text.size() - outLeft);
-        if (invalid) {
+        if (!toUtf8(undecoded, text)) {
             failAhead(text.size(), "this is not valid " + encoding);
         }
-        undecoded.erase(0, undecoded.size() - inLeft);
         return true;
     }
 
@@ -165,13 +150,7 @@ LineReader::LineReader(ByteSource source, const std::string& encoding)
     const char* const evident = encodingOf(start);
     impl_->encoding = encoding.empty() && evident != nullptr ? evident : encoding;
     if (!impl_->encoding.empty()) {
-        iconv_t converter = iconv_open("UTF-8", impl_->encoding.c_str());
-        if (reinterpret_cast<std::intptr_t>(converter) == -1) {
-            throw UsageError(fmt::format("this system cannot decode {}; 'iconv --list' names the "
-                                         "encodings that it can",
-                                         excerpt(impl_->encoding)));
-        }
-        impl_->toUtf8.reset(converter);
+        impl_->toUtf8 = decoderOf(impl_->encoding);
     }
     if (peek(kByteOrderMark.size()).starts_with(kByteOrderMark)) {
         impl_->used = kByteOrderMark.size();

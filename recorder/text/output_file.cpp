@@ -62,12 +62,12 @@ OutputFile::OutputFile(const std::filesystem::path& file, bool overwrite)
     if (file == "-") {
         impl_->file = stdout;
     } else if (std::filesystem::is_other(status) || std::filesystem::is_directory(status)) {
-        impl_->file = std::fopen(file.c_str(), "wb");
+        impl_->file = openToWrite(file, false);
     } else {
         // Replace what a link points to, and not the link.
         const bool isLink = std::filesystem::exists(status) && std::filesystem::is_symlink(file);
         impl_->draft.emplace(isLink ? std::filesystem::canonical(file) : file, overwrite);
-        impl_->file = std::fopen(impl_->draft->path().c_str(), "wbx");
+        impl_->file = openToWrite(impl_->draft->path(), true);
     }
     if (impl_->file == nullptr) {
         impl_->fail(std::strerror(errno));

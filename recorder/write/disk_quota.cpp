@@ -29,7 +29,7 @@ void DiskQuota::claim(const std::filesystem::path& file, std::uint64_t bytes) {
         throw Error(
             fmt::format("{}: the folder's quota of {} bytes is used up; move recordings out "
                         "of it, or raise the quota",
-                        file.string(), quotaBytes_));
+                        utf8Of(file), quotaBytes_));
     }
     claims_[file] = bytes;
 }

@@ -35,12 +35,12 @@ LiveFile::LiveFile(std::filesystem::path file, bool overwrite, std::shared_ptr<D
     bool published = false;
     try {
         {
-            Database empty = Database::write(draft.path(), name_.string());
+            Database empty = Database::write(draft.path(), utf8Of(name_));
             Tables::create(empty, Tables::Growth::WholeMatch);
             empty.execute("PRAGMA journal_mode = WAL");
         }
         // The game may change its working folder.
-        guard_.emplace(draft.path(), std::filesystem::absolute(name_));
+        guard_.emplace(draft.path(), absolutePath(name_));
         draft.publish();
         published = true;
         connect();
@@ -61,7 +61,7 @@ LiveFile::~LiveFile() {
 
 void LiveFile::connect() {
     try {
-        database_ = Database::write(guard_->path(), name_.string());
+        database_ = Database::write(guard_->path(), utf8Of(name_));
         // This is how long a checkpoint waits for readers, whose reads are short.
         database_->waitForLocks(100);
         database_->execute("PRAGMA synchronous = NORMAL; PRAGMA wal_autocheckpoint = 0");
@@ -112,9 +112,9 @@ void LiveFile::checkFile() {
         removeCompanions(guard_->path());
         status_.report(change == Change::Moved
                            ? fmt::format("{}: it was moved, and the recording goes on in {}",
-                                         name_.string(), guard_->path().string())
-                           : name_.string() + ": its -wal or -shm file was deleted, and the "
-                                              "recording goes on with a new one");
+                                         utf8Of(name_), utf8Of(guard_->path()))
+                           : utf8Of(name_) + ": its -wal or -shm file was deleted, and the "
+                                             "recording goes on with a new one");
         connect();
     }
 }
@@ -142,7 +142,7 @@ void LiveFile::checkContents(bool everyPage) {
 
 void LiveFile::giveUp(std::string_view whatHappened) {
     lost_ = fmt::format("{}: it was {} while it was being written, so the recording is lost",
-                        name_.string(), whatHappened);
+                        utf8Of(name_), whatHappened);
     // The guard's lock keeps SQLite from moving our log into what is now another's file.
     disconnect();
     guard_->removeLog();
@@ -301,7 +301,7 @@ bool LiveFile::leaveLogMode() {
 void LiveFile::replaceWithCopy() {
     guard_->endRecording();
     DraftFile copy(guard_->path(), true);
-    database_->prepare("VACUUM INTO ?").run(copy.path().string());
+    database_->prepare("VACUUM INTO ?").run(utf8Of(copy.path()));
     disconnect();
     copy.publish();
 }
@@ -330,9 +330,11 @@ void LiveFile::finish(const std::vector<bool>& ended) {
     });
     commit();
     checkFile();
-    if (!alone) {
-        // Another program, such as an SQLite shell, keeps the file open. It keeps the old one.
-        replaceWithCopy();
+    // Another program, such as an SQLite shell, may keep the file open.
+    if (!alone && kOpenFilesCanBeReplaced) {
+        replaceWithCopy(); // It keeps the old one.
+    } else if (!alone) {
+        emptyLog(); // The file stays in WAL mode, and is whole without its log.
     }
     finishedBytes_ = bytes();
     close();

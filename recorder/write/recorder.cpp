@@ -124,12 +124,12 @@ Tap& Recorder::addSide(const SideInfo& info) {
     }
     const std::scoped_lock lock(impl.mutex);
     if (impl.finished) {
-        throw UsageError(impl.path.string() + ": the recording is finished");
+        throw UsageError(utf8Of(impl.path) + ": the recording is finished");
     }
     const std::size_t number = impl.sides.size();
     if (number == kMaxPieces) {
         throw Error(
-            fmt::format("{}: a recording holds at most {} sides", impl.path.string(), kMaxPieces));
+            fmt::format("{}: a recording holds at most {} sides", utf8Of(impl.path), kMaxPieces));
     }
     auto queue = std::make_unique<SideQueue>(
         info, impl.options.queue, impl.status,

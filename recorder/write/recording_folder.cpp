@@ -43,10 +43,10 @@ template <class Create>
 auto withFreeName(const std::filesystem::path& folder, const std::string& stem, Create create) {
     static std::mutex naming;
     const std::scoped_lock lock(naming);
-    std::filesystem::path file = folder / (stem + std::string(kExtension));
+    std::filesystem::path file = folder / pathOfUtf8(stem + std::string(kExtension));
     std::error_code unknown;
     for (int number = 2; std::filesystem::exists(file, unknown); ++number) {
-        file = folder / fmt::format("{}-{}{}", stem, number, kExtension);
+        file = folder / pathOfUtf8(fmt::format("{}-{}{}", stem, number, kExtension));
     }
     return create(file);
 }
@@ -57,7 +57,7 @@ void writeBytes(const std::filesystem::path& file, std::span<const std::byte> by
               static_cast<std::streamsize>(bytes.size()));
     out.close();
     if (!out) {
-        throw Error(file.parent_path().string() + ": cannot write a clip there; is the disk full?");
+        throw Error(utf8Of(file.parent_path()) + ": cannot write a clip there; is the disk full?");
     }
 }
 
@@ -107,7 +107,7 @@ RecordingFolder::RecordingFolder(std::filesystem::path folder, const FolderOptio
     std::error_code failure;
     std::filesystem::create_directories(folder_, failure);
     if (failure) {
-        throw Error(folder_.string() + ": cannot make it a folder: " + failure.message());
+        throw Error(utf8Of(folder_) + ": cannot make it a folder: " + failure.message());
     }
     if (options.quotaBytes > 0) {
         quota_ = std::make_shared<DiskQuota>(folder_, options.quotaBytes, options.deleteOldest);
@@ -139,14 +139,13 @@ std::filesystem::path RecordingFolder::store(std::span<const std::byte> clip,
         if (quota_) {
             quota_->claim(file, sizeOnDisk(rewritten.path()));
         }
-        std::error_code failure;
         removeCompanions(file);
-        std::filesystem::rename(rewritten.path(), file, failure);
+        const std::error_code failure = renameOver(rewritten.path(), file);
         if (quota_) {
             quota_->release(file);
         }
         if (failure) {
-            throw Error(file.string() + ": cannot create it: " + failure.message());
+            throw Error(utf8Of(file) + ": cannot create it: " + failure.message());
         }
         return file;
     });

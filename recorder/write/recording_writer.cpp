@@ -23,7 +23,7 @@ struct RecordingWriter::Impl {
     };
 
     Impl(const std::filesystem::path& file, bool overwrite)
-        : draft(file, overwrite), database(Database::write(draft.path(), file.string())) {}
+        : draft(file, overwrite), database(Database::write(draft.path(), utf8Of(file))) {}
 
     /// Makes them when they are first needed, which spares that work for an input that is refused.
     Tables& openTables() {

@@ -45,8 +45,9 @@ struct Setting {
     /// The leading number, or NaN, and what follows it.
     [[nodiscard]] std::pair<double, std::string_view> numberAndUnit() const {
         double number = NAN;
-        const char* end = std::from_chars(value.begin(), value.end(), number).ptr;
-        return {number, withoutSpaces({end, value.end()})};
+        const char* const last = value.data() + value.size();
+        const char* const end = std::from_chars(value.data(), last, number).ptr;
+        return {number, withoutSpaces({end, last})};
     }
 
     [[nodiscard]] Micros time(std::string_view usualUnit, double mostSeconds) const {
@@ -231,7 +232,7 @@ void addItems(std::string_view description, std::vector<std::string_view>& items
     // A file's name may hold commas.
     const std::size_t comma = isPresent(description) ? description.npos : description.find(',');
     const std::string_view item = withoutSpaces(description.substr(0, comma));
-    const auto* profile = std::ranges::find(kProfiles, item, [](auto& p) { return p.first; });
+    const auto profile = std::ranges::find(kProfiles, item, [](auto& p) { return p.first; });
     const Setting setting = settingOf(item).value_or(Setting());
     if (profile != std::end(kProfiles)) {
         addItems(profile->second, items, ping);

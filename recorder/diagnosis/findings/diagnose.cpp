@@ -3,6 +3,7 @@
 #include "analysis/progress_steps.hpp"
 #include "diagnosis/findings/across_rounds.hpp"
 #include "diagnosis/findings/diagnoser.hpp"
+#include "text/shell.hpp"
 
 #include <syncscope/recorder/analysis/facts.hpp>
 #include <syncscope/recorder/internal/imported_copy.hpp>
@@ -44,20 +45,6 @@ std::vector<std::size_t> slicesBefore(const Match& match, MatchTime moment) {
     return counts;
 }
 
-/// As one word of a POSIX shell.
-std::string shellWord(const std::string& text) {
-    if (text.find_first_not_of(
-            "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-./+,:@") ==
-        std::string::npos) {
-        return text;
-    }
-    std::string quoted = "'";
-    for (const char character : text) {
-        quoted += character == '\'' ? std::string("'\\''") : std::string(1, character);
-    }
-    return quoted + "'";
-}
-
 std::string fileWord(const std::string& path) {
     return shellWord(path.starts_with('-') ? "./" + path : path);
 }
@@ -65,7 +52,7 @@ std::string fileWord(const std::string& path) {
 /// Chooses an id by its name, or by its number if the name cannot be typed or leads elsewhere.
 std::string idOption(std::string_view option, const std::string& name, std::uint64_t number,
                      bool nameLeadsToIt) {
-    if (!nameLeadsToIt || name.empty() || printable(name) != name) {
+    if (!nameLeadsToIt || name.empty() || printable(name) != name || !suitsEveryShell(name)) {
         return fmt::format(" {} {}", option, number);
     }
     return fmt::format(" {}{}{}", option, name.starts_with('-') ? '=' : ' ', shellWord(name));

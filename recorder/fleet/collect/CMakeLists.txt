@@ -15,4 +15,4 @@ target_precompile_headers(syncscope_collect REUSE_FROM syncscope_standard_header
 target_include_directories(syncscope_collect PUBLIC ${PROJECT_SOURCE_DIR}/recorder)
 target_link_libraries(syncscope_collect PUBLIC Syncscope::recorder
   PRIVATE CURL::libcurl Syncscope::external::microhttpd Syncscope::external::sodium
-          Syncscope::external::z zstd::libzstd_shared)
+          Syncscope::external::z ${SYNCSCOPE_ZSTD})

@@ -15,7 +15,6 @@
 namespace syncscope::recorder {
 namespace {
 
-constexpr std::string_view kPcapngMagic = "\x0A\x0D\x0D\x0A";
 /// One interface's packets are out of order by less than this. More is a step of the clock.
 constexpr Micros kLongestDisorder = std::chrono::seconds(1);
 /// How long a datagram's fragments are waited for, as Linux does.
@@ -223,13 +222,6 @@ std::optional<std::string> sortFrames(ByteSource& source, FrameSorter& sorter,
 }
 
 } // namespace
-
-bool startsCapture(std::string_view start) {
-    constexpr std::array<std::string_view, 5> kMagic{"\xD4\xC3\xB2\xA1", "\xA1\xB2\xC3\xD4",
-                                                     "\x4D\x3C\xB2\xA1", "\xA1\xB2\x3C\x4D",
-                                                     kPcapngMagic};
-    return std::ranges::count(kMagic, start.substr(0, 4)) > 0;
-}
 
 Imported importCapture(ByteSource source, const std::string& name, RecordingWriter& writer,
                        const ImportOptions& options) {

@@ -1,5 +1,6 @@
 #include "cli/commands.hpp"
 #include "programs/remote_clients.hpp"
+#include "programs/system.hpp"
 
 #include <syncscope/moba/bot.hpp>
 #include <syncscope/moba/game.hpp>
@@ -7,8 +8,6 @@
 #include <syncscope/schema/error.hpp>
 
 #include <iostream>
-
-#include <unistd.h>
 
 namespace syncscope::moba {
 namespace {
@@ -24,15 +23,9 @@ Exit runBots(const Arguments& args) {
 
 /// The window is a program of its own, so that this one runs on a server without Qt.
 [[noreturn]] void handOverToWindow(char** argv) {
-    constexpr const char* kWindow = "syncscope-moba-play";
-    std::error_code ignored;
-    const auto self = std::filesystem::read_symlink("/proc/self/exe", ignored);
-    if (!self.empty()) {
-        execv((self.parent_path() / kWindow).c_str(), argv);
-    }
-    execvp(kWindow, argv);
-    throw Error(std::string(kWindow) + " is neither beside this program nor on the PATH; build "
-                                       "with Qt to have it");
+    becomeProgram("syncscope-moba-play", argv);
+    throw Error("syncscope-moba-play is neither beside this program nor on the PATH; build with Qt "
+                "to have it");
 }
 
 } // namespace

@@ -11,7 +11,7 @@ constexpr Rock kQuarterOfRocks[] = {
 
 constexpr auto kRocks = [] {
     std::array<Rock, 4 * std::size(kQuarterOfRocks)> all{};
-    auto* next = all.begin();
+    auto next = all.begin();
     for (const auto& [centre, radius] : kQuarterOfRocks) {
         const Vec2 opposite = Vec2{kArenaMetres, kArenaMetres} - centre;
         *next++ = {centre, radius};

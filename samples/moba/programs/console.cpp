@@ -1,11 +1,11 @@
 #include "programs/console.hpp"
 
+#include "programs/system.hpp"
+
 #include <syncscope/recorder/text/strings.hpp>
 
 #include <atomic>
-#include <csignal>
 #include <cstdio>
-#include <unistd.h>
 
 namespace syncscope::moba {
 namespace {
@@ -21,7 +21,7 @@ void printMessage(std::string_view message) {
 }
 
 void showProgress(std::string_view text) {
-    static const bool isTerminal = isatty(STDERR_FILENO) != 0;
+    static const bool isTerminal = canShowProgress();
     static std::string shown;
     if (isTerminal && text != shown) {
         shown = text;
@@ -30,16 +30,7 @@ void showProgress(std::string_view text) {
 }
 
 void watchSignals() {
-    for (const int number : {SIGINT, SIGTERM}) {
-        std::signal(number, [](int) { stopSignalled = true; });
-    }
-    // Under nohup it is ignored, and stays so.
-    if (std::signal(SIGHUP, SIG_IGN) != SIG_IGN) {
-        std::signal(SIGHUP, [](int) { stopSignalled = true; });
-    }
-    std::signal(SIGUSR1, [](int) { markSignalled = true; });
-    // A closed pipe must not cut a recording short.
-    std::signal(SIGPIPE, SIG_IGN);
+    handleSignals([](int) { stopSignalled = true; }, [](int) { markSignalled = true; });
 }
 
 bool stopRequested() {

@@ -1,37 +1,18 @@
 #include "programs/tickets.hpp"
 
 #include "programs/recording.hpp"
+#include "programs/system.hpp"
 
 #include <syncscope/recorder/text/line_reader.hpp>
 #include <syncscope/schema/error.hpp>
 
 #include <fmt/format.h>
 
-#include <cstring>
-#include <unistd.h>
-
 namespace syncscope::moba {
 namespace {
 
 namespace fs = std::filesystem;
 using netcore::ConnectToken;
-
-/// Through a private file and a rename, so that nobody reads half a ticket, or another's.
-void writeSecret(const fs::path& file, const std::string& text) {
-    std::string draft = file.string() + ".XXXXXX";
-    const int descriptor = mkstemp(draft.data());
-    const bool written = descriptor >= 0 &&
-                         write(descriptor, text.data(), text.size()) == std::ssize(text) &&
-                         std::rename(draft.c_str(), file.c_str()) == 0;
-    const int cause = errno;
-    if (descriptor >= 0) {
-        close(descriptor);
-        unlink(draft.c_str());
-    }
-    if (!written) {
-        throw Error(fmt::format("cannot write {}: {}", file.string(), std::strerror(cause)));
-    }
-}
 
 ConnectToken readTicket(const fs::path& file) {
     constexpr std::size_t kMostBytes = 16'384;
@@ -55,7 +36,10 @@ IssuedTickets::IssuedTickets(const fs::path& folder, std::span<const ConnectToke
             const fs::path file =
                 folder / fmt::format("player-{}.ticket", token.grant.client.value);
             refuseToOverwrite(file, force);
-            writeSecret(file, toText(token) + '\n');
+            // Nobody may read half a ticket, or another's.
+            if (const std::error_code failure = writePrivateFile(file, toText(token) + '\n')) {
+                throw Error(fmt::format("cannot write {}: {}", file.string(), failure.message()));
+            }
             files_.push_back(file);
         }
     } catch (const Error&) {

@@ -149,8 +149,8 @@ void buy(World& world, Champion& buyer, const Item& item, const ActionRef& actio
 
 void takeAction(World& world, Champion& caster, const Input& input,
                 const netcore::TakenIntent& intent) {
-    const auto* skill = std::ranges::find(kSkills, input.command, &Skill::command);
-    const auto* item = std::ranges::find(kItems, input.command, &Item::command);
+    const auto skill = std::ranges::find(kSkills, input.command, &Skill::command);
+    const auto item = std::ranges::find(kItems, input.command, &Item::command);
     if (skill != kSkills.end()) {
         useSkill(world, caster, *skill, input, intent);
     } else if (item != kItems.end()) {

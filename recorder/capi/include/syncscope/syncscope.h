@@ -20,6 +20,8 @@
 
 #if defined(_WIN32) && defined(SYNCSCOPE_BUILDING)
 #define SYNCSCOPE_API __declspec(dllexport)
+#elif defined(_WIN32)
+#define SYNCSCOPE_API __declspec(dllimport)
 #elif defined(__GNUC__)
 #define SYNCSCOPE_API __attribute__((visibility("default")))
 #else

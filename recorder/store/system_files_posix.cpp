@@ -20,7 +20,7 @@ std::error_code lastSystemError() {
 
 FileState fileStateFrom(const struct stat& status) {
     return {.identity = {status.st_dev, status.st_ino},
-            .bytes = static_cast<std::uint64_t>(status.st_size),
+            .bytes = S_ISREG(status.st_mode) ? static_cast<std::uint64_t>(status.st_size) : 0,
             .modified = std::chrono::seconds(status.st_mtim.tv_sec) +
                         std::chrono::nanoseconds(status.st_mtim.tv_nsec),
             .deleted = status.st_nlink == 0};
@@ -63,6 +63,27 @@ void closeHandlesInChild() {
 
 } // namespace
 
+std::filesystem::path absolutePath(const std::filesystem::path& file) {
+    return std::filesystem::absolute(file);
+}
+
+std::filesystem::path resolvedPath(const std::filesystem::path& file) {
+    std::error_code unknown;
+    return std::filesystem::weakly_canonical(file, unknown);
+}
+
+int openToRead(const std::filesystem::path& file) {
+    return file == "-" ? dup(STDIN_FILENO) : open(file.c_str(), O_RDONLY | O_CLOEXEC);
+}
+
+std::FILE* openToWrite(const std::filesystem::path& file, bool mustBeNew) {
+    return std::fopen(file.c_str(), mustBeNew ? "wbx" : "wb");
+}
+
+std::FILE* openTemporaryFile() {
+    return std::tmpfile();
+}
+
 void flushToDisk(const std::filesystem::path& file) {
     const int descriptor = open(file.c_str(), O_RDONLY | O_CLOEXEC);
     const bool flushed = descriptor >= 0 && fsync(descriptor) == 0;
@@ -89,6 +110,12 @@ bool renameIfFree(const std::filesystem::path& from, const std::filesystem::path
         throw Error(to.string() + ": cannot create it: " + failure.message());
     }
     return true;
+}
+
+std::error_code renameOver(const std::filesystem::path& from, const std::filesystem::path& to) {
+    std::error_code failure;
+    std::filesystem::rename(from, to, failure);
+    return failure;
 }
 
 std::error_code createFile(const std::filesystem::path& file) {
