@@ -1,4 +1,5 @@
 #include "models/arena_frame.hpp"
+#include "models/error_text.hpp"
 
 #include <syncscope/recorder/analysis/client_side.hpp>
 #include <syncscope/recorder/internal/scene_poses.hpp>
@@ -12,39 +13,87 @@ QString leadText(double millis) {
     return QString::number(std::abs(millis), 'f', 0) + (millis < 0 ? " ms behind" : " ms ahead");
 }
 
-void addCallouts(const Match& match, ArenaFrame& arenaFrame) {
+/// How a layer stands to the server's present, which is no error.
+QString lagText(const Match& match, const recorder::SceneEntity& server,
+                const recorder::SceneEntity& entity) {
+    const QString apart = amountText(distance(*server.position, *entity.position),
+                                     plainText(recorder::positionUnitOf(match.description())));
+    return entity.tick && entity.tick != server.tick
+               ? apart + ", " +
+                     leadText((*entity.tick - *server.tick) * 1000 / match.description().tickRate)
+               : apart + " from the server's";
+}
+
+QString standingText(const Scene& scene, Layer layer, const recorder::SceneEntity& entity,
+                     const recorder::EntityError* error, bool wrong) {
+    QStringList parts;
+    if (!entity.tick) {
+        parts << "tick not recorded";
+    } else if (layer == Layer::Server || *entity.tick != static_cast<double>(scene.tick.value)) {
+        parts << "tick " + tickText(*entity.tick);
+    }
+    if (layer != Layer::Server && !wrong) {
+        parts << (error == nullptr                     ? "not compared"
+                  : layer != Layer::Displayed          ? "no error"
+                  : error->against == Layer::Predicted ? "as predicted"
+                                                       : "as received");
+    }
+    return parts.join(", ");
+}
+
+/// The index of the callout at the place where an entity should be, which is added if need be.
+std::size_t calloutOfExpected(std::vector<Callout>& callouts, const recorder::EntityError& error) {
+    const auto there = std::ranges::find_if(callouts, [&](const Callout& each) {
+        return distance(each.position, *error.expectedPlace) <= *error.distance / 100;
+    });
+    if (there != callouts.end()) {
+        there->aside = false;
+        return static_cast<std::size_t>(there - callouts.begin());
+    }
+    callouts.push_back({.position = *error.expectedPlace,
+                        .shape = shapeOf(error.against),
+                        .colour = theme().layers[error.against],
+                        .title = "Should be",
+                        .detail = "by " + referenceText(error),
+                        .hollow = true});
+    return callouts.size() - 1;
+}
+
+void addCallouts(const Session& session, std::span<const recorder::EntityError> errors,
+                 ArenaFrame& arenaFrame) {
+    const Match& match = session.match();
     const Scene& scene = arenaFrame.scene;
-    const auto layers = compareLayers(match, scene, arenaFrame.selected);
-    const QString unit = plainText(recorder::positionUnitOf(match.description()));
-    const recorder::SceneEntity* server = scene.layers[Layer::Server].find(arenaFrame.selected);
+    std::vector<Callout>& callouts = arenaFrame.callouts;
+    const recorder::SceneEntity* server = nullptr;
     for (const Layer layer : kLayers) {
         const recorder::SceneEntity* entity = scene.layers[layer].find(arenaFrame.selected);
+        const recorder::EntityError* error = findError(errors, layer, arenaFrame.selected);
+        const QString fault =
+            error != nullptr ? faultText(match, *error, session.tolerance()) : QString();
+        if (entity == nullptr && server != nullptr && !fault.isEmpty()) {
+            callouts.front().fault = layerText(layer) + ": " + fault;
+        }
         if (!arenaFrame.shown[layer] || entity == nullptr || !entity->position) {
             continue;
         }
-        QStringList detail;
-        const auto error = layers->positionError[layer];
-        if (layer != Layer::Server && scene.alignment == Alignment::SameMoment &&
-            server != nullptr && server->position) {
-            detail << amountText(distance(*server->position, *entity->position), unit);
-            if (entity->tick && entity->tick != server->tick) {
-                detail << leadText((*entity->tick - *server->tick) * 1000 /
-                                   match.description().tickRate);
-            }
-        } else {
-            if (error) {
-                detail << "error " + amountText(*error, unit);
-            }
-            if (entity->tick &&
-                (!error || *entity->tick != static_cast<double>(scene.tick.value))) {
-                detail << "tick " + tickText(*entity->tick);
-            } else if (!entity->tick) {
-                detail << "tick not recorded, so the error is unknown";
-            }
+        Callout callout{.position = *entity->position,
+                        .shape = shapeOf(layer),
+                        .colour = theme().layers[layer],
+                        .title = layerText(layer, scene.controls(arenaFrame.selected)),
+                        .detail = standingText(scene, layer, *entity, error, !fault.isEmpty()),
+                        .fault = fault};
+        if (scene.alignment == Alignment::SameTick) {
+            callout.aside = !callouts.empty() && fault.isEmpty();
+        } else if (server != nullptr) {
+            callout.detail = lagText(match, *server, *entity);
+            callout.dashedFrom = 0;
         }
-        arenaFrame.callouts.push_back({*entity->position, shapeOf(layer), theme().layers[layer],
-                                       layerText(layer, scene.controls(arenaFrame.selected)),
-                                       detail.join(", ")});
+        if (error != nullptr && error->expectedPlace &&
+            error->positionExceeds(session.tolerance())) {
+            callout.errorFrom = calloutOfExpected(callouts, *error);
+        }
+        callouts.push_back(std::move(callout));
+        server = layer == Layer::Server ? entity : server;
     }
 }
 
@@ -83,17 +132,18 @@ QString missingLayers(const Match& match, const ArenaFrame& arenaFrame) {
                                                               : "");
 }
 
-ArenaFrame playheadShot(const Session& session, Scene scene) {
+ArenaFrame playheadShot(const Session& session, Scene scene,
+                        std::span<const recorder::EntityError> errors) {
     const Match& match = session.match();
     ArenaFrame arenaFrame{
         .scene = std::move(scene), .shown = session.layersShown(), .selected = session.entity()};
     arenaFrame.caption = clientText(match, arenaFrame.scene.client) +
                          (session.alignment() == Alignment::SameTick
-                              ? "  —  same tick: any difference is an error"
-                              : "  —  same moment: each side at this instant");
+                              ? "  —  same tick: a thick line is an error, and thin ones are trails"
+                              : "  —  same moment: a dashed line is only latency");
     arenaFrame.remark = missingLayers(match, arenaFrame);
     arenaFrame.level = session.level();
-    addCallouts(match, arenaFrame);
+    addCallouts(session, errors, arenaFrame);
     addTrails(match, arenaFrame);
     return arenaFrame;
 }
@@ -104,23 +154,52 @@ ArenaFrame verdictShot(const Match& match, const recorder::JudgedAction& verdict
                                            Alignment::SameMoment),
                           .selected = verdict.target};
     arenaFrame.shown[layer] = true;
+    std::vector<Callout>& callouts = arenaFrame.callouts;
+    const auto addTarget = [&](const recorder::Sighting& seen, Layer as, const QString& title) {
+        const QString unit = plainText(recorder::positionUnitOf(match.description()));
+        Callout callout{seen.position, shapeOf(as), theme().layers[as], title,
+                        seen.tick ? "tick " + tickText(*seen.tick) : ""};
+        if (verdict.rewound) {
+            callout.detail += (seen.tick ? ", " : "") + amountText(seen.distance, unit) + " off";
+            callout.dashedFrom = 0;
+        }
+        callout.hollow = as != layer;
+        callouts.push_back(std::move(callout));
+    };
     if (verdict.rewound) {
-        arenaFrame.callouts.push_back({verdict.rewound->position, Shape::Cross, theme().text,
-                                       "Rewound", "tick " + tickText(verdict.usedTick)});
+        callouts.push_back({verdict.rewound->position, Shape::Cross, theme().text, "Judged here",
+                            "tick " + tickText(verdict.usedTick)});
     }
     if (!sighting) {
         arenaFrame.remark = "Not recorded";
-        return arenaFrame;
+    } else if (layer != Layer::Server) {
+        addTarget(*sighting, layer, "Target on screen");
     }
-    arenaFrame.callouts.push_back(
-        {sighting->position, shapeOf(layer), theme().layers[layer],
-         layer == Layer::Server ? "Present" : "On screen",
-         amountText(sighting->distance, plainText(recorder::positionUnitOf(match.description()))) +
-             (sighting->ahead ? ", " + leadText(toMillis(*sighting->ahead)) : "")});
+    if (verdict.present) {
+        addTarget(*verdict.present, Layer::Server, "True position");
+    }
+    const auto own = recorder::controlledBy(match, verdict.caster, verdict.time);
+    const auto* caster = own.empty() ? nullptr : arenaFrame.scene.layers[layer].find(own.front());
+    if (caster != nullptr && caster->position) {
+        callouts.push_back({*caster->position, Shape::Triangle, theme().muted, "Shooter", ""});
+    }
     return arenaFrame;
 }
 
 } // namespace
+
+QString verdictText(const Match& match, const recorder::JudgedAction& verdict) {
+    const Scene scene = sceneAt(match, kNoClient, verdict.time, Alignment::SameMoment);
+    const recorder::SceneEntity* target = scene.find(verdict.target);
+    return QString("%1: %2 by %3 at %4. %5")
+        .arg(verdict.hit ? "Hit" : "Miss",
+             verdict.name.empty() ? "action " + QString::number(verdict.action.value)
+                                  : "“" + plainText(verdict.name) + "”",
+             clientText(match, verdict.caster),
+             target != nullptr ? entityText(match, *target)
+                               : "entity " + plainText(match.names().of(verdict.target)),
+             plainText(verdict.why));
+}
 
 std::vector<ArenaFrame> arenaFrames(const Session& session) {
     const Match& match = session.match();
@@ -144,10 +223,14 @@ std::vector<ArenaFrame> arenaFrames(const Session& session) {
         }
         return frames;
     }
-    frames.push_back(playheadShot(session, session.scene()));
+    frames.push_back(playheadShot(session, session.scene(), session.entityErrors()));
     if (session.otherClient() != kNoClient) {
-        frames.push_back(playheadShot(session, sceneAt(match, session.otherClient(),
-                                                       session.playhead(), session.alignment())));
+        Scene other =
+            sceneAt(match, session.otherClient(), session.playhead(), session.alignment());
+        const auto errors = session.entity() == kNoEntity
+                                ? std::vector<recorder::EntityError>()
+                                : session.errors().at(other, session.entity());
+        frames.push_back(playheadShot(session, std::move(other), errors));
     }
     return frames;
 }

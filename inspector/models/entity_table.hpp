@@ -7,13 +7,18 @@
 
 namespace syncscope::inspector {
 
-/// The rows that precede an entity's fields: what each layer stands for, and its position error.
-inline constexpr int kEntityHeadRows = 3;
-
 /// The field's name, and then the four layers.
 std::vector<TextColumn> entityColumns(const Session& session);
+
+struct EntityRows {
+    /// What each layer stands for and its error, and then the fields. Under a field that is wrong
+    /// stand what it should be, and by how much it is off.
+    std::vector<TextRow> rows;
+    std::vector<std::string> slotNames; ///< By row; empty for those before the fields.
+};
+
 /// None if no layer has the entity.
-std::vector<TextRow> entityRows(const Session& session);
+EntityRows entityRows(const Session& session);
 
 std::vector<TextColumn> pendingColumns();
 std::vector<TextRow> pendingRows(const Session& session);

@@ -3,9 +3,7 @@
 
 #include <syncscope/recorder/analysis/client_side.hpp>
 #include <syncscope/recorder/analysis/measures.hpp>
-#include <syncscope/recorder/internal/streams.hpp>
 
-#include <QStringList>
 #include <cmath>
 
 namespace syncscope::inspector {
@@ -19,6 +17,8 @@ using recorder::Measure;
 constexpr Micros kDetailedSpan = std::chrono::seconds(90);
 /// From this depth on, a buffer is drawn at its lowest.
 constexpr double kFullBufferMs = 250;
+/// A buffer that is dry for this long stops the screen visibly.
+constexpr double kNoticedDryMs = 250;
 /// A frame stays on screen until the next, but is not drawn longer than this.
 constexpr double kLongestFrameSeconds = 0.1;
 
@@ -27,6 +27,7 @@ enum DetailChannel : std::uint8_t {
     kUp,
     kBuffer,
     kCorrections,
+    kErrors,
     kEvents,
     kNotices,
     kDetailChannels
@@ -39,22 +40,27 @@ constexpr LaneCell kEventCell{Tone::Fine, 0.6F};
 
 LaneCell cellOf(Delivery delivery) {
     static constexpr std::array<LaneCell, 4> kCells{
-        {{Tone::Sent, 0.2F}, {Tone::Fine, 0.4F}, {Tone::Warning, 0.7F}, {Tone::Bad, 1}}};
+        {{Tone::Sent, 0.2F}, {Tone::Fine, 0.4F}, {Tone::Fine, 0.7F}, {Tone::Trouble, 1}}};
     return kCells[static_cast<std::size_t>(delivery)];
 }
 
 /// Taller is worse here too, so that a column keeps its shallowest buffer.
 LaneCell cellOfBuffer(double depthMs) {
     if (depthMs < 0) {
-        return {Tone::Bad, 1};
+        return {depthMs < -kNoticedDryMs ? Tone::Warning : Tone::Trouble, 1};
     }
     return {Tone::Fine,
             static_cast<float>(0.15 + 0.55 * std::max(0.0, 1 - depthMs / kFullBufferMs))};
 }
 
-LaneCell cellOfCorrection(double magnitude, double largest) {
+Tone toneOf(Gravity gravity) {
+    constexpr std::array kTones{Tone::Fine, Tone::Trouble, Tone::Warning, Tone::Bad};
+    return kTones[static_cast<std::size_t>(gravity)];
+}
+
+LaneCell cellOfSize(double magnitude, double largest, Tone tone = Tone::Fine) {
     const double share = magnitude > 0 && largest > 0 ? std::min(1.0, magnitude / largest) : 0;
-    return {Tone::Warning, static_cast<float>(0.3 + 0.7 * std::sqrt(share))};
+    return {tone, static_cast<float>(0.3 + 0.7 * std::sqrt(share))};
 }
 
 std::span<const Glance> glancesIn(const recorder::ClientOverview& overview, TimeRange view) {
@@ -69,7 +75,8 @@ TimeRange spanOfGlance(const Glance& glance) {
     return {glance.when.first, glance.when.last + std::chrono::milliseconds(50)};
 }
 
-Channels readDetail(const Match& match, ClientId client, TimeRange range, LaneDetail level) {
+Channels readDetail(const Match& match, const recorder::ErrorReader& errors, ClientId client,
+                    TimeRange range, LaneDetail level) {
     Channels channels(kDetailChannels);
     channels[kNotices] = noticePoints(match, client, range);
     if (level == LaneDetail::Notices) {
@@ -89,13 +96,19 @@ Channels readDetail(const Match& match, ClientId client, TimeRange range, LaneDe
     for (const auto& each : measured(match, client, Measure::BufferDepth, range)) {
         channels[kBuffer].push_back({secondsOf(each.time), each.value});
     }
-    for (const auto& each : measured(match, client, Measure::CorrectionMagnitude, range)) {
+    for (const auto& each : measured(match, client, Measure::CorrectionSize, range)) {
         channels[kCorrections].push_back({secondsOf(each.time), each.value});
     }
-    recorder::forEachCovered<Event>(
-        match, ownSides(match, client), range, [&](const Event& event, MatchTime time) {
-            channels[kEvents].push_back({secondsOf(time), event.late ? 1.0 : 0.0});
-        });
+    for (const recorder::ErrorType type : kLaneErrors) {
+        for (const recorder::ErrorPoint& each : errors.series(type, {client, range})) {
+            if (each.exceeds) {
+                channels[kErrors].push_back({secondsOf(each.time), each.distance});
+            }
+        }
+    }
+    forEachEvent(match, client, range, [&](const Event& event, MatchTime time) {
+        channels[kEvents].push_back({secondsOf(time), event.late ? 1.0 : 0.0});
+    });
     return channels;
 }
 
@@ -113,10 +126,10 @@ void raiseDetail(ClientLanes& lanes, const Channels& channels, double largest) {
         lanes.buffer.raise({timeAt(frames[index].x), timeAt(until)}, cellOfBuffer(frames[index].y));
     }
     for (const ChartPoint& correction : channels[kCorrections]) {
-        lanes.corrections.raise(timeAt(correction.x), cellOfCorrection(correction.y, largest));
+        lanes.corrections.raise(timeAt(correction.x), cellOfSize(correction.y, largest));
     }
     for (const ChartPoint& event : channels[kEvents]) {
-        lanes.events.raise(timeAt(event.x), event.y > 0 ? LaneCell{Tone::Warning, 1} : kEventCell);
+        lanes.events.raise(timeAt(event.x), event.y > 0 ? LaneCell{Tone::Trouble, 1} : kEventCell);
     }
     for (const ChartPoint& notice : channels[kNotices]) {
         lanes.notices.raise(timeAt(notice.x),
@@ -138,7 +151,7 @@ void raiseGlances(ClientLanes& lanes, std::span<const Glance> glances, double la
             lanes.buffer.raise(when, cellOfBuffer(toMillis(*glance.leastBufferDepth)));
         }
         if (glance.largestCorrection) {
-            lanes.corrections.raise(when, cellOfCorrection(*glance.largestCorrection, largest));
+            lanes.corrections.raise(when, cellOfSize(*glance.largestCorrection, largest));
         }
         if (glance.events > 0) {
             lanes.events.raise(when, kEventCell);
@@ -146,12 +159,12 @@ void raiseGlances(ClientLanes& lanes, std::span<const Glance> glances, double la
     }
 }
 
-/// Hatches the time for which none of the sides has a kind of record.
+/// Hatches the time for which none of the sides has a kind of record, or any.
 void raiseUnrecorded(Lane& lane, const Match& match, std::span<const recorder::SideId> sides,
-                     RecordKind kind) {
+                     std::optional<RecordKind> kind) {
     std::vector<TimeRange> spans;
     for (const recorder::SideId id : sides) {
-        if (const recorder::Side& side = match.side(id); side.info.supplies.has(kind)) {
+        if (const recorder::Side& side = match.side(id); !kind || side.info.supplies.has(*kind)) {
             spans.insert(spans.end(), side.coverage.begin(), side.coverage.end());
         }
     }
@@ -176,13 +189,67 @@ void raiseMissing(ClientLanes& lanes, const Match& match, ClientId client) {
     raiseUnrecorded(lanes.up, match, both, RecordKind::Packet);
     raiseUnrecorded(lanes.buffer, match, own, RecordKind::Frame);
     raiseUnrecorded(lanes.corrections, match, own, RecordKind::Reconcile);
-    raiseUnrecorded(lanes.events, match, own, RecordKind::Event);
+    const bool comparable = std::ranges::any_of(kLaneErrors, [&](recorder::ErrorType type) {
+        return whyNoErrors(match, client, type).empty();
+    });
+    raiseUnrecorded(lanes.errors, match, comparable ? own : own.first(0), std::nullopt);
+    raiseUnrecorded(lanes.events, match, both, RecordKind::Event);
     raiseUnrecorded(lanes.notices, match, both, RecordKind::Notice);
     for (const recorder::SideId id : both) {
         const recorder::Side& side = match.side(id);
         for (const Gap& gap : side.gaps) {
             lanes.gaps.raise({side.clock.toMatch(gap.time), side.clock.toMatch(gap.until)},
-                             {Tone::Bad, 1});
+                             {Tone::Warning, 1});
+        }
+    }
+}
+
+/// The diagnosis gives each correction the tone of its cause.
+void raiseDiagnosed(Lane& lane, const Session& session, double largest) {
+    const recorder::Diagnosis& diagnosis = *session.diagnosis();
+    const TimeRange view = session.view();
+    for (auto each = std::ranges::lower_bound(diagnosis.corrections, view.first, {},
+                                              &recorder::Correction::time);
+         each != diagnosis.corrections.end() && each->time <= view.last; ++each) {
+        if (each->client == session.client() && each->finding) {
+            lane.raise(each->time,
+                       cellOfSize(recorder::correctionSize(*each), largest,
+                                  toneOf(gravityOf(diagnosis.findings[*each->finding]))));
+        }
+    }
+}
+
+/// An error takes the tone of a bug or suspect that was found at the time.
+void raiseErrors(Lane& lane, const Session& session, std::span<const ChartPoint> errors,
+                 std::span<const Episode> episodes) {
+    const Micros tick = fromSeconds(1 / session.match().description().tickRate);
+    std::vector<Episode> grave;
+    std::ranges::copy_if(episodes, std::back_inserter(grave), [&](const Episode& each) {
+        return each.client == session.client() && each.gravity >= Gravity::Suspect &&
+               each.when.overlaps(session.view());
+    });
+    const double largest = errors.empty() ? 0 : std::ranges::max(errors, {}, &ChartPoint::y).y;
+    for (const ChartPoint& error : errors) {
+        const TimeRange when{timeAt(error.x), timeAt(error.x) + tick * 3 / 2}; // Ticks are uneven.
+        Tone tone = Tone::Fine;
+        for (const Episode& each : grave) {
+            tone = each.when.overlaps(when) ? std::max(tone, toneOf(each.gravity)) : tone;
+        }
+        lane.raise(when, cellOfSize(error.y, largest, tone));
+    }
+}
+
+/// Zoomed out, for a client whose own events are not recorded.
+void raiseServerEvents(Lane& lane, const Match& match, TimeRange view) {
+    for (const recorder::SideId id : serverSides(match)) {
+        const recorder::Side& side = match.side(id);
+        const auto [from, to] = match.slicesIn(id, view);
+        for (std::size_t index = from; index < to; ++index) {
+            if (const recorder::SliceSummary& slice = side.slices[index];
+                slice.count(RecordKind::Event) > 0) {
+                lane.raise({side.clock.toMatch(slice.start), side.clock.toMatch(slice.end)},
+                           kEventCell);
+            }
         }
     }
 }
@@ -217,16 +284,34 @@ void Lane::raise(TimeRange when, LaneCell cell) {
     };
     const std::size_t last = columnOf(when.last);
     for (std::size_t column = columnOf(when.first); column <= last; ++column) {
-        cells_[column] = std::max(cells_[column], cell);
+        raiseColumn(column, cell);
     }
 }
 
-ClientLanes clientLanes(Session& session, int columns, const void* asker) {
+void forEachEvent(const Match& match, ClientId client, TimeRange range,
+                  const std::function<void(const Event&, MatchTime)>& visit) {
+    const auto own = ownSides(match, client);
+    const bool presents = anySupplies(match, own, RecordKind::Event);
+    recorder::forEachCovered<Event>(match, own, range, visit);
+    if (presents && ownSideSpans(match, client, range)) {
+        return;
+    }
+    recorder::forEachCovered<Event>(
+        match, serverSides(match), range, [&](const Event& event, MatchTime time) {
+            if (!presents || !covers(match.side(*match.sideOf(client, time)), time)) {
+                visit(event, time);
+            }
+        });
+}
+
+ClientLanes clientLanes(Session& session, std::span<const Episode> episodes, int columns,
+                        const void* asker) {
     const Match& match = session.match();
     const ClientId client = session.client();
     const TimeRange view = session.view();
     const Lane empty(view, columns);
-    ClientLanes lanes{empty, empty, empty, empty, empty, empty, empty};
+    const bool close = view.last - view.first <= kDetailedSpan;
+    ClientLanes lanes{empty, empty, empty, empty, empty, empty, empty, empty, close};
     raiseMissing(lanes, match, client);
     const auto& overviews = session.loaded().overview;
     const auto overview = std::ranges::find(overviews, client, &recorder::ClientOverview::client);
@@ -240,7 +325,6 @@ ClientLanes clientLanes(Session& session, int columns, const void* asker) {
     }
 
     // Summaries know of loss only at the receiver. Without its file, the acks have to be read.
-    const bool close = view.last - view.first <= kDetailedSpan;
     const LaneDetail level = close ? LaneDetail::All
                              : match.server() && ownSideSpans(match, client, view)
                                  ? LaneDetail::Notices
@@ -249,71 +333,45 @@ ClientLanes clientLanes(Session& session, int columns, const void* asker) {
     SeriesStore::Fetched detail = session.series().fetch(
         asker,
         {QString("lanes %1/%2").arg(client.value).arg(static_cast<int>(level)),
-         [client, level](const Match& from, TimeRange range) {
-             return readDetail(from, client, range, level);
+         [client, level, errors = session.errors()](const Match& from, TimeRange range) {
+             return readDetail(from, errors, client, range, level);
          }},
         recorder::widened(view, margin, margin));
+    detail.channels.resize(kDetailChannels);
+    for (const ChartPoint& correction : detail.channels[kCorrections]) {
+        largest = view.contains(timeAt(correction.x)) ? std::max(largest, correction.y) : largest;
+    }
     if (!close || !detail.complete) {
         raiseGlances(lanes, glances, largest);
     }
-    detail.channels.resize(kDetailChannels);
+    if (!close && !anySupplies(match, ownSides(match, client), RecordKind::Event)) {
+        raiseServerEvents(lanes.events, match, view);
+    }
     raiseDetail(lanes, detail.channels, largest);
+    raiseErrors(lanes.errors, session, detail.channels[kErrors], episodes);
+    if (session.diagnosis() != nullptr) {
+        raiseDiagnosed(lanes.corrections, session, largest);
+    }
     return lanes;
 }
 
-void raiseWorst(Lane& lane, const recorder::ClientOverview& overview, TimeRange view) {
-    for (const Glance& glance : glancesIn(overview, view)) {
-        LaneCell cell{Tone::Fine, 0.2F};
-        if (glance.leastBufferDepth && *glance.leastBufferDepth < Micros(0)) {
-            cell = {Tone::Bad, 1};
-        } else if (glance.largestCorrection) {
-            cell = {Tone::Warning, 0.7F};
-        } else if (glance.delivery > Delivery::Arrived || glance.standIns > 0) {
-            cell = {Tone::Fine, 0.5F};
+void raiseEpisodes(Lane& lane, std::span<const Episode> episodes, ClientId client) {
+    constexpr std::array kHeights{0.3F, 0.5F, 0.8F, 1.0F};
+    for (const Episode& each : episodes) {
+        if (each.client == client) {
+            lane.raise(each.when,
+                       {toneOf(each.gravity), kHeights[static_cast<std::size_t>(each.gravity)]});
         }
-        lane.raise(spanOfGlance(glance), cell);
     }
 }
 
-QStringList describeSpan(const Session& session, TimeRange span) {
-    const Match& match = session.match();
-    const ClientId client = session.client();
-    QStringList lines;
-    for (const Direction direction : {Direction::Down, Direction::Up}) {
-        const auto passages = passagesOf(match, client, direction, span);
-        if (!passages.empty() && isStream(match, client)) {
-            lines << countText(passages.size(), "message") + ' ' + spelledOut(nameOf(direction));
-        } else if (!passages.empty()) {
-            const auto count = [&](Delivery delivery) {
-                return std::ranges::count(passages, delivery, &recorder::Passage::delivery);
-            };
-            lines << QString("%1 %2: %3 late, %4 lost")
-                         .arg(countText(passages.size(), "packet"), spelledOut(nameOf(direction)))
-                         .arg(count(Delivery::Late))
-                         .arg(count(Delivery::Lost));
-        }
+void raiseActivity(Lane& lane, const recorder::ClientOverview& overview, TimeRange view) {
+    for (const Glance& glance : glancesIn(overview, view)) {
+        const bool uneven = glance.leastBufferDepth.value_or(Micros()) < Micros() ||
+                            glance.largestCorrection || glance.delivery > Delivery::Arrived ||
+                            glance.standIns > 0;
+        lane.raise(spanOfGlance(glance), {Tone::Fine, uneven ? 0.3F : 0.15F});
     }
-    if (const auto depths = measured(match, client, Measure::BufferDepth, span); !depths.empty()) {
-        lines << "Lowest jitter buffer depth: " +
-                     amountText(std::ranges::min(depths, {}, &recorder::TimedValue::value).value,
-                                "ms");
-    }
-    if (const auto sizes = measured(match, client, Measure::CorrectionMagnitude, span);
-        !sizes.empty()) {
-        lines << countText(sizes.size(), "correction") + ", up to " +
-                     amountText(std::ranges::max(sizes, {}, &recorder::TimedValue::value).value,
-                                plainText(recorder::positionUnitOf(match.description())));
-    }
-    constexpr int kMostLines = 10;
-    recorder::forEachCovered<Event>(
-        match, ownSides(match, client), span, [&](const Event& event, MatchTime) {
-            if (lines.size() < kMostLines && event.type < match.description().events.size()) {
-                const Layout& layout = match.description().events[event.type];
-                lines << "Event " + plainText(layout.name) + (event.late ? " (late): " : ": ") +
-                             rowText(match, layout, event.values).left(80);
-            }
-        });
-    return lines;
 }
 
 } // namespace syncscope::inspector

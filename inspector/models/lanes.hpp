@@ -2,12 +2,13 @@
 
 // What the timeline's lanes hold, reduced to pixel columns.
 
-#include "state/session.hpp"
+#include "state/nearby_findings.hpp"
 
 namespace syncscope::inspector {
 
-/// Ascending: a column shows the last of these that applies to any of its time.
-enum class Tone : std::uint8_t { Empty, Unrecorded, Sent, Fine, Warning, Bad };
+/// Ascending: a column shows the last of these that applies to any of its time. Trouble is what any
+/// network brings. Warning is worth a look, and Bad is a bug.
+enum class Tone : std::uint8_t { Empty, Unrecorded, Sent, Fine, Trouble, Warning, Bad };
 
 struct LaneCell {
     Tone tone = Tone::Empty;
@@ -24,6 +25,9 @@ public:
     /// Keeps the worse of the two in each column that `when` touches.
     void raise(TimeRange when, LaneCell cell);
     void raise(MatchTime when, LaneCell cell) { raise({when, when}, cell); }
+    void raiseColumn(std::size_t column, LaneCell cell) {
+        cells_[column] = std::max(cells_[column], cell);
+    }
 
     [[nodiscard]] const std::vector<LaneCell>& cells() const { return cells_; }
 
@@ -33,24 +37,36 @@ private:
     std::vector<LaneCell> cells_;
 };
 
+/// What the lane of errors shows: where the client's state is not the server's.
+inline constexpr std::array kLaneErrors{recorder::ErrorType::Replication,
+                                        recorder::ErrorType::Prediction};
+
+/// The events that a client presented, and where its file has none of them, those that the server
+/// emitted.
+void forEachEvent(const Match& match, ClientId client, TimeRange range,
+                  const std::function<void(const Event&, MatchTime)>& visit);
+
 struct ClientLanes {
     Lane down;
     Lane up;
     Lane buffer;
     Lane corrections;
+    Lane errors; ///< Read only while `detailed`.
     Lane events;
     Lane notices;
     Lane gaps;
+    bool detailed = false; ///< The view is close enough for single records.
 };
 
 /// The selected client's lanes. Zoomed out they come from the overview, and closer from records,
 /// for which `asker` is told by Change::Series.
-ClientLanes clientLanes(Session& session, int columns, const void* asker);
+ClientLanes clientLanes(Session& session, std::span<const Episode> episodes, int columns,
+                        const void* asker);
 
-/// Adds the worst of all of a client's lanes.
-void raiseWorst(Lane& lane, const recorder::ClientOverview& overview, TimeRange view);
+/// Adds the episodes of a client, or with kNoClient those of the server alone.
+void raiseEpisodes(Lane& lane, std::span<const Episode> episodes, ClientId client);
 
-/// What the selected client's records say of a short span, a line each.
-QStringList describeSpan(const Session& session, TimeRange span);
+/// Adds when a client played, a little higher where it had a loss, a correction or a dry buffer.
+void raiseActivity(Lane& lane, const recorder::ClientOverview& overview, TimeRange view);
 
 } // namespace syncscope::inspector

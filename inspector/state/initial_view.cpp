@@ -182,6 +182,21 @@ StartPosition startPositionIn(const Match& whole, const StartRequest& request) {
                         .round = recorder::chooseRound(whole, request.round, ticks)};
     const Match match = place.round ? whole.round(*place.round) : whole;
     checkStartTick(match, place);
+    if (request.time) {
+        const auto seconds = parseClock(QString::fromStdString(*request.time));
+        if (!seconds || !whole.range().contains(timeAt(*seconds))) {
+            throw UsageError("--time takes a time within the match, from 0:00 to " +
+                             clockText(secondsOf(whole.range().last)).toStdString());
+        }
+        place.time = timeAt(*seconds);
+    }
+    if (request.mode) {
+        if (request.mode != "tick" && request.mode != "moment") {
+            throw UsageError("--mode takes tick or moment, not " +
+                             recorder::excerpt(*request.mode));
+        }
+        place.alignment = request.mode == "tick" ? Alignment::SameTick : Alignment::SameMoment;
+    }
     if (request.client) {
         place.client = recorder::findClient(match, *request.client);
         if (!place.client) {
@@ -208,8 +223,9 @@ void showInitialView(Session& session, const StartPosition& place) {
     } else {
         preferRecordedClient(session);
     }
-    if (place.tick) {
-        session.seek(momentOfTick(session.match(), *place.tick));
+    session.setAlignment(place.alignment.value_or(session.alignment()));
+    if (place.tick || place.time) {
+        session.seek(place.time ? *place.time : momentOfTick(session.match(), *place.tick));
         closeIn(session);
     } else {
         landByItself(session, place);
@@ -220,16 +236,57 @@ void showInitialView(Session& session, const StartPosition& place) {
     } else if (!scene.controlled.empty() && !scene.controls(session.entity())) {
         session.setEntity(scene.controlled.front());
     }
+    session.leftOpen = {.place = !place.tick && !place.time && !place.client && !place.entity &&
+                                 !place.round && !place.alignment && !session.subject().mark,
+                        .mode = !place.alignment};
     session.announce(Change::Framing);
 }
 
+void linkSubject(Session& session) {
+    const recorder::Diagnosis& diagnosis = *session.diagnosis();
+    const Subject subject = session.subject();
+    if (session.leftOpen.place && !diagnosis.findings.empty() &&
+        gravityOf(diagnosis.findings.front()) >= Gravity::Suspect) {
+        showFinding(session, diagnosis.findings.front());
+        session.leftOpen.place = false;
+        return;
+    }
+    if (subject.finding || subject.mark) {
+        return;
+    }
+    const recorder::Correction sought = subject.correction.value_or(recorder::Correction{
+        .client = session.client(), .tick = session.tick(), .round = session.round().number});
+    const auto isThere = [&](const auto& each) {
+        return each.client == sought.client && each.tick == sought.tick &&
+               each.round == sought.round;
+    };
+    const auto finding = std::ranges::find_if(diagnosis.findings, isThere);
+    const auto correction = std::ranges::find_if(diagnosis.corrections, isThere);
+    const bool found = !subject.correction && finding != diagnosis.findings.end();
+    const bool ofEntity =
+        found && (finding->entity == kNoEntity || finding->entity == session.entity());
+    if (ofEntity && session.leftOpen.mode && (comparesOneTick(*finding) || finding->judgedAt) &&
+        session.playhead() == momentOfTick(session.match(), sought.tick)) {
+        showFinding(session, *finding);
+    } else if (correction != diagnosis.corrections.end() &&
+               !(ofEntity && comparesOneTick(*finding))) {
+        session.setSubject(subjectOf(session, *correction));
+    } else if (found) {
+        session.setSubject({.finding = *finding});
+        frameError(session, finding->field);
+    }
+}
+
 QString commandForView(const Session& session) {
-    return QString::fromStdString(
-        recorder::openCommand(session.match(), recorder::Finding{.client = session.client(),
-                                                                 .tick = session.tick(),
-                                                                 .time = session.playhead(),
-                                                                 .entity = session.entity(),
-                                                                 .round = session.round().number}));
+    const bool withinTick = session.playhead() != momentOfTick(session.match(), session.tick());
+    return QString::fromStdString(recorder::openCommand(
+               session.match(), recorder::Finding{.client = session.client(),
+                                                  .tick = session.tick(),
+                                                  .time = session.playhead(),
+                                                  .entity = session.entity(),
+                                                  .round = session.round().number})) +
+           (withinTick ? " --time " + clockText(secondsOf(session.playhead()), 6) : "") +
+           (session.alignment() == Alignment::SameTick ? " --mode tick" : " --mode moment");
 }
 
 } // namespace syncscope::inspector

@@ -1,5 +1,4 @@
 #include "state/loader.hpp"
-#include "state/navigation.hpp"
 
 #include <syncscope/recorder/analysis/facts.hpp>
 #include <syncscope/recorder/internal/imported_copy.hpp>
@@ -210,43 +209,9 @@ void Loader::advanceDiagnosis(const QString& title) {
         diagnosisFailure());
 }
 
-/// Gives a correction that was chosen before the diagnosis its cause. With nothing chosen, the
-/// correction or finding of the playhead's tick is meant, as by the command that opens it.
 void Loader::linkSubject() {
-    const Subject& subject = session_.subject();
-    if (subject.finding || subject.mark || (live() && !subject.correction)) {
-        return;
-    }
-    const std::size_t round = session_.round().number;
-    for (const recorder::Finding& finding : session_.diagnosis()->findings) {
-        if (!subject.correction && comparesOneTick(finding) && finding.round == round &&
-            finding.client == session_.client() && finding.tick == session_.tick() &&
-            (finding.entity == kNoEntity || finding.entity == session_.entity())) {
-            session_.setAlignment(Alignment::SameTick);
-            session_.setSubject({.finding = finding});
-            return;
-        }
-    }
-    const recorder::Correction* meant = nullptr;
-    for (const recorder::Correction& each : session_.diagnosis()->corrections) {
-        const bool isMeant =
-            subject.correction
-                ? each.client == subject.correction->client && each.tick == subject.correction->tick
-                : each.client == session_.client() && each.tick == session_.tick();
-        meant = isMeant && each.round == (subject.correction ? subject.correction->round : round)
-                    ? &each
-                    : meant;
-    }
-    if (meant != nullptr) {
-        session_.setSubject(subjectOf(session_, *meant));
-        return;
-    }
-    for (const recorder::Finding& finding : session_.diagnosis()->findings) {
-        if (!subject.correction && finding.client == session_.client() && finding.round == round &&
-            finding.tick == session_.tick()) {
-            session_.setSubject({.finding = finding});
-            return;
-        }
+    if (!live() || session_.subject().correction) {
+        inspector::linkSubject(session_);
     }
 }
 

@@ -3,6 +3,7 @@
 #include <syncscope/recorder/analysis/client_side.hpp>
 
 #include <cmath>
+#include <ranges>
 
 namespace syncscope::inspector {
 namespace {
@@ -61,6 +62,12 @@ void showPlace(Session& session, MatchTime time, ClientId client, EntityId entit
         session.setEntity(entity != kNoEntity ? entity : own.front());
     }
     closeIn(session);
+    // What followed matters as much as what led up to it.
+    const TimeRange view = session.view();
+    const Micros span = view.last - view.first;
+    if (!recorder::widened(view, -span / 5, -span / 5).contains(session.playhead())) {
+        session.pan(session.playhead() - view.first - span / 2);
+    }
     session.announce(Change::Framing);
 }
 
@@ -76,20 +83,11 @@ MatchTime momentOfFinding(const Match& match, const recorder::Finding& finding) 
 
 bool comparesOneTick(const recorder::Finding& finding) {
     using enum recorder::Cause;
-    constexpr std::array kCompared{RulesDiverge, AckMismatch, Quantisation, BaselineMismatch,
-                                   ChangeNeverRepaired};
+    constexpr std::array kCompared{RulesDiverge,     AckMismatch,         Quantisation,
+                                   BaselineMismatch, ChangeNeverRepaired, CorrectionSkipped,
+                                   StateNotRestored, EffectNotPredicted,  FloatNoise,
+                                   Unexplained};
     return std::ranges::count(kCompared, finding.cause) > 0;
-}
-
-std::vector<TickRange> episodesInRound(const Session& session, const recorder::Finding& finding) {
-    std::vector<TickRange> episodes =
-        finding.round == session.round().number ? finding.episodes : std::vector<TickRange>();
-    for (const recorder::RoundTicks& each : finding.otherEpisodes) {
-        if (each.round == session.round().number) {
-            episodes.push_back(each.ticks);
-        }
-    }
-    return episodes;
 }
 
 bool stepRound(Session& session, Towards towards) {
@@ -147,13 +145,73 @@ bool goTo(Session& session, const QString& place) {
 
 void showFinding(Session& session, const recorder::Finding& finding) {
     showPlace(session, momentOfFinding(session.match(), finding), finding.client, finding.entity);
-    if (comparesOneTick(finding)) {
-        session.setAlignment(Alignment::SameTick);
-    }
-    session.setSubject({.finding = finding});
+    session.setAlignment(comparesOneTick(finding) ? Alignment::SameTick : Alignment::SameMoment);
     if (finding.judgedAt) {
         showVerdict(session, finding.client, *finding.judgedAt, finding.entity);
     }
+    session.setSubject({.finding = finding});
+    frameError(session, finding.field);
+}
+
+void showFindingDuring(Session& session, const recorder::Finding& finding, TimeRange range) {
+    const recorder::Diagnosis& diagnosis = *session.diagnosis();
+    const bool toldOf = range.contains(momentOfFinding(session.match(), finding));
+    // A correction comes a round trip after its tick.
+    const TimeRange felt = recorder::widened(range, {}, std::chrono::milliseconds(500));
+    const recorder::Correction* last = nullptr;
+    for (const recorder::Correction& each : diagnosis.corrections) {
+        if (each.finding && &diagnosis.findings[*each.finding] == &finding &&
+            (last == nullptr ? felt : range).contains(each.time)) {
+            last = &each;
+        }
+    }
+    const auto episodes = episodesInRound(session, finding);
+    const auto episode = std::ranges::find_if(episodes | std::views::reverse, [&](TickRange each) {
+        return session.match().timeOfTick(each.first) <= range.last;
+    });
+    if (!toldOf && last != nullptr) {
+        showCorrection(session, *last);
+        if (comparesOneTick(finding)) {
+            showErrorOf(session, *last);
+        }
+    } else if (!toldOf && episode != episodes.rend()) {
+        const MatchTime start = momentOfTick(session.match(), episode->first);
+        showPlace(session, std::max(start, range.first), finding.client, kNoEntity);
+        if (session.scene().find(finding.entity) != nullptr) {
+            session.setEntity(finding.entity);
+        }
+        session.setAlignment(comparesOneTick(finding) ? Alignment::SameTick
+                                                      : Alignment::SameMoment);
+        session.setSubject({.finding = finding});
+        frameError(session, finding.field);
+    } else {
+        showFinding(session, finding);
+    }
+}
+
+void showErrorOf(Session& session, const recorder::Correction& correction) {
+    const Subject subject = subjectOf(session, correction);
+    const Match& whole = session.loaded().match;
+    const Match round = whole.round(std::min(correction.round, whole.rounds().size()));
+    showPlace(session, momentOfTick(round, correction.tick), correction.client, correction.entity);
+    session.setAlignment(Alignment::SameTick);
+    session.setSubject(subject);
+    frameError(session, subject.finding ? subject.finding->field : "");
+}
+
+void frameError(Session& session, const std::string& field) {
+    std::string chosen = field;
+    for (const recorder::EntityError& error : session.entityErrors()) {
+        for (const recorder::FieldError& each : error.fields) {
+            if (chosen.empty() && each.exceeds(session.tolerance())) {
+                chosen = session.match().rows().slotsOfKind(error.kind)[each.slot].name;
+            }
+        }
+    }
+    if (!chosen.empty()) {
+        session.setField(chosen);
+    }
+    session.announce(Change::Framing);
 }
 
 void showCorrection(Session& session, const recorder::Correction& correction) {
@@ -211,6 +269,13 @@ Subject subjectOf(const Session& session, const recorder::Correction& correction
 }
 
 bool stepTrouble(Session& session, Towards towards) {
+    if (const auto mark = session.subject().mark; mark && towards == Towards::Earlier) {
+        const TimeRange before{mark->time - kReactionTime, mark->time};
+        if (const auto causes = findingsDuring(session, mark->client, before); !causes.empty()) {
+            showFindingDuring(session, *causes.front(), before);
+            return true;
+        }
+    }
     std::optional<MatchTime> nearest = nearestRecord<Reconcile>(
         session, recorder::ownSides(session.loaded().match, session.client()), towards,
         std::mem_fn(&Reconcile::isCorrection), [](const recorder::SliceSummary& slice) {

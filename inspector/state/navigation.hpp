@@ -2,7 +2,7 @@
 
 // The ways of getting to a place in a match. Those that return false found nowhere to go.
 
-#include "state/session.hpp"
+#include "state/nearby_findings.hpp"
 
 namespace syncscope::inspector {
 
@@ -20,10 +20,18 @@ bool comparesOneTick(const recorder::Finding& finding);
 
 /// These set the playhead, client, entity and zoom, and make it the subject.
 void showFinding(Session& session, const recorder::Finding& finding);
+/// An occurrence in or near a range: the one that the finding tells of, or else the last.
+void showFindingDuring(Session& session, const recorder::Finding& finding, TimeRange range);
 void showCorrection(Session& session, const recorder::Correction& correction);
 void showMark(Session& session, const recorder::MatchMark& mark);
 
-/// To the selected client's next finding or correction.
+/// The tick whose state a correction compared, in same-tick mode. It stays the subject.
+void showErrorOf(Session& session, const recorder::Correction& correction);
+/// Selects the field that is wrong, a preferred one if there is one, and frames the entity.
+void frameError(Session& session, const std::string& field = {});
+
+/// To the selected client's next finding or correction. Back from a mark, to the gravest finding
+/// of the seconds before it.
 bool stepTrouble(Session& session, Towards towards);
 bool stepRound(Session& session, Towards towards);
 bool stepMark(Session& session, Towards towards);
@@ -40,8 +48,5 @@ Subject subjectOf(const Session& session, const recorder::Correction& correction
 
 /// Shows a few seconds around the playhead, unless the view is that close already.
 void closeIn(Session& session);
-
-/// The stretches of the session's round in which a finding happened.
-std::vector<TickRange> episodesInRound(const Session& session, const recorder::Finding& finding);
 
 } // namespace syncscope::inspector

@@ -9,6 +9,9 @@ namespace {
 /// Narrower than a frame at 240 frames a second.
 constexpr Micros kNarrowestView = std::chrono::milliseconds(4);
 
+/// How far from one of its moments the playhead is still at the subject.
+constexpr Micros kSubjectReach = std::chrono::milliseconds(400);
+
 } // namespace
 
 Session::Session() : series_(jobs_, [this] { announce(Change::Series); }, failureReporter()) {}
@@ -65,7 +68,8 @@ void Session::open(LoadedMatch loaded) {
     entity_ = kNoEntity;
     field_.clear();
     diagnosis_.reset();
-    subject_ = {};
+    setSubject({});
+    leftOpen = {};
     verdict_.reset();
     setView(match().range());
     announce(kEveryChange);
@@ -91,7 +95,8 @@ void Session::grow(LoadedMatch loaded) {
 }
 
 void Session::addBookmark(const QString& note) {
-    recorder::addBookmark(match(), playhead_, client_, note.toStdString());
+    recorder::addBookmark(match(), playhead_, client_, note.toStdString(),
+                          recorder::BookmarkSide::Server);
     loaded_->readMarks();
     announce(Change::Marks);
 }
@@ -129,6 +134,8 @@ void Session::seek(MatchTime time) {
     if (const std::size_t number = whole.roundAt(playhead_).number; number != round().number) {
         enterRound(number);
     }
+    leftOpen.place = leftOpen.place && playhead_ == before;
+    checkSubject();
     if (playhead_ != before && verdict_) {
         setVerdict(std::nullopt);
     }
@@ -163,6 +170,8 @@ void Session::setClient(ClientId client) {
     const auto before = recorder::controlledBy(match(), client_, playhead_);
     const auto now = recorder::controlledBy(match(), client, playhead_);
     set(client_, client, Change::Client);
+    leftOpen.place = false;
+    checkSubject();
     if (!now.empty() && (entity_ == kNoEntity || std::ranges::count(before, entity_) > 0)) {
         setEntity(now.front());
     }
@@ -175,9 +184,39 @@ void Session::setDiagnosis(std::shared_ptr<const recorder::Diagnosis> diagnosis,
     announce(Change::Diagnosis);
 }
 
+const Subject& Session::subject() const {
+    static const Subject none;
+    return subjectApplies_ ? subject_ : none;
+}
+
 void Session::setSubject(Subject subject) {
     subject_ = std::move(subject);
+    subjectClient_ = client_;
+    subjectTimes_ = {{playhead_, playhead_}};
+    const auto reachTo = [&](MatchTime time) {
+        TimeRange& range = subjectTimes_.front();
+        range = {std::min(range.first, time), std::max(range.last, time)};
+    };
+    if (const auto& correction = subject_.correction) {
+        reachTo(correction->time);
+    } else if (subject_.finding && abs(subject_.finding->time - playhead_) < 4 * kSubjectReach) {
+        reachTo(subject_.finding->time); // When the client came to feel it.
+    }
+    subjectApplies_ = true;
     announce(Change::Subject);
+}
+
+void Session::seekWithinSubject(MatchTime time) {
+    subjectTimes_.push_back({time, time});
+    seek(time);
+}
+
+void Session::checkSubject() {
+    const bool applies =
+        client_ == subjectClient_ && std::ranges::any_of(subjectTimes_, [&](TimeRange range) {
+            return recorder::widened(range, kSubjectReach, kSubjectReach).contains(playhead_);
+        });
+    set(subjectApplies_, applies, Change::Subject);
 }
 
 void Session::setVerdict(std::optional<recorder::JudgedAction> verdict) {

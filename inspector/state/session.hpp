@@ -120,8 +120,19 @@ public:
     [[nodiscard]] const QString& diagnosisNote() const { return diagnosisNote_; }
     void setDiagnosis(std::shared_ptr<const recorder::Diagnosis> diagnosis, const QString& note);
 
-    [[nodiscard]] const Subject& subject() const { return subject_; }
+    /// Empty while the playhead is away from it, or another client is selected.
+    [[nodiscard]] const Subject& subject() const;
     void setSubject(Subject subject);
+    /// Seeks to a moment that belongs to the subject, however far from it.
+    void seekWithinSubject(MatchTime time);
+
+    /// What the user has left to the window since the match was opened.
+    struct LeftOpen {
+        bool place = false; ///< Until the playhead moves, or another client is selected.
+        bool mode = true;   ///< The time mode.
+    };
+    LeftOpen leftOpen;
+
     /// The judged action that the arena shows in place of the playhead's scene.
     [[nodiscard]] const std::optional<recorder::JudgedAction>& verdict() const { return verdict_; }
     void setVerdict(std::optional<recorder::JudgedAction> verdict);
@@ -150,6 +161,7 @@ private:
     }
 
     void enterRound(std::size_t number);
+    void checkSubject();
 
     Jobs jobs_;
     SeriesStore series_;
@@ -175,6 +187,9 @@ private:
     std::shared_ptr<const recorder::Diagnosis> diagnosis_;
     QString diagnosisNote_;
     Subject subject_;
+    std::vector<TimeRange> subjectTimes_;
+    ClientId subjectClient_ = kNoClient;
+    bool subjectApplies_ = false;
     std::optional<recorder::JudgedAction> verdict_;
 };
 

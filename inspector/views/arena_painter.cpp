@@ -17,6 +17,8 @@ using recorder::SceneEntity;
 
 /// From this radius in pixels, a body shows its health and name.
 constexpr double kDetailedBody = 11;
+/// The radius in pixels of what stands in for a body that the game does not describe.
+constexpr double kStandInBody = 8;
 
 /// The largest of 1, 2 and 5 times a power of ten that is at most `length`.
 double roundLength(double length) {
@@ -151,7 +153,8 @@ private:
                    : theme().muted;
     }
 
-    void paintBody(const SceneEntity& entity, QPointF origin, const BodyOutline& outline) {
+    void paintBody(const SceneEntity& entity, QPointF origin, const BodyOutline& outline,
+                   bool standIn) {
         const QColor colour = teamColour(entity);
         const bool selected = entity.row.id == arenaFrame_.selected;
         // Qt is slow to draw what is vastly larger than the pane.
@@ -177,7 +180,7 @@ private:
             ahead.length() > 6) {
             painter_.drawLine(ahead.pointAt(0.55), ahead.pointAt(1 + 3 / ahead.length()));
         }
-        if (radius < kDetailedBody) {
+        if (radius < kDetailedBody && !standIn) {
             return;
         }
         const auto health = role(entity, Role::Health);
@@ -189,7 +192,7 @@ private:
             bar.setWidth(width * std::clamp(*health / *most, 0.0, 1.0));
             painter_.fillRect(bar, colour);
         }
-        if (!selected) {
+        if (!selected && !standIn) {
             names_.emplace_back(QPointF(box.center().x(), box.bottom() + 3),
                                 entityText(match_, entity));
         }
@@ -220,13 +223,14 @@ private:
                 const double reach =
                     scale_ *
                     recorder::reachOf(recorder::bodyOf(match_, entity.row.kind, entity.values));
-                if (!bodies_.emplace(entity.row.id, centre).second || !(reach > 2.5) ||
-                    !inSight(centre, reach + 40)) {
+                const bool standIn = !(reach > 0);
+                if (!bodies_.emplace(entity.row.id, centre).second || (!standIn && reach <= 2.5) ||
+                    !inSight(centre, (standIn ? 0 : reach) + 40)) {
                     continue;
                 }
-                if (const auto outline =
-                        outlineOf(match_, arenaFrame_.scene, layer, entity, camera_)) {
-                    paintBody(entity, centre, *outline);
+                if (const auto outline = outlineOf(match_, arenaFrame_.scene, layer, entity,
+                                                   camera_, kStandInBody / scale_)) {
+                    paintBody(entity, centre, *outline, standIn);
                 }
             }
         }
@@ -241,7 +245,7 @@ private:
                 if (inSight(from, 500) && inSight(to, 500)) {
                     const double share =
                         static_cast<double>(index) / static_cast<double>(trail.size());
-                    painter_.setPen(QPen(withAlpha(theme().layers[layer], 0.1 + 0.7 * share), 1.6,
+                    painter_.setPen(QPen(withAlpha(theme().layers[layer], 0.1 + 0.6 * share), 1.1,
                                          Qt::SolidLine, Qt::FlatCap));
                     painter_.drawLine(from, to);
                 }

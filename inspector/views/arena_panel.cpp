@@ -1,9 +1,8 @@
 #include "views/arena_panel.hpp"
+#include "views/arena_framing.hpp"
 #include "views/widgets.hpp"
 
 #include <QCursor>
-
-#include <syncscope/recorder/internal/pose.hpp>
 
 namespace syncscope::inspector {
 namespace {
@@ -114,12 +113,21 @@ void ArenaPanel::refresh(Changes changes) {
     const auto& verdict = session().verdict();
     verdictBar_->setVisible(verdict.has_value());
     if (verdict) {
-        verdictText_->setText((verdict->hit ? "Hit. " : "Miss. ") + plainText(verdict->why));
+        verdictText_->setText(verdictText(session().match(), *verdict));
     }
     showFrames();
-    if (changes.testFlag(Change::Framing) || (verdict && changes.testFlag(Change::Verdict))) {
+    const bool otherMode =
+        std::exchange(alignment_, session().alignment()) != session().alignment();
+    if (changes.testFlag(Change::Framing) && !plane_->isHidden()) {
+        const Plane plane =
+            planeOfError(session(), camera_.plane, changes.testFlag(Change::Subject));
+        plane_->setCurrentIndex(plane_->findData(static_cast<int>(plane)));
+        camera_.plane = plane;
+    }
+    if (changes.testFlag(Change::Framing) || (verdict && changes.testFlag(Change::Verdict)) ||
+        (otherMode && framedSpan_ && follow_->isChecked())) {
         frameSelection();
-    } else {
+    } else if (!verdict) {
         keepInSight();
     }
 }
@@ -137,7 +145,9 @@ std::optional<QRectF> ArenaPanel::calloutBounds() const {
     std::optional<QRectF> bounds;
     for (const ArenaView* pane : panes_) {
         for (const Callout& callout : pane->arenaFrame().callouts) {
-            include(bounds, camera_.flat(callout.position));
+            if (!callout.aside) {
+                include(bounds, camera_.flat(callout.position));
+            }
         }
     }
     return bounds;
@@ -176,31 +186,34 @@ void ArenaPanel::fit() {
 
 void ArenaPanel::frameSelection() {
     const auto bounds = calloutBounds();
-    const recorder::SceneEntity* entity =
-        panes_[0]->arenaFrame().scene.find(panes_[0]->arenaFrame().selected);
-    const double spread = bounds ? std::max(bounds->width(), bounds->height()) : 0;
     fit();
+    const ArenaFrame& frame = panes_[0]->arenaFrame();
+    const double spread = bounds ? std::max(bounds->width(), bounds->height()) : 0;
     // One position alone is best seen in its surroundings.
-    if (!bounds || (panes_[0]->arenaFrame().callouts.size() < 2 && spread == 0)) {
+    if (!bounds || (frame.callouts.size() < 2 && spread == 0)) {
         return;
     }
-    const double radius =
-        entity != nullptr ? recorder::reachOf(recorder::bodyOf(session().match(), entity->row.kind,
-                                                               entity->values))
-                          : 0;
-    const double least = radius > 0 ? 9 * radius : spread > 0 ? 0 : camera_.span / 10;
     camera_.centre = bounds->center();
-    camera_.span = std::clamp(std::max(spread * 2.8, least), 1e-4, 1e9);
+    camera_.span = spanToShow(session().match(), frame, camera_, spread);
+    framedSpan_ = camera_.span;
     follow_->setChecked(true);
 }
 
 void ArenaPanel::keepInSight() {
     const std::vector<Callout>& callouts = panes_[0]->arenaFrame().callouts;
-    if (!follow_->isChecked() || callouts.empty()) {
+    const auto bounds = calloutBounds();
+    if (!follow_->isChecked() || !bounds) {
         return;
     }
     // The last is what the screen showed, which moves at every frame and not only at every tick.
-    const QPointF offset = camera_.flat(callouts.back().position) - camera_.centre;
+    QPointF followed = camera_.flat(callouts.back().position);
+    if (session().alignment() == Alignment::SameTick) {
+        followed = bounds->center();
+        const double needed =
+            std::max(bounds->width(), bounds->height()) / (1 - 2.5 * kFollowSlack);
+        camera_.span = framedSpan_ ? std::clamp(needed, *framedSpan_, 1e9) : camera_.span;
+    }
+    const QPointF offset = followed - camera_.centre;
     const double slack = camera_.span * kFollowSlack;
     if (!std::isfinite(offset.manhattanLength())) {
         return;
@@ -209,7 +222,9 @@ void ArenaPanel::keepInSight() {
                           ? offset
                           : offset - QPointF(std::clamp(offset.x(), -slack, slack),
                                              std::clamp(offset.y(), -slack, slack));
-    cameraMoved(false);
+    for (ArenaView* pane : panes_) {
+        pane->update();
+    }
 }
 
 void ArenaPanel::zoom(double factor) {
@@ -229,6 +244,7 @@ void ArenaPanel::pan(double share) {
 }
 
 void ArenaPanel::cameraMoved(bool panned) {
+    framedSpan_.reset();
     if (panned) {
         follow_->setChecked(false);
     }

@@ -44,6 +44,9 @@ private:
     [[nodiscard]] std::optional<QRectF> worldBounds() const;
 
     ArenaCamera camera_;
+    /// The span that frameSelection() chose, until the user moves the camera.
+    std::optional<double> framedSpan_;
+    Alignment alignment_ = Alignment::SameMoment; ///< As last shown.
     std::array<ArenaView*, 3> panes_{};
     recorder::PerLayer<QToolButton*> legend_;
     QToolButton* follow_ = nullptr;

@@ -24,8 +24,14 @@ bool BodyOutline::contains(QPointF offset) const {
 
 std::optional<BodyOutline> outlineOf(const recorder::Match& match, const recorder::Scene& scene,
                                      recorder::Layer layer, const recorder::SceneEntity& entity,
-                                     const ArenaCamera& camera) {
-    const syncscope::Shape body = recorder::bodyOf(match, entity.row.kind, entity.values);
+                                     const ArenaCamera& camera, double standInRadius) {
+    const Layout& kind = match.description().kinds[entity.row.kind];
+    syncscope::Shape body = recorder::bodyOf(match, entity.row.kind, entity.values);
+    if (!(recorder::reachOf(body) > 0) &&
+        std::ranges::any_of(std::array{Role::Team, Role::Health, Role::Facing, Role::Orientation},
+                            [&](Role role) { return kind.findSlot(role).has_value(); })) {
+        body = {.type = ShapeType::Sphere, .radius = standInRadius};
+    }
     const auto pose =
         recorder::reachOf(body) > 0 ? recorder::poseIn(match, scene, layer, entity) : std::nullopt;
     if (!pose) {
@@ -48,7 +54,6 @@ std::optional<BodyOutline> outlineOf(const recorder::Match& match, const recorde
         }
         outline.bounds = outline.corners.boundingRect();
     }
-    const Layout& kind = match.description().kinds[entity.row.kind];
     if (pose->rotation &&
         (kind.findSlot(Role::Orientation) ||
          (kind.findSlot(Role::Facing) && camera.plane == groundPlane(match.description().map)))) {

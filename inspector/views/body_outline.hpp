@@ -19,9 +19,10 @@ struct BodyOutline {
     [[nodiscard]] bool contains(QPointF offset) const;
 };
 
-/// Nothing for an entity with neither shape nor radius.
+/// An entity with neither shape nor radius is a sphere of `standInRadius`, if it has a team, health
+/// or direction to show. Otherwise it has none.
 std::optional<BodyOutline> outlineOf(const recorder::Match& match, const recorder::Scene& scene,
                                      recorder::Layer layer, const recorder::SceneEntity& entity,
-                                     const ArenaCamera& camera);
+                                     const ArenaCamera& camera, double standInRadius = 0);
 
 } // namespace syncscope::inspector

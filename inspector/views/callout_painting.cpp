@@ -5,7 +5,6 @@
 namespace syncscope::inspector {
 namespace {
 
-constexpr double kCalloutRadius = 6;
 /// Sizes at which each marker shows around the next where they coincide.
 constexpr std::array kRadiusOfShape{8.0, 6.5, 7.0, 5.0, 7.0};
 constexpr double kLabelPadding = 5;
@@ -57,55 +56,107 @@ void paintLabel(QPainter& painter, const Callout& callout, QPointF marker, const
     painter.drawText(inner, Qt::AlignLeft | Qt::AlignTop, callout.title);
     painter.setPen(theme().text);
     painter.setFont(usual);
-    painter.drawText(inner, Qt::AlignLeft | Qt::AlignBottom, callout.detail);
+    const double line = painter.fontMetrics().height();
+    painter.drawText(inner.adjusted(0, line, 0, 0), Qt::AlignLeft | Qt::AlignTop, callout.detail);
+    painter.setPen(theme().bad);
+    painter.drawText(inner, Qt::AlignLeft | Qt::AlignBottom, callout.fault);
+}
+
+/// Where the way from the pane's middle to a pixel leaves a box; the pixel itself if it is inside.
+QPointF heldWithin(const QRectF& box, QPointF pixel) {
+    const QPointF way = pixel - box.center();
+    const double beyond =
+        std::max({1.0, 2 * std::abs(way.x()) / box.width(), 2 * std::abs(way.y()) / box.height()});
+    return box.center() + way / beyond;
+}
+
+/// A line that may be vastly longer than the pane, which Qt is slow to draw.
+void paintGap(QPainter& painter, QSize pane, QPointF from, QPointF to, const QPen& pen) {
+    const QRectF near = QRectF({}, pane).adjusted(-5000, -5000, 5000, 5000);
+    if (near.contains(from) || near.contains(to)) {
+        QLineF line = near.contains(from) ? QLineF(from, to) : QLineF(to, from);
+        if (std::isfinite(line.length()) && line.length() > 0) {
+            line.setLength(std::min(line.length(), 20'000.0));
+            painter.setPen(pen);
+            painter.drawLine(line);
+        }
+    }
+}
+
+void paintCalloutMarker(QPainter& painter, const Callout& callout, QPointF pixel) {
+    painter.setPen(callout.shape == Shape::Cross ? QPen(callout.colour, 2.2)
+                   : callout.hollow              ? QPen(callout.colour, 1.6)
+                                                 : QPen(theme().canvas, 1.2));
+    painter.setBrush(callout.hollow ? QBrush() : QBrush(callout.colour));
+    drawShape(painter, callout.shape, pixel,
+              kRadiusOfShape[static_cast<std::size_t>(callout.shape)]);
+}
+
+/// An arrowhead at the pane's edge, for a marker beyond it.
+void paintPointer(QPainter& painter, const Callout& callout, QPointF tip, QPointF marker) {
+    painter.setPen(QPen(callout.colour, 2));
+    for (const double turn : {145.0, -145.0}) {
+        painter.drawLine(QLineF::fromPolar(9, QLineF(tip, marker).angle() + turn).translated(tip));
+    }
 }
 
 } // namespace
 
 std::vector<QRectF> paintCallouts(QPainter& painter, QSize pane, std::span<const Callout> callouts,
                                   std::span<const QPointF> pixels, const QRectF& body) {
-    const auto within = [&](QPointF pixel, double margin) {
-        return std::abs(pixel.x() - pane.width() / 2.0) < pane.width() / 2.0 + margin &&
-               std::abs(pixel.y() - pane.height() / 2.0) < pane.height() / 2.0 + margin;
-    };
-    std::vector<std::size_t> visible;
+    const QRectF sight = QRectF({}, pane).adjusted(2, 2, -2, -2);
+    std::vector<std::pair<std::size_t, QPointF>> anchors;
     std::vector<QRectF> taken{body};
     QPointF sum;
     for (std::size_t index = 0; index < callouts.size(); ++index) {
-        if (index > 0 && within(pixels[0], 5000) && within(pixels[index], 5000)) {
-            painter.setPen(QPen(callouts[index].colour, 1.2, Qt::DashLine));
-            painter.drawLine(pixels[0], pixels[index]);
-            taken.emplace_back((pixels[0] + pixels[index]) / 2 - QPointF(6, 6), QSizeF(12, 12));
+        const Callout& callout = callouts[index];
+        if (callout.dashedFrom) {
+            paintGap(painter, pane, pixels[*callout.dashedFrom], pixels[index],
+                     QPen(callout.colour, 1.2, Qt::DashLine));
         }
-        if (within(pixels[index], kCalloutRadius)) {
-            visible.push_back(index);
-            taken.emplace_back(pixels[index] - QPointF(14, 14), QSizeF(28, 28));
-            sum += pixels[index];
+        if (callout.errorFrom) {
+            paintGap(painter, pane, pixels[*callout.errorFrom], pixels[index],
+                     QPen(theme().bad, 4, Qt::SolidLine, Qt::FlatCap));
         }
+        if (const auto from = callout.errorFrom ? callout.errorFrom : callout.dashedFrom) {
+            taken.emplace_back((pixels[*from] + pixels[index]) / 2 - QPointF(6, 6), QSizeF(12, 12));
+        }
+        if (std::isfinite(pixels[index].manhattanLength())) {
+            const QPointF anchor = heldWithin(sight, pixels[index]);
+            anchors.emplace_back(index, anchor);
+            taken.emplace_back(anchor - QPointF(14, 14), QSizeF(28, 28));
+            sum += anchor;
+        }
+    }
+    // Once the user has panned away, no label follows.
+    if (std::ranges::none_of(pixels, [&](QPointF pixel) { return sight.contains(pixel); })) {
+        return {body};
     }
 
     QFont bold = painter.font();
     bold.setBold(true);
     const QFontMetricsF metrics(painter.font());
     const QRectF room = QRectF({}, pane).adjusted(3, metrics.height() + 8, -3, -3);
-    for (const std::size_t index : visible) {
+    for (const auto& [index, anchor] : anchors) {
         const Callout& callout = callouts[index];
-        const QSizeF size(std::max(QFontMetricsF(bold).horizontalAdvance(callout.title),
-                                   metrics.horizontalAdvance(callout.detail)) +
+        const int lines =
+            1 + (callout.detail.isEmpty() ? 0 : 1) + (callout.fault.isEmpty() ? 0 : 1);
+        const QSizeF size(std::max({QFontMetricsF(bold).horizontalAdvance(callout.title),
+                                    metrics.horizontalAdvance(callout.detail),
+                                    metrics.horizontalAdvance(callout.fault)}) +
                               2 * kLabelPadding,
-                          (callout.detail.isEmpty() ? 1 : 2) * metrics.height() + 5);
+                          lines * metrics.height() + 5);
         const QRectF box =
-            placeLabel(size, pixels[index], sum / static_cast<double>(visible.size()), room, taken);
-        paintLabel(painter, callout, pixels[index], box, bold);
+            placeLabel(size, anchor, sum / static_cast<double>(anchors.size()), room, taken);
+        paintLabel(painter, callout, anchor, box, bold);
         taken.push_back(box.adjusted(-3, -3, 3, 3));
     }
-    for (const std::size_t index : visible) {
-        const Callout& callout = callouts[index];
-        painter.setPen(callout.shape == Shape::Cross ? QPen(callout.colour, 2.2)
-                                                     : QPen(theme().canvas, 1.2));
-        painter.setBrush(callout.colour);
-        drawShape(painter, callout.shape, pixels[index],
-                  kRadiusOfShape[static_cast<std::size_t>(callout.shape)]);
+    for (const auto& [index, anchor] : anchors) {
+        if (sight.contains(pixels[index])) {
+            paintCalloutMarker(painter, callouts[index], anchor);
+        } else {
+            paintPointer(painter, callouts[index], anchor, pixels[index]);
+        }
     }
     return taken;
 }

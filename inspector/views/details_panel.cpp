@@ -1,14 +1,16 @@
 #include "views/details_panel.hpp"
 #include "models/entity_table.hpp"
+#include "models/error_text.hpp"
+#include "state/navigation.hpp"
 #include "views/widgets.hpp"
 
 #include <syncscope/recorder/analysis/client_side.hpp>
-#include <syncscope/recorder/analysis/entity_layers.hpp>
 
 #include <QDoubleSpinBox>
 #include <QHeaderView>
 #include <QMenu>
 #include <QPainter>
+#include <QScopedValueRollback>
 #include <QSplitter>
 #include <QStyledItemDelegate>
 
@@ -30,7 +32,7 @@ bool tellsAcks(const Match& match, recorder::SideId own, MatchTime time) {
            match.first<Reconcile>(own, after, inReconcile);
 }
 
-/// Paints a TextTable's cell. A difference gets a tint, a bar and, where it fits, its size.
+/// Paints a TextTable's cell. A difference gets a tint and a bar.
 class CellDelegate : public QStyledItemDelegate {
 public:
     using QStyledItemDelegate::QStyledItemDelegate;
@@ -44,15 +46,10 @@ public:
         if (option.state.testFlag(QStyle::State_Selected)) {
             painter->fillRect(option.rect, option.palette.highlight());
         }
-        if (const QString difference = index.data(TextTable::kDifferenceRole).toString();
-            !difference.isEmpty()) {
+        if (!index.data(TextTable::kDifferenceRole).toString().isEmpty()) {
             const QRect box = option.rect.adjusted(1, 1, 0, 0);
             painter->fillRect(box, withAlpha(theme().bad, 0.22));
             painter->fillRect(box.left(), box.top(), 2, box.height(), theme().bad);
-            if (metrics.horizontalAdvance(difference) + 4 <= room) {
-                painter->setPen(theme().bad);
-                painter->drawText(inner, Qt::AlignLeft | Qt::AlignVCenter, difference);
-            }
         }
         painter->setPen(index.data(Qt::ForegroundRole).value<QColor>());
         painter->drawText(inner, index.data(Qt::TextAlignmentRole).toInt() | Qt::TextDontClip,
@@ -64,8 +61,8 @@ public:
 } // namespace
 
 DetailsPanel::DetailsPanel(Session& session, std::function<void()> chartField)
-    : Panel(session,
-            Change::Grown | Change::Playhead | Change::Client | Change::Entity | Change::Display),
+    : Panel(session, Change::Grown | Change::Playhead | Change::Client | Change::Entity |
+                         Change::Display | Change::Framing),
       fieldTable_(denseTable("fields", &fields_)), empty_(mutedLabel({}, true)),
       pendingTitle_(mutedLabel()), pendingTable_(denseTable("pending", &pending_)) {
     setObjectName("details");
@@ -120,14 +117,15 @@ void DetailsPanel::buildBar(QHBoxLayout* bar) {
     tolerance->setValue(session().tolerance());
     tolerance->setSuffix("×");
     tolerance->setFocusPolicy(Qt::ClickFocus);
-    tolerance->setToolTip(
-        toolTipText("A value is highlighted when it differs from the server's value for the same "
-                    "tick by more than this multiple of its field's tolerance or step."));
+    tolerance->setToolTip(toolTipText(
+        "A value is highlighted when its error is more than this multiple of what "
+        "rounding and its field's tolerance account for. At 1 it is as in the diagnosis."));
     connect(tolerance, &QDoubleSpinBox::valueChanged, this,
             [this](double scale) { session().setTolerance(scale); });
     connect(tolerance, &QDoubleSpinBox::editingFinished, tolerance, &QWidget::clearFocus);
 
-    QToolButton* next = flatButton("Next ≠", "Go to this entity's next difference (N)");
+    QToolButton* next = flatButton(
+        "Next ≠", "Go to where this entity's next error begins; if it has none, any entity's (N)");
     connect(next, &QToolButton::clicked, this, [this] { goToNextDifference(); });
 
     bar->addWidget(entity_, 1);
@@ -162,16 +160,33 @@ void DetailsPanel::listEntities() {
 }
 
 void DetailsPanel::chooseField(int row) {
-    const recorder::SceneEntity* entity = session().scene().find(session().entity());
-    if (entity != nullptr && row >= kEntityHeadRows && fieldTable_->hasFocus()) {
-        const std::vector<Slot>& slotList = session().match().rows().slotsOfKind(entity->row.kind);
-        if (row - kEntityHeadRows < std::ssize(slotList)) {
-            session().setField(slotList[row - kEntityHeadRows].name);
-        }
+    if (!showingField_ && fieldTable_->hasFocus() && row >= 0 && row < std::ssize(slotNames_) &&
+        !slotNames_[row].empty()) {
+        session().setField(slotNames_[row]);
     }
 }
 
-void DetailsPanel::refresh(Changes /*changes*/) {
+/// Rows come and go with errors, so the selection follows the field's name.
+void DetailsPanel::showField(bool scroll) {
+    const auto found = std::ranges::find(slotNames_, session().field());
+    const int current = fieldTable_->currentIndex().row();
+    if (session().field().empty() || found == slotNames_.end()) {
+        return;
+    }
+    const auto row = static_cast<int>(found - slotNames_.begin());
+    if (current < 0 || current >= std::ssize(slotNames_) || slotNames_[current] != *found) {
+        const QScopedValueRollback quiet(showingField_, true);
+        fieldTable_->setAutoScroll(false);
+        fieldTable_->selectRow(row);
+        fieldTable_->setAutoScroll(true);
+    }
+    if (scroll) {
+        fieldTable_->scrollTo(fields_.index(std::min(row + 2, fields_.rowCount() - 1), 0));
+        fieldTable_->scrollTo(fields_.index(row, 0));
+    }
+}
+
+void DetailsPanel::refresh(Changes changes) {
     const Match& match = session().match();
     const recorder::SceneEntity* entity = session().scene().find(session().entity());
     const bool chosen = session().entity() != kNoEntity;
@@ -180,7 +195,10 @@ void DetailsPanel::refresh(Changes /*changes*/) {
     entity_->setText(
         QString(entity != nullptr ? entityText(match, *entity) : name).replace("&", "&&"));
     fields_.setColumns(entityColumns(session()));
-    fields_.setRows(entityRows(session()));
+    EntityRows table = entityRows(session());
+    fields_.setRows(std::move(table.rows));
+    slotNames_ = std::move(table.slotNames);
+    showField(changes.testFlag(Change::Framing));
     fieldTable_->setVisible(entity != nullptr);
     empty_->setVisible(entity == nullptr);
     empty_->setText(match.description().kinds.empty()
@@ -201,27 +219,46 @@ void DetailsPanel::refresh(Changes /*changes*/) {
 }
 
 void DetailsPanel::goToNextDifference() {
-    if (session().entity() == kNoEntity) {
-        Q_EMIT session().statusMessage("Select an entity first");
-        return;
-    }
+    const recorder::ErrorQuery query{
+        session().client(),
+        {session().playhead() + Micros(1), session().round().time.last},
+        session().entity()};
     search_ = session().jobs().start(
-        "Looking for a difference",
-        [this, match = session().match(), client = session().client(), entity = session().entity(),
-         from = session().tick(),
-         scale = session().tolerance()](const recorder::Progress& progress) {
-            const auto tick = nextDifference(match, client, entity, from, scale, progress);
-            return [this, tick, id = match.id()] {
-                if (!tick) {
+        "Looking for an error",
+        [this, errors = session().errors(), query, scale = session().tolerance(),
+         place = std::pair(session().match().id(), session().round().number)](
+            const recorder::Progress& progress) {
+            auto error = errors.firstNew(query, scale, progress);
+            if (!error && query.entity != kNoEntity) {
+                error = errors.firstNew({query.client, query.range}, scale, progress);
+            }
+            return [this, error, place] {
+                if (!error) {
                     Q_EMIT session().statusMessage(
-                        "This entity has no later difference beyond the tolerance");
-                } else if (session().match().id() == id) {
-                    session().setAlignment(Alignment::SameTick);
-                    session().seek(momentOfTick(session().match(), *tick));
+                        "No later error of this client goes beyond the tolerance");
+                } else if (std::pair(session().match().id(), session().round().number) == place) {
+                    showError(*error);
                 }
             };
         },
         session().failureReporter());
+}
+
+void DetailsPanel::showError(const recorder::EntityError& error) {
+    const Match& match = session().match();
+    // The others are dated by a frame, or by a prediction that has no tick of its own.
+    const bool ofTick =
+        error.type != recorder::ErrorType::Presentation &&
+        match.timeOfTick(recorder::wholeTickAt(match, error.time + Micros(1))) == error.time;
+    const MatchTime time =
+        ofTick ? momentOfTick(match, recorder::wholeTickAt(match, error.time + Micros(1)))
+               : error.time;
+    session().setAlignment(ofTick ? Alignment::SameTick : Alignment::SameMoment);
+    session().seek(time);
+    session().setEntity(error.entity);
+    frameError(session());
+    Q_EMIT session().statusMessage(
+        capitalised(errorSentence(session().match(), error, session().tolerance())));
 }
 
 } // namespace syncscope::inspector

@@ -26,8 +26,12 @@ private:
     void buildBar(QHBoxLayout* bar);
     void listEntities();
     void chooseField(int row);
+    void showField(bool scroll);
+    void showError(const recorder::EntityError& error);
 
     TextTable fields_;
+    std::vector<std::string> slotNames_; ///< Of its rows.
+    bool showingField_ = false;
     TextTable pending_;
     QToolButton* entity_ = nullptr;
     QTableView* fieldTable_;

@@ -59,31 +59,27 @@ std::vector<SequenceStep> stepsOfEvidence(const Match& match, const recorder::Fi
     return steps;
 }
 
-/// A player reacts late, so what a mark is about lies in the seconds before it.
-QStringList sentencesOfMark(const Session& session, const recorder::MatchMark& mark) {
-    constexpr std::chrono::seconds kReaction(5);
-    const Match& match = session.match();
-    QStringList sentences{clientText(match, mark.client) + ", at " +
-                          clockText(secondsOf(mark.time)) + ": “" + plainText(mark.text) + "”"};
-    if (session.diagnosis() == nullptr) {
-        return sentences;
+/// How far from the playhead a finding counts as being there.
+constexpr Micros kLinkReach = std::chrono::milliseconds(250);
+constexpr std::size_t kMostLinks = 6;
+
+/// The time whose findings are offered: before a mark, or without a subject around the playhead.
+std::optional<TimeRange> timeOfLinks(const Session& session) {
+    const Subject& subject = session.subject();
+    if (subject.mark) {
+        return TimeRange{subject.mark->time - kReactionTime, subject.mark->time};
     }
-    const TickRange before{recorder::wholeTickAt(match, mark.time - kReaction),
-                           recorder::wholeTickAt(match, mark.time)};
-    QStringList causes;
-    for (const recorder::Finding& each : session.diagnosis()->findings) {
-        if ((each.client == mark.client || each.client == kNoClient || mark.client == kNoClient) &&
-            std::ranges::any_of(episodesInRound(session, each),
-                                [&](TickRange ticks) { return ticks.overlaps(before); })) {
-            causes << plainText(causeName(each.cause)) + " (" +
-                          plainText(className(classOf(each))) + ')';
-        }
-    }
-    causes.removeDuplicates();
-    const QString lead = QString("In the %1 s before it").arg(kReaction.count());
-    return sentences << (causes.isEmpty() ? lead + ", nothing was found."
-                                          : lead + ": " + causes.join(", ") + '.')
-                     << "Press comma to go to the previous correction or finding.";
+    return subject.finding || subject.correction
+               ? std::nullopt
+               : std::optional(recorder::widened({session.playhead(), session.playhead()},
+                                                 kLinkReach, kLinkReach));
+}
+
+std::vector<const recorder::Finding*> linkedFindings(const Session& session) {
+    const auto time = timeOfLinks(session);
+    const auto& mark = session.subject().mark;
+    return time ? findingsDuring(session, mark ? mark->client : session.client(), *time)
+                : std::vector<const recorder::Finding*>();
 }
 
 /// What stands in for a subject: how to choose one, and what could not be checked.
@@ -105,8 +101,9 @@ QStringList sentencesOfNothing(const Session& session) {
 } // namespace
 
 EvidencePanel::EvidencePanel(Session& session)
-    : Panel(session, Change::Subject | Change::Diagnosis), title_(headingLabel()),
-      summary_(plainLabel({}, true)),
+    : Panel(session, Change::Subject | Change::Diagnosis | Change::Playhead | Change::Client),
+      title_(headingLabel()), summary_(plainLabel({}, true)), linksTitle_(plainLabel({}, true)),
+      error_(flatButton("Show the error", "Both sides' states of the tick that was compared")),
       verdict_(
           flatButton("Show the hit test",
                      "The shooter's view, the target's view and the server's lag compensation")),
@@ -117,29 +114,76 @@ EvidencePanel::EvidencePanel(Session& session)
     title_->setObjectName("cause");
     summary_->setObjectName("summary");
     chainNotes_->setFont(smallFont(*this));
+    linksTitle_->setObjectName("links");
     verdict_->setAutoRaise(false);
+    error_->setAutoRaise(false);
     setBackgroundRole(QPalette::Base);
     setAutoFillBackground(true);
     QVBoxLayout* column = columnIn(this);
     column->setContentsMargins(8, 6, 8, 6);
     column->setSpacing(6);
+    for (QWidget* widget : {title_, summary_, linksTitle_}) {
+        column->addWidget(widget);
+    }
+    for (std::size_t index = 0; index < kMostLinks; ++index) {
+        QToolButton* link = links_.emplace_back(flatButton({}, "Go to where it happened"));
+        link->setObjectName(QString("link %1").arg(index + 1));
+        link->setAutoRaise(false);
+        link->setCursor(Qt::PointingHandCursor);
+        link->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
+        column->addWidget(link);
+        connect(link, &QToolButton::clicked, this, [&session, index] {
+            if (const auto found = linkedFindings(session); index < found.size()) {
+                showFindingDuring(session, *found[index], *timeOfLinks(session));
+            }
+        });
+    }
     for (QWidget* widget :
-         std::initializer_list<QWidget*>{title_, summary_, verdict_, chainTitle_, chain_,
-                                         chainNotes_, recordsTitle_, records_, fixTitle_, fix_}) {
+         std::initializer_list<QWidget*>{error_, verdict_, fixTitle_, fix_, recordsTitle_, records_,
+                                         chainTitle_, chain_, chainNotes_}) {
         column->addWidget(widget);
     }
     column->addStretch(1);
-    connect(verdict_, &QToolButton::clicked, this, [&session] {
-        const recorder::Finding& finding = *session.subject().finding;
-        if (finding.round != session.round().number) {
-            session.seek(finding.time);
+    connect(error_, &QToolButton::clicked, this, [&session] {
+        if (const auto correction = session.subject().correction) {
+            showErrorOf(session, *correction);
         }
-        showVerdict(session, finding.client, *finding.judgedAt, finding.entity);
+    });
+    connect(verdict_, &QToolButton::clicked, this, [&session] {
+        if (const auto finding = session.subject().finding) {
+            showFinding(session, *finding);
+        }
     });
 }
 
-void EvidencePanel::refresh(Changes /*changes*/) {
+void EvidencePanel::showLinks() {
+    const auto found = linkedFindings(session());
+    const QString before = QString("In the %1 s before it").arg(kReactionTime.count());
+    const bool marked = session().subject().mark && session().diagnosis() != nullptr;
+    setTextOrHide(linksTitle_, !marked         ? (found.empty() ? "" : "At the playhead:")
+                               : found.empty() ? before + ", nothing was found."
+                                               : before + " (comma goes to the first):");
+    for (std::size_t index = 0; index < links_.size(); ++index) {
+        links_[index]->setVisible(index < found.size());
+        if (index < found.size()) {
+            const recorder::Finding& finding = *found[index];
+            links_[index]->setText(findingTitle(finding));
+            links_[index]->setIcon(shapeIcon(shapeOf(classOf(finding)), theme().of(finding)));
+        }
+    }
+    linked_ = found;
+}
+
+void EvidencePanel::refresh(Changes changes) {
     const Subject& subject = session().subject();
+    if (!changes.testAnyFlags(~(Change::Playhead | Change::Client))) {
+        if (linkedFindings(session()) != linked_) {
+            showLinks();
+        }
+        return;
+    }
+    showLinks();
+    error_->setVisible(subject.correction.has_value());
     showWords(subject);
     showChain(subject);
     const auto& finding = subject.finding;
@@ -162,14 +206,16 @@ void EvidencePanel::showWords(const Subject& subject) {
     QPalette colours = QApplication::palette();
     colours.setColor(QPalette::Text, finding ? theme().of(*finding) : theme().text);
     title_->setPalette(colours);
-    setTextOrHide(title_, finding ? plainText(causeName(finding->cause)) + " · " +
-                                        plainText(className(classOf(*finding)))
+    setTextOrHide(title_, finding      ? findingTitle(*finding)
                           : correction ? "Correction"
                           : subject.mark
                               ? (subject.mark->source == MarkSource::Bookmark ? "Bookmark" : "Mark")
                               : "");
-    QStringList sentences =
-        subject.mark ? sentencesOfMark(session(), *subject.mark) : QStringList();
+    QStringList sentences;
+    if (const auto& mark = subject.mark) {
+        sentences << clientText(session().match(), mark->client) + ", at " +
+                         clockText(secondsOf(mark->time)) + ": “" + plainText(mark->text) + "”";
+    }
     if (correction && (!finding || finding->tick != correction->tick)) {
         const QString unit = plainText(recorder::positionUnitOf(session().match().description()));
         sentences << QString("At tick %1 the client mispredicted by %2, and the rollback and "
@@ -178,8 +224,12 @@ void EvidencePanel::showWords(const Subject& subject) {
                               amountText(correction->magnitude, unit),
                               amountText(correction->visibleJump, unit));
         if (finding) {
-            sentences.back() += " It belongs to this finding:";
+            sentences.back() += " It is one of the occurrences of this finding:";
         }
+    }
+    if (finding && !correction && std::abs(session().tick() - finding->tick) > 1 &&
+        session().playhead() != finding->time && !session().verdict()) {
+        sentences << "This finding happens here too. It is told of by another occurrence:";
     }
     if (finding) {
         sentences << plainText(finding->summary);
@@ -192,10 +242,10 @@ void EvidencePanel::showWords(const Subject& subject) {
 void EvidencePanel::showChain(const Subject& subject) {
     std::optional<recorder::Chain> chain;
     // A finding names the intent at fault, and a correction the one whose ack brought it to light.
-    const bool statusMessage =
+    const bool ofFinding =
         subject.finding && subject.finding->intent &&
         (!subject.correction || subject.correction->tick == subject.finding->tick);
-    if (statusMessage) {
+    if (ofFinding) {
         chain = chainOf(session().loaded().match, *subject.finding->intent, subject.finding->time);
     } else if (subject.correction && subject.correction->intent) {
         chain = chainOf(session().loaded().match, *subject.correction->intent,
@@ -213,7 +263,8 @@ void EvidencePanel::showChain(const Subject& subject) {
     }
     chain_->setSteps(chain ? stepsOfChain(*chain) : std::vector<SequenceStep>());
     setTextOrHide(chainTitle_,
-                  chain ? "Input " + QString::number(chain->intent.sequence.value) : "");
+                  chain ? "The path of input " + QString::number(chain->intent.sequence.value)
+                        : "");
     setTextOrHide(chainNotes_, notes.join(' '));
 }
 

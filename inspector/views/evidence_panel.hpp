@@ -9,7 +9,7 @@ class QToolButton;
 namespace syncscope::inspector {
 
 /// Why the session's subject happened: its cause, its intent's chain, the records that prove it,
-/// and what usually fixes it.
+/// and what usually fixes it. At a mark, and without a subject, it links to the findings there.
 class EvidencePanel : public Panel {
 public:
     explicit EvidencePanel(Session& session);
@@ -18,11 +18,16 @@ protected:
     void refresh(Changes changes) override;
 
 private:
+    void showLinks();
     void showWords(const Subject& subject);
     void showChain(const Subject& subject);
 
     QLabel* title_;
     QLabel* summary_;
+    QLabel* linksTitle_;
+    std::vector<QToolButton*> links_;
+    std::vector<const recorder::Finding*> linked_; ///< Only to notice a change.
+    QToolButton* error_;
     QToolButton* verdict_;
     QLabel* chainTitle_;
     SequenceDiagram* chain_;

@@ -18,22 +18,36 @@ using recorder::Finding;
 /// The scopes from kFirstClassScope on are the classes of cause.
 enum FindingScope : std::uint8_t { kAllFindings, kThisClient, kInRange, kFirstClassScope };
 
-/// Two lines: the cause with its count and time, and the start of the summary.
+constexpr int kSummaryFlags = Qt::AlignLeft | Qt::AlignTop | Qt::TextWordWrap;
+constexpr QMargins kFindingMargins(22, 4, 6, 5);
+
+/// All of it for a bug or a suspect, and otherwise its first sentence.
+QString listedSummary(const Finding& finding) {
+    const QString summary = plainText(finding.summary);
+    const qsizetype end = summary.indexOf(". ");
+    return gravityOf(finding) >= Gravity::Suspect || end < 0 ? summary : summary.left(end + 1);
+}
+
+/// The cause with its count and time, above whole sentences.
 class FindingDelegate : public QStyledItemDelegate {
 public:
-    FindingDelegate(const std::vector<Finding>& findings, QObject* parent)
-        : QStyledItemDelegate(parent), findings_(findings) {}
+    FindingDelegate(const std::vector<Finding>& findings, QListWidget* list)
+        : QStyledItemDelegate(list), findings_(findings), list_(*list) {}
 
     [[nodiscard]] QSize sizeHint(const QStyleOptionViewItem& option,
-                                 const QModelIndex& /*index*/) const override {
-        return {100, 2 * option.fontMetrics.height() + 9};
+                                 const QModelIndex& index) const override {
+        const QRect room = QRect(0, 0, list_.viewport()->width(), 100'000) - kFindingMargins;
+        const QRect text =
+            option.fontMetrics.boundingRect(room, kSummaryFlags, index.data().toString());
+        return {list_.viewport()->width(),
+                (text + kFindingMargins).height() + option.fontMetrics.height()};
     }
 
     void paint(QPainter* painter, const QStyleOptionViewItem& option,
                const QModelIndex& index) const override {
         const Finding& finding = findings_[index.row()];
         const QFontMetrics& metrics = option.fontMetrics;
-        const QRect inner = option.rect.adjusted(22, 4, -6, -4);
+        const QRect inner = option.rect - kFindingMargins;
         painter->save();
         if (option.state.testFlag(QStyle::State_Selected)) {
             painter->fillRect(option.rect, option.palette.highlight());
@@ -45,9 +59,12 @@ public:
             inner, Qt::AlignRight | Qt::AlignTop,
             (finding.occurrences > 1 ? QString::number(finding.occurrences) + "× · " : "") +
                 clockText(std::floor(secondsOf(finding.time)), 0));
-        painter->drawText(
-            inner, Qt::AlignLeft | Qt::AlignBottom,
-            metrics.elidedText(index.data().toString(), Qt::ElideRight, inner.width()));
+        painter->setPen(gravityOf(finding) >= Gravity::Suspect ||
+                                option.state.testFlag(QStyle::State_Selected)
+                            ? theme().text
+                            : theme().muted);
+        painter->drawText(inner.adjusted(0, metrics.height(), 0, 0), kSummaryFlags,
+                          index.data().toString());
         QFont bold = option.font;
         bold.setBold(true);
         painter->setFont(bold);
@@ -63,6 +80,7 @@ public:
 
 private:
     const std::vector<Finding>& findings_;
+    const QListWidget& list_;
 };
 
 } // namespace
@@ -84,7 +102,9 @@ FindingsPanel::FindingsPanel(Session& session)
     status_->setContentsMargins(6, 2, 6, 3);
     list_->setObjectName("findings");
     list_->setFrameShape(QFrame::NoFrame);
-    list_->setUniformItemSizes(true);
+    list_->setResizeMode(QListView::Adjust);
+    list_->setVerticalScrollMode(QAbstractItemView::ScrollPerPixel);
+    list_->setVerticalScrollBarPolicy(Qt::ScrollBarAlwaysOn); // Or the text's width would change.
     list_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     list_->setItemDelegate(new FindingDelegate(listed_, list_));
 
@@ -97,7 +117,7 @@ FindingsPanel::FindingsPanel(Session& session)
     auto* splitter = new QSplitter(Qt::Vertical);
     splitter->addWidget(list_);
     splitter->addWidget(evidence);
-    splitter->setSizes({3000, 7000});
+    splitter->setSizes({4200, 5800});
 
     QVBoxLayout* column = columnIn(this);
     QHBoxLayout* bar = barIn(column);
@@ -161,8 +181,8 @@ void FindingsPanel::fill() {
     for (const Finding& finding : diagnosis->findings) {
         if (passes(finding)) {
             listed_.push_back(finding);
-            auto* item = new QListWidgetItem(plainText(finding.summary), list_);
-            item->setToolTip(toolTipText(item->text()));
+            auto* item = new QListWidgetItem(listedSummary(finding), list_);
+            item->setToolTip(toolTipText(plainText(finding.summary)));
         }
     }
     QStringList limits;

@@ -18,6 +18,8 @@ QBrush brushOfTone(Tone tone) {
         return {theme().border, Qt::BDiagPattern};
     case Tone::Sent:
         return withAlpha(theme().muted, 0.5);
+    case Tone::Trouble:
+        return theme().series(4);
     case Tone::Warning:
         return theme().warning;
     case Tone::Bad:
@@ -43,7 +45,7 @@ void drawLane(QPainter& painter, const QRect& box, const Lane& lane) {
             while (to < cells.size() && cells[to].tone == tone && heightOf(cells[to]) == height) {
                 ++to;
             }
-            if (tone != Tone::Empty && (tone >= Tone::Warning) == trouble) {
+            if (tone != Tone::Empty && (tone >= Tone::Trouble) == trouble) {
                 painter.fillRect(box.left() + static_cast<int>(from), box.bottom() + 1 - height,
                                  std::max(static_cast<int>(to - from), trouble ? 2 : 1), height,
                                  brushOfTone(tone));

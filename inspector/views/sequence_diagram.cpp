@@ -110,7 +110,7 @@ void SequenceDiagram::mousePressEvent(QMouseEvent* event) {
     const std::vector<QRect> boxes = layOut(width());
     for (std::size_t index = 0; index < boxes.size(); ++index) {
         if (event->pos().y() >= boxes[index].top() && event->pos().y() <= boxes[index].bottom()) {
-            session_.seek(steps_[index].time);
+            session_.seekWithinSubject(steps_[index].time);
         }
     }
 }

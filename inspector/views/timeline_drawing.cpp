@@ -12,36 +12,38 @@
 namespace syncscope::inspector {
 namespace {
 
-using recorder::CauseClass;
-
 constexpr std::array<const char*, TimelineView::kFirstClientRow> kRowTitles{
-    "down",    "up",       "Buffer", "Corrections",  "Events",
-    "Notices", "Findings", "Marks",  "Recorder gaps"};
+    "down",   "up",      "Buffer",   "Corrections", "Errors",
+    "Events", "Notices", "Findings", "Marks",       "Recorder gaps"};
 
-/// Stacks the clients with a starved buffer and those with a correction. The worst of all alone
-/// would fill every column of a long match.
+/// A bug or a suspect fills its columns. Network trouble shows by the share of the clients that had
+/// it, as the worst of all would fill every column of a long match.
 void drawTroubledClients(QPainter& painter, const QRect& box,
-                         std::span<const recorder::ClientOverview> clients, TimeRange whole) {
-    std::vector<std::map<Tone, int>> counts(static_cast<std::size_t>(box.width()));
-    for (const recorder::ClientOverview& client : clients) {
-        Lane lane(whole, box.width());
-        raiseWorst(lane, client, whole);
-        for (std::size_t column = 0; column < counts.size(); ++column) {
-            ++counts[column][lane.cells()[column].tone];
-        }
+                         std::span<const recorder::ClientOverview> clients,
+                         std::span<const Episode> episodes, TimeRange whole) {
+    constexpr float kMostTroubleHeight = 0.6F;
+    std::map<ClientId, Lane> lanes;
+    for (const Episode& each : episodes) {
+        raiseEpisodes(lanes.try_emplace(each.client, whole, box.width()).first->second, {&each, 1},
+                      each.client);
     }
-    for (int column = 0; column < box.width(); ++column) {
-        int top = box.bottom() + 1;
-        for (const Tone tone : {Tone::Bad, Tone::Warning}) {
-            if (const int count = counts[column][tone]; count > 0) {
-                const int height =
-                    std::max(2, count * box.height() / static_cast<int>(clients.size()));
-                top -= height;
-                painter.fillRect(box.left() + column, top, 1, height,
-                                 withAlpha(tone == Tone::Bad ? theme().bad : theme().warning, 0.8));
+    const auto everyone = static_cast<float>(std::max<std::size_t>(clients.size(), 1));
+    Lane all(whole, box.width());
+    for (std::size_t column = 0; column < all.cells().size(); ++column) {
+        float share = 0;
+        for (const auto& [client, lane] : lanes) {
+            const LaneCell cell = lane.cells()[column];
+            share += cell.tone != Tone::Trouble ? 0 : client == kNoClient ? 1 : 1 / everyone;
+            if (cell.tone > Tone::Trouble) {
+                all.raiseColumn(column, cell);
             }
         }
+        if (share > 0) {
+            all.raiseColumn(column,
+                            {Tone::Trouble, kMostTroubleHeight * std::clamp(share, 0.3F, 1.0F)});
+        }
     }
+    drawLane(painter, box, all);
 }
 
 } // namespace
@@ -54,7 +56,8 @@ void TimelineView::drawOverview(QPainter& painter) {
         overview_.setDevicePixelRatio(devicePixelRatioF());
         overview_.fill(theme().window);
         QPainter inner(&overview_);
-        drawTroubledClients(inner, QRect({}, box.size()), session().loaded().overview, whole);
+        drawTroubledClients(inner, QRect({}, box.size()), session().loaded().overview, episodes_,
+                            whole);
         inner.setPen(theme().text);
         for (const recorder::Round& round :
              std::span(session().loaded().match.rounds()).subspan(1)) {
@@ -91,11 +94,17 @@ void TimelineView::drawRows(QPainter& painter) {
         label(row, (row == kDownRow || row == kUpRow ? packets : QString()) + kRowTitles[row],
               theme().text);
     }
-    const ClientLanes lanes = clientLanes(session(), timeArea().width(), static_cast<Panel*>(this));
+    const ClientLanes lanes =
+        clientLanes(session(), episodes_, timeArea().width(), static_cast<Panel*>(this));
     drawLane(painter, laneBox(kDownRow), lanes.down);
     drawLane(painter, laneBox(kUpRow), lanes.up);
     drawLane(painter, laneBox(kBufferRow), lanes.buffer);
     drawLane(painter, laneBox(kCorrectionRow), lanes.corrections);
+    drawLane(painter, laneBox(kErrorRow), lanes.errors);
+    if (!lanes.detailed) {
+        painter.setPen(theme().muted);
+        painter.drawText(rowBox(kErrorRow), Qt::AlignCenter, "Zoom in to see them");
+    }
     drawLane(painter, laneBox(kEventRow), lanes.events);
     drawLane(painter, laneBox(kNoticeRow), lanes.notices);
     drawLane(painter, laneBox(kGapRow), lanes.gaps);
@@ -111,10 +120,9 @@ void TimelineView::drawRows(QPainter& painter) {
             label(row, clientText(session().loaded().match, each.client).remove(0, 7),
                   selected ? theme().text : theme().muted);
             Lane lane(session().view(), box.width());
-            raiseWorst(lane, each, session().view());
-            painter.setOpacity(0.6);
+            raiseActivity(lane, each, session().view());
+            raiseEpisodes(lane, episodes_, each.client);
             drawLane(painter, laneBox(row).adjusted(0, 2, 0, 0), lane);
-            painter.setOpacity(1);
         }
         ++row;
     }
@@ -134,24 +142,11 @@ void TimelineView::drawFindingsAndMarks(QPainter& painter) {
         return;
     }
     const auto& findings = session().diagnosis()->findings;
-    const Match& match = session().match();
-    const TickRange inView{recorder::wholeTickAt(match, session().view().first),
-                           recorder::wholeTickAt(match, session().view().last)};
     Lane episodes(session().view(), timeArea().width());
-    for (const recorder::Finding& each : findings) {
-        if (!concernsSelected(each.client)) {
-            continue;
-        }
-        const CauseClass kind = classOf(each);
-        const bool grave = kind == CauseClass::Bug || kind == CauseClass::Cheat || each.suspect;
-        for (const TickRange ticks : episodesInRound(session(), each)) {
-            if (ticks.overlaps(inView)) {
-                episodes.raise({match.timeOfTick(ticks.first), match.timeOfTick(ticks.last + 1)},
-                               grave ? LaneCell{Tone::Bad, 0.6F} : LaneCell{Tone::Fine, 0.3F});
-            }
-        }
-    }
-    drawLane(painter, rowBox(kFindingRow).adjusted(0, 2, 0, -1), episodes);
+    raiseEpisodes(episodes, episodes_, session().client());
+    raiseEpisodes(episodes, episodes_, kNoClient);
+    drawLane(painter, rowBox(kFindingRow).adjusted(0, rowBox(kFindingRow).height() / 2, 0, -1),
+             episodes);
     painter.setRenderHint(QPainter::Antialiasing);
     // The gravest come first, and belong on top.
     for (std::size_t rank = findings.size(); rank > 0; --rank) {
@@ -160,7 +155,7 @@ void TimelineView::drawFindingsAndMarks(QPainter& painter) {
             painter.setPen(QPen(theme().of(each), 1.5));
             painter.setBrush(theme().of(each));
             drawShape(painter, shapeOf(classOf(each)),
-                      {xOf(each.time), QRectF(rowBox(kFindingRow)).center().y()}, 3.2);
+                      {xOf(each.time), rowBox(kFindingRow).top() + 5.0}, 3.2);
         }
     }
 }

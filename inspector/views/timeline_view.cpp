@@ -1,5 +1,5 @@
 #include "views/timeline_view.hpp"
-#include "models/lanes.hpp"
+#include "models/lane_text.hpp"
 #include "models/notices.hpp"
 #include "state/navigation.hpp"
 #include "views/widgets.hpp"
@@ -24,15 +24,17 @@ constexpr std::array<const char*, TimelineView::kFirstClientRow + 1> kRowKeys{
     "Low: arrived. Middle: late. Full height: lost. Grey: sent, fate unknown.",
     "Low: arrived. Middle: late. Full height: lost. Grey: sent, fate unknown.",
     "A taller bar means less in the jitter buffer. Full height: it ran empty.",
-    "A taller bar means a larger correction.",
-    "Events as the client presented them. Full height: late.",
+    "A taller bar means a larger correction. Orange: a bug caused it. Yellow: a suspect.",
+    "Where the client's received or predicted state is not the server's, beyond rounding. Orange: "
+    "during a bug. N goes to the next.",
+    "Events as the client presented them, or else as the server emitted them. Full height: late.",
     "Decisions that the netcode recorded. Full height: it cut its send rate, or its socket lost "
     "datagrams.",
     "Each bar is one occurrence of a finding. Click a shape to open its finding.",
     "Players' marks and bookmarks. Click one to go there.",
     "Records that the recorder dropped. This is not network loss.",
-    "The worst event of each second. Half height: a lost or late packet or input. Higher: a "
-    "correction. Full height: an empty jitter buffer. Click to select the client."};
+    "Orange, full height: a bug. Yellow: a suspect, or congestion. Blue, half height: "
+    "network trouble. Click to select the client."};
 
 } // namespace
 
@@ -95,7 +97,10 @@ int TimelineView::overviewX(MatchTime time) const {
 }
 
 void TimelineView::refresh(Changes changes) {
-    if (changes.testAnyFlags(Change::Grown | Change::Theme | Change::Marks)) {
+    if (changes.testAnyFlags(Change::Grown | Change::Diagnosis)) {
+        episodes_ = episodesOf(session());
+    }
+    if (changes.testAnyFlags(Change::Grown | Change::Theme | Change::Marks | Change::Diagnosis)) {
         overview_ = {};
     }
     if (changes.testAnyFlags(~(Change::Playhead | Change::Hover | Change::Range))) {
@@ -181,7 +186,8 @@ QString TimelineView::describe(QPoint point) const {
     const auto row = rowAt(point);
     if (!row) {
         return point.y() < rulerBox().top()
-                   ? "How many clients had an empty jitter buffer (below) or a correction (above). "
+                   ? "Orange: a bug. Yellow: a suspect, or congestion. Blue: how many clients had "
+                     "network trouble. "
                      "Drag to move through the match."
                    : "Drag to scrub. Hold Shift and drag to select a range.";
     }
@@ -202,8 +208,9 @@ QString TimelineView::describe(QPoint point) const {
         const MatchTime time = timeOfX(point.x());
         const Micros reach = std::min(timeOfX(point.x() + 3) - time, kLongestDescribed / 2);
         const TimeRange span{time - reach, time + reach};
-        lines = row == kNoticeRow ? describeNotices(session().match(), session().client(), span)
-                                  : describeSpan(session(), span);
+        lines = row == kNoticeRow  ? describeNotices(session().match(), session().client(), span)
+                : row == kErrorRow ? describeErrors(session(), span)
+                                   : describeSpan(session(), span);
     }
     const bool ofMessages =
         (row == kDownRow || row == kUpRow) && isStream(session().match(), session().client());

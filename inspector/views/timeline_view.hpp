@@ -1,5 +1,6 @@
 #pragma once
 
+#include "state/nearby_findings.hpp"
 #include "views/time_axis.hpp"
 
 #include <QPixmap>
@@ -16,6 +17,7 @@ public:
         kUpRow,
         kBufferRow,
         kCorrectionRow,
+        kErrorRow,
         kEventRow,
         kNoticeRow,
         kFindingRow,
@@ -57,6 +59,7 @@ private:
     void drawFindingsAndMarks(QPainter& painter);
 
     QScrollBar* scroll_;
+    std::vector<Episode> episodes_;
     QPixmap picture_;  ///< All but the cursors.
     QPixmap overview_; ///< It takes every summary, and changes seldom.
 };

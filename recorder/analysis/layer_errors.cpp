@@ -3,7 +3,7 @@
 #include "analysis/ownership.hpp"
 
 #include <syncscope/recorder/analysis/entity_layers.hpp>
-#include <syncscope/recorder/internal/pose.hpp>
+#include <syncscope/recorder/internal/scene_poses.hpp>
 
 #include <cmath>
 
@@ -105,16 +105,14 @@ bool keepRowsOn(const Match& match, EntityId parent, ServerPath::Between& server
     return from || to;
 }
 
-void fillLayer(const Match& match, const Scene& scene, std::span<const EntityId> owned, Layer layer,
-               const SceneEntity& entity, ServerPath& path, EntityLayers& into) {
+void addLayerErrors(const Match& match, const Scene& scene, Layer layer, const SceneEntity& entity,
+                    ServerPath& path, EntityLayers& into) {
     Held<ReceivedState> held;
     auto server = counterpartOf(match, scene, layer, entity, path, held);
     if (server && server->from.row->kind != into.kind) {
         server.reset();
     }
     const std::vector<Slot>& slotList = match.rows().slotsOfKind(into.kind);
-    const bool declares =
-        std::ranges::any_of(slotList, [](const Slot& slot) { return slot.field.predicted; });
     // On screen, an entity's predicted position runs ahead of its other fields.
     const bool onlyPosition = layer == Layer::Displayed && scene.controls(entity.row.id);
     const bool sameParent =
@@ -125,13 +123,9 @@ void fillLayer(const Match& match, const Scene& scene, std::span<const EntityId>
         first = slotList[slot].fieldIndex == slotList[first].fieldIndex ? first : slot;
         const bool relative =
             isCoordinate(field) || field.role == Role::Orientation || field.role == Role::Facing;
-        if ((layer != Layer::Server && !clientMaySee(match, scene, owned, entity, field)) ||
-            (layer == Layer::Predicted && declares && !field.predicted)) {
-            continue;
-        }
         LayerValue& cell = into.values[slot][layer];
-        cell.value = entity.values[slot];
-        if (server && (isCoordinate(field) || !onlyPosition) && (sameParent || !relative)) {
+        if (cell.value && server && (isCoordinate(field) || !onlyPosition) &&
+            (sameParent || !relative)) {
             cell.error = errorAgainst(*server, slot, first, field, entity.values);
             if (cell.error && isCoordinate(field)) {
                 squares = squares.value_or(0) + *cell.error * *cell.error;
@@ -150,7 +144,7 @@ void fillLayer(const Match& match, const Scene& scene, std::span<const EntityId>
 
 } // namespace
 
-std::optional<EntityLayers> compareLayers(const Match& match, const Scene& scene, EntityId entity) {
+std::optional<EntityLayers> layerValues(const Match& match, const Scene& scene, EntityId entity) {
     const SceneEntity* any = scene.find(entity);
     if (any == nullptr) {
         return std::nullopt;
@@ -159,11 +153,32 @@ std::optional<EntityLayers> compareLayers(const Match& match, const Scene& scene
     layers.values.resize(match.rows().width(layers.kind));
     std::vector<EntityId> owned = ownedBy(match, scene.client, scene.time);
     owned = owned.empty() ? scene.controlled : owned;
+    const std::vector<Slot>& slotList = match.rows().slotsOfKind(layers.kind);
+    const bool declares =
+        std::ranges::any_of(slotList, [](const Slot& slot) { return slot.field.predicted; });
+    for (const Layer layer : kLayers) {
+        const SceneEntity* found = scene.layers[layer].find(entity);
+        if (found == nullptr || found->row.kind != layers.kind) {
+            continue;
+        }
+        for (std::size_t slot = 0; slot < slotList.size(); ++slot) {
+            const Field& field = slotList[slot].field;
+            if ((layer == Layer::Server || clientMaySee(match, scene, owned, *found, field)) &&
+                (layer != Layer::Predicted || !declares || field.predicted)) {
+                layers.values[slot][layer].value = found->values[slot];
+            }
+        }
+    }
+    return layers;
+}
+
+std::optional<EntityLayers> compareLayers(const Match& match, const Scene& scene, EntityId entity) {
+    auto layers = layerValues(match, scene, entity);
     ServerPath path(match);
     for (const Layer layer : kLayers) {
         const SceneEntity* found = scene.layers[layer].find(entity);
-        if (found != nullptr && found->row.kind == layers.kind) {
-            fillLayer(match, scene, owned, layer, *found, path, layers);
+        if (found != nullptr && found->row.kind == layers->kind) {
+            addLayerErrors(match, scene, layer, *found, path, *layers);
         }
     }
     return layers;

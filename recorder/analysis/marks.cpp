@@ -92,14 +92,20 @@ std::vector<MatchMark> bookmarksOf(const Match& match) {
     return bookmarks;
 }
 
-void addBookmark(const Match& match, MatchTime time, ClientId client, std::string_view note) {
+void addBookmark(const Match& match, MatchTime time, ClientId client, std::string_view note,
+                 BookmarkSide preferred) {
     if (note.size() > kMaxBookmarkBytes) {
         throw Error("a bookmark's note may take " + std::to_string(kMaxBookmarkBytes) + " bytes");
     }
     const auto own = match.sideOf(client, time);
-    const Side& side = match.side(own && covers(match.side(*own), time)
-                                      ? *own
-                                      : match.server().value_or(own.value_or(SideId{})));
+    std::vector<SideId> sides = serverSides(match);
+    if (own) {
+        sides.insert(preferred == BookmarkSide::Client ? sides.begin() : sides.end(), *own);
+    }
+    const auto covering =
+        std::ranges::find_if(sides, [&](SideId id) { return covers(match.side(id), time); });
+    const Side& side = match.side(
+        covering != sides.end() ? *covering : match.server().value_or(own.value_or(SideId{})));
     if (isImportedCopy(side.files.front())) {
         throw Error("bookmarks are kept beside a recording; make one with 'syncscope import'");
     }

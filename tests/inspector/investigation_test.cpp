@@ -50,8 +50,7 @@ private slots:
         QVERIFY(ui_->text("about").startsWith("drones · 64 Hz · 1 client"));
         QCOMPARE(ui_->text("banner"), "");
         QCOMPARE(ui_->text("cause"), "Mark");
-        QVERIFY2(ui_->text("summary").contains("before it: server-effect (expected)."),
-                 qPrintable(ui_->text("summary")));
+        QCOMPARE(ui_->find<QToolButton>("link 1").text(), "server-effect · expected");
         QCOMPARE(ui_->window.size(), QSize(1366, 768));
     }
 
@@ -138,7 +137,7 @@ private slots:
         ui_->click(pane, pane.markerOf(Layer::Server, DroneMatch::kOther)->toPoint());
         QCOMPARE(ui_->find<QToolButton>("entity").text(), "drone 9");
         ui_->press(Qt::Key_N);
-        QCOMPARE(ui_->session.tick(), Tick{400});
+        QCOMPARE(ui_->row("fields", kTickRow).section(" | ", -1), "400");
         QCOMPARE(ui_->row("fields", kYRow), "y (m) | 3.0000 | 3.0000 | – | 3.2500!");
         ui_->find<QDoubleSpinBox>("tolerance").setValue(40);
         ui_->settle();
@@ -163,10 +162,12 @@ private slots:
         auto& timeline = ui_->find<TimelineView>("timeline");
         ui_->press(Qt::Key_F);
         const QImage picture = timeline.grab().toImage();
-        QCOMPARE(picture.pixelColor(onRow(timeline, TimelineView::kDownRow, 300)), theme().bad);
-        QCOMPARE(picture.pixelColor(onRow(timeline, TimelineView::kBufferRow, 304)), theme().bad);
+        QCOMPARE(picture.pixelColor(onRow(timeline, TimelineView::kDownRow, 300)),
+                 theme().series(4));
+        QCOMPARE(picture.pixelColor(onRow(timeline, TimelineView::kBufferRow, 304)),
+                 theme().series(4));
         QCOMPARE(picture.pixelColor(onRow(timeline, TimelineView::kCorrectionRow, 203)),
-                 theme().warning);
+                 theme().fine);
 
         const QPoint target(static_cast<int>(timeline.xOf(droneTime(500))),
                             timeline.rulerBox().center().y());

@@ -38,7 +38,7 @@ private slots:
         QCOMPARE(search("hero xQ"), "pilot hero xQ (Zelda)");
         search(NamedMatch::kClients[0]);
         QVERIFY(commandForView(driver.session)
-                    .endsWith(" --client='-o'\\''Neil, <b>' --entity 'hero xQ'"));
+                    .endsWith(" --client='-o'\\''Neil, <b>' --entity 'hero xQ' --mode moment"));
     }
 };
 

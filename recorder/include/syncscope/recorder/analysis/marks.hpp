@@ -26,8 +26,13 @@ std::vector<MatchMark> recordedMarks(const Match& match);
 /// are those that a clip already carries. Throws an Error that names a malformed line.
 std::vector<MatchMark> bookmarksOf(const Match& match);
 
-/// Adds one beside the client's file if that covers the moment, and else beside the server's.
-/// Throws an Error if the note is too long, or the file cannot be written.
-void addBookmark(const Match& match, MatchTime time, ClientId client, std::string_view note);
+/// Whose file and clock a bookmark goes by. A client's clock is fitted anew to each clip, so only
+/// the server's keeps a bookmark on its tick.
+enum class BookmarkSide : std::uint8_t { Client, Server };
+
+/// Adds one beside the preferred side's file if that covers the moment, and else beside the
+/// other's. Throws an Error if the note is too long, or the file cannot be written.
+void addBookmark(const Match& match, MatchTime time, ClientId client, std::string_view note,
+                 BookmarkSide preferred = BookmarkSide::Client);
 
 } // namespace syncscope::recorder

@@ -12,6 +12,9 @@ namespace syncscope::recorder {
 std::optional<Pose> poseIn(const Match& match, const Scene& scene, Layer layer,
                            const SceneEntity& entity);
 
+/// As compareLayers(), with the values alone.
+std::optional<EntityLayers> layerValues(const Match& match, const Scene& scene, EntityId entity);
+
 /// An entity's way through the world in a range, since its last teleport or new life.
 std::vector<Position> trailOf(const Match& match, const Track& track, TimeRange range);
 
