@@ -164,11 +164,12 @@ void MainWindow::tell(const QString& text) {
 
 void MainWindow::adopt(LoadedMatch loaded, const StartPosition& place) {
     loader_.adopt(std::move(loaded), place);
-    showMatch(place.tick.has_value());
+    showMatch(place.tick || place.time);
 }
 
 void MainWindow::load(Loader::Request request) {
-    request.opened = [this, placed = request.start.tick.has_value(), then = request.opened] {
+    request.opened = [this, placed = request.start.tick || request.start.time,
+                      then = request.opened] {
         showMatch(placed);
         if (then) {
             then();

@@ -22,6 +22,8 @@ void describeOptions(QCommandLineParser& parser) {
     parser.addOptions({
         {"round", "Start in this round or map", "N|NAME"},
         {"tick", "Start at this tick", "N"},
+        {"time", "Start at this time, such as 12:30.25", "TIME"},
+        {"mode", "Show the layers of one tick, or of one moment", "tick|moment"},
         {"client", "Show this client's view, by number or name", "ID"},
         {"entity", "Select this entity, by number or name", "ID"},
         {"view", "Show the arena as a map (the default) or in 3D", "map|3d"},
@@ -142,7 +144,8 @@ ProgramOptions ProgramOptions::parse(const QStringList& words) {
     ProgramOptions options{.reportForm = parser.value("render-report"),
                            .files = parser.positionalArguments(),
                            .start = {tickOption(parser), textOption(parser, "client"),
-                                     textOption(parser, "entity"), textOption(parser, "round")},
+                                     textOption(parser, "entity"), textOption(parser, "round"),
+                                     textOption(parser, "time"), textOption(parser, "mode")},
                            .range = rangeOption(parser),
                            .in3d = parser.value("view").toLower() == "3d",
                            .mirrored = parser.isSet("mirror"),

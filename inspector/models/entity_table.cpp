@@ -204,12 +204,12 @@ std::vector<TextColumn> entityColumns(const Session& session) {
     return columns;
 }
 
-EntityRows entityRows(const Session& session) {
+DetailRows entityRows(const Session& session) {
     const auto layers = layerValues(session.match(), session.scene(), session.entity());
     if (!layers) {
         return {};
     }
-    EntityRows table{.rows = headRows(session)};
+    DetailRows table{.rows = headRows(session)};
     table.slotNames.resize(table.rows.size());
     const std::vector<Slot>& slotList = session.match().rows().slotsOfKind(layers->kind);
     for (std::size_t slot = 0; slot < slotList.size(); ++slot) {

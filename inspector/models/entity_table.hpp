@@ -10,7 +10,7 @@ namespace syncscope::inspector {
 /// The field's name, and then the four layers.
 std::vector<TextColumn> entityColumns(const Session& session);
 
-struct EntityRows {
+struct DetailRows {
     /// What each layer stands for and its error, and then the fields. Under a field that is wrong
     /// stand what it should be, and by how much it is off.
     std::vector<TextRow> rows;
@@ -18,7 +18,7 @@ struct EntityRows {
 };
 
 /// None if no layer has the entity.
-EntityRows entityRows(const Session& session);
+DetailRows entityRows(const Session& session);
 
 std::vector<TextColumn> pendingColumns();
 std::vector<TextRow> pendingRows(const Session& session);

@@ -1,6 +1,6 @@
 #include "models/field_charts.hpp"
 
-#include <syncscope/recorder/analysis/entity_layers.hpp>
+#include <syncscope/recorder/internal/scene_poses.hpp>
 
 namespace syncscope::inspector {
 namespace {
@@ -27,7 +27,7 @@ std::optional<std::pair<std::uint16_t, std::size_t>> placeOfField(const Match& m
 std::optional<PinnedField> selectedField(const Session& session) {
     const Match& match = session.match();
     const Scene& scene = session.scene();
-    const auto layers = compareLayers(match, scene, session.entity());
+    const auto layers = layerValues(match, scene, session.entity());
     if (!layers || layers->values.empty()) {
         return std::nullopt;
     }

@@ -195,7 +195,7 @@ void DetailsPanel::refresh(Changes changes) {
     entity_->setText(
         QString(entity != nullptr ? entityText(match, *entity) : name).replace("&", "&&"));
     fields_.setColumns(entityColumns(session()));
-    EntityRows table = entityRows(session());
+    DetailRows table = entityRows(session());
     fields_.setRows(std::move(table.rows));
     slotNames_ = std::move(table.slotNames);
     showField(changes.testFlag(Change::Framing));

@@ -19,6 +19,8 @@ const std::vector<Option>& passedOptions() {
     static const std::vector<Option> list{
         {"--round", "N|NAME", "Start in this round or map"},
         {"--tick", "N", "Start at this tick"},
+        {"--time", "TIME", "Start at this time, such as 12:30.25"},
+        {"--mode", "tick|moment", "Show the layers of one tick, or of one moment"},
         {"--client", "ID", "Show this client's view, by number or name"},
         {"--entity", "ID", "Select this entity, by number or name"},
         {"--view", "map|3d", "Show the arena as a map (the default) or in 3D"},
