@@ -54,7 +54,7 @@ void TimelineView::drawOverview(QPainter& painter) {
     if (overview_.isNull()) {
         overview_ = QPixmap(box.size() * devicePixelRatioF());
         overview_.setDevicePixelRatio(devicePixelRatioF());
-        overview_.fill(theme().window);
+        overview_.fill(Qt::transparent);
         QPainter inner(&overview_);
         drawTroubledClients(inner, QRect({}, box.size()), session().loaded().overview, episodes_,
                             whole);
@@ -69,12 +69,15 @@ void TimelineView::drawOverview(QPainter& painter) {
                      box.height() - 1, theme().text);
         }
     }
-    painter.drawPixmap(box.topLeft(), overview_);
     const int left = overviewX(session().view().first);
+    const QRect inView(left, box.top() - 1, std::max(overviewX(session().view().last) - left, 2),
+                       box.height() + 1);
+    painter.fillRect(box, theme().window);
+    painter.fillRect(inView, withAlpha(theme().accent, 0.2));
+    painter.drawPixmap(box.topLeft(), overview_);
     painter.setPen(theme().accent);
-    painter.setBrush(withAlpha(theme().accent, 0.2));
-    painter.drawRect(left, box.top() - 1, std::max(overviewX(session().view().last) - left, 2),
-                     box.height() + 1);
+    painter.setBrush(Qt::NoBrush);
+    painter.drawRect(inView);
     painter.setPen(theme().muted);
     painter.drawText(QRect(6, box.top(), box.left(), box.height()), Qt::AlignVCenter,
                      "Whole match");

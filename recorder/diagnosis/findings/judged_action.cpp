@@ -98,12 +98,11 @@ std::string whyJudged(const AnalysisWindow& window, const JudgedAction& action, 
     }
     const std::optional<Sighting>& now = action.targetView ? action.targetView : action.present;
     if (now && now->distance > slack) {
-        why += fmt::format(" {} had by then moved on {}{}{}.",
+        why += fmt::format(" {} had by then moved on {}{}.",
                            action.targetView ? "On its own screen the target" : "The target",
                            lengthText(window.match.description(), now->distance),
-                           weight(now->distance),
                            action.hit && now->distance > action.margin.value_or(HUGE_VAL)
-                               ? ": a dodge after the rewound moment does not count"
+                               ? ", but a dodge after the rewound moment does not count"
                                : "");
     }
     return why;

@@ -1,0 +1,197 @@
+// What the window shows is so: each test is a way in which it could mislead.
+
+#include "support/program.hpp"
+#include "support/suite.hpp"
+#include "views/timeline_view.hpp"
+#include "window_driver.hpp"
+
+#include <syncscope/recorder/convert/clip.hpp>
+
+#include <QtWidgets>
+
+using namespace syncscope;
+using namespace syncscope::inspector;
+using test::DroneMatch;
+using test::WindowDriver;
+
+class TruePicturesTest : public QObject {
+    Q_OBJECT
+    test::Scratch folder_;
+    test::DroneFiles drones_;
+    std::filesystem::path climb_ = folder_ / "climb";
+
+    static void play(const std::filesystem::path& file, const QString& words) {
+        const test::Outcome outcome =
+            test::run("syncscope-c-game",
+                      words.split(' ') << "--record" << QString::fromStdString(file.string()));
+        QCOMPARE(outcome.exitCode, 0);
+    }
+
+    /// The row of Details that starts so, or one so many below it.
+    static QString detail(WindowDriver& ui, const QString& start, int below = 0) {
+        for (int row = 0; row < ui.find<QTableView>("fields").model()->rowCount(); ++row) {
+            if (ui.row("fields", row).startsWith(start)) {
+                return ui.row("fields", row + below);
+            }
+        }
+        return {};
+    }
+
+    static Callout callout(WindowDriver& ui, const QString& title, std::size_t pane = 0) {
+        const auto& all = ui.window.arena().pane(pane)->arenaFrame().callouts;
+        const auto found = std::ranges::find(all, title, &Callout::title);
+        return found == all.end() ? Callout() : *found;
+    }
+
+    static bool hasColour(WindowDriver& ui, const QRect& box, QColor colour) {
+        const QImage picture = ui.find("timeline").grab(box).toImage();
+        for (int x = 0; x < picture.width(); ++x) {
+            if (picture.pixelColor(x, picture.height() - 3) == colour) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+private slots:
+    /// The game says that this fault first takes effect at tick 1121, for client 1.
+    void initTestCase() {
+        play(climb_, "--seconds 40 --seed 4 --clip --player 1 --fault weak-climb --fault-at 36 "
+                     "--link mobile");
+    }
+
+    void commaFromAMarkFramesTheBugFromTheSide() {
+        WindowDriver ui;
+        ui.drop({climb_});
+        QCOMPARE(ui.find<QToolButton>("link 1").text(), "rules-diverge · bug");
+        ui.press(Qt::Key_Comma);
+        QCOMPARE(ui.session.tick(), Tick{1121});
+        QCOMPARE(ui.text("cause"), "rules-diverge · bug");
+        QCOMPARE(ui.session.field(), "vy");
+        QVERIFY(ui.window.arena().camera().plane != Plane::XZ); // Y is up.
+        QVERIFY2(detail(ui, "vy").contains("-6.0312!"), qPrintable(detail(ui, "vy")));
+        QCOMPARE(detail(ui, "vy", 1), "  should be |  |  | -6.1406 | ");
+        QCOMPARE(detail(ui, "vy", 2), "  off by |  |  | +0.11! | ");
+
+        // The server ran input 64941 at tick 1126, and the next at 1128.
+        ui.goTo("1127");
+        QCOMPARE(detail(ui, "From").section(" | ", 3, 3), "#64941");
+        QVERIFY(distance(callout(ui, "Server").position, callout(ui, "Predicted").position) < 0.2);
+        ArenaView& pane = *ui.window.arena().pane(0);
+        QVERIFY(pane.rect().contains(pane.markerOf(Layer::Server, ui.session.entity())->toPoint()));
+    }
+
+    void aCauseAtAMarkIsALinkAndItsExplanationStaysThere() {
+        WindowDriver ui;
+        ui.drop({climb_});
+        ui.click("link 1");
+        QCOMPARE(ui.session.tick(), Tick{1121});
+        ui.goTo("900");
+        QCOMPARE(ui.text("cause"), "");
+        ui.goTo("1121");
+        QCOMPARE(ui.text("cause"), "rules-diverge · bug");
+        ui.press(Qt::Key_PageDown);
+        QCOMPARE(ui.text("cause"), "");
+    }
+
+    void onlyABugIsOrange() {
+        WindowDriver ui;
+        ui.window.resize(1600, 1000);
+        ui.drop({climb_});
+        ui.press(Qt::Key_F);
+        const auto& timeline = ui.find<TimelineView>("timeline");
+        QVERIFY(hasColour(ui, timeline.overviewBox(), theme().bad));
+        QVERIFY(hasColour(ui, timeline.rowBox(TimelineView::kFirstClientRow + 1), theme().bad));
+        QVERIFY(!hasColour(ui, timeline.rowBox(TimelineView::kFirstClientRow), theme().bad));
+
+        // The server's file alone shows lost inputs, and the events that it emitted.
+        ui.window.open({QString::fromStdString((climb_ / "drones-4-server.syncdb").string())});
+        ui.settle();
+        QVERIFY(!hasColour(ui, timeline.overviewBox(), theme().bad));
+        QVERIFY(hasColour(ui, timeline.overviewBox(), theme().series(4)));
+        QVERIFY(hasColour(ui, timeline.rowBox(TimelineView::kEventRow), theme().fine));
+    }
+
+    /// The game says that the lost removal takes effect at tick 180.
+    void anEntityThatOnlyTheClientHasIsAnError() {
+        play(folder_ / "ghost.syncdb", "--seconds 20 --fault removals-once --link mobile");
+        WindowDriver ui;
+        ui.drop({folder_ / "ghost.syncdb"});
+        QCOMPARE(ui.session.tick(), Tick{180});
+        ui.goTo("160");
+        ui.press(Qt::Key_N);
+        QCOMPARE(ui.session.tick(), Tick{180});
+        QCOMPARE(detail(ui, "Error").section(" | ", 2, 2), "only here!");
+        QCOMPARE(callout(ui, "Received").fault, "the server has no such entity");
+    }
+
+    void aWrongShieldIsShownAtTheScaleOfItsBody() {
+        play(folder_ / "shield.syncdb", "--seconds 20 --fault slow-fields-once --link mobile");
+        WindowDriver ui;
+        ui.drop({folder_ / "shield.syncdb"});
+        QCOMPARE(ui.session.tick(), Tick{171});
+        QCOMPARE(ui.session.field(), "shield");
+        QVERIFY(callout(ui, "Received").fault.startsWith("shield off by +20"));
+        QVERIFY(!callout(ui, "Received").errorFrom);
+        QVERIFY(ui.window.arena().camera().span > 1);
+    }
+
+    void aJudgedActionNamesAndShowsItsParties() {
+        WindowDriver ui;
+        ui.drop({drones_.folder.path()});
+        ui.press(Qt::Key_J);
+        QVERIFY(
+            ui.text("verdict").startsWith("Hit: action 1 by Client 4 · <b>Ada</b> at drone 9."));
+        QCOMPARE(callout(ui, "True position").position.x, 20 - 350.0 / 32);
+        QCOMPARE(callout(ui, "Shooter", 2).position.x, 350.0 / 8);
+    }
+
+    void aCopiedCommandKeepsTheModeAndTheFrame() {
+        WindowDriver ui;
+        ui.drop({drones_.folder.path()});
+        ui.goTo("120");
+        ui.press(Qt::Key_Right, Qt::AltModifier);
+        ui.press(Qt::Key_T);
+        const QStringList words = commandForView(ui.session).split(' ');
+        const auto after = [&](const char* option) {
+            return words.value(words.indexOf(option) + 1).toStdString();
+        };
+        const StartPosition place = startPositionIn(
+            ui.session.loaded().match, {.time = after("--time"), .mode = after("--mode")});
+        QVERIFY(ui.session.playhead() > test::droneTime(120));
+        QCOMPARE(place.time, ui.session.playhead());
+        QCOMPARE(place.alignment, Alignment::SameTick);
+    }
+
+    void aBookmarkKeepsItsTickInAClip() {
+        WindowDriver ui;
+        ui.drop({climb_});
+        ui.goTo("1000");
+        ui.session.addBookmark("here");
+        const MatchTime time = ui.session.playhead();
+        recorder::clip(ui.session.match(), folder_ / "clip.syncdb",
+                       {.range = {time - Micros(1'000'000), time + Micros(1'000'000)}});
+        std::filesystem::remove(climb_ / "drones-4-server.syncdb.bookmarks");
+        ui.window.open({QString::fromStdString((folder_ / "clip.syncdb").string())});
+        ui.settle();
+        QCOMPARE(ui.session.playhead(), time);
+        QCOMPARE(ui.session.tick(), Tick{1000});
+    }
+
+    void aTableWithoutARadiusKeepsItsTeams() {
+        WindowDriver ui;
+        ui.drop({folder_.write("teams.csv", "tick,time,entity,team,x,y\n0,0,1,0,0,0\n0,0,2,1,9,9\n"
+                                            "1,0.1,1,0,0,0\n1,0.1,2,1,9,9\n")});
+        ArenaView& pane = *ui.window.arena().pane(0);
+        const QImage picture = pane.grab().toImage();
+        const auto beside = [&](std::uint64_t id) {
+            return picture.pixelColor(pane.markerOf(Layer::Server, EntityId{id})->toPoint() +
+                                      QPoint(4, 3));
+        };
+        QVERIFY(beside(1) != theme().canvas && beside(2) != theme().canvas);
+        QVERIFY(beside(1) != beside(2));
+    }
+};
+
+SYNCSCOPE_SUITE(TruePicturesTest)
+#include "true_pictures_test.moc"
