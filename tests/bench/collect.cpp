@@ -231,7 +231,7 @@ bool runCollectBench(const Arguments& arguments) {
     const double seconds = arguments.number("--seconds", 20);
     const auto sides =
         sidesToPlay(recorder::Match::open(recordMatch(matchOptionsOf(arguments, 20))));
-    const std::filesystem::path here = scratchFolder();
+    const std::filesystem::path& here = scratchFolder();
     const std::string secret = here / "secret";
     std::ofstream(secret) << "0123456789abcdef0123456789abcdef";
     const auto collect = [&](const std::string& port) {

@@ -225,7 +225,7 @@ private slots:
         const std::string bytes = serverFile();
         CollectorRig rig({.folderBytes = 10 * kMegabyte});
         std::filesystem::create_directory(rig.folder() / "old");
-        rig.scratch.write("matches/old/large", std::string(9'050'000, 'x'));
+        std::filesystem::resize_file(rig.scratch.write("matches/old/large", ""), 9'050'000);
         rig.restart();
         QCOMPARE(rig.post(kLines, CollectorRig::tokenOf("4")).status, 507);
         QCOMPARE(rig.post(bytes).status, 200);
