@@ -153,6 +153,11 @@ void applyBridge(MatchParts& match, const SideClockView& view,
 
 } // namespace
 
+bool hasMonotonicClock(const Side& side) {
+    const auto setting = side.info.settings.find("clock");
+    return setting != side.info.settings.end() && setting->second == "monotonic";
+}
+
 void bridgeClockSteps(MatchParts& match) {
     std::vector<std::shared_ptr<ClockBridge>> bridges;
     std::deque<SideClockView> views;
@@ -181,7 +186,7 @@ void bridgeClockSteps(MatchParts& match) {
     for (const SideClockView& view : views) {
         const std::vector<SliceSummary>& slices = view.side.slices;
         for (std::size_t slice = 1; slice < slices.size(); ++slice) {
-            if (slices[slice].start - slices[slice - 1].end < 1s) {
+            if (slices[slice].start - slices[slice - 1].end < 1s || hasMonotonicClock(view.side)) {
                 continue;
             }
             if (const auto step = findLoneForwardStep(view, slice);

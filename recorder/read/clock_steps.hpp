@@ -28,4 +28,7 @@ std::optional<Time> dueTimeOf(const SideClockView& view, std::span<const TimeSta
 /// A side's steps beyond this many stay as they are.
 inline constexpr std::size_t kMostClockSteps = 256;
 
+/// Whether the side says that its clock is never set forward, so that a hole is time that passed.
+bool hasMonotonicClock(const Side& side);
+
 } // namespace syncscope::recorder

@@ -154,7 +154,8 @@ std::optional<StepFit> fitStep(const Suspect& suspect, const LeadBounds& before,
                                const LeadChange& change) {
     const auto room = roomFor(suspect, before, change.size);
     const Micros size = suspect.isClient ? change.size : -change.size;
-    if (!room || room->excess > std::chrono::abs(size) / 3) {
+    if (!room || room->excess > std::chrono::abs(size) / 3 ||
+        (size > 0s && hasMonotonicClock(suspect.view.side))) {
         return std::nullopt;
     }
     const SideClockView& view = suspect.view;

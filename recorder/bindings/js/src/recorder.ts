@@ -56,6 +56,8 @@ export abstract class Recorder {
       const header = {
         record: "match",
         ...info,
+        // So that a process that stood still is not taken for a clock that was set forward.
+        settings: { ...(!options.clock && { clock: "monotonic" }), ...info.settings },
         end_follows: true,
         started_unix_us: Date.now() * 1000,
         origin_us: this.now(),

@@ -102,3 +102,24 @@ test("a hidden tab, which gets snapshots and no frames, skips no correction", ()
   assert.deepEqual(causesIn(...pushedClient(true)), []);
   assert.deepEqual(causesIn(...pushedClient(false)), ["correction-skipped"]);
 });
+
+function clockStepsAfterFreeze(options) {
+  const supplies = ["connection", "packet", "server_state"];
+  const flight = new FlightRecorder({ ...server, supplies, transport: "websocket" }, options);
+  flight.record("connection", { client: "anna", change: "connected" });
+  const start = flight.now();
+  for (let tick = 1; tick <= 200; ++tick) {
+    const time_us = start + 50_000 * tick + (tick > 100 ? 3e6 : 0);
+    flight.record("server_state", { tick, time_us, rows: rows(tick) });
+    for (const direction of ["up", "down"]) {
+      flight.record("packet", { client: "anna", direction, bytes: 20, time_us });
+    }
+  }
+  return JSON.parse(syncscope("info", saved(flight.clip().text), "--format", "json")).sides[0]
+    .clock_steps.length;
+}
+
+test("a frozen process is no clock step, unless the clock is the game's own", () => {
+  assert.equal(clockStepsAfterFreeze({}), 0);
+  assert.equal(clockStepsAfterFreeze({ clock: () => 0 }), 1);
+});
