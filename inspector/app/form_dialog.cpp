@@ -65,6 +65,9 @@ QComboBox* FormDialog::addChoice(const QString& label, const QStringList& choice
 QCheckBox* FormDialog::addCheck(const QString& label) {
     auto* check = new QCheckBox(label);
     check->setObjectName(label);
+    QPalette colours = check->palette();
+    colours.setColor(QPalette::Window, theme().muted); // The style derives the box's edge from it.
+    check->setPalette(colours);
     form_->addRow(plainLabel(), check);
     return check;
 }

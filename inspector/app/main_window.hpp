@@ -29,6 +29,8 @@ public:
     void open(const QStringList& files, bool joining = false, std::function<void()> opened = {});
     /// The same, for a caller that deals with a failure itself.
     void open(Loader::Request request);
+    /// Says why something was not opened, or asks how to import it.
+    void explain(const Loader::Failure& failure, bool joining);
     void browse(bool joining);
     /// Shows a folder's newest match, and later ones, until something else is opened.
     void watch(const QString& folder);
@@ -66,7 +68,6 @@ protected:
 
 private:
     void load(Loader::Request request);
-    void explain(const Loader::Failure& failure, bool joining);
     void showMatch(bool placed);
     void showBanner();
     void restoreSettings();

@@ -161,11 +161,19 @@ int showWindow(const ProgramOptions& options) {
             giveUp(std::current_exception());
         }
     };
+    const auto failed = [&](const Loader::Failure& failure) {
+        if (failure.toImport.isEmpty()) {
+            giveUp(failure.error);
+        } else {
+            window.show();
+            window.explain(failure, false);
+        }
+    };
     if (!options.files.isEmpty()) {
         window.open({.inputs = pathsOf(options.files),
                      .start = options.start,
                      .opened = opened,
-                     .failed = [&](const Loader::Failure& failure) { giveUp(failure.error); }});
+                     .failed = failed});
     }
     QTimer::singleShot(options.files.isEmpty() ? 0 : kShowProgressAfterMs, &window, &QWidget::show);
     const int code = QApplication::exec();

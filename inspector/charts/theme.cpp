@@ -9,6 +9,7 @@ namespace syncscope::inspector {
 namespace {
 
 const Theme* currentTheme = nullptr;
+thread_local const Theme* threadsTheme = nullptr;
 
 QPalette paletteOf(const Theme& colours) {
     QPalette palette(colours.window, colours.window);
@@ -68,7 +69,13 @@ const Theme& darkTheme() {
 }
 
 const Theme& theme() {
-    return currentTheme != nullptr ? *currentTheme : darkTheme();
+    return threadsTheme != nullptr   ? *threadsTheme
+           : currentTheme != nullptr ? *currentTheme
+                                     : darkTheme();
+}
+
+void useThemeOnThisThread(const Theme* chosen) {
+    threadsTheme = chosen;
 }
 
 void applyTheme(const Theme& chosen) {

@@ -40,6 +40,8 @@ const Theme& darkTheme();
 const Theme& theme();
 /// Makes it the window's, and gives Qt's own widgets its colours.
 void applyTheme(const Theme& chosen);
+/// For a thread that draws while the window's may change. Null goes back to the window's.
+void useThemeOnThisThread(const Theme* chosen);
 
 QColor withAlpha(QColor colour, double alpha);
 

@@ -4,6 +4,7 @@
 #include <syncscope/recorder/text/output_file.hpp>
 
 #include <QFileInfo>
+#include <QScopeGuard>
 #include <QTemporaryDir>
 
 namespace syncscope::inspector {
@@ -101,6 +102,8 @@ void saveVideo(const VideoScript& script, const QString& file, bool overwrite,
     const double seconds = toSeconds(script.range.last - script.range.first);
     const double step = script.speed / form.frameRate;
     const QString draft = folder.filePath("video");
+    useThemeOnThisThread(script.colours);
+    const auto restore = qScopeGuard([] { useThemeOnThisThread(nullptr); });
     VideoFrames frames(script);
     QStringList output;
     if (form.isGif) {

@@ -56,7 +56,7 @@ void VideoFrames::widenCamera() {
         frames = framesAt(script_.range.first +
                           (script_.range.last - script_.range.first) * sample / kSamples);
         world.includeWorld(session_.match(), frames[0]);
-        double reach = 0;
+        double reach = paceOf(frames[0]) / 6; // Any closer, the world would rush by.
         for (const Callout& callout : frames[0].callouts) {
             const double apart = distance(callout.position, frames[0].callouts.back().position);
             reach = std::isfinite(apart) ? std::max(reach, apart) : reach;
@@ -87,8 +87,8 @@ void VideoFrames::widenCamera() {
 void VideoFrames::follow(const ArenaFrame& arenaFrame) {
     if (orbit_) {
         followOrbit(*orbit_, session_.match(), arenaFrame);
-    } else if (!arenaFrame.callouts.empty()) {
-        const QPointF followed = map_.flat(arenaFrame.callouts.back().position);
+    } else if (const auto place = followedIn(arenaFrame)) {
+        const QPointF followed = map_.flat(*place);
         const double strayed = QLineF(followed, map_.centre).length() / map_.span;
         if (std::isfinite(strayed) && strayed > kVideoSlack) {
             map_.centre =

@@ -34,6 +34,7 @@ struct VideoScript {
     double speed = 1;
     QSize size = kUsualVideoSize; ///< Even numbers, which an MP4 needs.
     QFont font;
+    const Theme* colours = &theme();
 };
 
 /// Draws the frames of a video: the arena's panes, over a legend and a clock. Any one thread may.

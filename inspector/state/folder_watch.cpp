@@ -3,6 +3,11 @@
 #include <QDir>
 
 namespace syncscope::inspector {
+namespace {
+
+constexpr int kWatchRetries = 5;
+
+} // namespace
 
 FolderWatch::FolderWatch(Session& session, Loader& loader, std::function<void(const Files&)> open)
     : session_(session), loader_(loader), open_(std::move(open)) {
@@ -94,10 +99,19 @@ void FolderWatch::act() {
             passed_.insert(id);
         }
         shown_ = listing_.matchOf.at(*fresh);
+        retriesLeft_ = kWatchRetries;
         open_(shownFiles_ = filesOf(shown_));
-    } else if (const Files files = filesOf(shown_); !std::ranges::includes(shownFiles_, files)) {
-        shownFiles_ = files;
-        session_.isOpen() && session_.match().id() == shown_ ? loader_.extend(files) : open_(files);
+        return;
+    }
+    const Files files = filesOf(shown_);
+    const bool more = !std::ranges::includes(std::exchange(shownFiles_, files), files);
+    if (session_.isOpen() && session_.match().id() == shown_) {
+        if (more) {
+            loader_.extend(files);
+        }
+    } else if (!files.empty() && (more || retriesLeft_ > 0)) {
+        --retriesLeft_;
+        open_(files);
     }
 }
 

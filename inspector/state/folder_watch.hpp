@@ -44,6 +44,7 @@ private:
     std::set<std::string> passed_; ///< The matches that were there when the last was opened.
     std::string shown_;
     Files shownFiles_;
+    int retriesLeft_ = 0; ///< A recording that has only just begun may not open.
     QTimer timer_;
     Job job_;
 };

@@ -2,12 +2,11 @@
 #include "views/body_outline.hpp"
 #include "views/callout_painting.hpp"
 #include "views/level_painting.hpp"
+#include "views/pane_painting.hpp"
 
-#include <syncscope/recorder/analysis/client_side.hpp>
 #include <syncscope/recorder/internal/pose.hpp>
 
 #include <QPainter>
-#include <set>
 #include <unordered_map>
 
 namespace syncscope::inspector {
@@ -20,18 +19,13 @@ constexpr double kDetailedBody = 11;
 /// The radius in pixels of what stands in for a body that the game does not describe.
 constexpr double kStandInBody = 8;
 
-/// The largest of 1, 2 and 5 times a power of ten that is at most `length`.
-double roundLength(double length) {
-    const double power = std::pow(10.0, std::floor(std::log10(length)));
-    return power * (length >= 5 * power ? 5 : length >= 2 * power ? 2 : 1);
-}
-
 class ArenaPainter {
 public:
     ArenaPainter(QPainter& painter, QSize pane, const Match& match, const ArenaFrame& arenaFrame,
                  const ArenaCamera& camera)
-        : painter_(painter), pane_(pane), match_(match), arenaFrame_(arenaFrame), camera_(camera),
-          scale_(camera.pixelsPerUnit(pane)), gridStep_(roundLength(110 / scale_)),
+        : painter_(painter), pane_(pane), match_(match), arenaFrame_(arenaFrame),
+          teams_(match, arenaFrame.scene), camera_(camera), scale_(camera.pixelsPerUnit(pane)),
+          gridStep_(gridStepWithin(110 / scale_)),
           ground_(camera.plane == groundPlane(match.description().map)) {}
 
     void paint() {
@@ -50,7 +44,6 @@ public:
             paintMap();
         }
         painter_.setRenderHint(QPainter::Antialiasing);
-        findTextTeams();
         paintBodies();
         paintTrails();
         paintMarkers();
@@ -58,8 +51,11 @@ public:
         for (const Callout& callout : arenaFrame_.callouts) {
             points.push_back(pixelOf(callout.position));
         }
-        paintNames(paintCallouts(painter_, pane_, arenaFrame_.callouts, points, selectedBody_));
-        paintCaptions();
+        paintEntityNames(
+            painter_, names_,
+            paintCallouts(painter_, pane_, arenaFrame_.callouts, points, selectedBody_));
+        paintPaneCaptions(painter_, pane_, arenaFrame_);
+        paintScale();
     }
 
 private:
@@ -112,7 +108,9 @@ private:
     void paintMap() {
         paintOutline(match_.description().map.boundary, {});
         for (const Polygon& obstacle : match_.description().map.obstacles) {
-            paintOutline(obstacle, theme().dark ? theme().window.lighter(115) : theme().grid);
+            paintOutline(obstacle, arenaFrame_.level ? QColor()
+                                   : theme().dark    ? theme().window.lighter(115)
+                                                     : theme().grid);
         }
     }
 
@@ -120,42 +118,9 @@ private:
         return match_.rows().number(entity.row.kind, entity.values, wanted);
     }
 
-    [[nodiscard]] std::optional<std::uint64_t> textTeamOf(const SceneEntity& entity) const {
-        const auto slot = match_.description().kinds[entity.row.kind].findSlot(Role::Team);
-        const bool isText =
-            slot && match_.rows().slotsOfKind(entity.row.kind)[*slot].field.type == FieldType::Text;
-        return isText && !entity.values[*slot].isAbsent() && entity.values[*slot].bits != 0
-                   ? std::optional(entity.values[*slot].bits)
-                   : std::nullopt;
-    }
-
-    /// Numbers the scene's teams that are given as text.
-    void findTextTeams() {
-        for (const recorder::SceneLayer& layer : arenaFrame_.scene.layers.items) {
-            for (const SceneEntity& entity : layer.entities) {
-                if (const auto team = textTeamOf(entity)) {
-                    textTeams_.insert(*team);
-                }
-            }
-        }
-    }
-
-    /// Teams take hues that no layer has.
-    [[nodiscard]] QColor teamColour(const SceneEntity& entity) const {
-        static constexpr std::array<std::size_t, 4> kHues{7, 8, 6, 5};
-        if (const auto text = textTeamOf(entity)) {
-            const auto rank = std::distance(textTeams_.begin(), textTeams_.find(*text));
-            return theme().series(kHues[static_cast<std::size_t>(rank) % kHues.size()]);
-        }
-        const auto team = role(entity, Role::Team);
-        return team && std::abs(*team) < 1e9
-                   ? theme().series(kHues[static_cast<std::size_t>(std::abs(*team)) % kHues.size()])
-                   : theme().muted;
-    }
-
     void paintBody(const SceneEntity& entity, QPointF origin, const BodyOutline& outline,
                    bool standIn) {
-        const QColor colour = teamColour(entity);
+        const QColor colour = teams_.of(entity);
         const bool selected = entity.row.id == arenaFrame_.selected;
         // Qt is slow to draw what is vastly larger than the pane.
         const double scale =
@@ -195,20 +160,6 @@ private:
         if (!selected && !standIn) {
             names_.emplace_back(QPointF(box.center().x(), box.bottom() + 3),
                                 entityText(match_, entity));
-        }
-    }
-
-    /// A name that would touch other text is left to the tool tip.
-    void paintNames(std::vector<QRectF> taken) {
-        painter_.setPen(theme().muted);
-        for (const auto& [top, name] : names_) {
-            QRectF box({}, painter_.fontMetrics().size(Qt::TextSingleLine, name));
-            box.moveTopLeft(top - QPointF(box.width() / 2, 0));
-            if (std::ranges::none_of(taken,
-                                     [&](const QRectF& other) { return other.intersects(box); })) {
-                painter_.drawText(box, Qt::TextDontClip, name);
-                taken.push_back(box.adjusted(-4, 0, 4, 0));
-            }
         }
     }
 
@@ -277,35 +228,20 @@ private:
         }
     }
 
-    void paintCaptions() {
-        const QFontMetrics metrics = painter_.fontMetrics();
-        const auto caption = [&](int row, const QString& whole, QColor colour) {
-            const QString text = metrics.elidedText(whole, Qt::ElideRight, pane_.width() - 16);
-            const QRect box(0, row * (metrics.height() + 6), metrics.horizontalAdvance(text) + 16,
-                            metrics.height() + 6);
-            painter_.fillRect(box, withAlpha(theme().canvas, 0.85));
-            painter_.setPen(colour);
-            painter_.drawText(box, Qt::AlignCenter, text);
-        };
-        caption(0, arenaFrame_.caption, theme().muted);
-        if (!arenaFrame_.remark.isEmpty()) {
-            caption(1, arenaFrame_.remark, theme().series(1));
-        }
+    void paintScale() {
         const QPointF left(10.5, pane_.height() - 9.5);
         const QPointF right = left + QPointF(std::round(gridStep_ * scale_), 0);
         const QPointF rise(0, -4);
         painter_.setPen(QPen(theme().muted, 1));
         painter_.drawPolyline(std::array{left + rise, left, right, right + rise}.data(), 4);
-        const QString unit = plainText(recorder::positionUnitOf(match_.description()));
-        painter_.drawText(right + QPointF(6, 1),
-                          QString::number(gridStep_) + ' ' + (unit.isEmpty() ? "units" : unit));
+        painter_.drawText(right + QPointF(6, 1), lengthText(match_, gridStep_));
     }
 
     QPainter& painter_;
     QSize pane_;
     const Match& match_;
     const ArenaFrame& arenaFrame_;
-    std::set<std::uint64_t> textTeams_;
+    TeamColours teams_;
     const ArenaCamera& camera_;
     double scale_;    ///< Pixels for a unit of the world.
     double gridStep_; ///< In the world's units.

@@ -1,4 +1,5 @@
 #include "views/arena_panel.hpp"
+#include "state/level_picture.hpp"
 #include "views/arena_framing.hpp"
 #include "views/widgets.hpp"
 
@@ -156,6 +157,10 @@ std::optional<QRectF> ArenaPanel::calloutBounds() const {
 std::optional<QRectF> ArenaPanel::worldBounds() const {
     std::optional<QRectF> bounds;
     const MapOutline& map = session().match().description().map;
+    if (const auto& level = session().level(); level && camera_.plane == groundPlane(map)) {
+        include(bounds, {level->bounds.left, level->bounds.bottom});
+        include(bounds, {level->bounds.right, level->bounds.top});
+    }
     if (camera_.plane == groundPlane(map) && !map.boundary.empty()) {
         for (const MapPoint& point : map.boundary) {
             include(bounds, {point.x, point.y});

@@ -9,18 +9,6 @@ namespace {
 /// The followed entity may stray this share of the distance, so that its own jolts are seen.
 constexpr double kOrbitSlack = 0.1;
 
-/// How far an entity goes along a trail at its usual pace, which a teleport does not change.
-double paceAlong(const std::vector<Position>& trail) {
-    std::vector<double> steps;
-    for (std::size_t index = 1; index < trail.size(); ++index) {
-        if (const double step = distance(trail[index - 1], trail[index]); std::isfinite(step)) {
-            steps.push_back(step);
-        }
-    }
-    std::ranges::sort(steps);
-    return steps.size() < 3 ? 0 : steps[steps.size() / 2] * static_cast<double>(steps.size());
-}
-
 /// A recording does not say where the ground is. It is taken to be at 0 if that is close beneath
 /// what is near the target, and else beneath the lowest of those things.
 void settleGround(OrbitCamera& camera, const Match& match, const ArenaFrame& arenaFrame) {
@@ -77,6 +65,23 @@ void Extent::includeWorld(const Match& match, const ArenaFrame& arenaFrame) {
     }
 }
 
+double paceOf(const ArenaFrame& arenaFrame) {
+    double pace = 0;
+    for (const std::vector<Position>& trail : arenaFrame.trails.items) {
+        std::vector<double> steps;
+        for (std::size_t index = 1; index < trail.size(); ++index) {
+            if (const double step = distance(trail[index - 1], trail[index]); std::isfinite(step)) {
+                steps.push_back(step);
+            }
+        }
+        std::ranges::sort(steps);
+        if (steps.size() >= 3) {
+            pace = std::max(pace, steps[steps.size() / 2] * static_cast<double>(steps.size()));
+        }
+    }
+    return pace;
+}
+
 bool fitOrbit(OrbitCamera& camera, const Match& match, const ArenaFrame& arenaFrame, Extent world) {
     world.includeWorld(match, arenaFrame);
     if (world.empty()) {
@@ -92,9 +97,16 @@ bool fitOrbit(OrbitCamera& camera, const Match& match, const ArenaFrame& arenaFr
 bool frameOrbit(OrbitCamera& camera, const Match& match, std::span<const ArenaFrame> frames) {
     const ArenaFrame& first = frames.front();
     Extent labelled;
+    double error = 0;
     for (const ArenaFrame& each : frames) {
         for (const Callout& callout : each.callouts) {
-            labelled.include(callout.position);
+            if (!callout.aside) {
+                labelled.include(callout.position);
+            }
+            if (callout.errorFrom) {
+                error = std::max(
+                    error, distance(callout.position, each.callouts[*callout.errorFrom].position));
+            }
         }
     }
     if (labelled.empty()) {
@@ -102,31 +114,33 @@ bool frameOrbit(OrbitCamera& camera, const Match& match, std::span<const ArenaFr
     }
     Extent world;
     world.includeWorld(match, first);
-    double pace = 0;
-    for (const std::vector<Position>& trail : first.trails.items) {
-        pace = std::max(pace, paceAlong(trail));
-    }
     const recorder::SceneEntity* entity = first.scene.find(first.selected);
     const double reach =
         entity != nullptr ? recorder::reachOf(bodyOf(match, entity->row.kind, entity->values)) : 0;
     // Without a body, the world and the entity's pace tell the game's scale.
     const double least =
-        reach > 0 ? 10 * reach
-                  : std::max(1.5 * pace, world.diagonal() / (labelled.diagonal() > 0 ? 30 : 4));
+        reach > 0
+            ? 10 * reach
+            : std::max(1.5 * paceOf(first), world.diagonal() / (labelled.diagonal() > 0 ? 30 : 4));
     camera.target = labelled.centre();
-    camera.distance = std::max(4 * labelled.diagonal(), least);
+    // An error's line must be long enough to see.
+    camera.distance =
+        std::max(4 * labelled.diagonal(), error > 0 ? std::min(least, 16 * error) : least);
     camera.distance = camera.distance > 0 ? camera.distance : 10;
     camera.zoom(1);
     settleGround(camera, match, first);
     return true;
 }
 
-void followOrbit(OrbitCamera& camera, const Match& match, const ArenaFrame& arenaFrame) {
-    if (arenaFrame.callouts.empty()) {
-        return;
-    }
+std::optional<Position> followedIn(const ArenaFrame& arenaFrame) {
     // The last is what the screen showed, which moves at every frame and not only at every tick.
-    const Position followed = arenaFrame.callouts.back().position;
+    const auto last = std::ranges::find(arenaFrame.callouts.rbegin(), arenaFrame.callouts.rend(),
+                                        false, &Callout::aside);
+    return last == arenaFrame.callouts.rend() ? std::nullopt : std::optional(last->position);
+}
+
+void followOrbit(OrbitCamera& camera, const Match& match, const ArenaFrame& arenaFrame) {
+    const Position followed = followedIn(arenaFrame).value_or(camera.target);
     const double strayed = distance(followed, camera.target);
     const double slack = kOrbitSlack * camera.distance;
     if (!std::isfinite(strayed) || strayed <= slack) {

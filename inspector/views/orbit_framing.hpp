@@ -25,6 +25,12 @@ private:
     std::optional<std::pair<Position, Position>> corners_;
 };
 
+/// The length of the selected entity's trail at its usual pace, which a teleport does not change.
+double paceOf(const ArenaFrame& arenaFrame);
+
+/// The place that a camera follows; nothing if the selected entity is in no layer that is shown.
+std::optional<Position> followedIn(const ArenaFrame& arenaFrame);
+
 /// Shows the frame's whole world, and what `world` holds already. False if there is nothing.
 bool fitOrbit(OrbitCamera& camera, const Match& match, const ArenaFrame& arenaFrame,
               Extent world = {});

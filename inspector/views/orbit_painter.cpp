@@ -192,7 +192,9 @@ private:
         if (!selected) {
             paintPlumbLine(each.pose->position, colour);
         }
-        paintSolid(each.solid, colour, edge);
+        // A body close to the camera would tint all that lies behind it.
+        paintSolid(each.solid, selected || each.depth > camera_.distance / 2 ? colour : QColor(),
+                   edge);
         paintTeamRing(each, colour);
         paintHeading(*each.entity, *each.pose, edge);
         const QRectF box = each.solid.bounds();

@@ -78,13 +78,16 @@ bool OrbitView::following() const {
 }
 
 void OrbitView::refresh(Changes changes) {
+    const bool otherMode =
+        !frames_.empty() && frames_.front().scene.alignment != session().alignment();
     match_ = session().match();
     frames_ = arenaFrames(session());
-    if (!aimed_ || changes.testAnyFlags(Change::Opened | Change::Framing) ||
+    if (!aimed_ || (otherMode && following()) ||
+        changes.testAnyFlags(Change::Opened | Change::Framing) ||
         (session().verdict() && changes.testFlag(Change::Verdict))) {
         follow_->setChecked(frameOrbit(camera_, *match_, frames_));
         aimed_ = following() || fitOrbit(camera_, *match_, frames_.front());
-    } else if (following()) {
+    } else if (following() && !session().verdict()) {
         followOrbit(camera_, *match_, frames_.front());
     }
     update();
