@@ -137,10 +137,11 @@ ArenaFrame playheadShot(const Session& session, Scene scene,
     const Match& match = session.match();
     ArenaFrame arenaFrame{
         .scene = std::move(scene), .shown = session.layersShown(), .selected = session.entity()};
-    arenaFrame.caption = clientText(match, arenaFrame.scene.client) +
-                         (session.alignment() == Alignment::SameTick
-                              ? "  —  same tick: a thick line is an error, and thin ones are trails"
-                              : "  —  same moment: a dashed line is only latency");
+    arenaFrame.caption =
+        clientText(match, arenaFrame.scene.client) +
+        (session.alignment() == Alignment::SameTick
+             ? "  —  same tick: a thick line is an error, and thin ones are trails"
+             : "  —  same moment: latency puts the layers apart, and a thick line is an error");
     arenaFrame.remark = missingLayers(match, arenaFrame);
     arenaFrame.level = session.level();
     addCallouts(session, errors, arenaFrame);

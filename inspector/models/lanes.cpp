@@ -1,5 +1,6 @@
 #include "models/lanes.hpp"
 #include "models/notices.hpp"
+#include "state/navigation.hpp"
 
 #include <syncscope/recorder/analysis/client_side.hpp>
 #include <syncscope/recorder/analysis/measures.hpp>
@@ -219,15 +220,24 @@ void raiseDiagnosed(Lane& lane, const Session& session, double largest) {
     }
 }
 
-/// An error takes the tone of a bug or suspect that was found at the time.
-void raiseErrors(Lane& lane, const Session& session, std::span<const ChartPoint> errors,
-                 std::span<const Episode> episodes) {
+/// An error takes the tone of a bug or suspect in the client's state that was found at the time.
+void raiseErrors(Lane& lane, const Session& session, std::span<const ChartPoint> errors) {
     const Micros tick = fromSeconds(1 / session.match().description().tickRate);
     std::vector<Episode> grave;
-    std::ranges::copy_if(episodes, std::back_inserter(grave), [&](const Episode& each) {
-        return each.client == session.client() && each.gravity >= Gravity::Suspect &&
-               each.when.overlaps(session.view());
-    });
+    const Match& match = session.match();
+    for (const recorder::Finding* each :
+         findingsDuring(session, session.client(), session.view())) {
+        if (gravityOf(*each) < Gravity::Suspect ||
+            (!comparesOneTick(*each) && each->corrections == 0)) {
+            continue;
+        }
+        for (const TickRange ticks : episodesInRound(session, *each)) {
+            const TimeRange when{match.timeOfTick(ticks.first), match.timeOfTick(ticks.last + 1)};
+            if (when.overlaps(session.view())) {
+                grave.push_back({each->client, when, gravityOf(*each)});
+            }
+        }
+    }
     const double largest = errors.empty() ? 0 : std::ranges::max(errors, {}, &ChartPoint::y).y;
     for (const ChartPoint& error : errors) {
         const TimeRange when{timeAt(error.x), timeAt(error.x) + tick * 3 / 2}; // Ticks are uneven.
@@ -304,8 +314,7 @@ void forEachEvent(const Match& match, ClientId client, TimeRange range,
         });
 }
 
-ClientLanes clientLanes(Session& session, std::span<const Episode> episodes, int columns,
-                        const void* asker) {
+ClientLanes clientLanes(Session& session, int columns, const void* asker) {
     const Match& match = session.match();
     const ClientId client = session.client();
     const TimeRange view = session.view();
@@ -348,7 +357,7 @@ ClientLanes clientLanes(Session& session, std::span<const Episode> episodes, int
         raiseServerEvents(lanes.events, match, view);
     }
     raiseDetail(lanes, detail.channels, largest);
-    raiseErrors(lanes.errors, session, detail.channels[kErrors], episodes);
+    raiseErrors(lanes.errors, session, detail.channels[kErrors]);
     if (session.diagnosis() != nullptr) {
         raiseDiagnosed(lanes.corrections, session, largest);
     }

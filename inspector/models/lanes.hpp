@@ -60,8 +60,7 @@ struct ClientLanes {
 
 /// The selected client's lanes. Zoomed out they come from the overview, and closer from records,
 /// for which `asker` is told by Change::Series.
-ClientLanes clientLanes(Session& session, std::span<const Episode> episodes, int columns,
-                        const void* asker);
+ClientLanes clientLanes(Session& session, int columns, const void* asker);
 
 /// Adds the episodes of a client, or with kNoClient those of the server alone.
 void raiseEpisodes(Lane& lane, std::span<const Episode> episodes, ClientId client);

@@ -97,14 +97,14 @@ void TimelineView::drawRows(QPainter& painter) {
         label(row, (row == kDownRow || row == kUpRow ? packets : QString()) + kRowTitles[row],
               theme().text);
     }
-    const ClientLanes lanes =
-        clientLanes(session(), episodes_, timeArea().width(), static_cast<Panel*>(this));
+    const ClientLanes lanes = clientLanes(session(), timeArea().width(), static_cast<Panel*>(this));
     drawLane(painter, laneBox(kDownRow), lanes.down);
     drawLane(painter, laneBox(kUpRow), lanes.up);
     drawLane(painter, laneBox(kBufferRow), lanes.buffer);
     drawLane(painter, laneBox(kCorrectionRow), lanes.corrections);
     drawLane(painter, laneBox(kErrorRow), lanes.errors);
-    if (!lanes.detailed) {
+    if (!lanes.detailed &&
+        std::ranges::count(lanes.errors.cells(), Tone::Empty, &LaneCell::tone) > 0) {
         painter.setPen(theme().muted);
         painter.drawText(rowBox(kErrorRow), Qt::AlignCenter, "Zoom in to see them");
     }
