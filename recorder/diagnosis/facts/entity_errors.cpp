@@ -229,6 +229,15 @@ void listReplicationErrors(const Facts& facts, const ReceivedState& view, const 
     if (!facts.states.at(view.tick).state) {
         return;
     }
+    // The server's snapshots are bulky, and say nothing more of an entity that arrived as it is.
+    if (const auto held =
+            sink.entity != kNoEntity ? facts.match.rows().find(view, sink.entity) : std::nullopt) {
+        if (const auto error = replicationErrorOf(facts, view, nullptr, *held);
+            error && !error->exceeds()) {
+            sink.visit(*error);
+            return;
+        }
+    }
     const auto sent =
         facts.last<Snapshot>(facts.server, TickRange{view.tick, view.tick},
                              [&](const Snapshot& each) { return each.epoch == view.epoch; });
