@@ -124,12 +124,12 @@ void Docks::arrange() {
     window_.addDockWidget(Qt::BottomDockWidgetArea, find("Charts"));
     window_.tabifyDockWidget(find("Findings"), find("Packets"));
     window_.tabifyDockWidget(find("Charts"), find("Buffer what-if"));
-    for (QDockWidget* dock : docks_) {
-        dock->show();
-    }
     for (const auto& [closed, beside] : kClosedDocks) {
         window_.tabifyDockWidget(find(beside), find(closed));
-        find(closed)->hide();
+    }
+    for (QDockWidget* dock : docks_) {
+        dock->setVisible(std::ranges::none_of(
+            kClosedDocks, [&](const auto& each) { return dock->objectName() == each.first; }));
     }
     raise("Timeline");
     raise("Findings");

@@ -14,6 +14,7 @@ struct ChartSource {
     decltype(SeriesSource::read) read; ///< Empty if the match lacks what it takes.
     QString variant;                   ///< All besides kind and client that the points depend on.
     bool ofSelectedClient = true;
+    bool inLongReads = false; ///< See SeriesSource.
     /// For the last series, if that depends on more than the others do. Its key says on what.
     SeriesSource more;
     std::function<void(Chart&)> finish; ///< What is left to do once it has its points.

@@ -39,6 +39,7 @@ ChartSource errorSource(const Session& session, recorder::ErrorType type) {
     source.chart.series = {
         {.name = "worst", .colour = theme().muted, .reach = kSampleReach},
         {.name = "wrong", .colour = theme().bad, .shape = Shape::Diamond, .reach = kSampleReach}};
+    source.inLongReads = true;
     source.read = errorMeter(session, type, kNoEntity);
     if (session.entity() != kNoEntity) {
         source.chart.series.push_back({.name = "selected",

@@ -219,13 +219,13 @@ Chart matchChart(Session& session, const ChartSubject& subject, const void* aske
                             .arg(source.ofSelectedClient ? session.client().value : kNoClient.value)
                             .arg(source.variant);
     const TimeRange range = recorder::widened(session.view(), kLineMargin, kLineMargin / 2);
-    auto fetched = session.series().fetch(asker, {key, source.read}, range);
+    auto fetched = session.series().fetch(asker, {key, source.read, source.inLongReads}, range);
     for (std::size_t index = 0; index < fetched.channels.size(); ++index) {
         chart.series[index].points = std::move(fetched.channels[index]);
     }
     if (source.more.read) {
-        auto more = session.series().fetch(asker, {key + '/' + source.more.key, source.more.read},
-                                           range, 1);
+        auto more = session.series().fetch(
+            asker, {key + '/' + source.more.key, source.more.read, source.inLongReads}, range, 1);
         more.channels.resize(1);
         chart.series.back().points = std::move(more.channels.front());
         fetched.complete &= more.complete;

@@ -9,6 +9,7 @@ constexpr std::int64_t kTileSeconds = 2;
 /// A view that is wider shows only its first part: about two days.
 constexpr std::int64_t kMostTilesInView = 90'000;
 constexpr std::size_t kTilesInBatch = 64;
+constexpr std::size_t kTilesInLongRead = 8;
 constexpr std::size_t kTileBudgetBytes = 48'000'000;
 /// In a live match, what lies this near the end may still change as other sides catch up.
 constexpr Micros kUnsettledTail = std::chrono::seconds(4);
@@ -110,6 +111,37 @@ std::vector<SeriesStore::Reading> SeriesStore::nextBatch() {
     return batch;
 }
 
+void SeriesStore::readTiles(const Match& match, std::vector<Reading>& batch,
+                            const recorder::Progress& progress) {
+    for (auto first = batch.begin(); first != batch.end(); ++first) {
+        if (!first->tile.channels.empty()) {
+            continue;
+        }
+        if (!progress(0)) {
+            throw recorder::Cancelled();
+        }
+        std::vector<Reading*> run{&*first};
+        for (auto next = first; first->source.inLongReads && next != batch.end(); ++next) {
+            if (run.size() < kTilesInLongRead && next->index == run.back()->index + 1 &&
+                next->source.key == first->source.key && next->tile.channels.empty()) {
+                run.push_back(&*next);
+            }
+        }
+        Channels channels = first->source.read(
+            match, {rangeOfTile(first->index).first, rangeOfTile(run.back()->index).last});
+        for (; run.size() > 1; run.pop_back()) {
+            const double start = secondsOf(rangeOfTile(run.back()->index).first);
+            for (std::vector<ChartPoint>& points : channels) {
+                const auto from = std::ranges::lower_bound(points, start, {}, &ChartPoint::x);
+                run.back()->tile.channels.emplace_back(from, points.end());
+                points.erase(from, points.end());
+                points.shrink_to_fit();
+            }
+        }
+        first->tile.channels = std::move(channels);
+    }
+}
+
 void SeriesStore::pump() {
     if (job_.running()) {
         return;
@@ -121,12 +153,7 @@ void SeriesStore::pump() {
     job_ = jobs_.start(
         {},
         [this, batch, match = *match_](const recorder::Progress& progress) -> Jobs::Finish {
-            for (Reading& reading : *batch) {
-                if (!progress(0)) {
-                    throw recorder::Cancelled();
-                }
-                reading.tile.channels = reading.source.read(match, rangeOfTile(reading.index));
-            }
+            readTiles(match, *batch, progress);
             return [this, batch] { keep(*batch); };
         },
         // Tiles that cannot be read stay empty, or they would be tried for ever.

@@ -16,6 +16,8 @@ struct SeriesSource {
     QString key; ///< Equal keys mean equal series.
     /// Gives the points of a range. It runs on another thread.
     std::function<Channels(const Match&, TimeRange)> read;
+    /// Each call costs much however short its range, so adjoining tiles are read in one.
+    bool inLongReads = false;
 };
 
 /// Reads series in the background, in tiles of a few seconds, and keeps the tiles. So a view may
@@ -65,6 +67,8 @@ private:
     [[nodiscard]] MatchVersion version() const;
     [[nodiscard]] bool isCurrent(const Tile& tile, std::int64_t index) const;
     [[nodiscard]] std::vector<Reading> nextBatch();
+    static void readTiles(const Match& match, std::vector<Reading>& batch,
+                          const recorder::Progress& progress);
     void pump();
     void keep(std::vector<Reading>& batch);
     void trim();

@@ -58,12 +58,13 @@ void EntitiesPanel::sortBy(int column) {
 
 void EntitiesPanel::refresh(Changes changes) {
     const auto& lives = entities_.lives();
-    // Without the server's state they are the selected client's, and a file may have added it.
+    // Without the server's state they are the selected client's. A live match may yet get it.
     const bool ofServer = lives && lives->layer() == Layer::Server;
     const bool otherLayer =
         lives && !ofServer && changes.testFlag(Change::Grown) &&
         recorder::EntityLives(session().match(), session().client()).layer() != lives->layer();
-    if (changes.testFlag(Change::Opened) || otherLayer ||
+    const std::size_t files = session().match().files().size();
+    if (std::exchange(files_, files) != files || changes.testFlag(Change::Opened) || otherLayer ||
         (changes.testFlag(Change::Client) && !ofServer)) {
         pause();
         stale_ = true;

@@ -31,6 +31,7 @@ private:
     QLabel* summary_;
     QTableView* table_;
     bool stale_ = true; ///< The round has records that the lives lack.
+    std::size_t files_ = 0;
     Job reading_;
 };
 

@@ -2,6 +2,8 @@
 #include "state/short_ids.hpp"
 #include "views/widgets.hpp"
 
+#include <syncscope/recorder/text/table.hpp>
+
 #include <QApplication>
 #include <QClipboard>
 #include <QFontDatabase>
@@ -157,15 +159,27 @@ void SqlPanel::choose(int row) {
 }
 
 void SqlPanel::copyRows() const {
+    std::string text;
+    const auto addLine = [&](const QStringList& cells, bool heading) {
+        for (qsizetype column = 0; column < cells.size(); ++column) {
+            if (!heading && result_.columns()[column].numeric) {
+                text += cells[column].toStdString();
+            } else {
+                // A spreadsheet must not take a player's name for a formula.
+                recorder::appendCsvCell(text, cells[column].toStdString());
+            }
+            text += column + 1 < cells.size() ? '\t' : '\n';
+        }
+    };
     QStringList titles;
     for (const TextColumn& column : result_.columns()) {
         titles << column.title;
     }
-    QString text = titles.join('\t') + '\n';
+    addLine(titles, true);
     for (const QStringList& row : result_.rows()) {
-        text += row.join('\t') + '\n';
+        addLine(row, false);
     }
-    QApplication::clipboard()->setText(text);
+    QApplication::clipboard()->setText(QString::fromStdString(text));
     Q_EMIT session().statusMessage("Copied " + countText(result_.rows().size(), "row"));
 }
 

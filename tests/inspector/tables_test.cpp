@@ -216,6 +216,9 @@ private slots:
         ask(ui, "SELECT [<b>x] FROM marks");
         QCOMPARE(ui.text("sql status"), "SQL: no such column: <b>x");
         QCOMPARE(ui.find<QLabel>("sql status").textFormat(), Qt::PlainText);
+        ask(ui, "SELECT -1 AS n, '=1+1' AS t");
+        ui.click("Copy");
+        QCOMPARE(QApplication::clipboard()->text(), "n\tt\n-1\t'=1+1\n");
         ask(ui, "DROP TABLE marks");
         QCOMPARE(ui.text("sql status"), "SQL: a query can only read");
         for (QAction* example : ui.find<QToolButton>("Examples").menu()->actions()) {

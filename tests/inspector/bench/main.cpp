@@ -9,6 +9,7 @@
 #include <QApplication>
 #include <QComboBox>
 #include <QDockWidget>
+#include <QLineEdit>
 #include <QRandomGenerator>
 #include <QTableView>
 #include <fmt/format.h>
@@ -83,6 +84,15 @@ std::function<void(int)> prepareView(MainWindow& window, const QString& name,
             table->selectRow(random.bounded(std::max(table->model()->rowCount(), 1)));
         };
     }
+    if (name.compare("Log", Qt::CaseInsensitive) == 0) {
+        // A search that finds nothing reads all that there is.
+        const double start = bench::processCpuSeconds();
+        auto* search = window.findChild<QLineEdit*>("log search");
+        search->setText("in no record");
+        settle(window.session(), kLongestWaitMs);
+        fmt::print("Searching every record: {:.1f} s of CPU\n", bench::processCpuSeconds() - start);
+        search->clear();
+    }
     if (name.compare("Entities", Qt::CaseInsensitive) == 0) {
         window.findChild<QComboBox*>("entity scope")->setCurrentText("All");
     }
@@ -105,6 +115,10 @@ void timeViews(MainWindow& window, QStringList names) {
                  timeChanges(session, [&](int) { seekAnywhere(session, random); }), "33");
     for (const QString& name : names) {
         window.resetLayout();
+        // What was read for the views before must not spare this one any work.
+        session.series().setMatch(session.match(), false);
+        session.announce(Change::Series);
+        settle(session, kLongestWaitMs);
         const double start = bench::processCpuSeconds();
         window.arena().orbit().turnOn(name.compare("3D", Qt::CaseInsensitive) == 0);
         if (!window.arena().orbit().isOn()) {
