@@ -221,7 +221,7 @@ private:
         } else if constexpr (std::is_enum_v<T>) {
             text_ += nameOf(value);
         } else if constexpr (std::is_floating_point_v<T>) {
-            constexpr int kDigits = 8;
+            constexpr int kDigits = 7; // What a 32-bit float holds.
             std::array<char, 32> digits{};
             text_.append(digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(),
                                                       value, std::chars_format::general, kDigits)
@@ -253,7 +253,12 @@ private:
                 part(field.name);
             }
             for (int element = 0; element < field.count && slot < values.size(); ++element) {
-                add(" ", match_.names().of(field, values[slot++]));
+                const Value value = values[slot++];
+                if (field.isReal() && field.step == 0 && !value.isAbsent()) {
+                    add(" ", value.asReal());
+                } else {
+                    add(" ", match_.names().of(field, value));
+                }
             }
         }
     }

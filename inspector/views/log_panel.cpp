@@ -128,6 +128,7 @@ void LogPanel::listChoices() {
         }
     }
     offerChoices(*kinds_, kinds);
+    table_->setColumnHidden(1, !match.ticks());
 }
 
 LogFilter LogPanel::wantedFilter() const {
