@@ -11,6 +11,7 @@
 #include <QDockWidget>
 #include <QMainWindow>
 #include <QMenu>
+#include <QRegularExpression>
 #include <QTabBar>
 
 namespace syncscope::inspector {
@@ -159,21 +160,24 @@ void Docks::focus(const QString& name) {
     find(name)->widget()->setFocus(Qt::ShortcutFocusReason);
 }
 
-void Docks::show(const QString& name) {
-    if (raise(name) || (raise("Charts") && charts_->reveal(name))) {
-        return;
+void Docks::show(const QString& names) {
+    // The comma of "Bandwidth down, by part" is part of a name.
+    for (const QString& name : names.split(QRegularExpression(",(?! by )"), Qt::SkipEmptyParts)) {
+        if (raise(name.trimmed()) || (raise("Charts") && charts_->reveal(name.trimmed()))) {
+            continue;
+        }
+        QStringList known;
+        for (const QDockWidget* dock : docks_) {
+            known << dock->windowTitle();
+        }
+        for (const ChartView* chart : charts_->views()) {
+            known << chart->objectName();
+        }
+        throw UsageError(
+            QString("there is no view, chart or counter '%1'; the views and charts are: %2")
+                .arg(name, known.join("; "))
+                .toStdString());
     }
-    QStringList names;
-    for (const QDockWidget* dock : docks_) {
-        names << dock->windowTitle();
-    }
-    for (const ChartView* chart : charts_->views()) {
-        names << chart->objectName();
-    }
-    throw UsageError(
-        QString("there is no view, chart or counter '%1'; the views and charts are: %2")
-            .arg(name, names.join("; "))
-            .toStdString());
 }
 
 void Docks::makeRoomForCharts(int lacking) {

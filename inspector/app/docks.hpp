@@ -20,9 +20,9 @@ public:
     bool raise(const QString& name);
     /// The same, and puts the cursor in its search field or editor.
     void focus(const QString& name);
-    /// Shows a dock, a chart or a counter's chart of the open match. Throws a UsageError that lists
-    /// the names if there is none.
-    void show(const QString& name);
+    /// Shows docks, charts or counters of the open match, by names with commas between them. At an
+    /// unknown one it throws a UsageError that lists them.
+    void show(const QString& names);
 
     [[nodiscard]] const std::vector<QDockWidget*>& all() const { return docks_; }
     [[nodiscard]] ChartsPanel& charts() const { return *charts_; }
