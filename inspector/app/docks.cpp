@@ -13,6 +13,7 @@
 #include <QMenu>
 #include <QRegularExpression>
 #include <QTabBar>
+#include <QTimer>
 
 namespace syncscope::inspector {
 namespace {
@@ -163,7 +164,12 @@ void Docks::focus(const QString& name) {
 void Docks::show(const QString& names) {
     // The comma of "Bandwidth down, by part" is part of a name.
     for (const QString& name : names.split(QRegularExpression(",(?! by )"), Qt::SkipEmptyParts)) {
-        if (raise(name.trimmed()) || (raise("Charts") && charts_->reveal(name.trimmed()))) {
+        const QString wanted = name.trimmed();
+        const QString dockName = find(wanted) != nullptr ? wanted : "Charts";
+        raise(dockName);
+        if (find(wanted) != nullptr || charts_->reveal(wanted)) {
+            // In a window that is not shown yet there are no tabs to bring to the front.
+            QTimer::singleShot(0, find(dockName), &QWidget::raise);
             continue;
         }
         QStringList known;

@@ -69,6 +69,7 @@ void showAsAsked(MainWindow& window, const ProgramOptions& options) {
         window.arena().orbit().setMirrored(true);
     }
     window.arena().orbit().turnOn(options.in3d);
+    window.docks().show(options.shown);
 }
 
 int takeScreenshot(const ProgramOptions& options) {

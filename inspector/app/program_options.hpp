@@ -21,6 +21,7 @@ struct ProgramOptions {
     bool mirrored = false;
     QString level;
     QString levelBounds;
+    QString shown; ///< For Docks::show().
     std::optional<QSize> size;
     bool light = false;
     QString screenshot;

@@ -27,6 +27,7 @@ const std::vector<Option>& passedOptions() {
         {"--mirror", "", "Use the other handedness in 3D"},
         {"--level", "IMAGE", "Lay this picture of the level under the map"},
         {"--level-bounds", "EDGES", "Where that picture's edges lie: LEFT,BOTTOM,RIGHT,TOP"},
+        {"--show", "NAME,...", "Open these views or charts, by their names in the menus"},
         {"--screenshot", "OUT.png", "Save a picture of the window and exit"},
         {"--video", "OUT.gif|.mp4", "Save a video of the range and exit; needs ffmpeg"},
         {"--speed", "X", "The video's speed, from 0.05 to 16 (default 1)"},

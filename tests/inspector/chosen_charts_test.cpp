@@ -1,6 +1,8 @@
 // The charts that a user adds to the usual two.
 
+#include "app/program.hpp"
 #include "recorder/convert/named_match.hpp"
+#include "support/patience.hpp"
 #include "support/suite.hpp"
 #include "window_driver.hpp"
 
@@ -140,6 +142,18 @@ private slots:
         QVERIFY_THROWS_EXCEPTION(UsageError, ui.window.docks().show("shot"));
         ui.drop({files_.server});
         QCOMPARE(ui.window.docks().charts().views().size(), kChartKinds);
+    }
+
+    void viewsThatAreNamedBeforeTheWindowShowsComeToTheFront() {
+        Session session;
+        MainWindow window(session, nullptr, {1366, 768});
+        window.adopt(LoadedMatch(files_.both()), {});
+        window.docks().show("log, Entities,Bandwidth up, by part");
+        window.show();
+        QVERIFY(settle(session, test::kPatienceMs));
+        for (const char* name : {"log summary", "entity summary", "Bandwidth up, by part"}) {
+            QVERIFY2(!window.findChild<QWidget*>(name)->visibleRegion().isEmpty(), name);
+        }
     }
 
     void aGameOverAStreamHasMessages() {
