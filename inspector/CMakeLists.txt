@@ -2,7 +2,7 @@ find_package(QCustomPlotQt6 REQUIRED)
 
 add_library(syncscope_inspector STATIC)
 add_library(Syncscope::inspector ALIAS syncscope_inspector)
-syncscope_configure(syncscope_inspector FOLDERS state models charts views report app)
+syncscope_configure(syncscope_inspector FOLDERS state models charts views report inbox app)
 target_include_directories(syncscope_inspector PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(syncscope_inspector
   PUBLIC Syncscope::recorder Qt6::Widgets

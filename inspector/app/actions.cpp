@@ -3,6 +3,7 @@
 #include "app/dialogs.hpp"
 #include "app/exports.hpp"
 #include "app/import_dialog.hpp"
+#include "app/inboxes.hpp"
 #include "app/main_window.hpp"
 #include "app/sharing.hpp"
 #include "app/start_page.hpp"
@@ -106,6 +107,7 @@ ActionEntries fileActions(MainWindow& window) {
         {},
         {"Open or watch a folder…", "", [&] { window.browseToWatch(); }, false},
         {"Stop watching", "", [&] { window.folderWatch().stop(); }, false},
+        {"Open a folder's inbox…", "", [&] { browseToInbox(window); }, false},
         {"Import…", "Ctrl+I", [&] { askToImport(window); }, false},
         {"Play the demo", "", [&] { playDemo(window); }, false},
         {},

@@ -1,5 +1,6 @@
 #include "app/program.hpp"
 #include "app/exports.hpp"
+#include "app/inboxes.hpp"
 #include "app/main_window.hpp"
 #include "app/program_options.hpp"
 #include "app/sharing.hpp"
@@ -72,7 +73,32 @@ void showAsAsked(MainWindow& window, const ProgramOptions& options) {
     window.docks().show(options.shown);
 }
 
+/// A place to start at asks for one match.
+bool wantsInbox(const ProgramOptions& options) {
+    const StartRequest& start = options.start;
+    return !start.tick && !start.client && !start.entity && !start.round &&
+           recorder::TriageIndex::suits(pathsOf(options.files));
+}
+
+int takeInboxScreenshot(const ProgramOptions& options) {
+    InboxWindow inbox(pathsOf(options.files), {});
+    inbox.resize(options.size.value_or(inbox.size()));
+    inbox.show();
+    while (!inbox.settled()) {
+        QCoreApplication::processEvents(QEventLoop::WaitForMoreEvents);
+    }
+    if (!inbox.problem().isEmpty()) {
+        throw Error(inbox.problem().toStdString());
+    }
+    QCoreApplication::processEvents();
+    savePicture(inbox, options.screenshot, options.force);
+    return 0;
+}
+
 int takeScreenshot(const ProgramOptions& options) {
+    if (wantsInbox(options)) {
+        return takeInboxScreenshot(options);
+    }
     LoadedMatch loaded = LoadedMatch::open(pathsOf(options.files));
     const StartPosition place = startPositionIn(loaded.match, options.start);
     Session session;
@@ -148,6 +174,10 @@ int showWindow(const ProgramOptions& options) {
     if (options.light) {
         window.setTheme(lightTheme());
     }
+    if (wantsInbox(options)) {
+        showInbox(window, pathsOf(options.files));
+        return QApplication::exec();
+    }
     std::exception_ptr mistake;
     const auto giveUp = [&](const std::exception_ptr& error) {
         if ((mistake = error)) {
@@ -214,7 +244,7 @@ int runProgram(int argc, char** argv) {
         !options.reportForm.isEmpty() || !options.screenshot.isEmpty() || !options.video.isEmpty();
     // Qt would abort without a display. A mistake in the arguments is told before that lack.
     if (!offscreen && !hasDisplay()) {
-        if (!options.files.isEmpty()) {
+        if (!options.files.isEmpty() && !wantsInbox(options)) {
             (void)startPositionIn(LoadedMatch::open(pathsOf(options.files)).match, options.start);
         }
         throw Error("there is no display; --screenshot OUT.png works without one");

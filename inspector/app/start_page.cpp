@@ -26,6 +26,7 @@ struct StartWay {
 constexpr std::array kStartWays{
     StartWay{"Open…", "The recordings of one match. You can also drop them on this window."},
     StartWay{"Open or watch a folder…", "Its newest match, and each one that is recorded there."},
+    StartWay{"Open a folder's inbox…", "The bugs of many matches, grouped by cause and build."},
     StartWay{"Import…", "A JSON Lines log, a table of positions or a packet capture."},
     StartWay{"Play the demo", "Bots play the sample game, some of them on bad links."}};
 

@@ -4,6 +4,7 @@
 
 #include <syncscope/recorder/analysis/server_path.hpp>
 #include <syncscope/recorder/internal/imported_copy.hpp>
+#include <syncscope/recorder/internal/triage.hpp>
 
 #include <fmt/format.h>
 
@@ -67,7 +68,11 @@ void addRangeWords(const Arguments& arguments, const Match& match,
 
 Outcome runOpen(const Arguments& arguments) {
     (void)arguments.integer("--tick");
-    const std::vector<std::filesystem::path> recordings = arguments.recordings();
+    const bool ranged =
+        arguments.has("--ticks") || arguments.has("--seconds") || arguments.has("--video");
+    const bool isInbox = !ranged && TriageIndex::suits(arguments.files());
+    const std::vector<std::filesystem::path> recordings =
+        isInbox ? arguments.files() : arguments.recordings();
     const bool imported = std::ranges::any_of(recordings, isImportedCopy);
     std::vector<std::string> words;
     for (const Option& option : passedOptions()) {
@@ -76,10 +81,8 @@ Outcome runOpen(const Arguments& arguments) {
         }
     }
     // Opening a long match takes a while, which is left to the window if it can be.
-    const bool ranged =
-        arguments.has("--ticks") || arguments.has("--seconds") || arguments.has("--video");
-    if (ranged || imported || arguments.has("--screenshot") ||
-        groupByMatch(recordings).matches.size() != 1) {
+    if (!isInbox && (ranged || imported || arguments.has("--screenshot") ||
+                     groupByMatch(recordings).matches.size() != 1)) {
         const Match match = arguments.round(openMatch(recordings));
         if (arguments.clients(match).size() > 1) {
             throw UsageError("open takes one --client");

@@ -86,7 +86,7 @@ class TriageJobTest(unittest.TestCase):
         return url, workers[1]
 
     def stalling_program(self):
-        """On the victim, it finishes one task and hangs in the second. The survivor waits for it."""
+        """On the victim it hangs in the second task. The survivor waits for that."""
         program = self.folder / "syncscope"
         program.write_text(
             f"""#!/bin/sh

@@ -1,2 +1,2 @@
-syncscope_tests(inspector LINK Syncscope::inspector Qt6::Widgets
+syncscope_tests(inspector LINK Syncscope::inspector syncscope_styles Qt6::Widgets
   NEEDS syncscope syncscope-c-game syncscope-inspector syncscope-moba)
