@@ -1,6 +1,7 @@
 #include "app/main_window.hpp"
 #include "app/actions.hpp"
 #include "app/import_dialog.hpp"
+#include "app/inboxes.hpp"
 #include "app/start_page.hpp"
 #include "app/status_line.hpp"
 #include "app/transport_bar.hpp"
@@ -185,6 +186,10 @@ void MainWindow::open(Loader::Request request) {
 }
 
 void MainWindow::open(const QStringList& files, bool joining, std::function<void()> opened) {
+    if (recorder::TriageIndex::suits(pathsOf(files))) {
+        showInbox(*this, pathsOf(files));
+        return;
+    }
     open(
         {.inputs = pathsOf(files),
          .joining = joining,

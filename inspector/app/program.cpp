@@ -76,7 +76,7 @@ void showAsAsked(MainWindow& window, const ProgramOptions& options) {
 /// A place to start at asks for one match.
 bool wantsInbox(const ProgramOptions& options) {
     const StartRequest& start = options.start;
-    return !start.tick && !start.client && !start.entity && !start.round &&
+    return !start.tick && !start.client && !start.entity && !start.round && !start.time &&
            recorder::TriageIndex::suits(pathsOf(options.files));
 }
 
