@@ -20,7 +20,9 @@ function(syncscope_configure_for_windows target)
     set(script ${PROJECT_BINARY_DIR}/manifest.rc)
     file(CONFIGURE OUTPUT ${script} CONTENT "1 24 \"${manifest}\"\n")
     set_source_files_properties(${script} PROPERTIES OBJECT_DEPENDS ${manifest})
-    target_sources(${target} PRIVATE ${script})
-    target_link_options(${target} PRIVATE -l:CRT_glob.o LINKER:--stack,8388608)
+    target_sources(${target} PRIVATE ${script}
+      ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/utf8_paths_win32.cpp)
+    target_link_options(${target} PRIVATE -l:CRT_glob.o LINKER:--stack,8388608
+      LINKER:--wrap=mbrtowc)
   endif()
 endfunction()

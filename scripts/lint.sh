@@ -17,6 +17,7 @@ tidy_folder() {
     for file in "$1"/*.cpp; do
         [[ $file == *_win32.cpp ]] || files+=("$file")
     done
+    ((${#files[@]} > 0)) || return 0
     local tidy=(clang-tidy-19 --quiet -p build/lint --extra-arg=-Wno-unknown-warning-option
         --extra-arg=-Wno-error)
     for file in "${files[@]:1}"; do
