@@ -37,7 +37,7 @@ private slots:
 
     void everyProgramHasAVersionAndHelpWithExamples() {
         const QFileInfoList programs = QDir(installed("bin")).entryInfoList(QDir::Files);
-        QCOMPARE(programs.size(), 5);
+        QCOMPARE(programs.size(), 6);
         for (const QFileInfo& program : programs) {
             const QString version = shop_.run(program.filePath(), {"--version"});
             QVERIFY2(version.endsWith(" " SYNCSCOPE_VERSION "\n"), qPrintable(version));

@@ -1,7 +1,4 @@
-/* The drones' step function, as the program that `syncscope replay` runs:
- *
- *     syncscope replay drones.syncdb -- syncscope-c-game-replay [other-drag | unsnapped]
- */
+/* The drones' step function, as the program that `syncscope replay` runs. */
 
 #include <c_game/game.h>
 
@@ -12,8 +9,16 @@
 #define STATE_FIELDS(v)                                                                            \
     "x", v[X], "y", v[Y], "z", v[Z], "vx", v[VX], "vy", v[VY], "vz", v[VZ], "stun", v[STUN_MS]
 
+static const char usage[] = "Usage: syncscope-c-game-replay [other-drag | unsnapped]\n\nExamples:\n"
+                            "  syncscope replay drones.syncdb -- syncscope-c-game-replay";
+
 int main(int argc, char** argv) {
     const char* build = argc > 1 ? argv[1] : "";
+    if (build[0] == '-') {
+        const int version = strcmp(build, "--version") == 0;
+        puts(version ? "syncscope-c-game-replay " SYNCSCOPE_VERSION : usage);
+        return version || strcmp(build, "--help") == 0 ? 0 : 2;
+    }
     Rules rules = game_rules(strcmp(build, "unsnapped") != 0);
     rules.drag *= strcmp(build, "other-drag") == 0 ? OTHER_DRAG : 1;
     for (json_t* step; (step = json_loadf(stdin, JSON_DISABLE_EOF_CHECK, NULL));
