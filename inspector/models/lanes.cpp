@@ -77,7 +77,7 @@ TimeRange spanOfGlance(const Glance& glance) {
 }
 
 Channels readDetail(const Match& match, const recorder::ErrorReader& errors, ClientId client,
-                    TimeRange range, LaneDetail level) {
+                    TimeRange range, LaneDetail level, bool withReplication) {
     Channels channels(kDetailChannels);
     channels[kNotices] = noticePoints(match, client, range);
     if (level == LaneDetail::Notices) {
@@ -101,6 +101,9 @@ Channels readDetail(const Match& match, const recorder::ErrorReader& errors, Cli
         channels[kCorrections].push_back({secondsOf(each.time), each.value});
     }
     for (const recorder::ErrorType type : kLaneErrors) {
+        if (type == recorder::ErrorType::Replication && !withReplication) {
+            continue;
+        }
         for (const recorder::ErrorPoint& each : errors.series(type, {client, range})) {
             if (each.exceeds) {
                 channels[kErrors].push_back({secondsOf(each.time), each.distance});
@@ -339,11 +342,20 @@ ClientLanes clientLanes(Session& session, int columns, const void* asker) {
                                  ? LaneDetail::Notices
                                  : LaneDetail::LateAndLostPackets;
     const Micros margin = fromSeconds(kLongestFrameSeconds);
+    // Comparing every entity of every snapshot would double the cost of a seek.
+    const bool withReplication =
+        close && std::ranges::any_of(findingsDuring(session, client, view),
+                                     [](const recorder::Finding* each) {
+                                         return gravityOf(*each) >= Gravity::Suspect;
+                                     });
     SeriesStore::Fetched detail = session.series().fetch(
         asker,
-        {QString("lanes %1/%2").arg(client.value).arg(static_cast<int>(level)),
-         [client, level, errors = session.errors()](const Match& from, TimeRange range) {
-             return readDetail(from, errors, client, range, level);
+        {QString("lanes %1/%2/%3")
+             .arg(client.value)
+             .arg(static_cast<int>(level))
+             .arg(withReplication),
+         [=, errors = session.errors()](const Match& from, TimeRange range) {
+             return readDetail(from, errors, client, range, level, withReplication);
          }},
         recorder::widened(view, margin, margin));
     detail.channels.resize(kDetailChannels);

@@ -40,6 +40,7 @@ public:
 
 protected:
     void refresh(Changes changes) override;
+    void pause() override { job_ = {}; }
 
 private:
     void start();
