@@ -23,6 +23,49 @@ interface FieldEntry extends FieldWriter {
   readonly key: string;
   readonly laterKey: string;
   readonly write: (value: unknown) => Json;
+  /** Where it may lie if the values have no member of its name. */
+  readonly nested: readonly NestedPlace[];
+}
+
+interface NestedPlace {
+  readonly owner: readonly string[];
+  readonly member: string;
+}
+
+export function valueAt(source: unknown, path: readonly string[]): unknown {
+  let value = source;
+  for (const name of path) {
+    value = (value as Values | undefined)?.[name];
+  }
+  return value;
+}
+
+const AXES = ["x", "y", "z", "w"];
+
+/** As in JSON Lines, `vel_x` may be `vel.x` or `vel[0]`, and a position may be `pos` or `position`. */
+function nestedPlacesOf({ name, role }: Field): NestedPlace[] {
+  const parts = name.split("_");
+  const member = parts.pop()!;
+  const owners = parts.length > 1 ? [parts, [parts.join("_")]] : parts.length > 0 ? [parts] : [];
+  const places = owners.map((owner) => ({ owner, member }));
+  if (role?.startsWith("position_")) {
+    const axis = AXES.includes(member) ? member : role.slice(-1);
+    places.push({ owner: ["pos"], member: axis }, { owner: ["position"], member: axis });
+  }
+  return places;
+}
+
+function nestedValue(values: Values, places: readonly NestedPlace[]): unknown {
+  for (const { owner, member } of places) {
+    const held = valueAt(values, owner);
+    if (typeof held === "object" && held !== null) {
+      const value = (held as Values)[member] ?? (held as unknown[])[AXES.indexOf(member)];
+      if (value != null) {
+        return value;
+      }
+    }
+  }
+  return undefined;
 }
 
 function elementWriter({ type = "real", enumerants = [] }: Field): (value: unknown) => Json {
@@ -65,6 +108,7 @@ export class DescribedLayout implements LayoutWriter {
         count,
         element,
         write,
+        nested: nestedPlacesOf(field),
         key: `{${quoted(name)}:`,
         laterKey: `,${quoted(name)}:`,
       };
@@ -74,7 +118,7 @@ export class DescribedLayout implements LayoutWriter {
   write(values: Values): string {
     let json = "";
     for (const field of this.fields) {
-      const value = values[field.name];
+      const value = values[field.name] ?? nestedValue(values, field.nested);
       if (value != null) {
         const written = field.write(value);
         if (written === undefined) {

@@ -2,7 +2,7 @@
 // a client gets all leave the same metadata.
 
 import type { Field } from "../description.js";
-import type { Values } from "../values.js";
+import { valueAt, type Values } from "../values.js";
 
 export type SchemaClass = abstract new () => object;
 
@@ -167,14 +167,6 @@ export function guessRoles(columns: readonly Column[]): void {
       }
     }
   });
-}
-
-export function valueAt(source: unknown, path: readonly string[]): unknown {
-  let value = source;
-  for (const name of path) {
-    value = (value as Values | undefined)?.[name];
-  }
-  return value;
 }
 
 export function readColumns(columns: readonly Column[], source: unknown): Values {

@@ -3,7 +3,7 @@
 
 import type { Field, Layout } from "../description.js";
 import type { Row } from "../records.js";
-import type { Values } from "../values.js";
+import { valueAt, type Values } from "../values.js";
 import {
   collectionOf,
   type Column,
@@ -13,7 +13,6 @@ import {
   primitiveColumn,
   readColumns,
   type SchemaClass,
-  valueAt,
   visibilityOf,
 } from "./schema-fields.js";
 
