@@ -14,9 +14,35 @@ struct ValuesSeen {
     double greatest = -INFINITY;
 };
 
+/// An absent value is compared with nothing, so a game without positions would seem flawless.
+void checkPositions(const Match& match, const Side& server, ProblemList& problems) {
+    std::map<std::pair<std::uint16_t, std::size_t>, HitCount> absent;
+    forEachSampled<ServerState>(match, server, [&](const ServerState& state) {
+        match.rows().forEach(state, [&](EntityView entity) {
+            const std::vector<Slot>& all = match.rows().slotsOfKind(entity.row->kind);
+            for (std::size_t slot = 0; slot < all.size(); ++slot) {
+                const Role role = all[slot].field.role;
+                if (role == Role::PositionX || role == Role::PositionY) {
+                    absent[{entity.row->kind, slot}].add(entity.values[slot].isAbsent());
+                }
+            }
+        });
+    });
+    for (const auto& [key, count] : absent) {
+        if (count.atLeast(1)) {
+            problems.add(Severity::Warning, "missing-position", server,
+                         fmt::format("{}.{} is described as part of the position, but has no "
+                                     "value; do the rows give it another name?",
+                                     match.description().kinds[key.first].name,
+                                     match.rows().slotsOfKind(key.first)[key.second].name));
+        }
+    }
+}
+
 } // namespace
 
 void checkValueRanges(const Match& match, const Side& server, ProblemList& problems) {
+    checkPositions(match, server, problems);
     std::map<std::pair<std::uint16_t, std::size_t>, ValuesSeen> bySlot;
     forEachSampled<ServerState>(match, server, [&](const ServerState& state) {
         match.rows().forEach(state, [&](EntityView entity) {

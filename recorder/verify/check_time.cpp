@@ -112,6 +112,33 @@ void tellOfPlacedTicks(const Side& side, ProblemList& problems) {
     }
 }
 
+/// A wrong declaration gives a steady pace with time to spare. A server that is merely slow shows
+/// it in its ticks' work, or in a pace that wavers.
+void tellOfTickRate(const Match& match, const Side& server, const ValueStats& microsPerTick,
+                    ProblemList& problems) {
+    const double tickRate = match.description().tickRate;
+    const double ratio = microsPerTick.p50 * tickRate / 1e6;
+    std::vector<double> millis;
+    forEachSampled<TickTiming>(
+        match, server, [&](const TickTiming& tick) { millis.push_back(toMillis(tick.duration)); });
+    const ValueStats work = statsOf(std::move(millis));
+    const bool isOverworked = ratio > 1 && work.count > 0 && work.mean > 1000 / tickRate;
+    const bool wavers = ratio > 1 && microsPerTick.p95 > 1.1 * microsPerTick.p50;
+
+    std::string message = fmt::format("its ticks come at {:.3g} Hz, but the game declares {} Hz",
+                                      tickRate / ratio, tickRate);
+    if (isOverworked) {
+        message += fmt::format("; it cannot keep up, as a tick works for {:.3g} ms", work.mean);
+    } else if (wavers) {
+        message += "; their pace is uneven, as when a server is short of CPU time";
+    } else if (ratio > 1 && work.count == 0) {
+        message += "; if the server is merely slow, tick_timing records will show that";
+    }
+    const bool isMistake = ratio < 1 || (ratio > 1.4 && !isOverworked && !wavers);
+    problems.add(isMistake ? Severity::Mistake : Severity::Warning, "tick-rate", server,
+                 std::move(message));
+}
+
 void checkClockUnit(const Match& match, const Side& side, ProblemList& problems) {
     // Pauses and bursts are rare among spans of twenty ticks, so the median span shows the pace.
     constexpr std::int64_t kSpanTicks = 20;
@@ -128,8 +155,7 @@ void checkClockUnit(const Match& match, const Side& side, ProblemList& problems)
         }
     }
     const ValueStats pace = statsOf(std::move(microsPerTick));
-    const double tickRate = match.description().tickRate;
-    const double ratio = pace.p50 * tickRate / 1e6;
+    const double ratio = pace.p50 * match.description().tickRate / 1e6;
     const std::string_view unit = nameOfTimeUnit(1 / ratio);
     // A client hears of ticks only as fast as its link lets it.
     const bool isOff =
@@ -138,10 +164,7 @@ void checkClockUnit(const Match& match, const Side& side, ProblemList& problems)
         problems.add(Severity::Mistake, "time-unit", side,
                      fmt::format("{}; they must be microseconds", unit));
     } else if (isOff) {
-        problems.add(ratio < 1 || ratio > 1.4 ? Severity::Mistake : Severity::Warning, "tick-rate",
-                     side,
-                     fmt::format("its ticks come at {:.3g} Hz, but the game declares {} Hz",
-                                 tickRate / ratio, tickRate));
+        tellOfTickRate(match, side, pace, problems);
     }
 }
 

@@ -112,7 +112,7 @@ SideFits::SideFits(const Match& match) {
     }
     for (const Side& side : match.sides()) {
         if (auto unsure =
-                side.info.role == SideRole::Client ? findUnsureTicks(side) : std::nullopt) {
+                side.info.role == SideRole::Client ? findUnsureTicks(match, side) : std::nullopt) {
             misfits.emplace(side.id, std::move(*unsure));
             continue;
         }
@@ -268,27 +268,32 @@ void Diagnoser::judgePiece(const AnalysisWindow& window) {
 /// The corrections of a side that does not fit are still counted.
 void Diagnoser::listUnjudged(const AnalysisWindow& window, bool atRoundChange) {
     const bool wanted = depth_ == Depth::Findings && isAsked(window.client);
+    const char* why = "The two sides' ticks or clocks do not fit together";
+    const char* advice = "`syncscope verify` says how the sides differ.";
+    if (atRoundChange) {
+        why = "The round changes";
+        advice = "None is needed, unless players notice it.";
+    } else if (!window.match.server()) {
+        why = "The server's file is missing";
+        advice = "Give the server's file together with this one.";
+    }
     for (const Reconcile& each :
          window.read<Reconcile>(wanted ? window.own : std::nullopt, window.window)) {
         if (each.isCorrection()) {
-            log_.add(
-                window,
-                {.cause = Cause::NotEnoughEvidence,
-                 .ticks = {each.tick, each.tick},
-                 .time = window.onClient(each.time),
-                 .entity = each.entity,
-                 .size = each.magnitude,
-                 .unit = positionUnitOf(window.match.description()),
-                 .impact = 0.01,
-                 .text = say("corrected by {}. {} here, so it cannot be traced.",
-                             Length{each.magnitude},
-                             atRoundChange ? "The round changes"
-                                           : "The two sides' ticks or clocks do not fit together"),
-                 .evidence = {window.cite(window.own, each, "the client corrects its prediction")},
-                 .advice = atRoundChange ? "None is needed, unless players notice it."
-                                         : "`syncscope verify` says how the sides differ.",
-                 .mispredicted = true,
-                 .correction = correctionOf(window, each)});
+            log_.add(window, {.cause = Cause::NotEnoughEvidence,
+                              .ticks = {each.tick, each.tick},
+                              .time = window.onClient(each.time),
+                              .entity = each.entity,
+                              .size = each.magnitude,
+                              .unit = positionUnitOf(window.match.description()),
+                              .impact = 0.01,
+                              .text = say("corrected by {}. {} here, so it cannot be traced.",
+                                          Length{each.magnitude}, why),
+                              .evidence = {window.cite(window.own, each,
+                                                       "the client corrects its prediction")},
+                              .advice = advice,
+                              .mispredicted = true,
+                              .correction = correctionOf(window, each)});
         }
     }
 }

@@ -88,7 +88,7 @@ std::optional<Misfit> findClockStep(const Match& match, const Side& client, Matc
     return std::nullopt;
 }
 
-std::optional<Misfit> findUnsureTicks(const Side& client) {
+std::optional<Misfit> findUnsureTicks(const Match& match, const Side& client) {
     const TickPlacement& placement = client.tickPlacement;
     // Wrong predictions confirm no tick. StatePairs, which alone judges such a client, goes by its
     // changes of course and allows for the doubt.
@@ -97,7 +97,7 @@ std::optional<Misfit> findUnsureTicks(const Side& client) {
     }
     return Misfit{
         Misfit::Kind::OwnTicks, kAllTime.first,
-        placement.basis != TickBasis::Recorded
+        placement.basis != TickBasis::Recorded && match.server()
             ? say("it does not have the server's ticks, and those worked out for it may be "
                   "off by {}. Recording the packet or the last input of each snapshot on "
                   "both sides would settle them",
@@ -106,7 +106,8 @@ std::optional<Misfit> findUnsureTicks(const Side& client) {
             ? say("what it recorded for a tick is the server's state of {} ticks {}",
                   std::abs(*placement.constantOffset),
                   *placement.constantOffset > 0 ? "earlier" : "later")
-            : say("it counts ticks of its own, and only the server's file can place them")};
+            : say("it does not have the server's ticks, and only the server's file can place its "
+                  "records")};
 }
 
 } // namespace syncscope::recorder::diagnosis

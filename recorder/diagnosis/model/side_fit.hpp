@@ -26,6 +26,6 @@ std::optional<Misfit> findUnbridgedStep(const Match& match, const Side& side);
 std::optional<Misfit> findClockStep(const Match& match, const Side& client, MatchTime until);
 
 /// Ticks of a client that the reader could not surely make the server's.
-std::optional<Misfit> findUnsureTicks(const Side& client);
+std::optional<Misfit> findUnsureTicks(const Match& match, const Side& client);
 
 } // namespace syncscope::recorder::diagnosis

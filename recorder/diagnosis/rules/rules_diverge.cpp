@@ -9,11 +9,29 @@
 namespace syncscope::recorder::diagnosis {
 namespace {
 
+/// Sending a real as a 32-bit float explains no divergence, so that is no difference here.
+bool isSameInput(const Match& match, const Intent& ours, const Intent& theirs) {
+    const auto& types = match.description().intents;
+    if (ours.values.size() != theirs.values.size() || ours.duration != theirs.duration) {
+        return false;
+    }
+    const auto slots = ours.type < types.size() ? slotsOf(types[ours.type]) : std::vector<Slot>();
+    for (std::size_t slot = 0; slot < std::min(slots.size(), ours.values.size()); ++slot) {
+        const Value sent = ours.values[slot];
+        const Value read = theirs.values[slot];
+        const bool isRounded = slots[slot].field.isReal() && static_cast<float>(sent.asReal()) ==
+                                                                 static_cast<float>(read.asReal());
+        if (sent != read && !sent.isAbsent() && !read.isAbsent() && !isRounded) {
+            return false;
+        }
+    }
+    return true;
+}
+
 /// Says so if the server read other values out of an input than the client put in.
 Sentence inputNote(const ErrorTrace& trace, const Step& step) {
     const Facts& facts = trace.facts;
     const MatchTime time = facts.match.timeOfTick(step.tick);
-    const auto agree = [](Value a, Value b) { return a == b || a.isAbsent() || b.isAbsent(); };
     for (const IntentApplied* applied : step.applied) {
         const auto named = [&](const Intent& each) {
             return each.epoch == applied->epoch && each.sequence == applied->sequence;
@@ -22,8 +40,7 @@ Sentence inputNote(const ErrorTrace& trace, const Step& step) {
         const auto theirs =
             facts.last<Intent>(facts.server, TimeRange{time - 2s, time + 1s}, named);
         if (ours && theirs && !ours->values.empty() && !theirs->values.empty() &&
-            (!std::ranges::equal(ours->values, theirs->values, agree) ||
-             ours->duration != theirs->duration)) {
+            !isSameInput(facts.match, *ours, *theirs)) {
             return say(
                 " Input {} reached the server with other values than the client predicted with.",
                 ours->sequence.value);

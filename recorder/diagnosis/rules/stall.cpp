@@ -1,5 +1,5 @@
-// stall: a long frame or tick and the backlog that may stay after it, or a stream that stands
-// still.
+// stall: a long frame or tick and the backlog that may stay after it, a server that cannot keep up,
+// or a stream that stands still.
 
 #include "diagnosis/rules/rule.hpp"
 #include "diagnosis/rules/stall_head_of_line.hpp"
@@ -96,6 +96,12 @@ void findLongFrames(const Facts& facts, Occurrences& found) {
     }
 }
 
+/// The longest that a tick may take without being a stall by itself.
+Micros longestTickOf(const Facts& facts) {
+    const Micros period = facts.spanOf(1);
+    return period + std::max(period, kLongTickExcess);
+}
+
 void findLongTicks(const Facts& facts, Occurrences& found) {
     const auto ticks = facts.read<TickTiming>(facts.server, facts.around({}, kHorizon / 4));
     const Micros period = facts.spanOf(1);
@@ -105,8 +111,7 @@ void findLongTicks(const Facts& facts, Occurrences& found) {
         const bool followed = index + 1 < ticks.size() && ticks[index + 1].tick == tick.tick + 1;
         const Micros length =
             std::max(tick.duration, followed ? ticks[index + 1].time - tick.time : Micros());
-        if (length <= period + std::max(period, kLongTickExcess) ||
-            !facts.judgesOnServer(tick.time)) {
+        if (length <= longestTickOf(facts) || !facts.judgesOnServer(tick.time)) {
             continue;
         }
         const TimeRange span{facts.onServer(tick.time), facts.onServer(tick.time) + length};
@@ -127,6 +132,39 @@ void findLongTicks(const Facts& facts, Occurrences& found) {
     }
 }
 
+/// Ticks in a row that each overrun a little, and together by as much as a long one.
+void findOverruns(const Facts& facts, Occurrences& found) {
+    const auto ticks = facts.read<TickTiming>(facts.server, facts.window);
+    const Micros period = facts.spanOf(1);
+    const auto overruns = [&](const TickTiming& tick) {
+        return tick.duration > period && tick.duration <= longestTickOf(facts) &&
+               facts.judgesOnServer(tick.time);
+    };
+    for (std::size_t next = 0; next < ticks.size(); ++next) {
+        const std::size_t from = next;
+        Micros excess{};
+        for (; next < ticks.size() && overruns(ticks[next]); ++next) {
+            excess += ticks[next].duration - period;
+        }
+        if (period + excess <= longestTickOf(facts)) {
+            continue;
+        }
+        const TickTiming& first = ticks[from];
+        const TickTiming& last = ticks[next - 1];
+        const auto count = static_cast<std::int64_t>(next - from);
+        Occurrence told = stallOf(
+            facts, {facts.onServer(first.time), facts.onServer(last.time) + last.duration},
+            say("it cannot keep up: {} ticks in a row worked for {} on average, where each has {}.",
+                count, period + excess / count, period),
+            facts.cite(facts.server, first,
+                       say("tick {} works for {}", first.tick.value, first.duration)));
+        told.ticks = {first.tick, last.tick};
+        told.size = toMillis(excess);
+        told.impact = 10 * toSeconds(excess);
+        found.push_back(std::move(told));
+    }
+}
+
 } // namespace
 
 Rule stallRule() {
@@ -138,11 +176,16 @@ Rule stallRule() {
             .needs = {{SideRole::Client, RecordKind::Frame},
                       {SideRole::Server, RecordKind::TickTiming}},
             .leadsTo = {IntentLate, IntentLost, BufferStarved},
-            .scanServer = findLongTicks,
-            .scan = [](const Facts& facts, Occurrences& found) {
-                findLongFrames(facts, found);
-                findHeadOfLineStalls(facts, found);
-            }};
+            .scanServer =
+                [](const Facts& facts, Occurrences& found) {
+                    findLongTicks(facts, found);
+                    findOverruns(facts, found);
+                },
+            .scan =
+                [](const Facts& facts, Occurrences& found) {
+                    findLongFrames(facts, found);
+                    findHeadOfLineStalls(facts, found);
+                }};
 }
 
 } // namespace syncscope::recorder::diagnosis

@@ -18,6 +18,18 @@ bool keptRunning(const Facts& facts, std::optional<SideId> side, TimeRange span)
            facts.first<R>(side, widened(span, -margin, -margin));
 }
 
+/// A server that catches up runs tick after tick, and reads nothing between them.
+bool wasBusyWithTicks(const Facts& facts, TimeRange span) {
+    Micros busy{};
+    const Micros length = span.last - span.first;
+    for (const TickTiming& tick : facts.read<TickTiming>(facts.server, widened(span, length, {}))) {
+        const MatchTime start = facts.onServer(tick.time);
+        busy += std::max(Micros(),
+                         std::min(start + tick.duration, span.last) - std::max(start, span.first));
+    }
+    return busy > length * 3 / 4;
+}
+
 } // namespace
 
 void findHeadOfLineStalls(const Facts& facts, Occurrences& found) {
@@ -35,7 +47,8 @@ void findHeadOfLineStalls(const Facts& facts, Occurrences& found) {
                     return each.direction == way && each.sequence == stall.head.sequence;
                 });
             if (!arrival || !(down ? keptRunning<Frame>(facts, receiver, stall.held)
-                                   : keptRunning<TickTiming>(facts, receiver, stall.held))) {
+                                   : keptRunning<TickTiming>(facts, receiver, stall.held) &&
+                                         !wasBusyWithTicks(facts, stall.held))) {
                 continue;
             }
             found.push_back(

@@ -83,6 +83,36 @@ private slots:
         QVERIFY(diagnosis.findings[0].fix.find("TCP_NODELAY") != std::string::npos);
     }
 
+    void blamesNoStreamForAServerThatCatchesUp() {
+        for (const std::int64_t workMs : {1, 70}) {
+            // Four ticks of 50 ms begin while the messages of 5.03 to 5.28 s wait to be read.
+            StreamGame game([](std::int64_t) { return 0; });
+            SideScript server;
+            server.piece = game.server.piece;
+            server.piece.info.supplies.add(RecordKind::TickTiming);
+            server.piece.info.description.tickRate = game.client.piece.info.description.tickRate =
+                20;
+            for (Record record : game.server.log.records()) {
+                auto* packet = std::get_if<Packet>(&record);
+                if (packet != nullptr && packet->direction == Direction::Up &&
+                    packet->time > atMs(5000) && packet->time < atMs(5280)) {
+                    packet->time = atMs(5280);
+                }
+                server.log.add(record);
+            }
+            for (std::int64_t tick = 0, ms = 0; tick < 400; ++tick) {
+                const std::int64_t work = tick >= 100 && tick < 104 ? workMs : 1;
+                server.log.add(TickTiming{atMs(ms), Tick{tick}, std::chrono::milliseconds(work)});
+                ms = std::max(ms + work, 50 * (tick + 1));
+            }
+            const Diagnosis diagnosis = diagnose(Match::open(
+                writeSides(scratch_ / ("work" + std::to_string(workMs)), {&server, &game.client})));
+            QCOMPARE(diagnosis.findings.size(), 1U);
+            QCOMPARE(diagnosis.findings[0].fingerprint,
+                     workMs == 1 ? "stall/head-of-line" : "stall");
+        }
+    }
+
     void speaksOfMessagesAndAddsNoHeaders() {
         const Report report = buildReport(written(StreamGame(twoResends)));
         QCOMPARE(report.server.down.bytes, 400U * 200);

@@ -11,7 +11,7 @@ import { drive } from "./rooms.js";
 import { accusations, ofKind, until } from "./support.js";
 
 /** Joins, and gives the client a `drive(inputs)`. */
-async function driver(match, { predicts = "reconciler", mode, pace = 1, recording } = {}) {
+async function driver(match, { predicts = "reconciler", mode, pace = 1, gas = 1, recording } = {}) {
   const client = await match.join({}, recording);
   const predict = client.recording.watch(Predict.get(client));
   const input = client.input({ mode });
@@ -38,7 +38,7 @@ async function driver(match, { predicts = "reconciler", mode, pace = 1, recordin
       const due = predict.tick(performance.now());
       for (let step = 0; step < (predicts ? due : 1); ++step, ++sent) {
         Object.assign(input.data, {
-          throttle: [1, 0.5, -1][(sent >> 4) % 3],
+          throttle: gas * [1, 0.5, -1][(sent >> 4) % 3],
           left: sent % 40 < 15,
         });
         input.send();
@@ -92,13 +92,19 @@ for (const [reportsEffects, verdict] of [
 ]) {
   test(`a wrong step is a ${verdict} if reportsEffects is ${reportsEffects}`, async () => {
     const match = await Match.of("karts", { takes: "all", reportsEffects });
-    const drivers = [await driver(match), await driver(match, { predicts: "sim", pace: 1.2 })];
+    const drivers = [
+      await driver(match),
+      await driver(match, { predicts: "sim", pace: 1.2, gas: 0.7 }),
+    ];
     await Promise.all(drivers.map((each) => each.drive(160)));
     const { analysis } = await match.end();
     assert.deepEqual(
       accusations(analysis).map((finding) => [finding.cause, finding.class, finding.client_name]),
       [["rules-diverge", verdict, drivers[1].sessionId]],
     );
+    // The wire rounds 0.7 to a 32-bit float, which is not why the steps differ.
+    assert.match(accusations(analysis)[0].summary, /on the client but/);
+    assert.doesNotMatch(accusations(analysis)[0].summary, /other values/);
   });
 }
 

@@ -67,6 +67,44 @@ test("odd numbers are kept, and what is no value is left out and named", () => {
   );
 });
 
+/** A server that gives the same values of one boat in 30 ticks. */
+function boatServer(fields, values) {
+  const description = { tick_rate: 20, kinds: [{ name: "boat", fields }] };
+  let tick = 0;
+  const recorder = new FlightRecorder(
+    { match_id: "boats", role: "server", supplies: ["server_state"], description },
+    { clock: () => 50 * tick },
+  );
+  while (++tick <= 30) {
+    recorder.record("server_state", { tick, rows: [{ id: 1, values }] });
+  }
+  return recorder;
+}
+
+const PLACE = [
+  { name: "x", role: "position_x" },
+  { name: "z", role: "position_y" },
+];
+
+test("described fields are found in nested objects and arrays", () => {
+  const others = ["vel_x", "vel_y", "gun_aim_x", "last_hit_y", "nick_length"];
+  const recorder = boatServer([...PLACE, ...others.map((name) => ({ name }))], {
+    position: { x: 1, y: 2, z: 3 },
+    vel: Float32Array.of(0, 5),
+    gun: { aim: { x: 6 } },
+    last_hit: [7, 8],
+    nick: "ida",
+  });
+  const [{ values }] = ofKind(throughSyncscope(recorder), "server_state")[0].rows;
+  assert.deepEqual(values, { x: 1, z: 3, vel_x: 0, vel_y: 5, gun_aim_x: 6, last_hit_y: 8 });
+});
+
+test("verify names a position that never has a value", () => {
+  const verified = (values) => run("verify", saved(boatServer(PLACE, values).clip().text)).stdout;
+  assert.match(verified({ x: 1, depth: 2 }), /missing-position.*boat\.z/);
+  assert.doesNotMatch(verified({ x: 1, z: 2 }), /missing-position/);
+});
+
 test("a record that is not valid leaves a gap of its kind", () => {
   const recorder = new FlightRecorder(server, quiet);
   recorder.record("packet", { client: "anna", direction: "down", bytes: -1, time_us: 10 });

@@ -5,7 +5,7 @@ import { test } from "node:test";
 
 import { FlightRecorder } from "../src/index.js";
 import { client, server } from "./game.js";
-import { accusations, saved, syncscope } from "./support.js";
+import { accusations, run, saved, syncscope } from "./support.js";
 
 function causesIn(...recorders) {
   const logs = recorders.map((recorder) => saved(recorder.clip().text));
@@ -39,6 +39,30 @@ function starvedServer(skipped) {
 test("inputs that wait for a slow server's next tick are no backlog", () => {
   assert.deepEqual(causesIn(starvedServer(0)), []);
   assert.deepEqual(causesIn(starvedServer(2)), ["intent-backlog"]);
+});
+
+/** The log of a server that declares 20 Hz. */
+function pacedServer(stepMs, workMs) {
+  let ms = 0;
+  const flight = new FlightRecorder(
+    { ...server, supplies: ["server_state", "tick_timing"] },
+    { clock: () => ms, seconds: 60 },
+  );
+  for (let tick = 1; tick <= 200; ms += stepMs(tick++)) {
+    flight.record("tick_timing", { tick, duration_us: 1000 * workMs });
+    flight.record("server_state", { tick, rows: rows(tick) });
+  }
+  return saved(flight.clip().text);
+}
+
+test("a slow server's tick rate is no mistake, and a wrongly declared one is", () => {
+  const overworked = pacedServer(() => 80, 79);
+  assert.match(run("verify", overworked).stdout, /warning \(tick-rate\).*12.5 Hz.*works for 79 ms/);
+  assert.match(syncscope("analyze", overworked), /cannot keep up/);
+  const starved = pacedServer((tick) => (tick < 130 ? 80 : 110), 1);
+  assert.match(run("verify", starved).stdout, /warning \(tick-rate\).*uneven/);
+  const misdeclared = pacedServer(() => 80, 1);
+  assert.match(run("verify", misdeclared).stdout, /mistake \(tick-rate\)/);
 });
 
 /**
