@@ -20,11 +20,12 @@ bool samePrediction(const std::vector<Slot>& slots, const Row& a, const Row& b) 
 } // namespace
 
 Replayer::Replayer(const StepGame& game, const ReplayOptions& options)
-    : runsFreely_(options.runsFreely), program_(options.command, options.patience, game) {
+    : runsFreely_(options.runsFreely), fewSteps_(options.fewSteps),
+      program_(options.command, options.patience, game) {
     const double tickRate = game.description.tickRate;
     const SideState side{StepComparer(game.description),
                          StepTally({.tickRate = tickRate, .strict = options.strict}),
-                         StepTally({tickRate, options.strict, true, !options.fewSteps})};
+                         StepTally({tickRate, options.strict, true})};
     sides_ = std::vector<SideState>(2, side);
 }
 
@@ -55,7 +56,9 @@ void Replayer::run(std::span<const Step> steps) {
         }
 
         side.exactly.add(step, *answer, comparison);
-        side.withRounding.add(step, *answer, comparison);
+        side.withRounding.add(step, *answer, comparison, [&] {
+            return !fewSteps_ && roundingExplains(step, *answer, comparison);
+        });
         const std::optional<Caveat> caveat = step.caveats.gravest();
         if (comparison.closeness == Closeness::Apart && caveat && !explainsOnlyBriefly(*caveat)) {
             side.freeRuns.erase({step.client, step.entity});
@@ -63,6 +66,18 @@ void Replayer::run(std::span<const Step> steps) {
             runFreely(step, std::move(*answer));
         }
     }
+}
+
+bool Replayer::roundingExplains(const Step& step, const Answer& answer,
+                                const StepComparison& comparison) {
+    const StepComparer& comparer = sideOf(step).comparer;
+    const std::vector<Row> starts = comparer.nudgedStarts(step);
+    std::vector<Question> questions;
+    questions.reserve(starts.size());
+    for (const Row& start : starts) {
+        questions.push_back({&step, start});
+    }
+    return comparer.roundingExplains(step, answer, comparison, program_.ask(questions));
 }
 
 void Replayer::runFreely(const Step& step, Answer answer) {

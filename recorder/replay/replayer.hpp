@@ -56,9 +56,11 @@ private:
     };
 
     SideState& sideOf(const Step& step) { return sides_[step.side == SideRole::Server ? 0 : 1]; }
+    bool roundingExplains(const Step& step, const Answer& answer, const StepComparison& comparison);
     void runFreely(const Step& step, Answer answer);
 
     bool runsFreely_;
+    bool fewSteps_;
     StepProgram program_;
     std::vector<SideState> sides_;
 };

@@ -2,6 +2,10 @@
 
 #include "diagnosis/reading/analysis_window.hpp"
 
+#include <fmt/format.h>
+
+#include <charconv>
+
 namespace syncscope::recorder::replay {
 namespace {
 
@@ -13,6 +17,33 @@ constexpr double kRoundingSteps = 1.5;
 constexpr double kPrintingBias = 0.2;
 /// Of a step's change: its duration is recorded only to the microsecond.
 constexpr double kDurationPrecision = 2e-4;
+/// By how many times its rounding a start is moved, to see whether rounding matters.
+constexpr double kNudge = 4;
+
+/// Most languages print a float in at most nine digits, which read as a slightly different double.
+bool isFloatOrItsDigits(double number) {
+    const std::string digits = fmt::format("{:.9g}", number);
+    double read = 0;
+    std::from_chars(digits.data(), digits.data() + digits.size(), read);
+    return read == number || static_cast<float>(number) == number;
+}
+
+bool isSameFloat(double a, double b) {
+    return static_cast<float>(a) == static_cast<float>(b) && isFloatOrItsDigits(a) &&
+           isFloatOrItsDigits(b);
+}
+
+/// How far other arithmetic may move a real in one step.
+double noiseIn(const Step& step, std::size_t slot, const Field& field) {
+    const Value start = step.state[slot];
+    const Value recorded = step.result[slot];
+    const double change = std::abs(field.difference(start, recorded));
+    const double size = std::max({1.0, std::abs(recorded.asReal()), std::abs(start.asReal())});
+    const auto inputs = static_cast<double>(std::max<std::size_t>(step.inputs.size(), 1));
+    return std::isfinite(change)
+               ? kDurationPrecision * change + diagnosis::kFloatPrecision * size * inputs
+               : 0;
+}
 
 bool hasDecimals(double number, int decimals) {
     const double scale = std::pow(10, decimals);
@@ -89,7 +120,6 @@ void StepComparer::learn(const Step& step) {
 Closeness StepComparer::closenessOf(const Step& step, const Answer& answer, std::size_t slot,
                                     ErrorSums& sums) {
     const Field& field = slotsOf(step.kind)[slot].field;
-    const Value start = step.state[slot];
     const Value given = answer.state[slot];
     const Value recorded = step.result[slot];
     // A part of a quaternion means something only with the others.
@@ -103,16 +133,11 @@ Closeness StepComparer::closenessOf(const Step& step, const Answer& answer, std:
                    ? Closeness::OneStep
                    : Closeness::Apart;
     }
-    const double change = std::abs(field.difference(start, recorded));
-    const double size = std::max({1.0, std::abs(recorded.asReal()), std::abs(start.asReal())});
-    const double noise =
-        std::isfinite(change)
-            ? kDurationPrecision * change +
-                  diagnosis::kFloatPrecision * size *
-                      static_cast<double>(std::max<std::size_t>(step.inputs.size(), 1))
-            : 0;
+    const double noise = noiseIn(step, slot, field);
     if (std::abs(error) <= noise) {
-        return error == 0 ? Closeness::Exact : Closeness::FloatNoise;
+        const bool isSame =
+            error == 0 || isSameFloat(std::abs(given.asReal()), std::abs(recorded.asReal()));
+        return isSame ? Closeness::Exact : Closeness::FloatNoise;
     }
     SlotHistory& history = history_[step.kind][slot];
     const double grid = history.grid(field);
@@ -172,6 +197,53 @@ StepComparison StepComparer::compare(const Step& step, const Answer& answer) {
         return !diagnosis::isPosition(slots[each.slot].field);
     });
     return comparison;
+}
+
+std::vector<Row> StepComparer::nudgedStarts(const Step& step) const {
+    const std::vector<Slot>& slots = slotsOf(step.kind);
+    std::vector<Row> starts;
+    for (std::size_t slot = 0; slot < slots.size(); ++slot) {
+        const Field& field = slots[slot].field;
+        const Value start = step.state[slot];
+        if (start.isAbsent() ||
+            !(field.isReal() || (field.type == FieldType::Integer && answeredFraction_))) {
+            continue;
+        }
+        const double rounding =
+            history_[step.kind][slot].grid(field) / 2 + noiseIn(step, slot, field);
+        for (const int sign : {-1, 1}) {
+            starts.push_back(step.state);
+            starts.back()[slot] = field.isReal()
+                                      ? Value::real(start.asReal() + sign * kNudge * rounding)
+                                      : Value::integer(static_cast<std::int64_t>(
+                                            static_cast<std::uint64_t>(start.asInteger()) +
+                                            static_cast<std::uint64_t>(sign)));
+        }
+    }
+    return starts;
+}
+
+bool StepComparer::roundingExplains(const Step& step, const Answer& answer,
+                                    const StepComparison& comparison,
+                                    std::span<const Answer> nudged) const {
+    return std::ranges::all_of(comparison.slots, [&](const SlotDifference& each) {
+        const double error = errorIn(slotsOf(step.kind), each.slot, answer.state, step.result);
+        const auto moveOf = [&](const Answer& other) {
+            return other.skipped || other.state[each.slot].isAbsent()
+                       ? 0
+                       : errorIn(slotsOf(step.kind), each.slot, other.state, step.result) - error;
+        };
+        bool explained = each.closeness < Closeness::Apart;
+        for (std::size_t pair = 0; pair < nudged.size(); pair += 2) {
+            const double down = moveOf(nudged[pair]);
+            const double up = moveOf(nudged[pair + 1]);
+            const double half = std::abs(error) / 2;
+            const bool tips = std::min(std::abs(error + down), std::abs(error + up)) <= half;
+            const bool magnifies = down * up < 0 && std::abs(up - down) >= 2 * half;
+            explained = explained || tips || magnifies;
+        }
+        return explained;
+    });
 }
 
 bool StepComparer::recordingIsCoarser() const {

@@ -38,6 +38,13 @@ public:
     /// A field counts if it is predicted, and on the server also if the program changes it.
     StepComparison compare(const Step& step, const Answer& answer);
 
+    /// For each number of the start, two starts with it a little lower and higher.
+    [[nodiscard]] std::vector<Row> nudgedStarts(const Step& step) const;
+    /// Whether the answers to those starts reach what was recorded, in each slot that differs.
+    [[nodiscard]] bool roundingExplains(const Step& step, const Answer& answer,
+                                        const StepComparison& comparison,
+                                        std::span<const Answer> nudged) const;
+
     /// Whether the program has answered more finely than a field is recorded.
     [[nodiscard]] bool recordingIsCoarser() const;
     /// The predicted fields that were recorded and never answered, such as "player.vz".

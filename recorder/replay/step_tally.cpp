@@ -67,7 +67,8 @@ void StepTally::settle(Streak& streak, bool isSure) {
     streak.undecided.clear();
 }
 
-void StepTally::add(const Step& step, const Answer& answer, const StepComparison& comparison) {
+void StepTally::add(const Step& step, const Answer& answer, const StepComparison& comparison,
+                    const std::function<bool()>& roundingExplains) {
     const Closeness agreeing = policy_.allowsRounding ? Closeness::OneStep : Closeness::FloatNoise;
     const bool agrees = comparison.closeness <= agreeing;
     Streak& streak = streaks_[{step.client, step.entity}];
@@ -89,11 +90,13 @@ void StepTally::add(const Step& step, const Answer& answer, const StepComparison
     }
 
     Caveats caveats = step.caveats;
-    caveats.add(Caveat::Rounding, policy_.roundingMayTip);
     caveats.add(Caveat::Corrected,
                 comparison.withinWireStep && caveats.has(Caveat::CorrectionsNotRecorded));
     if (!comparison.withinWireStep) {
         caveats.remove({Caveat::SlightEffect});
+    }
+    if (roundingExplains && !policy_.strict && !caveats.gravest() && counts_.differing == 0) {
+        caveats.add(Caveat::Rounding, roundingExplains());
     }
     Mismatch mismatch = mismatchOf(step, answer, comparison, agreeing);
     mismatch.caveat = policy_.strict ? std::nullopt : caveats.gravest();

@@ -4,6 +4,8 @@
 
 #include "replay/step_comparer.hpp"
 
+#include <functional>
+
 namespace syncscope::recorder::replay {
 
 enum class Agreement : std::uint8_t { Agrees, Differs, Unknown };
@@ -48,13 +50,14 @@ public:
         double tickRate = 20;
         bool strict = false;         ///< No caveat excuses a step that was run.
         bool allowsRounding = false; ///< A value within one step of the recorded one agrees.
-        bool roundingMayTip = false; ///< So every step has that caveat.
     };
 
     explicit StepTally(Policy policy) : policy_(policy) {}
 
     void leaveOut(Caveat caveat) { ++counts_.leftOut[caveat]; }
-    void add(const Step& step, const Answer& answer, const StepComparison& comparison);
+    /// `roundingExplains` is asked about a difference with no other excuse, until one has counted.
+    void add(const Step& step, const Answer& answer, const StepComparison& comparison,
+             const std::function<bool()>& roundingExplains = {});
     [[nodiscard]] StepCounts finish() &&;
 
 private:

@@ -56,6 +56,49 @@ private slots:
         QCOMPARE(ReplayRun({log}, railStep("0.36")).exitCode, 4);
     }
 
+    void aFloatPrintedInItsFewestDigitsIsExact() {
+        const QString repro =
+            syncscope::test::pathText(scratch_.write("float.json", R"({"syncscope_repro":1,
+            "server":[{"tick":8,"entity":1,"kind":"dot","inputs":[],
+              "state":{"x":0},"result":{"x":0.10000000149011612}}],
+            "description":{"name":"dots","tick_rate":20,
+              "kinds":[{"name":"dot","fields":[{"name":"x","predicted":true}]}]}})"));
+        for (const auto& [x, exact] :
+             {std::pair("0.1", 1), {"0.100000001", 1}, {"0.10000001", 0}, {"0.1000000000123", 0}}) {
+            const ReplayRun replay({repro},
+                                   {"jq", "-c", "--unbuffered", QString(".state.x = ") + x});
+            QCOMPARE(replay.server["exact"], exact);
+            QCOMPARE(replay.server["within_rounding"], 1 - exact);
+        }
+    }
+
+    void roundingDoesNotExcuseARuleThatActsForOneStep() {
+        const auto jumps = [](double x, int push, int tick) {
+            return x + push / 3.0 + (tick % 50 == 0 ? 3 : 0);
+        };
+        const QString log = RailLog{.decimals = 2, .step = jumps}.write(scratch_);
+        const auto jumpOf = [](const QString& size) {
+            return railStep("(if .tick % 50 == 0 then " + size + " else 0 end) + (1 / 3)");
+        };
+        QCOMPARE(ReplayRun({log, "--bisect"}, jumpOf("3")).exitCode, 0);
+        const ReplayRun changed({log, "--bisect"}, jumpOf("3.3"));
+        QCOMPARE(changed.exitCode, 4);
+        QCOMPARE(changed.server["differing"], 4);
+        QCOMPARE(changed.server["first_difference"]["tick"], 50);
+    }
+
+    void roundingExcusesAComparisonThatItTips() {
+        // 3 + 1/3 is logged as 3.33, on the other side of the ramp's foot.
+        const auto ramp = [](double x, int push, int) {
+            return x + push / 3.0 + (x > 3.332 && x < 3.5 ? 1 : 0);
+        };
+        const ReplayRun same(
+            {RailLog{.ticks = 30, .decimals = 2, .step = ramp}.write(scratch_)},
+            railStep("(if .state.x > 3.332 and .state.x < 3.5 then 1 else 0 end) + (1 / 3)"));
+        QCOMPARE(same.exitCode, 0);
+        QCOMPARE(same.server["left_out_by_caveat"], (QJsonObject{{"rounding", 1}}));
+    }
+
     void roundNumbersAreNotTakenForRoundedOnes() {
         const auto halves = [](double x, int push, int) { return x + 0.5 * push; };
         QCOMPARE(ReplayRun({RailLog{.step = halves}.write(scratch_)}, railStep("0.55")).exitCode,
