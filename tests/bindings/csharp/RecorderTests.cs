@@ -114,6 +114,27 @@ internal static class RecorderTests
         Expect.Json("{'name':'kept'}", shop.Export("a.syncdb")["round"].Single());
     }
 
+    public static void AClipsSenderIsNamedAsItsTapWas(Workshop shop)
+    {
+        static byte[] ClipOf(Func<Tap, Tap> name)
+        {
+            using var flight = new FlightRecorder(new ClientSide("m", Game));
+            Tap tap = name(flight.Tap.At(50_000));
+            tap.RecordConnection(ConnectionChange.Connected);
+            tap.RecordMark("here");
+            Expect.That(flight.Finish());
+            return flight.TakeClip()!;
+        }
+
+        const ulong Account = 76_561_197_960_287_930;
+        using var folder = new RecordingFolder(shop["reports"]);
+        Expect.That(folder.Store(ClipOf(tap => tap.For("xK3_a")), "m", "xK3_a") != null);
+        Expect.That(folder.Store(ClipOf(tap => tap.For(Account)), "m", Account) != null);
+        Expect.That(folder.Store(ClipOf(tap => tap.For(-7)), "m", -7) != null);
+        Expect.That(folder.Store(ClipOf(tap => tap.For("xK3_a")), "m", "xK3_b") == null);
+        shop.ExpectProblem("another side");
+    }
+
     public static void ACorrectionBecomesAClipInTheServersFolder(Workshop shop)
     {
         using var flight = new FlightRecorder(new ClientSide("m", Game, 4),

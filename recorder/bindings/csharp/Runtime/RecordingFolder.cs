@@ -1,4 +1,5 @@
 using System;
+using System.Globalization;
 using Syncscope.Native;
 using static Syncscope.Native.Functions;
 
@@ -27,16 +28,29 @@ namespace Syncscope
 
         /// <summary>Checks a player's clip and saves it, unless it claims to be of another match or
         /// side. Returns its path, or null. This does I/O, so keep it off the game's thread.</summary>
-        public unsafe string? Store(byte[] clip, string matchId, uint client) => Store(clip, pins =>
-            (IntPtr)pins.Pin(new[]
-            {
-                new syncscope_clip_sender { match_id = pins.Text(matchId), client = client },
-            }));
+        public string? Store(byte[] clip, string matchId, string client) =>
+            Store(clip, matchId, pins => syncscope_client_id(IntPtr.Zero, 0, pins.Text(client)));
+
+        /// <inheritdoc cref="Store(byte[], string, string)"/>
+        public string? Store(byte[] clip, string matchId, ulong client) => client <= Tap.NoClient
+            ? Store(clip, matchId, _ => (uint)client)
+            : Store(clip, matchId, client.ToString(CultureInfo.InvariantCulture));
+
+        /// <inheritdoc cref="Store(byte[], string, string)"/>
+        public string? Store(byte[] clip, string matchId, long client) => client >= 0
+            ? Store(clip, matchId, (ulong)client)
+            : Store(clip, matchId, client.ToString(CultureInfo.InvariantCulture));
 
         /// <summary>The same for a clip that is trusted, such as the server's own.</summary>
         public string? Store(byte[] clip) => Store(clip, _ => IntPtr.Zero);
 
         public void Dispose() => handle?.Dispose();
+
+        private unsafe string? Store(byte[] clip, string matchId, Func<PinnedArrays, uint> client) =>
+            Store(clip, pins => (IntPtr)pins.Pin(new[]
+            {
+                new syncscope_clip_sender { match_id = pins.Text(matchId), client = client(pins) },
+            }));
 
         private unsafe string? Store(byte[] clip, Func<PinnedArrays, IntPtr> sender)
         {
