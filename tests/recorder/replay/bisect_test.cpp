@@ -56,6 +56,7 @@ private slots:
               QString("cmake_minimum_required(VERSION 3.25)\nproject(game C)\n"
                       "add_executable(game main.c c_game/game.c)\n"
                       "target_compile_options(game PRIVATE -ffp-contract=off)\n"
+                      "target_compile_definitions(game PRIVATE SYNCSCOPE_VERSION=\"0\")\n"
                       "target_include_directories(game PRIVATE . \"%1\")\n"
                       "target_link_libraries(game PRIVATE jansson m)\n")
                   .arg(pathText(syncscope::test::sourceFile("recorder/capi/include"))));
