@@ -257,6 +257,19 @@ std::optional<double> swerveAt(const ErrorTrace& trace, const PredictedState& pr
                                    : std::nullopt;
 }
 
+/// A body that presses against another is pushed back by the same length in every step. The error
+/// then stays as it was, and neither side moves, though each correction is made.
+bool mayBeHeldBack(const ErrorTrace& trace, std::size_t lastStep, double error) {
+    double pushed = 0;
+    for (std::size_t step = 1; step <= lastStep; ++step) {
+        for (const Influence* each : trace.steps[step].influences) {
+            pushed += each->distance;
+        }
+    }
+    return trace.serverRecorded(RecordKind::Influence) ? pushed > error / 2
+                                                       : static_cast<bool>(neighbourOf(trace));
+}
+
 /// The first prediction after the acked input still has the error that was to be corrected, so no
 /// field was restored. That shows even with no input pending, and so no old predictions to keep.
 std::optional<Occurrence> asUnmovedByCorrection(const ErrorTrace& trace) {
@@ -287,8 +300,9 @@ std::optional<Occurrence> asUnmovedByCorrection(const ErrorTrace& trace) {
     const double change = distance(start - *own, end - predicted);
     // A game that eases towards the server's state takes away more than this.
     const double least = error / 20;
-    const bool beyondStep =
-        change < least && error > 2 * (distance(start, end) + distance(*own, predicted));
+    const bool beyondStep = change < least &&
+                            error > 2 * (distance(start, end) + distance(*own, predicted)) &&
+                            !mayBeHeldBack(trace, next, error);
     // Old predictions never swerve, and a second push or bump may leave the same error after a
     // replay.
     const bool keptCourse = onward->order >= trace.basis->cut && change < error / 2 &&

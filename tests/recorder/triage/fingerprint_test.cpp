@@ -12,26 +12,37 @@ private slots:
     void anAccidentOfOneMatchMakesNoNewGroup_data() {
         QTest::addColumn<QString>("fault");
         QTest::addColumn<QString>("link");
+        QTest::addColumn<bool>("ticked");
         QTest::addColumn<int>("seed");
         QTest::addColumn<QString>("fingerprint");
         QTest::newRow("a speed leads in the first episode")
-            << "turn-rate" << "wifi" << 338 << "rules-diverge/skiff/heading";
+            << "turn-rate" << "wifi" << false << 338 << "rules-diverge/skiff/heading";
         QTest::newRow("two episodes begin at the wraps of two counters")
-            << "replay-short" << "wifi" << 247 << "ack-mismatch/replay-short";
+            << "replay-short" << "wifi" << false << 247 << "ack-mismatch/replay-short";
+        QTest::newRow("two other players press against each other")
+            << "turn-rate" << "perfect" << true << 1003 << "rules-diverge/skiff/heading";
     }
 
     void anAccidentOfOneMatchMakesNoNewGroup() {
         QFETCH(QString, fault);
         QFETCH(QString, link);
+        QFETCH(bool, ticked);
         QFETCH(int, seed);
         const test::Scratch scratch;
         styles::recordMatch(
             styles::faultySetup(
                 *std::ranges::find(styles::faults(), fault.toStdString(), &styles::Fault::name),
-                styles::Style::Commands, styles::Depth::Full, link.toStdString(), seed),
+                ticked ? styles::Style::Ticked : styles::Style::Commands, styles::Depth::Full,
+                link.toStdString(), seed),
             scratch / "match.syncdb");
-        const auto diagnosis = recorder::diagnose(recorder::Match::open(scratch / "match.syncdb"));
-        QTEST(QString::fromStdString(diagnosis.findings.at(0).fingerprint), "fingerprint");
+        QStringList bugs;
+        for (const recorder::Finding& each :
+             recorder::diagnose(recorder::Match::open(scratch / "match.syncdb"),
+                                {.classes = {recorder::CauseClass::Bug}})
+                 .findings) {
+            bugs << each.fingerprint.c_str();
+        }
+        QTEST(bugs.join(' '), "fingerprint");
     }
 };
 
