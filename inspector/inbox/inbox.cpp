@@ -2,6 +2,8 @@
 
 #include "state/formatting.hpp"
 
+#include <algorithm>
+
 namespace syncscope::inspector {
 namespace {
 
@@ -46,11 +48,13 @@ Jobs::Failure Inbox::failure() {
 void Inbox::update() {
     const auto work = [this, index = index_,
                        folders = folders_](const recorder::Progress& progress) -> Jobs::Finish {
+        recorder::UpdateCounts counts;
         if (!folders.empty()) {
-            TriageIndex(index).update(folders,
-                                      {.quietFor = kQuietBeforeTriage, .progress = progress});
+            counts = TriageIndex(index).update(
+                folders, {.quietFor = kQuietBeforeTriage, .progress = progress});
         }
-        return [this] {
+        return [this, notes = std::move(counts.notes)] {
+            notesOnFiles_ = notes;
             problem_.clear();
             looked_ = true;
             read();
@@ -69,6 +73,7 @@ void Inbox::read() {
         const std::chrono::milliseconds took(clock.elapsed());
         return [this, triage = std::move(triage), marks = std::move(marks), took]() mutable {
             triage_ = std::move(triage);
+            std::ranges::copy(notesOnFiles_, std::back_inserter(triage_.notes));
             marks_ = std::move(marks);
             timer_.start(std::max(kInboxPoll, kPollsPerReading * took));
             changed_();

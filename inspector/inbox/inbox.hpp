@@ -38,6 +38,7 @@ private:
     std::function<void()> changed_;
     recorder::Triage triage_;
     std::vector<recorder::TriageMark> marks_;
+    std::vector<std::string> notesOnFiles_;
     QString problem_;
     bool looked_ = false;
     QTimer timer_;

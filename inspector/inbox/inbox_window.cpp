@@ -27,6 +27,7 @@ QTableView* inboxTable(const QString& name) {
     QTableView* table = denseTable(name, model);
     model->setParent(table);
     table->setFocusPolicy(Qt::StrongFocus);
+    table->horizontalHeader()->setSectionResizeMode(QHeaderView::ResizeToContents);
     table->horizontalHeader()->setMaximumSectionSize(kWidestInboxColumn);
     return table;
 }
@@ -49,12 +50,8 @@ void fillInboxTable(QTableView* view, const DocumentTable& table) {
     }
     view->horizontalHeader()->setStretchLastSection(!columns.empty() && !columns.back().numeric);
     auto* model = static_cast<TextTable*>(view->model());
-    const bool isReshaped = model->rowCount() != std::ssize(rows);
     model->setColumns(std::move(columns));
     model->setRows(std::move(rows));
-    if (isReshaped || !view->isVisible()) {
-        view->resizeColumnsToContents();
-    }
 }
 
 QSplitter* oneAboveTheOther(QWidget* above, QWidget* below) {

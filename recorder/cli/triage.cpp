@@ -115,11 +115,7 @@ Outcome runTriage(const Arguments& arguments) {
     if (setStatuses(arguments, index, triage)) {
         triage = index.read(view);
     }
-    if (counts.logsPassedOver > 0) {
-        triage.notes.push_back(fmt::format("Not read: {} in JSON Lines. `syncscope import` or the "
-                                           "collector makes recordings of them.",
-                                           counted(counts.logsPassedOver, "file")));
-    }
+    std::ranges::copy(counts.notes, std::back_inserter(triage.notes));
     output.write(output.form() == "json"  ? toJson(triage, counts.analysed)
                  : output.form() == "csv" ? toCsv(triage)
                                           : output.rendered(toDocument(triage)));

@@ -88,10 +88,20 @@ private slots:
                                   QStringList{QString("skiffs-1|1|%1|<b>I spun</b>").arg(kTurning)},
                                   test::kPatienceMs);
         inbox_->findChild<QTabWidget*>("tabs")->setCurrentIndex(1);
+        // The note gets the room that the short columns leave.
+        QTRY_VERIFY(table("marks").columnWidth(6) > 4 * table("marks").columnWidth(4));
         openFirstRowOf("marks");
         QTRY_VERIFY_WITH_TIMEOUT(driver_->session.isOpen(), test::kPatienceMs);
         // The snapshot of tick 150 takes 40 ms, or just over a tick, to arrive.
         QCOMPARE(driver_->session.tick().value, 151);
+    }
+
+    void saysThatLogsAreNotRead() {
+        scratch_->write("clip.jsonl", "{}");
+        openInbox();
+        QTRY_VERIFY_WITH_TIMEOUT(
+            inbox_->findChild<QLabel*>("summary")->text().contains("1 file in JSON Lines"),
+            test::kPatienceMs);
     }
 
     void aFixedGroupIsHiddenUntilALaterBuildHasIt() {

@@ -5,7 +5,11 @@
 #include "fleet/collect/unpack.hpp"
 #include "import/importers.hpp"
 
+#include <syncscope/recorder/text/strings.hpp>
+
 #include <fmt/format.h>
+
+#include <fstream>
 
 namespace syncscope::recorder::collect {
 namespace {
@@ -19,6 +23,13 @@ Shipment readAllOf(const std::filesystem::path& file, std::uint64_t mostBytes) {
         refuseSize(mostBytes);
     }
     return shipment;
+}
+
+/// A browser's FormData and Unity's WWWForm put a boundary and headers before the file.
+bool isMultipartForm(const std::filesystem::path& file) {
+    std::string start(512, '\0');
+    std::ifstream(file, std::ios::binary).read(start.data(), std::ssize(start));
+    return lowerCase(start).find("\r\ncontent-disposition: form-data") != std::string::npos;
 }
 
 Imported importLines(const std::filesystem::path& text, const std::filesystem::path& recording,
@@ -58,6 +69,9 @@ WholeUpload readWholeUpload(const std::filesystem::path& body, const ImportOptio
     return readingUpload([&]() -> WholeUpload {
         if (formOf(file) == FileForm::Database) {
             return {readAllOf(file, mostBytes)};
+        }
+        if (isMultipartForm(file)) {
+            throw Error("it is a multipart form; post the file's bytes alone as the body");
         }
         const TemporaryPath recording(disk.temporaryName());
         const std::uint64_t seed = digest.finish();

@@ -82,14 +82,30 @@ void readQualities(Database& index, const TriageView& view, TotalsByLabel& total
 }
 
 void readNetworkCauses(Database& index, const TriageView& view, TotalsByLabel& totals) {
-    Statement rows = index.prepare(
-        fmt::format("SELECT {} AS label, cause, count(client), total(occurrences) FROM findings "
-                    "JOIN matches USING (match_id) WHERE class = 'network' "
-                    "GROUP BY label, cause ORDER BY 4 DESC, cause",
-                    buildColumn(view)));
+    // Only a client's own frames show starving, and a clip holds a small part of its play.
+    Statement framed = index.prepare(fmt::format(
+        "SELECT {} AS label, count(*), total(recorded_seconds) FROM players "
+        "JOIN matches USING (match_id) WHERE starved_percent IS NOT NULL GROUP BY label",
+        buildColumn(view)));
+    std::map<std::string, std::pair<std::int64_t, double>> withFrames;
+    while (framed.next()) {
+        withFrames[std::string(framed.text(0))] = {framed.integer(1),
+                                                   *framed.real(2) / kSecondsInHour};
+    }
+    Statement rows =
+        index.prepare(fmt::format("SELECT {} AS label, cause, count(DISTINCT client || ' ' || "
+                                  "match_id), total(occurrences) FROM findings "
+                                  "JOIN matches USING (match_id) WHERE class = 'network' "
+                                  "GROUP BY label, cause ORDER BY 4 DESC, cause",
+                                  buildColumn(view)));
     while (rows.next()) {
-        totals[std::string(rows.text(0))].quality.network.push_back(
-            {std::string(rows.text(1)), rows.integer(2), rows.integer(3)});
+        const std::string label(rows.text(0));
+        BuildQuality& quality = totals[label].quality;
+        const auto [players, hours] = rows.text(1) == causeName(Cause::BufferStarved)
+                                          ? withFrames[label]
+                                          : std::pair(quality.players, quality.playerHours);
+        quality.network.push_back(
+            {std::string(rows.text(1)), rows.integer(2), rows.integer(3), players, hours});
     }
 }
 

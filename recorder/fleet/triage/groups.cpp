@@ -185,6 +185,11 @@ Triage readTriage(Database& index, const TriageView& view) {
             "give each game a folder and an index of its own.",
             games));
     }
+    if (!builds.empty() && builds.back().exposures[1][1].matches == 0) {
+        triage.notes.emplace_back(
+            "No match of the newest build has both the server's file and a client's. Most bugs "
+            "show only in both, so it may have some that are not listed.");
+    }
     Statement problems = index.prepare(
         "SELECT error FROM files WHERE recorded_id IS NULL UNION SELECT message FROM problems");
     while (problems.next()) {

@@ -5,6 +5,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 namespace syncscope::recorder {
 namespace {
 
@@ -62,6 +64,8 @@ void writeBuildQuality(JsonWriter& json, const BuildQuality& build) {
         json.member("cause", count.cause);
         json.member("players", count.players);
         json.member("occurrences", count.occurrences);
+        json.member("of_players", count.ofPlayers);
+        json.member("of_player_hours", count.ofPlayerHours);
     });
 }
 
@@ -93,13 +97,16 @@ std::string toCsv(const Triage& triage) {
     }
     for (const FindingGroup& group : triage.groups) {
         for (const GroupInBuild& build : group.builds) {
+            const auto example =
+                std::ranges::find(group.examples, build.build,
+                                  [](const GroupExample& each) { return each.moment.build; });
             table.rows.push_back(
                 {group.fingerprint, group.cause, std::string(className(group.causeClass)),
                  std::string(trendName(group.trend)), std::string(statusName(group.status)),
                  build.build, std::to_string(build.matches), std::to_string(build.ofMatches),
                  std::to_string(build.players), std::to_string(build.occurrences),
                  build.playersPerHour ? fmt::format("{:.6g}", *build.playersPerHour) : "",
-                 group.examples.front().moment.command});
+                 example == group.examples.end() ? "" : example->moment.command});
         }
     }
     return toCsv(table);

@@ -19,6 +19,24 @@ std::string shareOfMatches(const GroupInBuild& build) {
                      static_cast<double>(build.ofMatches));
 }
 
+/// "2 bugs (1 new, worse or returned) and 1 cheat"
+std::string faultsOfNewestBuild(const Triage& triage) {
+    const auto groupsOf = [&](CauseClass kind) {
+        return std::ranges::count_if(triage.groups, [&](const FindingGroup& group) {
+            return group.causeClass == kind && group.isInNewestBuild();
+        });
+    };
+    std::string text = counted(groupsOf(CauseClass::Bug), "bug");
+    const auto alarming = std::ranges::count_if(triage.groups, &FindingGroup::isAlarming);
+    if (alarming > 0 && !triage.builds.back().build.empty()) {
+        text += fmt::format(" ({} new, worse or returned)", alarming);
+    }
+    if (const auto cheats = groupsOf(CauseClass::Cheat); cheats > 0) {
+        text += " and " + counted(cheats, "cheat");
+    }
+    return text;
+}
+
 void addTriageSummary(Document& document, const Triage& triage) {
     document.addParagraph(
         headlineOf(triage),
@@ -61,19 +79,14 @@ std::string standingText(const FindingGroup& group) {
 std::string headlineOf(const Triage& triage) {
     std::string text = "There is no match.";
     if (!triage.builds.empty()) {
-        const auto bugs = std::ranges::count_if(triage.groups, [](const FindingGroup& group) {
-            return group.causeClass == CauseClass::Bug && group.isInNewestBuild();
-        });
-        const auto alarming = std::ranges::count_if(triage.groups, &FindingGroup::isAlarming);
         const BuildQuality& newest = triage.builds.back();
         text = newest.build.empty()
                    ? fmt::format("{} with {}. With build labels, there would be trends too.",
-                                 matchesText(triage.matches), counted(bugs, "bug"))
-                   : fmt::format(
-                         "{} of {}. The newest, {}, has {} in {}{}.", matchesText(triage.matches),
-                         counted(triage.builds.size(), "build"), newest.build, counted(bugs, "bug"),
-                         matchesText(newest.matches),
-                         alarming == 0 ? "" : fmt::format(": {} new, worse or returned", alarming));
+                                 matchesText(triage.matches), faultsOfNewestBuild(triage))
+                   : fmt::format("{} of {}. The newest, {}, has {}, with {}.",
+                                 matchesText(triage.matches),
+                                 counted(triage.builds.size(), "build"), newest.build,
+                                 matchesText(newest.matches), faultsOfNewestBuild(triage));
     }
     if (triage.incompleteMatches > 0) {
         text += fmt::format(" Incomplete, and judged as far as recorded: {}.",
@@ -134,9 +147,9 @@ DocumentTable networkTable(const Triage& triage) {
             table.addRow(
                 {buildText(build.build), count.cause,
                  fmt::format("{} of {}", withThousands(count.players),
-                             withThousands(build.players)),
-                 build.playerHours > 0
-                     ? withDecimals(static_cast<double>(count.occurrences) / build.playerHours, 1)
+                             withThousands(count.ofPlayers)),
+                 count.ofPlayerHours > 0
+                     ? withDecimals(static_cast<double>(count.occurrences) / count.ofPlayerHours, 1)
                      : "-"},
                 {});
         }

@@ -1,5 +1,7 @@
 #include "fleet/triage/index_file.hpp"
 
+#include <syncscope/recorder/text/strings.hpp>
+
 #include <syncscope/recorder/recording_file.hpp>
 
 #include <algorithm>
@@ -71,7 +73,11 @@ std::filesystem::path TriageIndex::usualPlace(const std::filesystem::path& first
 UpdateCounts TriageIndex::update(std::span<const std::filesystem::path> inputs,
                                  const IndexUpdate& options) {
     UpdateCounts counts;
-    counts.logsPassedOver = triage::scanFiles(impl_->database, inputs, options.progress);
+    if (const auto logs = triage::scanFiles(impl_->database, inputs, options.progress); logs > 0) {
+        counts.notes.push_back(
+            "Not read: " + counted(logs, "file") +
+            " in JSON Lines. `syncscope import` or the collector makes recordings of them.");
+    }
     triage::sortFilesIntoMatches(impl_->database);
     counts.analysed = triage::analyseQueue(impl_->database, options);
     return counts;

@@ -89,6 +89,14 @@ private slots:
         QVERIFY(metrics.contains("\nsyncscope_collect_requests_total{code=\"401\"} 1\n"));
     }
 
+    void aFormIsRefusedAsSuch() {
+        const CollectorProcess collector;
+        const QString answer = curl({"-H", bearer(kSecret), "-F", "clip=@-", collector.url},
+                                    R"({"record":"mark","time_us":1,"text":"here"})");
+        QVERIFY(answer.startsWith("HTTP/1.1 422"));
+        QVERIFY(answer.contains("multipart form"));
+    }
+
     void aRefusalDoesNotWaitForTheBody() {
         const CollectorProcess collector({"--timeout", "9999"});
         const auto answerTo = [&](const std::string& request) {

@@ -88,6 +88,39 @@ private slots:
         QCOMPARE(last_.exitCode, 4);
     }
 
+    void aRowOfCsvOpensAMatchOfItsOwnBuild() {
+        record({1, "9", "turn-rate"});
+        record({2, "10", "turn-rate"});
+        const QStringList lines =
+            test::run("syncscope", {"triage", path(), "--format", "csv"}).out.split('\n');
+        QVERIFY(lines.value(1).contains(",9,") && lines.value(1).contains("/1/server.syncdb"));
+        QVERIFY(lines.value(2).contains(",10,") && lines.value(2).contains("/2/server.syncdb"));
+    }
+
+    void starvingIsCountedAmongThoseWhoRecordedFrames() {
+        record({1, "9"});
+        triaged();
+        // Ten players play for an hour. One sends a clip of 36 s, in which it starves twice.
+        QCOMPARE(test::run("sqlite3", {path("triage.sqlite"), R"(
+            DELETE FROM players; DELETE FROM findings;
+            INSERT INTO players (match_id, client, client_name, player_name, client_build, seconds,
+                                 recorded_seconds, starved_percent)
+              SELECT 'skiffs-1', value, '', '', '', 3600, iif(value = 1, 36, 0),
+                     iif(value = 1, 5, NULL) FROM generate_series(1, 10);
+            INSERT INTO findings (match_id, client, client_name, client_build, fingerprint, cause,
+                class, field, occurrences, cites_server, cites_client, round, tick, entity_name)
+              SELECT 'skiffs-1', 1, '', '', column1, column2, 'network', '', 2, 1, 1, 1, 1, ''
+              FROM (VALUES ('buffer-starved', 'buffer-starved'), ('stall', 'stall'),
+                           ('stall/head-of-line', 'stall')))"})
+                     .exitCode,
+                 0);
+        const QString text =
+            test::run("syncscope", {"triage", path("triage.sqlite")}).out.simplified();
+        QVERIFY(text.contains("buffer-starved 1 of 1 200.0"));
+        QVERIFY(text.contains("stall 1 of 10 0.4"));
+        QVERIFY(text.contains("The newest, 9, has 1 match, with 0 bugs."));
+    }
+
     void readsOnlyWhatChanged() {
         record({1, "9"});
         styles::recordFleetMatch({2, "9", "turn-rate"}, *scratch_ / "servers/2.syncdb", {});
@@ -169,7 +202,9 @@ private slots:
             styles::recordFleetMatch({seed + 10, "10"},
                                      *scratch_ / std::to_string(seed + 10) / "server.syncdb", {});
         }
-        QCOMPARE(groupsOf(triaged()), QStringList{QString(kTurnBug) + " unseen 9:5/5"});
+        const QJsonDocument json = triaged();
+        QCOMPARE(groupsOf(json), QStringList{QString(kTurnBug) + " unseen 9:5/5"});
+        QVERIFY(json["notes"][0].toString().startsWith("No match of the newest build has both"));
         for (std::uint64_t seed = 11; seed <= 15; ++seed) {
             record({seed, "10"});
         }

@@ -88,6 +88,9 @@ struct NetworkCauseCount {
     std::string cause;
     std::int64_t players = 0;
     std::int64_t occurrences = 0;
+    /// The players whose records could show this cause, and for how long.
+    std::int64_t ofPlayers = 0;
+    double ofPlayerHours = 0;
 };
 
 struct BuildQuality {
@@ -136,7 +139,7 @@ struct IndexUpdate {
 
 struct UpdateCounts {
     std::int64_t analysed = 0;
-    std::int64_t logsPassedOver = 0; ///< JSON Lines files, which must be imported first.
+    std::vector<std::string> notes; ///< On files that were passed over.
 };
 
 /// The results of triage, in an SQLite file. It is for one thread at a time; any number of threads
