@@ -37,7 +37,7 @@ Legend::Legend(const Chart& chart, const QFont& font, int width, bool withValues
     title_ = boldMetrics.elidedText(chart.title, Qt::ElideRight, room);
     titleBox_ = place(boldMetrics.horizontalAdvance(title_) - kLegendGap / 2);
     unitBox_ = place(metrics.horizontalAdvance(unit_));
-    const double valueWidth = withValues ? metrics.horizontalAdvance(" 00.0") : 0;
+    const double valueWidth = withValues ? metrics.horizontalAdvance(" 0.000") : 0;
     for (const ChartSeries& series : chart.series) {
         const QString name = metrics.elidedText(series.name, Qt::ElideRight, room / 2);
         const double nameWidth = metrics.horizontalAdvance(name);

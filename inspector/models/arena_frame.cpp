@@ -35,8 +35,8 @@ QString standingText(const Scene& scene, Layer layer, const recorder::SceneEntit
     if (layer != Layer::Server && !wrong) {
         parts << (error == nullptr                     ? "not compared"
                   : layer != Layer::Displayed          ? "no error"
-                  : error->against == Layer::Predicted ? "as predicted"
-                                                       : "as received");
+                  : error->against == Layer::Predicted ? "on the predicted path"
+                                                       : "on the received path");
     }
     return parts.join(", ");
 }

@@ -111,6 +111,14 @@ public:
                 isWrong_ = true;
             }
         }
+        // A field that travels in whole units is finer in the simulation, and in the arena.
+        const auto hasFraction = [](const recorder::LayerValue& each) {
+            return each.value && std::abs(std::remainder(each.value->asReal(), 1.0)) >= 0.005;
+        };
+        if (slot_.field.isReal() && slot_.field.step >= 1 &&
+            std::ranges::any_of(values_.items, hasFraction)) {
+            least_ = std::min(least_, 0.5);
+        }
     }
 
     [[nodiscard]] std::vector<TextRow> rows() const {
@@ -189,7 +197,7 @@ private:
     const Slot& slot_;
     const recorder::PerLayer<recorder::LayerValue>& values_;
     recorder::PerLayer<std::pair<const EntityError*, const FieldError*>> errors_;
-    double least_ = HUGE_VAL; ///< Of those errors.
+    double least_ = HUGE_VAL; ///< The smallest difference that the digits must show.
     bool isWrong_ = false;
 };
 

@@ -257,8 +257,8 @@ void DetailsPanel::showError(const recorder::EntityError& error) {
     session().seek(time);
     session().setEntity(error.entity);
     frameError(session());
-    Q_EMIT session().statusMessage(
-        capitalised(errorSentence(session().match(), error, session().tolerance())));
+    Q_EMIT session().statusMessage("At " + clockText(secondsOf(time)) + ", " +
+                                   errorSentence(session().match(), error, session().tolerance()));
 }
 
 } // namespace syncscope::inspector

@@ -103,6 +103,7 @@ FindingsPanel::FindingsPanel(Session& session)
     list_->setObjectName("findings");
     list_->setFrameShape(QFrame::NoFrame);
     list_->setResizeMode(QListView::Adjust);
+    list_->setWordWrap(true); // Only then does a new width lay the rows out anew.
     list_->setVerticalScrollMode(QAbstractItemView::ScrollPerPixel);
     list_->setVerticalScrollBarPolicy(Qt::ScrollBarAlwaysOn); // Or the text's width would change.
     list_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);

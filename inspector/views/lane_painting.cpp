@@ -61,6 +61,12 @@ void drawRuler(QPainter& painter, const QRect& box, const Match& match, TimeRang
     const auto xAt = [&](double seconds) {
         return box.left() + static_cast<int>(std::clamp((seconds - from) * perSecond, -1e5, 1e5));
     };
+    // A part of a number reads as another number.
+    const auto drawWhole = [&](int x, int baseline, const QString& label) {
+        if (x >= box.left() && x + painter.fontMetrics().horizontalAdvance(label) <= box.right()) {
+            painter.drawText(x, baseline, label);
+        }
+    };
     painter.save();
     painter.setClipRect(QRect(box.topLeft(), QPoint(box.right(), gridBottom)));
     const double step = clockStep(kPixelsPerRulerLabel / perSecond);
@@ -69,8 +75,8 @@ void drawRuler(QPainter& painter, const QRect& box, const Match& match, TimeRang
         const int x = xAt(index * step);
         painter.fillRect(x, box.top() + 2, 1, box.height() - 2, theme().border);
         painter.fillRect(x, box.bottom() + 1, 1, gridBottom - box.bottom(), theme().grid);
-        painter.drawText(x + 4, box.top() + painter.fontMetrics().ascent() + 1,
-                         clockText(index * step, clockDecimals(step)));
+        drawWhole(x + 4, box.top() + painter.fontMetrics().ascent() + 1,
+                  clockText(index * step, clockDecimals(step)));
     }
     const double perTick = perSecond / match.description().tickRate;
     if (match.ticks() && perTick >= kLeastPixelsPerTick) {
@@ -81,7 +87,7 @@ void drawRuler(QPainter& painter, const QRect& box, const Match& match, TimeRang
             const int x = xAt(secondsOf(match.timeOfTick(tick)));
             painter.fillRect(x, box.bottom() - 3, 1, 4, theme().muted);
             if (perTick >= kPixelsPerNumberedTick) {
-                painter.drawText(x + 3, box.bottom(), "tick " + QString::number(tick.value));
+                drawWhole(x + 3, box.bottom(), "tick " + QString::number(tick.value));
             }
         }
     }

@@ -61,11 +61,14 @@ OrbitView::OrbitView(Session& session, QBoxLayout* bar, std::vector<QWidget*> fl
 
 void OrbitView::turnOn(bool on) {
     switch_->setChecked(on);
-    for (QWidget* widget : flat_) {
-        widget->setVisible(!on);
+    // Both at once would need more room for a moment, and push the docks aside for good.
+    const std::vector<QWidget*> own{controls_, this};
+    for (QWidget* widget : on ? flat_ : own) {
+        widget->hide();
     }
-    controls_->setVisible(on);
-    setVisible(on);
+    for (QWidget* widget : on ? own : flat_) {
+        widget->show();
+    }
 }
 
 void OrbitView::setMirrored(bool mirrored) {

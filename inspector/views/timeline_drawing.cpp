@@ -180,7 +180,9 @@ void TimelineView::paintEvent(QPaintEvent* /*event*/) {
         inner.setPen(theme().accent);
         inner.drawText(
             QRect(6, rulerBox().top(), rulerBox().left(), rulerBox().height()), Qt::AlignBottom,
-            clientText(session().loaded().match, session().client()).section(" ·", 0, 0));
+            fontMetrics().elidedText(
+                clientText(session().loaded().match, session().client()).section(" ·", 0, 0),
+                Qt::ElideMiddle, rulerBox().left() - 10));
         inner.setClipRect(0, rulerBox().bottom() + 1, width(), height());
         drawRows(inner);
         drawFindingsAndMarks(inner);

@@ -1,3 +1,5 @@
+#include "analysis/intent_key.hpp"
+
 #include <syncscope/recorder/analysis/client_side.hpp>
 #include <syncscope/recorder/analysis/entity_layers.hpp>
 #include <syncscope/recorder/analysis/server_path.hpp>
@@ -47,30 +49,140 @@ void followBatches(const Match& match, std::span<const SideId> sides, const Trac
     });
 }
 
-/// By tick, a replay supersedes what was predicted; by moment, only the newest intent is current.
-void followPredictions(const Match& match, const Track& track, TimeRange range,
-                       const TrackVisitor& visit) {
-    const bool byTick = track.alignment == Alignment::SameTick;
-    for (const SideId side : ownSides(match, track.client)) {
-        const auto states =
-            match.select<PredictedState>(side, widened(range, kTrackReach, kTrackReach));
-        std::map<MatchTime, const PredictedState*> shown;
-        const PredictedState* newest = nullptr;
-        for (const PredictedState& state : states) {
-            const PredictedState*& rival = byTick ? shown[match.timeOfTick(state.tick)] : newest;
-            if (rival == nullptr || rival->epoch != state.epoch || state.intent >= rival->intent) {
-                rival = &state;
-                if (!byTick) {
-                    shown[match.side(side).clock.toMatch(state.time)] = &state;
+/// The predictions that stand for the server's ticks, chosen as sceneAt() chooses one.
+class PairedPredictions {
+public:
+    struct Pair {
+        const PredictedState* made;  ///< The first record of it.
+        const PredictedState* heard; ///< As it stood when the client heard of the tick.
+    };
+
+    PairedPredictions(const Match& match, ClientId client, SideId own, TimeRange range)
+        : states_(match.select<PredictedState>(own, range)) {
+        // A client's guess at the tick may be several off the one in which the server ran the
+        // intent.
+        std::map<Tick, IntentKey> lastIn;
+        if (const auto server = match.server()) {
+            for (const IntentApplied& ran : match.select<IntentApplied>(*server, range)) {
+                if (usesUpAnIntent(ran, client)) {
+                    lastIn[ran.tick] = {ran.epoch, *ran.sequence};
                 }
             }
         }
-        for (const auto& [time, state] : shown) {
-            const auto entity = match.rows().find(*state, track.entity);
-            if (entity && range.contains(time)) {
-                visit(time, *entity);
+        for (const Snapshot& snapshot : match.select<Snapshot>(own, range)) {
+            if (snapshot.lastIntent) {
+                lastIn.try_emplace(snapshot.tick, snapshot.epoch, *snapshot.lastIntent);
+            }
+            if (snapshot.outcome == SnapshotOutcome::Applied) {
+                heardAt_.try_emplace(snapshot.tick, snapshot.order);
             }
         }
+        std::multimap<IntentKey, Tick> ticksAfter;
+        for (const auto& [tick, intent] : lastIn) {
+            ticksAfter.emplace(intent, tick);
+        }
+        for (const PredictedState& state : states_) {
+            if (!state.intent || lastIn.empty()) {
+                offer(state.tick, state);
+                continue;
+            }
+            const auto [from, to] = ticksAfter.equal_range({state.epoch, *state.intent});
+            std::for_each(from, to, [&](const auto& each) { offer(each.second, state); });
+        }
+    }
+
+    [[nodiscard]] const std::map<Tick, Pair>& byTick() const { return pairs_; }
+
+private:
+    void offer(Tick tick, const PredictedState& state) {
+        Pair& pair = pairs_.try_emplace(tick, Pair{&state, &state}).first->second;
+        const auto heard = heardAt_.lower_bound(tick);
+        if (heard != heardAt_.end() && state.order >= heard->second) {
+            return;
+        }
+        if (state.epoch != pair.heard->epoch || state.intent > pair.heard->intent) {
+            pair = {&state, &state};
+        } else if (state.intent == pair.heard->intent) {
+            pair.heard = &state;
+        }
+    }
+
+    Selection<PredictedState> states_;
+    std::map<Tick, decltype(Snapshot::order)> heardAt_;
+    std::map<Tick, Pair> pairs_;
+};
+
+/// By moment, only the newest intent is current, and a replay of older ones is not.
+void followPredictions(const Match& match, const Track& track, TimeRange range,
+                       const TrackVisitor& visit) {
+    const TimeRange read = widened(range, kTrackReach, kTrackReach);
+    const auto show = [&](MatchTime time, const PredictedState& state) {
+        const auto entity = match.rows().find(state, track.entity);
+        if (entity && range.contains(time)) {
+            visit(time, *entity);
+        }
+    };
+    for (const SideId side : ownSides(match, track.client)) {
+        if (track.alignment == Alignment::SameTick) {
+            const PairedPredictions paired(match, track.client, side, read);
+            for (const auto& [tick, pair] : paired.byTick()) {
+                show(match.timeOfTick(tick), *pair.heard);
+            }
+            continue;
+        }
+        const auto states = match.select<PredictedState>(side, read);
+        std::map<MatchTime, const PredictedState*> shown;
+        const PredictedState* newest = nullptr;
+        for (const PredictedState& state : states) {
+            if (newest == nullptr || newest->epoch != state.epoch ||
+                state.intent >= newest->intent) {
+                newest = shown[match.side(side).clock.toMatch(state.time)] = &state;
+            }
+        }
+        for (const auto& [time, state] : shown) {
+            show(time, *state);
+        }
+    }
+}
+
+/// By tick, a predicted entity in frames without a predicted tick comes from the first frame after
+/// that tick's prediction.
+void followFrames(const Match& match, const Track& track, TimeRange range,
+                  const TrackVisitor& visit) {
+    const bool byTick = track.alignment == Alignment::SameTick;
+    const bool controlled =
+        std::ranges::count(controlledBy(match, track.client, range.last), track.entity) > 0;
+    const TimeRange read = byTick ? widened(range, kTrackReach, kTrackReach) : range;
+    const auto show = [&](MatchTime time, EntityView entity) {
+        if (range.contains(time)) {
+            visit(time, entity);
+        }
+    };
+    for (const SideId side : ownSides(match, track.client)) {
+        std::optional<PairedPredictions> paired;
+        std::map<Tick, PairedPredictions::Pair>::const_iterator next;
+        forEachCovered<Frame>(
+            match, std::span(&side, 1), read, [&](const Frame& frame, MatchTime time) {
+                const auto entity = match.rows().find(frame, track.entity);
+                if (!entity) {
+                    return;
+                }
+                const bool ahead = entity->row->mode == DisplayMode::Predicted ||
+                                   (entity->row->mode == DisplayMode::Smoothed && controlled);
+                const std::optional<double> tick = ahead ? frame.predictedTick : frame.renderTick;
+                const bool byPrediction = byTick && ahead && !tick;
+                if (byPrediction && !paired) {
+                    next = paired.emplace(match, track.client, side, read).byTick().begin();
+                }
+                if (!byPrediction || paired->byTick().empty()) {
+                    show(byTick && tick ? match.timeOfTick(*tick) : time, *entity);
+                    return;
+                }
+                for (; next != paired->byTick().end() && next->second.made->order < frame.order;
+                     ++next) {
+                    show(match.timeOfTick(next->first), *entity);
+                }
+            });
     }
 }
 
@@ -121,14 +233,7 @@ void followTrack(const Match& match, const Track& track, TimeRange range,
         followPredictions(match, track, range, visit);
         break;
     case Layer::Displayed:
-        const bool controlled =
-            std::ranges::count(controlledBy(match, track.client, range.last), track.entity) > 0;
-        followBatches<Frame>(
-            match, own, track, range, visit, [&](const Frame& frame, const EntityRow& row) {
-                const bool ahead = row.mode == DisplayMode::Predicted ||
-                                   (row.mode == DisplayMode::Smoothed && controlled);
-                return ahead ? frame.predictedTick : frame.renderTick;
-            });
+        followFrames(match, track, range, visit);
         break;
     }
 }

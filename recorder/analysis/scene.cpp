@@ -1,3 +1,4 @@
+#include "analysis/intent_key.hpp"
 #include "analysis/sure_ticks.hpp"
 
 #include <syncscope/recorder/analysis/client_side.hpp>
@@ -17,8 +18,6 @@ constexpr Micros kIntentReach = std::chrono::seconds(1);
 
 constexpr PerLayer<RecordKind> kKindOfLayer{{RecordKind::ServerState, RecordKind::ReceivedState,
                                              RecordKind::PredictedState, RecordKind::Frame}};
-
-using IntentKey = std::pair<Epoch, IntentSeq>;
 
 class SceneReader {
 public:
@@ -83,10 +82,10 @@ private:
         const auto server = match_.server();
         const Tick oldest = wholeTick(match_.tickAt(match_.timeOfTick(tick) - kIntentReach));
         const auto ran =
-            server
-                ? match_.last<IntentApplied>(*server, TickRange{std::min(oldest, tick), tick},
-                                             [&](const auto& each) { return usesUpAnIntent(each); })
-                : nullptr;
+            server ? match_.last<IntentApplied>(
+                         *server, TickRange{std::min(oldest, tick), tick},
+                         [&](const auto& each) { return usesUpAnIntent(each, scene_.client); })
+                   : nullptr;
         if (ran && (ran->tick == tick || !acks)) {
             return IntentKey{ran->epoch, *ran->sequence};
         }
@@ -106,18 +105,14 @@ private:
                    [](const auto& each) { return each.lastIntent.has_value(); }) != nullptr;
     }
 
-    [[nodiscard]] bool usesUpAnIntent(const IntentApplied& ran) const {
-        return ran.client == scene_.client && ran.sequence && ran.source != IntentSource::Late &&
-               ran.source != IntentSource::None;
-    }
-
     /// The tick whose state is the server's after just this intent.
     [[nodiscard]] std::optional<Tick> tickAfter(IntentKey intent, Tick meantFor) const {
         Tick tick = meantFor;
         if (const auto server = match_.server()) {
             const auto ran = match_.first<IntentApplied>(
                 *server, around(kIntentReach / 4, kIntentReach), [&](const IntentApplied& each) {
-                    return usesUpAnIntent(each) && IntentKey{each.epoch, *each.sequence} == intent;
+                    return usesUpAnIntent(each, scene_.client) &&
+                           IntentKey{each.epoch, *each.sequence} == intent;
                 });
             tick = ran ? ran->tick : meantFor;
         }

@@ -2,6 +2,7 @@
 
 #include "support/program.hpp"
 #include "support/suite.hpp"
+#include "views/charts_panel.hpp"
 #include "views/timeline_view.hpp"
 #include "window_driver.hpp"
 
@@ -94,6 +95,35 @@ private slots:
         QCOMPARE(ui.text("cause"), "");
     }
 
+    void aFieldsChartHasTheValuesOfDetails() {
+        WindowDriver ui;
+        ui.drop({climb_});
+        ui.click("link 1");
+        QVERIFY(ui.text("summary").contains("tick 1121: corrected by 0.0078 m at tick 1122."));
+        ui.window.docks().charts().reveal(ChartKind::Field);
+        for (int tick = 1121; tick < 1140; ++tick) {
+            ui.goTo(QString::number(tick));
+            const QStringList cells = detail(ui, "vy").remove('!').split(" | ");
+            const auto readings = ui.window.docks().charts().view(ChartKind::Field)->readings();
+            QVERIFY2(std::abs(readings.at(2).toDouble() - cells.at(3).toDouble()) < 0.006,
+                     qPrintable(readings.at(2) + " against " + cells.join(' ')));
+        }
+    }
+
+    void theLayoutOutlastsThe3dViewAndFindingsFitTheirWidth() {
+        WindowDriver ui;
+        ui.window.resize(1400, 800);
+        ui.drop({climb_});
+        auto& list = ui.find<QListWidget>("findings");
+        const int width = list.width();
+        ui.press(Qt::Key_V);
+        ui.press(Qt::Key_V);
+        QCOMPARE(list.width(), width);
+        const int height = list.visualItemRect(list.item(0)).height();
+        list.setFixedWidth(width * 2 / 3);
+        QTRY_VERIFY(list.visualItemRect(list.item(0)).height() > height);
+    }
+
     void onlyABugIsOrange() {
         WindowDriver ui;
         ui.window.resize(1600, 1000);
@@ -176,6 +206,23 @@ private slots:
         ui.settle();
         QCOMPARE(ui.session.playhead(), time);
         QCOMPARE(ui.session.tick(), Tick{1000});
+    }
+
+    void aFieldThatTravelsInWholeUnitsKeepsItsFraction() {
+        WindowDriver ui;
+        ui.drop({folder_.write(
+            "whole.jsonl",
+            R"({"record":"match","role":"server","description":{"name":"t","tick_rate":20,"kinds":[)"
+            R"({"name":"t","fields":[{"name":"x","role":"position_x","step":1},)"
+            R"({"name":"y","role":"position_y","step":1}]}]}})"
+            "\n"
+            R"({"record":"server_state","time_us":0,"tick":1,)"
+            R"("rows":[{"id":7,"kind":"t","values":{"x":1.25,"y":2}}]})"
+            "\n")});
+        ui.session.setEntity(EntityId{7});
+        ui.settle();
+        QCOMPARE(detail(ui, "x").section(" | ", 1, 1), "1.25");
+        QCOMPARE(detail(ui, "y").section(" | ", 1, 1), "2");
     }
 
     void aTableWithoutARadiusKeepsItsTeams() {

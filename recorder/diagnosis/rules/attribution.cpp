@@ -257,19 +257,19 @@ Occurrence explanationOf(const Facts& facts, const Comparison& wrong, Occurrence
     return explanationOf(whole, found);
 }
 
-/// Such as "corrected by 0.42 m."
+/// Such as "corrected by 0.42 m".
 Sentence effectText(const Facts& facts, const Comparison& wrong) {
     const auto other = wrong.differences.begin();
     if (wrong.magnitude > 0 || other == wrong.differences.end()) {
-        return say(wrong.recorded ? "corrected by {}." : "mispredicted by {}.",
+        return say(wrong.recorded ? "corrected by {}" : "mispredicted by {}",
                    Length{wrong.magnitude});
     }
     const FieldRef field{wrong.kind, other->slot};
     if (facts.fieldOf(field).role == Role::Orientation) {
-        return say(wrong.recorded ? "{} corrected by {}°." : "{} mispredicted by {}°.", field,
+        return say(wrong.recorded ? "{} corrected by {}°" : "{} mispredicted by {}°", field,
                    Amount{gapOf(facts.fieldOf(field), other->predicted, other->server)});
     }
-    return say(wrong.recorded ? "{} corrected from {} to {}." : "{} predicted as {}, and was {}.",
+    return say(wrong.recorded ? "{} corrected from {} to {}" : "{} predicted as {}, and was {}",
                field, FieldValue{field, other->predicted, other->server},
                FieldValue{field, other->server, other->predicted});
 }
@@ -317,7 +317,10 @@ void explainMispredictions(const Facts& facts, Occurrences& found) {
         const double noticed = std::max(each.magnitude, each.visibleJump) / noticedDistance(facts);
         told.impact = (0.01 + std::min(noticed, 5.0)) *
                       (classOf(told.cause) == CauseClass::Expected ? 0.25 : 1);
-        told.text = effectText(facts, each) + " " + told.text;
+        // The finding names the tick at which the error began, where it was smaller.
+        const bool later = told.at.value_or(told.ticks.first) != each.tick;
+        told.text = effectText(facts, each) +
+                    (later ? say(" at tick {}. ", each.tick.value) : say(". ")) + told.text;
         told.intent = told.intent ? told.intent : correction.intent;
         told.mispredicted = true;
         if (each.recorded) {
