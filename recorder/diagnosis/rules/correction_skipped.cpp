@@ -263,7 +263,7 @@ bool mayBeHeldBack(const ErrorTrace& trace, std::size_t lastStep, double error) 
     double pushed = 0;
     for (std::size_t step = 1; step <= lastStep; ++step) {
         for (const Influence* each : trace.steps[step].influences) {
-            pushed += each->distance;
+            pushed += each->distance.value_or(error);
         }
     }
     return trace.serverRecorded(RecordKind::Influence) ? pushed > error / 2
