@@ -32,6 +32,8 @@ typedef struct DroneMatch {
     const char* record;
     bool clip;
     bool overwrite;
+    const char* match_id;    /* NULL for "drones-SEED". */
+    const char* build_label; /* NULL for Syncscope's version. */
 } DroneMatch;
 
 typedef struct DroneResult {

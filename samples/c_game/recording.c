@@ -8,13 +8,14 @@ static const syncscope_queue_options kQueue = {.bytes = 1000000, .wait_when_full
 
 static syncscope_side_info side_info(const Recording* recording, const DroneMatch* options,
                                      int player) {
+    const char* build = options->build_label != NULL ? options->build_label : syncscope_version();
     return (syncscope_side_info){.size = sizeof(syncscope_side_info),
                                  .role = player < 0 ? SYNCSCOPE_SERVER : SYNCSCOPE_CLIENT,
                                  .client = (uint32_t)player,
                                  .supplies = SYNCSCOPE_ALL_KINDS,
                                  .match_id = syncscope_text_of(recording->match_id),
                                  .description = game_description(match_snaps(options)),
-                                 .build_label = syncscope_text_of(syncscope_version()),
+                                 .build_label = syncscope_text_of(build),
                                  .settings = &recording->buffer,
                                  .setting_count = player < 0 ? 0 : 1};
 }
@@ -55,7 +56,8 @@ syncscope_status recording_open(Recording* recording, const DroneMatch* options)
     snprintf(recording->buffer_text, sizeof recording->buffer_text, "%g ms", options->buffer_ms);
     recording->buffer =
         (syncscope_setting){syncscope_text_of("buffer"), syncscope_text_of(recording->buffer_text)};
-    snprintf(recording->match_id, sizeof recording->match_id, "drones-%" PRIu64, options->seed);
+    snprintf(recording->seeded_id, sizeof recording->seeded_id, "drones-%" PRIu64, options->seed);
+    recording->match_id = options->match_id != NULL ? options->match_id : recording->seeded_id;
     return options->clip ? open_folder(recording, options) : open_file(recording, options);
 }
 

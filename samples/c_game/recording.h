@@ -8,7 +8,8 @@
 typedef struct Recording {
     char buffer_text[32];
     syncscope_setting buffer; /* `syncscope tune` reads this one. */
-    char match_id[40];
+    char seeded_id[40];
+    const char* match_id;
     syncscope_folder* folder;
     syncscope_recorder* recorder;
     syncscope_flight* flight;

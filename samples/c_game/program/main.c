@@ -27,6 +27,8 @@ static const char kHelp[] =
     "  --clip         make OUT a folder with the server's file and that player's last 30 s\n"
     "  --fault NAME   inject one of the faults below\n"
     "  --fault-at S   start the fault at this second (5)\n"
+    "  --build LABEL  the build label that every side records (the version)\n"
+    "  --match-id ID  the match id that every side records (drones-SEED)\n"
     "  --force        overwrite OUT\n"
     "  --version      print the version\n"
     "\n"
@@ -89,6 +91,13 @@ static void set_value(DroneMatch* match, const char* option, const char* value) 
     const double day = 86400;
     if (strcmp(option, "--record") == 0) {
         match->record = value;
+    } else if (strcmp(option, "--build") == 0) {
+        match->build_label = value;
+    } else if (strcmp(option, "--match-id") == 0) {
+        if (*value == '\0') {
+            refuse(option, "must not be empty");
+        }
+        match->match_id = value;
     } else if (strcmp(option, "--seconds") == 0) {
         match->seconds = number(option, value, day);
     } else if (strcmp(option, "--players") == 0) {

@@ -20,7 +20,7 @@ constexpr std::int64_t kTicketSeconds = 86'400;
 
 GameServerSetup hostSetupOf(const Arguments& args) {
     GameServerSetup setup{
-        .server = {.matchId = randomMatchId(),
+        .server = {.matchId = args.match.matchId.empty() ? randomMatchId() : args.match.matchId,
                    .key = netcore::randomKey(),
                    .unixSeconds = std::time(nullptr),
                    .settings = args.match.server,
@@ -96,7 +96,8 @@ Exit runServer(const Arguments& args) {
     if (!args.clipFolder.empty()) {
         clips.emplace(args.clipFolder, setup.server.matchId);
     }
-    const SideInfo side = sideInfo(game(), setup.server);
+    SideInfo side = sideInfo(game(), setup.server);
+    side.buildLabel = args.match.buildLabel;
     Tap* tap = recording.addSide(side);
     // A full recording already holds the server's half of every moment.
     GameServer& gameServer = loop.addServer(

@@ -17,10 +17,12 @@ std::string idText(std::uint64_t bits) {
 std::string idOfSettings(std::span<const SideInfo> sides) {
     std::uint64_t hash = 0;
     for (const SideInfo& side : sides) {
+        std::string text = side.buildLabel;
         for (const auto& [name, value] : side.settings) {
-            for (const char queued : name + '=' + value) {
-                hash = netcore::Random(hash + static_cast<unsigned char>(queued)).next();
-            }
+            text += fmt::format("{}={}", name, value);
+        }
+        for (const char letter : text) {
+            hash = netcore::Random(hash + static_cast<unsigned char>(letter)).next();
         }
     }
     return idText(hash);
@@ -39,7 +41,13 @@ std::vector<SideInfo> describeSides(const MatchOptions& options) {
         side.settings["frame_rate"] = fmt::format("{}", options.frameRate);
         sides.push_back(std::move(side));
     }
-    const std::string matchId = options.live ? randomMatchId() : idOfSettings(sides);
+    for (SideInfo& side : sides) {
+        side.buildLabel = options.buildLabel;
+    }
+    std::string matchId = options.matchId;
+    if (matchId.empty()) {
+        matchId = options.live ? randomMatchId() : idOfSettings(sides);
+    }
     for (SideInfo& side : sides) {
         side.matchId = matchId;
     }

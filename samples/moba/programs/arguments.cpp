@@ -70,6 +70,8 @@ CLI::App& addProgram(CLI::App& app, Arguments& args, Program program, const char
     addNumber(command, "--seconds", args.match.seconds, kTickSeconds, kDaySeconds,
               program == Program::Match ? "How long to play" : "Stop after this long");
     command.add_option("--record", args.record, "Record into this file")->type_name("OUT.syncdb");
+    command.add_option("--build", args.match.buildLabel, "The build label to record")
+        ->type_name("LABEL");
     command.add_flag("--force", args.force, "Overwrite files");
     addNumber(command, "--seed", args.match.world.seed, 0, 1e15,
               "Seeds the game, the bots and the links (default 1)");
@@ -78,6 +80,13 @@ CLI::App& addProgram(CLI::App& app, Arguments& args, Program program, const char
 
 void addServerOptions(CLI::App& app, MatchOptions& match) {
     app.option_defaults()->group("Server");
+    app.add_option("--match-id", match.matchId, "The match's id (default: one is made up)")
+        ->check([](const std::string& id) {
+            return id.empty() || id.size() > netcore::kMaxNameBytes
+                       ? fmt::format("it takes 1 to {} bytes", netcore::kMaxNameBytes)
+                       : "";
+        })
+        ->type_name("ID");
     addNumber(app, "--players", match.world.players, 1, kMaxPlayers, "Heroes (default 10)");
     addNumber(app, "--port", match.port, 0, 65'535, "The server's UDP port (default: any free)");
     addOffSwitch(app, "--no-effects", match.world.effects,

@@ -48,6 +48,7 @@ RemoteClients::RemoteClients(const Arguments& args, const PlayerSource& players)
                               .seed = random.next(),
                               .frameRate = options.frameRate};
         SideInfo side = sideInfo(game(), setup.client);
+        side.buildLabel = options.buildLabel;
         side.settings["link"] = samples::linkOf(linkTexts, place);
 
         RemoteClient& remote = remotes_.emplace_back();

@@ -15,6 +15,8 @@ struct MatchOptions {
     netcore::ServerSettings server;
     netcore::ClientSettings client;
     double frameRate = 60;
+    std::string matchId{}; ///< Empty for one that is made up.
+    std::string buildLabel{};
 };
 
 /// Gives the Tap for a side, or null to leave it unrecorded. The Tap must outlive the loop.
