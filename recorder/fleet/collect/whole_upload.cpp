@@ -25,11 +25,57 @@ Shipment readAllOf(const std::filesystem::path& file, std::uint64_t mostBytes) {
     return shipment;
 }
 
+std::string startOfBody(const std::filesystem::path& file) {
+    // Enough to pass the first line of JSON Lines, which describes the game.
+    std::string start(256'000, '\0');
+    std::ifstream in(file, std::ios::binary);
+    in.read(start.data(), std::ssize(start));
+    start.resize(static_cast<std::size_t>(in.gcount()));
+    return start;
+}
+
 /// A browser's FormData and Unity's WWWForm put a boundary and headers before the file.
-bool isMultipartForm(const std::filesystem::path& file) {
-    std::string start(512, '\0');
-    std::ifstream(file, std::ios::binary).read(start.data(), std::ssize(start));
-    return lowerCase(start).find("\r\ncontent-disposition: form-data") != std::string::npos;
+bool isMultipartForm(std::string_view start) {
+    return lowerCase(start.substr(0, 512)).find("\r\ncontent-disposition: form-data") !=
+           std::string::npos;
+}
+
+/// Whether the first line has a second object right after the end of its first.
+bool hasJoinedLines(std::string_view start) {
+    int depth = 0;
+    bool inText = false;
+    for (std::size_t at = 0; start.starts_with('{') && at < start.size() && start[at] != '\n';
+         ++at) {
+        const char letter = start[at];
+        if (inText) {
+            at += letter == '\\' ? 1 : 0;
+            inText = letter != '"';
+        } else if (letter == '}' && --depth == 0) {
+            return start.substr(at + 1).starts_with('{');
+        } else {
+            depth += letter == '{' ? 1 : 0;
+            inText = letter == '"';
+        }
+    }
+    return false;
+}
+
+/// Names the mistakes of an HTTP client, which would otherwise pass for a damaged file.
+void refuseMisposted(std::string_view start) {
+    constexpr std::string_view kSqliteMagic = "SQLite format 3";
+    if (start.empty()) {
+        throw Error("the body is empty; post the file's bytes as the body");
+    }
+    // `curl -d` leaves out line ends and zero bytes.
+    if (start.starts_with(kSqliteMagic)) {
+        if (!start.substr(kSqliteMagic.size()).starts_with('\0')) {
+            throw Error("it was posted as text; with curl, use --data-binary in place of -d");
+        }
+    } else if (hasJoinedLines(start)) {
+        throw Error("its line ends are missing; with curl, use --data-binary in place of -d");
+    } else if (isMultipartForm(start)) {
+        throw Error("it is a multipart form; post the file's bytes alone as the body");
+    }
 }
 
 Imported importLines(const std::filesystem::path& text, const std::filesystem::path& recording,
@@ -67,11 +113,9 @@ WholeUpload readWholeUpload(const std::filesystem::path& body, const ImportOptio
     });
     const std::filesystem::path& file = plain.finish();
     return readingUpload([&]() -> WholeUpload {
+        refuseMisposted(startOfBody(file));
         if (formOf(file) == FileForm::Database) {
             return {readAllOf(file, mostBytes)};
-        }
-        if (isMultipartForm(file)) {
-            throw Error("it is a multipart form; post the file's bytes alone as the body");
         }
         const TemporaryPath recording(disk.temporaryName());
         const std::uint64_t seed = digest.finish();

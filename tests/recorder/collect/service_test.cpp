@@ -97,6 +97,19 @@ private slots:
         QVERIFY(answer.contains("multipart form"));
     }
 
+    void aBodyThatIsEmptyOrWasPostedAsTextIsRefusedAsSuch() {
+        const CollectorProcess collector;
+        const auto post = [&](const char* option, const char* body) {
+            return curl({"-H", bearer(kSecret), option, "@-", collector.url}, body);
+        };
+        const char* lines = "{\"record\":\"mark\",\"time_us\":1,\"text\":\"\\\"}{\"}\n"
+                            "{\"record\":\"mark\",\"time_us\":2,\"text\":\"here\"}\n";
+        QVERIFY(post("--data-binary", "").contains("the body is empty"));
+        QVERIFY(post("-d", lines).contains("use --data-binary"));
+        QVERIFY(post("-d", "SQLite format 3\x10\x01").contains("use --data-binary"));
+        QVERIFY(post("--data-binary", lines).startsWith("HTTP/1.1 200"));
+    }
+
     void aRefusalDoesNotWaitForTheBody() {
         const CollectorProcess collector({"--timeout", "9999"});
         const auto answerTo = [&](const std::string& request) {
