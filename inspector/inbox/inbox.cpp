@@ -82,11 +82,15 @@ void Inbox::read() {
     reading_ = jobs_.start({}, work, failure());
 }
 
-void Inbox::setStatus(const recorder::FindingGroup& group, recorder::GroupStatus status) {
-    const auto work = [this, index = index_, group,
-                       status](const recorder::Progress&) -> Jobs::Finish {
-        TriageIndex(index).setStatus(group, status);
-        return [this] { read(); };
+void Inbox::changeIndex(std::function<void(TriageIndex&)> change, std::function<void()> saved) {
+    const auto work = [this, file = index_, change = std::move(change),
+                       saved = std::move(saved)](const recorder::Progress&) -> Jobs::Finish {
+        TriageIndex index(file);
+        change(index);
+        return [this, saved] {
+            saved();
+            read();
+        };
     };
     std::erase_if(marking_, [](const Job& job) { return !job.running(); });
     marking_.push_back(jobs_.start({}, work, failure()));

@@ -24,7 +24,9 @@ public:
     /// It has looked at the files, and shows what it found there.
     [[nodiscard]] bool settled() const { return looked_ && jobs_.idle(); }
 
-    void setStatus(const recorder::FindingGroup& group, recorder::GroupStatus status);
+    /// `saved` is called on the GUI thread once `change` has been made.
+    void changeIndex(std::function<void(recorder::TriageIndex&)> change,
+                     std::function<void()> saved);
     void findFiles(const std::string& matchId,
                    std::function<void(std::vector<std::filesystem::path>)> found);
 

@@ -10,6 +10,8 @@
 #include <QSplitter>
 #include <QTabWidget>
 
+#include <utility>
+
 namespace syncscope::inspector {
 namespace {
 
@@ -76,9 +78,10 @@ QString inboxSummary(const recorder::Triage& triage) {
 InboxWindow::InboxWindow(const std::vector<std::filesystem::path>& inputs, Opener open)
     : open_(std::move(open)), summary_(plainLabel("Looking for recordings…", true)),
       problem_(plainLabel({}, true)), tabs_(new QTabWidget),
-      showMarked_(new QCheckBox("Show known and fixed")), groups_(inboxTable("groups")),
-      explanation_(plainLabel({}, true)), builds_(inboxTable("builds")),
-      examples_(inboxTable("examples")), marks_(inboxTable("marks")),
+      showMarked_(new QCheckBox("Show known and fixed")),
+      undo_(flatButton("Undo", "Gives that group the status that it had before")),
+      marked_(plainLabel({})), groups_(inboxTable("groups")), explanation_(plainLabel({}, true)),
+      builds_(inboxTable("builds")), examples_(inboxTable("examples")), marks_(inboxTable("marks")),
       quality_(inboxTable("quality")), network_(inboxTable("network")),
       unreadable_(inboxTable("unreadable")), inbox_(inputs, [this] { showAll(); }) {
     setWindowTitle(QFileInfo(std::filesystem::absolute(inputs[0])).canonicalFilePath() +
@@ -94,7 +97,13 @@ InboxWindow::InboxWindow(const std::vector<std::filesystem::path>& inputs, Opene
     tabs_->setDocumentMode(true);
     tabs_->addTab(makeGroupsPage(), "Groups");
     tabs_->addTab(marks_, "Marks");
-    tabs_->addTab(oneAboveTheOther(quality_, network_), "Connection quality");
+    auto* quality = new QWidget;
+    QVBoxLayout* qualityColumn = columnIn(quality);
+    QLabel* legend = plainLabel(plainText(std::string(recorder::kQualityLegend)), true);
+    legend->setMargin(8);
+    qualityColumn->addWidget(legend);
+    qualityColumn->addWidget(quality_, 1);
+    tabs_->addTab(oneAboveTheOther(quality, network_), "Connection quality");
     tabs_->addTab(unreadable_, "Left out");
     QVBoxLayout* column = columnIn(this);
     column->addWidget(summary_);
@@ -121,17 +130,18 @@ QWidget* InboxWindow::makeGroupsPage() {
     const auto addButton = [&](const QString& text, const QString& toolTip, GroupStatus status) {
         QToolButton* button = flatButton(text, toolTip);
         button->setObjectName(text);
-        connect(button, &QToolButton::clicked, this, [this, status] {
-            if (const FindingGroup* group = chosenGroup()) {
-                inbox_.setStatus(*group, status);
-            }
-        });
+        connect(button, &QToolButton::clicked, this, [this, status] { markChosenGroup(status); });
         bar->addWidget(button);
     };
     addButton("Mark as known", "Hides it until it gets worse", GroupStatus::Known);
     addButton("Mark as fixed", "Hides it until a later build has it", GroupStatus::Fixed);
     addButton("Reopen", "Takes either mark away", GroupStatus::Open);
-    bar->addStretch(1);
+    connect(undo_, &QToolButton::clicked, this, [this] { undoMarking(); });
+    bar->addWidget(undo_);
+    undo_->hide();
+    marked_->setObjectName("marked");
+    marked_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    bar->addWidget(marked_, 1);
     showMarked_->setObjectName("show marked");
     bar->addWidget(showMarked_);
     listColumn->addWidget(groups_, 1);
@@ -155,6 +165,36 @@ const FindingGroup* InboxWindow::chosenGroup() const {
                                                                   : &listed_[rows[0].row()];
 }
 
+/// It leaves nothing chosen, so that a second click cannot mark another group.
+void InboxWindow::markChosenGroup(GroupStatus status) {
+    if (chosenGroup() == nullptr) {
+        return;
+    }
+    const FindingGroup group = *chosenGroup();
+    groups_->clearSelection();
+    inbox_.changeIndex(
+        [group, status](recorder::TriageIndex& index) { index.setStatus(group, status); },
+        [this, group, status] {
+            lastMarked_ = group;
+            marked_->setText(plainText(status == GroupStatus::Open
+                                           ? "Reopened " + group.fingerprint + "."
+                                           : "Marked " + group.fingerprint + " as " +
+                                                 std::string(statusName(status)) + "."));
+            undo_->show();
+        });
+}
+
+void InboxWindow::undoMarking() {
+    if (const std::optional<FindingGroup> last = std::exchange(lastMarked_, std::nullopt)) {
+        undo_->hide();
+        inbox_.changeIndex(
+            [group = *last](recorder::TriageIndex& index) { index.restoreStatus(group); },
+            [this, name = plainText(last->fingerprint)] {
+                marked_->setText(name + " is as it was before.");
+            });
+    }
+}
+
 void InboxWindow::showAll() {
     const recorder::Triage& triage = inbox_.triage();
     summary_->setText(inboxSummary(triage));
@@ -175,7 +215,7 @@ void InboxWindow::showAll() {
     tabs_->setTabText(UnreadableTab, QString("Left out (%1)").arg(triage.unreadable.size()));
 }
 
-/// The choice stays with its group when the order changes.
+/// The choice stays with its group when the order changes, and never passes to another.
 void InboxWindow::showGroups() {
     const std::string chosen = chosenGroup() != nullptr ? chosenGroup()->fingerprint : "";
     listed_ = inbox_.triage().groups;
@@ -185,8 +225,14 @@ void InboxWindow::showGroups() {
     fillInboxTable(groups_, recorder::groupsTable(listed_));
     tabs_->setTabText(GroupsTab, QString("Groups (%1)").arg(listed_.size()));
     const auto place = std::ranges::find(listed_, chosen, &FindingGroup::fingerprint);
-    if (!listed_.empty() && (place == listed_.end() || &*place != chosenGroup())) {
-        groups_->selectRow(place == listed_.end() ? 0 : static_cast<int>(place - listed_.begin()));
+    if (place != listed_.end()) {
+        if (&*place != chosenGroup()) {
+            groups_->selectRow(static_cast<int>(place - listed_.begin()));
+        }
+    } else if (!listed_.empty() && !std::exchange(hasListedGroups_, true)) {
+        groups_->selectRow(0);
+    } else {
+        groups_->clearSelection();
     }
     showChosenGroup();
 }
@@ -202,7 +248,7 @@ void InboxWindow::showChosenGroup() {
     fillInboxTable(examples_, examples);
     fillInboxTable(builds_, buildsTable(group != nullptr ? *group : FindingGroup()));
     explanation_->setText(group == nullptr
-                              ? "No group needs attention."
+                              ? (listed_.empty() ? "No group needs attention." : "Choose a group.")
                               : capitalised(plainText(standingText(*group))) + ": " +
                                     plainText(group->trendText) + '\n' + plainText(group->fix));
 }

@@ -9,6 +9,7 @@ class QCheckBox;
 class QLabel;
 class QTabWidget;
 class QTableView;
+class QToolButton;
 
 namespace syncscope::inspector {
 
@@ -25,6 +26,8 @@ public:
 private:
     [[nodiscard]] QWidget* makeGroupsPage();
     [[nodiscard]] const recorder::FindingGroup* chosenGroup() const;
+    void markChosenGroup(recorder::GroupStatus status);
+    void undoMarking();
     void showAll();
     void showGroups();
     void showChosenGroup();
@@ -33,10 +36,14 @@ private:
 
     Opener open_;
     std::vector<recorder::FindingGroup> listed_;
+    bool hasListedGroups_ = false;
+    std::optional<recorder::FindingGroup> lastMarked_; ///< As it was before.
     QLabel* summary_;
     QLabel* problem_;
     QTabWidget* tabs_;
     QCheckBox* showMarked_;
+    QToolButton* undo_;
+    QLabel* marked_;
     QTableView* groups_;
     QLabel* explanation_;
     QTableView* builds_;

@@ -20,8 +20,8 @@ bool groupIs(const FindingGroup& group, std::string_view word) {
     // A bug that returns is new to whoever marked it as fixed.
     const bool hasTrend =
         word == trendName(trend) || (word == "new" && trend == GroupTrend::Returned);
-    return (group.isAlarming() && hasTrend) || (group.needsAttention() && group.isInNewestBuild() &&
-                                                word == className(group.causeClass));
+    return (group.isAlarming() && hasTrend) ||
+           (group.needsAttention() && group.isInNewestBuild && word == className(group.causeClass));
 }
 
 std::vector<std::string> gateWords(const Arguments& arguments) {
@@ -69,16 +69,29 @@ Outcome outcomeOfTriage(const Triage& triage, const std::vector<std::string>& ga
                                triage.unreadable.size() - 1));
         outcome = Outcome::Incomplete;
     }
-    if (!gate.empty() && triage.builds.empty()) {
+    if (gate.empty()) {
+        return outcome;
+    }
+    if (triage.builds.empty()) {
         throw Error("--fail-on: there is no match to judge");
     }
+    // A gate's report often goes to a file that nobody reads while it passes.
+    for (const std::string& note : triage.notes) {
+        tell("--fail-on: " + note);
+    }
+    const std::string newest = buildText(triage.builds.back().build);
     for (const FindingGroup& group : triage.groups) {
         if (std::ranges::any_of(gate, [&](const auto& word) { return groupIs(group, word); })) {
-            tell(fmt::format("--fail-on: {} ({}, {}) in {}", group.fingerprint,
-                             className(group.causeClass), trendName(group.trend),
-                             buildText(group.builds.back().build)));
+            tell(fmt::format("--fail-on: {} ({}, {}) in {}; to see it: {}", group.fingerprint,
+                             className(group.causeClass), trendName(group.trend), newest,
+                             group.examples.front().moment.command));
             outcome = Outcome::CheckFailed;
         }
+    }
+    if (outcome != Outcome::CheckFailed && triage.newestLacksSides) {
+        throw Error(fmt::format("--fail-on: {} cannot be judged, as none of its matches has the "
+                                "server's and clients' files that an earlier build has",
+                                newest));
     }
     return outcome;
 }
@@ -96,7 +109,7 @@ Outcome runTriage(const Arguments& arguments) {
     const bool readsOnly = std::ranges::any_of(inputs, TriageIndex::isIndex);
     if (readsOnly && (inputs.size() > 1 || arguments.has("--index") || arguments.has("--again"))) {
         throw UsageError(
-            "an index in place of a folder is only read, so name nothing else to read");
+            "an index in place of a folder is not updated, so name nothing else to read");
     }
 
     const std::filesystem::path place =

@@ -115,6 +115,49 @@ private slots:
         inbox_->findChild<QCheckBox*>("show marked")->click();
         record({2, "10", "turn-rate"});
         QTRY_COMPARE_WITH_TIMEOUT(rows("groups", {2}), QStringList{"returned"}, test::kPatienceMs);
+        table("groups").selectRow(0);
+        inbox_->findChild<QToolButton*>("Mark as fixed")->click();
+        QTRY_COMPARE_WITH_TIMEOUT(rows("groups", {2}), QStringList(), test::kPatienceMs);
+        inbox_->findChild<QToolButton*>("Undo")->click();
+        QTRY_COMPARE_WITH_TIMEOUT(rows("groups", {2}), QStringList{"returned"}, test::kPatienceMs);
+    }
+
+    void aSecondClickMarksNothingAndAMarkCanBeUndone() {
+        record({1, "9", "turn-rate"});
+        record({2, "9", "drag"});
+        openInbox();
+        QTRY_COMPARE_WITH_TIMEOUT(rows("groups", {0}).size(), 2, test::kPatienceMs);
+        const QStringList both = rows("groups", {0});
+        auto* fix = inbox_->findChild<QToolButton*>("Mark as fixed");
+        table("groups").selectRow(1);
+        fix->click();
+        QTRY_COMPARE_WITH_TIMEOUT(rows("groups", {0}), QStringList{both[0]}, test::kPatienceMs);
+        QVERIFY(!table("groups").selectionModel()->hasSelection());
+        fix->click();
+        QTRY_VERIFY_WITH_TIMEOUT(inbox_->settled(), test::kPatienceMs);
+        QCOMPARE(rows("groups", {0}), QStringList{both[0]});
+        QCOMPARE(inbox_->findChild<QLabel*>("marked")->text(), "Marked " + both[1] + " as fixed.");
+        inbox_->findChild<QToolButton*>("Undo")->click();
+        QTRY_COMPARE_WITH_TIMEOUT(rows("groups", {0}), both, test::kPatienceMs);
+    }
+
+    void theSamplesRecordTheBuildAndMatchThatTheyAreGiven() {
+        const QString folder = scratch_->path().c_str();
+        QCOMPARE(test::run("syncscope-c-game", {"--seconds", "2", "--clip", "--build", "41",
+                                                "--match-id", "first", "--record", folder})
+                     .exitCode,
+                 0);
+        QCOMPARE(test::run("syncscope-moba",
+                           {"match", "--seconds", "2", "--players", "1", "--build", "42",
+                            "--match-id", "second", "--record", folder + "/moba.syncdb"})
+                     .exitCode,
+                 0);
+        QCOMPARE(test::run("syncscope", {"triage", folder}).exitCode, 0);
+        QCOMPARE(test::run("sqlite3", {folder + "/triage.sqlite",
+                                       "SELECT match_id, build, max(client_build) FROM matches "
+                                       "JOIN players USING (match_id) GROUP BY 1"})
+                     .out,
+                 "first|41|41\nsecond|42|42\n");
     }
 
     void theCommandOpensAFolderOfMatchesAsAnInbox() {

@@ -22,9 +22,12 @@ constexpr std::string_view kFaultRows =
 
 /// One fingerprint's findings in one build.
 struct FaultCounts {
-    GroupInBuild counts;
+    /// In the matches that have the server's file if that is needed, and then the client's.
+    std::array<std::array<GroupInBuild, 2>, 2> counts;
     std::string cause;
     std::optional<CauseClass> proven;
+    /// The sides that were there each time it was found. A rule may read a side that it does not
+    /// cite, so only a finding without that side shows that it is not needed.
     bool needsServer = true;
     bool needsClient = true;
 };
@@ -32,20 +35,42 @@ struct FaultCounts {
 using FaultsByBuild = std::map<std::string, FaultCounts>;
 
 std::map<std::string, FaultsByBuild> readFaults(Database& index, const TriageView& view) {
-    Statement rows = index.prepare(
-        fmt::format("SELECT fingerprint, {} AS label, count(DISTINCT match_id), count(client), "
-                    "total(occurrences), min(cause), min(class) FILTER (WHERE class != 'suspect'), "
-                    "min(cites_server), min(cites_client) FROM {} GROUP BY fingerprint, label",
-                    buildColumn(view), kFaultRows));
+    std::string counts;
+    for (const int server : {0, 1}) {
+        for (const int client : {0, 1}) {
+            counts += fmt::format(
+                ", count(DISTINCT match_id) {0}, count(client) {0}, total(occurrences) {0}",
+                fmt::format("FILTER (WHERE has_server >= {} AND has_client >= {})", server,
+                            client));
+        }
+    }
+    Statement rows = index.prepare(fmt::format(R"(
+        WITH faults AS (
+          SELECT fingerprint, {} AS label, match_id, client, occurrences, cause, class, has_server,
+                 EXISTS (SELECT 1 FROM players WHERE players.match_id = findings.match_id
+                           AND coalesce(players.client = findings.client, TRUE)
+                           AND recorded_seconds > 0) AS has_client
+          FROM {})
+        SELECT fingerprint, label, min(cause), min(class) FILTER (WHERE class != 'suspect'),
+               coalesce(min(has_server) FILTER (WHERE class != 'suspect'), min(has_server)),
+               coalesce(min(has_client) FILTER (WHERE class != 'suspect'), min(has_client)) {}
+        FROM faults GROUP BY fingerprint, label)",
+                                               buildColumn(view), kFaultRows, counts));
     std::map<std::string, FaultsByBuild> faults;
     while (rows.next()) {
         const std::string build(rows.text(1));
-        faults[std::string(rows.text(0))][build] = {
-            .counts = {build, rows.integer(2), rows.integer(3), rows.integer(4)},
-            .cause = std::string(rows.text(5)),
-            .proven = parseClass(rows.text(6)),
-            .needsServer = rows.integer(7) != 0,
-            .needsClient = rows.integer(8) != 0};
+        FaultCounts& fault = faults[std::string(rows.text(0))][build];
+        fault = {.cause = std::string(rows.text(2)),
+                 .proven = parseClass(rows.text(3)),
+                 .needsServer = rows.integer(4) != 0,
+                 .needsClient = rows.integer(5) != 0};
+        for (int column = 6; auto& byClient : fault.counts) {
+            for (GroupInBuild& each : byClient) {
+                each = {build, rows.integer(column), rows.integer(column + 1),
+                        rows.integer(column + 2)};
+                column += 3;
+            }
+        }
     }
     return faults;
 }
@@ -58,19 +83,25 @@ std::vector<Incidence> countBuilds(FindingGroup& group, const FaultsByBuild& fau
     for (const auto& [build, fault] : faults) {
         group.cause = fault.cause;
         group.causeClass = fault.proven.value_or(group.causeClass);
-        needsServer = needsServer && fault.needsServer;
-        needsClient = needsClient && fault.needsClient;
+    }
+    for (const auto& [build, fault] : faults) {
+        // Sides that only raise the suspicion cannot show that a proven fault is absent.
+        if (fault.proven || group.causeClass == CauseClass::Suspect) {
+            needsServer = needsServer && fault.needsServer;
+            needsClient = needsClient && fault.needsClient;
+        }
     }
     std::vector<Incidence> incidences;
-    for (const auto& [quality, exposures] : builds) {
-        const Exposure& exposure = exposures[needsServer ? 1 : 0][needsClient ? 1 : 0];
+    for (const BuildTotals& build : builds) {
+        const BuildQuality& quality = build.quality;
+        const Exposure& exposure = build.exposure(needsServer, needsClient);
         Incidence& incidence = incidences.emplace_back(
             Incidence{quality.build, 0, exposure.matches, exposure.playerHours});
         const auto fault = faults.find(quality.build);
         if (fault == faults.end()) {
             continue;
         }
-        GroupInBuild counts = fault->second.counts;
+        GroupInBuild counts = fault->second.counts[needsServer ? 1 : 0][needsClient ? 1 : 0];
         if (group.causeClass != CauseClass::Suspect && !fault->second.proven &&
             (counts.matches < kLeastSuspectMatches ||
              static_cast<double>(counts.matches) <
@@ -81,8 +112,8 @@ std::vector<Incidence> countBuilds(FindingGroup& group, const FaultsByBuild& fau
         }
         incidence.hit = counts.matches;
         incidence.matches = counts.ofMatches = std::max(exposure.matches, counts.matches);
-        if (quality.playerHours > 0 && counts.players > 0) {
-            counts.playersPerHour = static_cast<double>(counts.players) / quality.playerHours;
+        if (exposure.playerHours > 0 && counts.players > 0) {
+            counts.playersPerHour = static_cast<double>(counts.players) / exposure.playerHours;
         }
         group.matches += counts.matches;
         group.players += counts.players;
@@ -99,16 +130,17 @@ void applyStatus(Database& index, FindingGroup& group, std::span<const Incidence
     for (const GroupStatus status : {GroupStatus::Known, GroupStatus::Fixed}) {
         group.status = row.text(0) == statusName(status) ? status : group.status;
     }
+    group.markedInBuild = row.text(1);
     // Builds are deleted oldest first, so one that is no longer here came before all that are.
-    const std::string fixedAfter(row.text(1));
-    const auto marked = std::ranges::find(builds, fixedAfter, &Incidence::build);
+    const auto marked = std::ranges::find(builds, group.markedInBuild, &Incidence::build);
     const auto later = std::find_if(marked == builds.end() ? builds.begin() : marked + 1,
                                     builds.end(), [](const auto& each) { return each.hit > 0; });
     if (group.status == GroupStatus::Fixed && later != builds.end() &&
         group.trend != GroupTrend::Gone) {
         group.trend = GroupTrend::Returned;
-        group.trendText = fmt::format("It was marked as fixed after {}, and {} has it.",
-                                      buildText(fixedAfter), buildText(later->build));
+        group.trendText = fmt::format("It was marked as fixed after {}, and {} has it.{}",
+                                      buildText(group.markedInBuild), buildText(later->build),
+                                      group.isInNewestBuild ? "" : " " + group.trendText);
     }
 }
 
@@ -138,38 +170,49 @@ void readExamples(Database& index, FindingGroup& group, const TriageView& view) 
 }
 
 auto rankOfGroup(const FindingGroup& group) {
-    return std::tuple(!group.needsAttention(), !group.isInNewestBuild(), group.causeClass,
+    return std::tuple(!group.needsAttention(), !group.isInNewestBuild, group.causeClass,
                       std::min(group.trend, GroupTrend::Steady), -group.builds.back().matches,
                       -group.matches, std::string_view(group.fingerprint));
+}
+
+/// Whether an earlier build has a match with sides that no match of the newest has.
+bool newestLacksSides(std::span<const BuildTotals> builds) {
+    for (const bool server : {false, true}) {
+        for (const bool client : {false, true}) {
+            const auto has = [&](const BuildTotals& build) {
+                return build.exposure(server, client).matches > 0;
+            };
+            if (std::ranges::any_of(builds, has) && !has(builds.back())) {
+                return true;
+            }
+        }
+    }
+    return false;
 }
 
 } // namespace
 
 Triage readTriage(Database& index, const TriageView& view) {
     const Transaction reading(index, Transaction::Kind::Read);
-    const std::vector<BuildTotals> builds = readBuilds(index, view);
-    Triage triage{.matches = index.integer("SELECT count(*) FROM matches"),
-                  .incompleteMatches =
-                      index.integer("SELECT count(*) FROM matches WHERE NOT complete"),
-                  .waitingMatches = index.integer("SELECT count(*) FROM queue")};
+    const ChosenBuilds chosen = readBuilds(index, view);
+    const std::vector<BuildTotals>& builds = chosen.builds;
+    Triage triage{.matches = chosen.matches,
+                  .incompleteMatches = chosen.incompleteMatches,
+                  .waitingMatches = index.integer("SELECT count(*) FROM queue"),
+                  .notes = chosen.notes,
+                  .newestLacksSides = newestLacksSides(builds)};
     std::ranges::transform(builds, std::back_inserter(triage.builds), &BuildTotals::quality);
-
-    if (!view.builds.empty() && !view.byClientBuild) {
-        triage.matches = 0;
-        for (const BuildQuality& build : triage.builds) {
-            triage.matches += build.matches;
-        }
-    }
 
     for (auto& [fingerprint, faults] : readFaults(index, view)) {
         std::erase_if(faults, [&](const auto& each) {
-            return !view.builds.empty() && std::ranges::count(view.builds, each.first) == 0;
+            return std::ranges::count(triage.builds, each.first, &BuildQuality::build) == 0;
         });
         FindingGroup group{.fingerprint = fingerprint, .causeClass = CauseClass::Suspect};
         const std::vector<Incidence> incidences = countBuilds(group, faults, builds);
         if (group.builds.empty()) {
             continue;
         }
+        group.isInNewestBuild = incidences.back().hit > 0;
         JudgedTrend judged = judgeTrend(incidences);
         group.trend = judged.trend;
         group.trendText = std::move(judged.text);
@@ -185,7 +228,7 @@ Triage readTriage(Database& index, const TriageView& view) {
             "give each game a folder and an index of its own.",
             games));
     }
-    if (!builds.empty() && builds.back().exposures[1][1].matches == 0) {
+    if (!builds.empty() && builds.back().exposure(true, true).matches == 0) {
         triage.notes.emplace_back(
             "No match of the newest build has both the server's file and a client's. Most bugs "
             "show only in both, so it may have some that are not listed.");

@@ -9,7 +9,7 @@ namespace {
 
 constexpr std::string_view kIndexSignature = "SYNT"; ///< As its `application_id`.
 constexpr std::int64_t kIndexApplicationId = 0x53594E54;
-constexpr std::int64_t kIndexVersion = 1;
+constexpr std::int64_t kIndexVersion = 2;
 /// Another process may be summing up a million matches.
 constexpr int kIndexLockWaitMs = 120'000;
 
@@ -32,7 +32,7 @@ CREATE TABLE players(
   player_name TEXT NOT NULL, client_build TEXT NOT NULL, seconds REAL NOT NULL,
   recorded_seconds REAL NOT NULL, round_trip_ms REAL, loss_down_percent REAL, loss_up_percent REAL,
   starved_percent REAL, corrections_per_minute REAL, down_bytes_per_s REAL, up_bytes_per_s REAL,
-  PRIMARY KEY(match_id, client)) WITHOUT ROWID;
+  ack_round_trip_ms REAL, PRIMARY KEY(match_id, client)) WITHOUT ROWID;
 CREATE TABLE findings(
   match_id TEXT NOT NULL, client INTEGER, client_name TEXT NOT NULL, client_build TEXT NOT NULL,
   fingerprint TEXT NOT NULL, cause TEXT NOT NULL, class TEXT NOT NULL, field TEXT NOT NULL,
@@ -52,6 +52,13 @@ CREATE TABLE problems(match_id TEXT NOT NULL, message TEXT NOT NULL);
 CREATE INDEX problems_by_match ON problems(match_id);
 CREATE TABLE statuses(
   fingerprint TEXT PRIMARY KEY, status TEXT NOT NULL, last_build TEXT NOT NULL) WITHOUT ROWID;
+)";
+
+// Version 1 has round trips of both kinds in one column, so its matches are read again.
+constexpr std::string_view kIndexUpgrade = R"(
+ALTER TABLE players ADD COLUMN ack_round_trip_ms REAL;
+UPDATE players SET round_trip_ms = NULL;
+INSERT OR IGNORE INTO queue(match_id) SELECT match_id FROM matches;
 )";
 
 } // namespace
@@ -75,11 +82,12 @@ Database openIndexFile(const std::filesystem::path& file) {
     Database index = Database::write(file, file.string());
     index.waitForLocks(kIndexLockWaitMs);
     index.execute("PRAGMA trusted_schema = OFF; PRAGMA synchronous = NORMAL");
-    if (index.integer("PRAGMA user_version") == 0) {
+    if (index.integer("PRAGMA user_version") < kIndexVersion) {
         Transaction creation(index, Transaction::Kind::Write);
-        if (index.integer("PRAGMA user_version") == 0) {
+        if (const auto version = index.integer("PRAGMA user_version"); version < kIndexVersion) {
             index.execute(fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}; {}",
-                                      kIndexApplicationId, kIndexVersion, kIndexTables));
+                                      kIndexApplicationId, kIndexVersion,
+                                      version == 0 ? kIndexTables : kIndexUpgrade));
         }
         creation.commit();
     }

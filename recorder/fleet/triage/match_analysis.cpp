@@ -2,6 +2,7 @@
 #include "fleet/triage/match_results.hpp"
 
 #include <syncscope/recorder/analysis/facts.hpp>
+#include <syncscope/recorder/analysis/measures.hpp>
 
 #include <algorithm>
 
@@ -52,6 +53,8 @@ std::map<ClientId, PlayerFigures> measurePlayers(const Match& match, const Progr
     for (const ClientInfo& client : match.clients()) {
         PlayerFigures& player = players[client.id];
         player.quality = qualities.byClient[client.id];
+        // Only a round trip from both sides' packets comes without a note on what limits it.
+        player.roundTripIsByAcks = !basisOf(match, client.id, Measure::RoundTrip).note.empty();
         for (const SideId side : client.sides) {
             player.recorded += coveredTime(match.side(side));
             player.build = match.side(side).info.buildLabel;

@@ -15,6 +15,7 @@ struct PlayerFigures {
     Micros recorded{}; ///< By the client itself.
     std::string build;
     Quality quality;
+    bool roundTripIsByAcks = false;
     EachWay<std::optional<Spread>> rate;
 };
 

@@ -34,19 +34,26 @@ std::optional<std::int64_t> unixOrNull(const Match& match, MatchTime time) {
     return since ? std::optional<std::int64_t>(since->count()) : std::nullopt;
 }
 
+/// A player's label does not stand in for a server that has none.
+std::string buildOfMatch(const Match& match) {
+    return match.server() ? match.side(*match.server()).info.buildLabel : buildLabelOf(match);
+}
+
 void storePlayers(Database& index, const MatchResults& results) {
     Statement insert =
-        index.prepare("INSERT INTO players VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
+        index.prepare("INSERT INTO players VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
     for (const ClientInfo& client : results.match->clients()) {
         const PlayerFigures& player = results.players.at(client.id);
         const Quality& quality = player.quality;
+        const double roundTripMs = orNull(pick(quality.roundTripMs, &Spread::mean));
         insert.run(
             results.matchId, std::int64_t{client.id.value}, clientNameIn(*results.match, client.id),
             client.name, player.build, toSeconds(player.played), toSeconds(player.recorded),
-            orNull(pick(quality.roundTripMs, &Spread::mean)), orNull(quality.lossPercent.down),
+            player.roundTripIsByAcks ? NAN : roundTripMs, orNull(quality.lossPercent.down),
             orNull(quality.lossPercent.up), orNull(quality.starvedPercent),
             orNull(quality.correctionsPerMinute), orNull(pick(player.rate.down, &Spread::mean)),
-            orNull(pick(player.rate.up, &Spread::mean)));
+            orNull(pick(player.rate.up, &Spread::mean)),
+            player.roundTripIsByAcks ? roundTripMs : NAN);
     }
 }
 
@@ -124,7 +131,7 @@ void storeResults(Database& index, const MatchResults& results) {
     }
     const Match& match = *results.match;
     index.prepare("INSERT INTO matches VALUES (?, ?, ?, ?, ?, ?, ?, ?)")
-        .run(results.matchId, match.description().name, buildLabelOf(match),
+        .run(results.matchId, match.description().name, buildOfMatch(match),
              unixOrNull(match, match.range().first),
              toSeconds(match.range().last - match.range().first),
              asFlag(match.server().has_value()), asFlag(match.complete()),

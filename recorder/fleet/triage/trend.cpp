@@ -62,6 +62,10 @@ JudgedTrend judgeNewcomer(std::span<const Incidence> builds) {
 }
 
 JudgedTrend judgeAbsence(const Incidence& since, const Incidence& before) {
+    if (since.matches == 0 && !since.suspected) {
+        return {GroupTrend::Unseen,
+                fmt::format("No match in {} has the files that could show it.", since.build)};
+    }
     if (!since.suspected && chanceOfExcess(before, since) < kChanceOfFalseAbsence) {
         return {GroupTrend::Gone, countsText(since, before) + "."};
     }

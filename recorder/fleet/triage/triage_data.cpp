@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 
 namespace syncscope::recorder {
 namespace {
@@ -54,12 +55,22 @@ void writeBuildQuality(JsonWriter& json, const BuildQuality& build) {
     json.member("matches", build.matches);
     json.member("players", build.players);
     json.member("player_hours", build.playerHours);
-    json.member("round_trip_ms", build.roundTripMs);
-    json.member("loss_down_percent", build.lossDownPercent);
-    json.member("loss_up_percent", build.lossUpPercent);
-    json.member("starved_percent", build.starvedPercent);
-    json.member("corrections_per_minute", build.correctionsPerMinute);
-    json.member("down_bytes_per_s", build.downBytesPerSecond);
+    const std::array<std::pair<std::string_view, PlayerMean>, 7> means{
+        {{"round_trip_ms", build.roundTripMs},
+         {"ack_round_trip_ms", build.ackRoundTripMs},
+         {"loss_down_percent", build.lossDownPercent},
+         {"loss_up_percent", build.lossUpPercent},
+         {"starved_percent", build.starvedPercent},
+         {"corrections_per_minute", build.correctionsPerMinute},
+         {"down_bytes_per_s", build.downBytesPerSecond}}};
+    for (const auto& [key, mean] : means) {
+        json.member(key, mean.value);
+    }
+    json.key("players_measured").object([&] {
+        for (const auto& [key, mean] : means) {
+            json.member(key, mean.players);
+        }
+    });
     json.key("network").objects(build.network, [&](const NetworkCauseCount& count) {
         json.member("cause", count.cause);
         json.member("players", count.players);

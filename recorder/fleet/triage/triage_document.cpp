@@ -23,7 +23,7 @@ std::string shareOfMatches(const GroupInBuild& build) {
 std::string faultsOfNewestBuild(const Triage& triage) {
     const auto groupsOf = [&](CauseClass kind) {
         return std::ranges::count_if(triage.groups, [&](const FindingGroup& group) {
-            return group.causeClass == kind && group.isInNewestBuild();
+            return group.causeClass == kind && group.isInNewestBuild;
         });
     };
     std::string text = counted(groupsOf(CauseClass::Bug), "bug");
@@ -99,8 +99,8 @@ std::string headlineOf(const Triage& triage) {
 }
 
 DocumentTable groupsTable(std::span<const FindingGroup> groups) {
-    DocumentTable table = figureTable(5, {"Group", "Class", "Trend", "First build", "Last build",
-                                          "Matches", "Players", "Share in last"});
+    DocumentTable table = figureTable(5, {"Group", "Class", "Trend", "First seen", "Last seen",
+                                          "Matches", "Players", "Share when last seen"});
     for (const FindingGroup& group : groups) {
         table.addRow({group.fingerprint, std::string(className(group.causeClass)),
                       standingText(group), buildText(group.builds.front().build),
@@ -126,14 +126,23 @@ DocumentTable buildsTable(const FindingGroup& group) {
 
 DocumentTable qualityTable(const Triage& triage) {
     DocumentTable table =
-        figureTable(1, {"Build", "Matches", "Player-hours", "Round trip ms", "Loss down", "Loss up",
-                        "Starved", "Corrections/min", "Down kB/s"});
+        figureTable(1, {"Build", "Matches", "Player-hours", "Round trip ms", "By acks", "Loss down",
+                        "Loss up", "Starved", "Corrections/min", "Down kB/s"});
+    const auto cell = [](const PlayerMean& mean, const auto& asText) {
+        return mean.value ? fmt::format("{} ({})", asText(mean.value), withThousands(mean.players))
+                          : "-";
+    };
+    const auto whole = [](std::optional<double> value) { return withDecimals(value, 0); };
+    const auto tenths = [](std::optional<double> value) { return withDecimals(value, 1); };
+    const auto percent = [](std::optional<double> value) { return asPercent(value); };
+    const auto kilobytes = [](std::optional<double> value) { return asKilobytes(value); };
     for (const BuildQuality& build : triage.builds) {
         table.addRow({buildText(build.build), withThousands(build.matches),
-                      asFigure(build.playerHours), withDecimals(build.roundTripMs, 0),
-                      asPercent(build.lossDownPercent), asPercent(build.lossUpPercent),
-                      asPercent(build.starvedPercent), withDecimals(build.correctionsPerMinute, 1),
-                      asKilobytes(build.downBytesPerSecond)},
+                      asFigure(build.playerHours), cell(build.roundTripMs, whole),
+                      cell(build.ackRoundTripMs, whole), cell(build.lossDownPercent, percent),
+                      cell(build.lossUpPercent, percent), cell(build.starvedPercent, percent),
+                      cell(build.correctionsPerMinute, tenths),
+                      cell(build.downBytesPerSecond, kilobytes)},
                      {});
     }
     return table;
@@ -175,6 +184,7 @@ Document toDocument(const Triage& triage) {
     if (!triage.builds.empty()) {
         document.addHeading("Connection quality by build", true);
         document.add(qualityTable(triage));
+        document.addParagraph(std::string(kQualityLegend), Tone::Note);
     }
     if (DocumentTable network = networkTable(triage); !network.rows.empty()) {
         document.add(std::move(network));

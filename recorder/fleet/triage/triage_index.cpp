@@ -26,6 +26,11 @@ std::string buildText(const std::string& label) {
 
 struct TriageIndex::Impl {
     Database database;
+
+    void storeStatus(const std::string& fingerprint, GroupStatus status, const std::string& build) {
+        database.prepare("REPLACE INTO statuses VALUES (?, ?, ?)")
+            .run(fingerprint, statusName(status), build);
+    }
 };
 
 TriageIndex::TriageIndex(const std::filesystem::path& file)
@@ -107,8 +112,11 @@ std::vector<std::filesystem::path> TriageIndex::filesOf(const std::string& match
 }
 
 void TriageIndex::setStatus(const FindingGroup& group, GroupStatus status) {
-    impl_->database.prepare("REPLACE INTO statuses VALUES (?, ?, ?)")
-        .run(group.fingerprint, statusName(status), group.builds.back().build);
+    impl_->storeStatus(group.fingerprint, status, group.builds.back().build);
+}
+
+void TriageIndex::restoreStatus(const FindingGroup& group) {
+    impl_->storeStatus(group.fingerprint, group.status, group.markedInBuild);
 }
 
 } // namespace syncscope::recorder

@@ -30,6 +30,11 @@ class TriageTest : public QObject {
                                  *scratch_ / folder / "client.syncdb");
     }
 
+    void recordClipAlone(const styles::FleetMatch& match) const {
+        styles::recordFleetMatch(match, {},
+                                 *scratch_ / std::to_string(match.seed) / "client.syncdb");
+    }
+
     QJsonDocument triaged(const QStringList& more = {}) {
         last_ = test::run("syncscope", QStringList{"triage", path(), "--format", "json"} + more);
         return QJsonDocument::fromJson(last_.out.toUtf8());
@@ -70,16 +75,16 @@ private slots:
         QCOMPARE(turning["players"].toInt(), 2);
         QCOMPARE(turning["examples"][0]["match_id"].toString(), "skiffs-3");
         QVERIFY(turning["examples"][0]["command"].toString().contains("3/server.syncdb"));
-        // One player is hit in two matches of three players and 10 s, on a link of 80 ms.
-        QVERIFY(std::abs(turning["builds"][0]["players_per_player_hour"].toDouble() - 3600.0 / 60) <
-                3);
-        QVERIFY(std::abs(json["builds"][0]["round_trip_ms"].toDouble() - 80) < 35);
+        // One player is hit in two matches, of which clients recorded 10 s each.
+        QVERIFY(std::abs(turning["builds"][0]["players_per_player_hour"].toDouble() - 3600.0 / 20) <
+                9);
 
         triaged({"--fail-on", "worse"});
         QCOMPARE(last_.exitCode, 0);
         triaged({"--fail-on", "new"});
         QCOMPARE(last_.exitCode, 4);
         QVERIFY(last_.err.contains(kDragBug) && !last_.err.contains(kTurnBug));
+        QVERIFY(last_.err.contains("syncscope open ") && last_.err.contains("4/server.syncdb"));
         triaged({"--fail-on", "new", "--builds", "10,9"});
         QCOMPARE(last_.exitCode, 0);
         triaged({"--fail-on", "new", "--known", kDragBug});
@@ -205,10 +210,74 @@ private slots:
         const QJsonDocument json = triaged();
         QCOMPARE(groupsOf(json), QStringList{QString(kTurnBug) + " unseen 9:5/5"});
         QVERIFY(json["notes"][0].toString().startsWith("No match of the newest build has both"));
+        triaged({"--fail-on", "new,worse"});
+        QCOMPARE(last_.exitCode, 1);
+        QVERIFY(last_.err.contains("10 cannot be judged"));
         for (std::uint64_t seed = 11; seed <= 15; ++seed) {
             record({seed, "10"});
         }
         QCOMPARE(groupsOf(triaged()), QStringList{QString(kTurnBug) + " gone 9:5/5"});
+    }
+
+    void aBugIsCountedAmongMatchesWithTheSidesThatItWasFoundWith() {
+        for (std::uint64_t seed = 1; seed <= 5; ++seed) {
+            record({seed, "9", "turn-rate"});
+            recordClipAlone({seed + 10, "10", "turn-rate"});
+        }
+        record({20, "10"});
+        triaged();
+        // Some rules read the server's records, and cite only the client's.
+        QCOMPARE(
+            test::run("sqlite3", {path("triage.sqlite"), "UPDATE findings SET cites_server = 0"})
+                .exitCode,
+            0);
+        const QJsonDocument json = triaged();
+        QCOMPARE(groupsOf(json), QStringList{QString(kTurnBug) + " unseen 9:5/5"});
+        QVERIFY(json["groups"][0]["trend_text"].toString().startsWith("0 of 1 match in 10"));
+    }
+
+    void aLabelThatNoServerHasIsNoBuild() {
+        // By the time of play, or as text, 10 would come before 9.
+        record({1, "10", "turn-rate"});
+        record({2, "9"});
+        recordClipAlone({3, "9999"});
+        QCOMPARE(triaged({"--builds", "9,10,9999"})["matches"].toInt(), 3);
+        recordClipAlone({4, "dev"});
+        for (const QStringList& view : {QStringList(), QStringList{"--client-builds"}}) {
+            const QJsonDocument json = triaged(view + QStringList{"--fail-on", "new,worse"});
+            QCOMPARE(last_.exitCode, 4);
+            QCOMPARE(groupsOf(json), QStringList{QString(kTurnBug) + " new 10:1/1"});
+            QCOMPARE(json["matches"].toInt(), 2);
+            QCOMPARE(json["builds"].toArray().size(), 2);
+            QVERIFY(last_.err.contains("Not counted: 2 matches of") && last_.err.contains("9999"));
+        }
+        QVERIFY(last_.err.contains("4 players who sent no file"));
+    }
+
+    void aGameThatRecordsOnlyOneSideIsJudgedWithANote() {
+        recordClipAlone({1, "9"});
+        recordClipAlone({2, "10"});
+        QCOMPARE(triaged({"--fail-on", "new"})["builds"].toArray().size(), 2);
+        QCOMPARE(last_.exitCode, 0);
+        QVERIFY(last_.err.contains("No match of the newest build has both"));
+    }
+
+    void roundTripsByAcksAreKeptApart() {
+        // One of three players has a file, on a link of 80 ms.
+        record({1, "9"});
+        const QJsonValue build = triaged()["builds"][0];
+        QVERIFY(std::abs(build["round_trip_ms"].toDouble() - 80) < 35);
+        QVERIFY(build["ack_round_trip_ms"].toDouble() > build["round_trip_ms"].toDouble());
+        QCOMPARE(build["players_measured"]["round_trip_ms"].toInt(), 1);
+        QCOMPARE(build["players_measured"]["ack_round_trip_ms"].toInt(), 2);
+        QCOMPARE(build["players_measured"]["starved_percent"].toInt(), 1);
+
+        QCOMPARE(test::run("sqlite3", {path("triage.sqlite"),
+                                       "ALTER TABLE players DROP COLUMN ack_round_trip_ms; "
+                                       "PRAGMA user_version = 1"})
+                     .exitCode,
+                 0);
+        QCOMPARE(triaged()["builds"][0], build);
     }
 
     void aFixedBugReturnsOnlyInALaterBuild() {
@@ -222,6 +291,11 @@ private slots:
         const QJsonDocument later = triaged({"--fail-on", "new"});
         QCOMPARE(later["groups"][0]["trend"].toString(), "returned");
         QCOMPARE(last_.exitCode, 4);
+        record({4, "11"});
+        const test::Outcome past = test::run("syncscope", {"triage", path(), "--fail-on", "new"});
+        QVERIFY(past.out.contains("The newest, 11, has 1 match, with 0 bugs."));
+        QVERIFY(past.out.contains("returned"));
+        QCOMPARE(past.exitCode, 0);
     }
 
     void labelsStayTextInEveryForm() {

@@ -51,9 +51,10 @@ struct GroupInBuild {
     std::int64_t matches = 0;
     std::int64_t players = 0; ///< One who is hit in two matches counts twice.
     std::int64_t occurrences = 0;
-    /// The build's matches that have the sides which this group's findings rest on.
+    /// The build's matches that could show it: they have every side that it was never found
+    /// without.
     std::int64_t ofMatches = 0;
-    std::optional<double> playersPerHour; ///< Of all the build's player-hours.
+    std::optional<double> playersPerHour; ///< Of the player-hours that could show it.
 };
 
 struct FindingGroup {
@@ -69,18 +70,20 @@ struct FindingGroup {
     std::vector<std::string> suspectedBuilds;
     GroupTrend trend = GroupTrend::New;
     std::string trendText; ///< The counts behind the trend, in a sentence.
+    bool isInNewestBuild = false;
     GroupStatus status = GroupStatus::Open;
+    std::string markedInBuild;          ///< The last build that had it when it got that status.
     std::vector<GroupExample> examples; ///< The clearest first, each from another match.
 
-    [[nodiscard]] bool isInNewestBuild() const { return trend < GroupTrend::Unseen; }
     /// Nobody has marked it, or it has returned, or it is known and has become worse.
     [[nodiscard]] bool needsAttention() const {
         return status == GroupStatus::Open || trend == GroupTrend::Returned ||
                (status == GroupStatus::Known && trend == GroupTrend::Worse);
     }
-    /// A bug that is new, worse or has returned, and needs attention.
+    /// A bug of the newest build that is new, worse or has returned, and needs attention.
     [[nodiscard]] bool isAlarming() const {
-        return causeClass == CauseClass::Bug && trend < GroupTrend::Steady && needsAttention();
+        return causeClass == CauseClass::Bug && isInNewestBuild && trend < GroupTrend::Steady &&
+               needsAttention();
     }
 };
 
@@ -93,18 +96,24 @@ struct NetworkCauseCount {
     double ofPlayerHours = 0;
 };
 
+/// A mean over the players who have the figure, by their time in the match.
+struct PlayerMean {
+    std::optional<double> value;
+    std::int64_t players = 0;
+};
+
 struct BuildQuality {
     std::string build;
     std::int64_t matches = 0;
     std::int64_t players = 0;
     double playerHours = 0;
-    // Means over the players who have the figure, by their time in the match.
-    std::optional<double> roundTripMs;
-    std::optional<double> lossDownPercent;
-    std::optional<double> lossUpPercent;
-    std::optional<double> starvedPercent;
-    std::optional<double> correctionsPerMinute;
-    std::optional<double> downBytesPerSecond;
+    PlayerMean roundTripMs;    ///< From both sides' packets.
+    PlayerMean ackRoundTripMs; ///< Of the other players. It includes the wait for the next packet.
+    PlayerMean lossDownPercent;
+    PlayerMean lossUpPercent;
+    PlayerMean starvedPercent;
+    PlayerMean correctionsPerMinute;
+    PlayerMean downBytesPerSecond;
     std::vector<NetworkCauseCount> network; ///< The most frequent first.
 };
 
@@ -116,6 +125,8 @@ struct Triage {
     std::vector<BuildQuality> builds;    ///< Oldest first.
     std::vector<std::string> unreadable; ///< A message for each file that was left out.
     std::vector<std::string> notes;
+    /// No match of the newest build has the sides that one of an earlier build has.
+    bool newestLacksSides = false;
 };
 
 struct TriageView {
@@ -167,6 +178,8 @@ public:
 
     /// A fixed group returns in any build that is later than the last one that has it now.
     void setStatus(const FindingGroup& group, GroupStatus status);
+    /// Gives a group the status again that it had when it was read.
+    void restoreStatus(const FindingGroup& group);
 
 private:
     struct Impl;
@@ -186,6 +199,10 @@ std::string headlineOf(const Triage& triage);
 DocumentTable groupsTable(std::span<const FindingGroup> groups);
 DocumentTable buildsTable(const FindingGroup& group);
 DocumentTable qualityTable(const Triage& triage);
+inline constexpr std::string_view kQualityLegend =
+    "In brackets: the players that a figure rests on. Round trip needs the server's file and the "
+    "player's. The other players have only a figure by acks, which is longer by the wait for the "
+    "next packet.";
 DocumentTable networkTable(const Triage& triage);
 
 Document toDocument(const Triage& triage);
