@@ -45,6 +45,7 @@ ReplayReport replayRepro(const Arguments& arguments, replay::ReplayOptions optio
     replay::Repro repro = replay::readRepro(lines);
     ReplayReport report{.game = std::move(repro.game), .unknown = std::move(repro.unknown)};
     options.fewSteps = true;
+    options.findingField = std::move(repro.findingField);
     replay::Replayer replayer(report.game, options);
     replayer.run(repro.steps);
     report.sides = std::move(replayer).finish();
@@ -70,6 +71,16 @@ ReplayReport replayMatch(const Arguments& arguments, const Match& match,
     return report;
 }
 
+std::string whyNoVerdict(const replay::StepCounts& counts) {
+    if (!counts.vitalUnanswered.empty()) {
+        return "the program's answers lack " + counts.vitalUnanswered;
+    }
+    return counts.doubtful() > 0 ? "half or more of its steps that ran differ, but each may have "
+                                   "been disturbed; --strict counts them"
+           : counts.leftOut.empty() ? "these files show none of its steps"
+                                    : "all of its steps are left out";
+}
+
 Outcome runReplay(const Arguments& arguments) {
     const Format format = arguments.format();
     const std::size_t against =
@@ -87,12 +98,8 @@ Outcome runReplay(const Arguments& arguments) {
     const Outcome outcome = match ? outcomeOf(*match) : Outcome::Done;
     const replay::StepCounts& counts = report.sides[against].counts;
     if (counts.agreement() == replay::Agreement::Unknown) {
-        throw Error(fmt::format(
-            "no verdict on the {}: {}", kReplaySides[against],
-            counts.doubtful() > 0 ? "half or more of its steps that ran differ, but each may have "
-                                    "been disturbed; --strict counts them"
-            : counts.leftOut.empty() ? "these files show none of its steps"
-                                     : "all of its steps are left out"));
+        throw Error(
+            fmt::format("no verdict on the {}: {}", kReplaySides[against], whyNoVerdict(counts)));
     }
     return counts.agreement() == replay::Agreement::Differs ? Outcome::CheckFailed
            : arguments.has("--bisect")                      ? Outcome::Done

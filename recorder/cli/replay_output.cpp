@@ -38,6 +38,26 @@ std::string replayHeadline(const ReplayReport& report) {
                            : fmt::format(", and differs from the recorded {}.", other));
 }
 
+/// Where one client's build is not the others', a side's verdict hides which this build is.
+std::string mixedClientsText(const ReplayReport& report, std::size_t side) {
+    const replay::StepCounts& counts = report.sides[side].counts;
+    std::map<Agreement, std::vector<std::string>> names;
+    for (const auto& [client, steps] : counts.byClient) {
+        names[counts.agreementOf(steps)].push_back(report.game.names.of(client));
+    }
+    if (!names.contains(Agreement::Agrees) || !names.contains(Agreement::Differs)) {
+        return {};
+    }
+    const auto listed = [&](Agreement agreement) {
+        return (names[agreement].size() == 1 ? "client " : "clients ") +
+               printable(joined(names[agreement]));
+    };
+    return fmt::format(
+        "It agrees with {2}{0}, and differs from {2}{1}. --client chooses whose steps count.\n",
+        listed(Agreement::Agrees), listed(Agreement::Differs),
+        side == 0 ? "the server's steps for " : "");
+}
+
 Table replayCountsTable(const ReplayReport& report, Format format) {
     const bool forPeople = format == Format::Table;
     Table table{{{forPeople ? "Side" : "side"},
@@ -182,6 +202,11 @@ void writeReplaySide(JsonWriter& json, const ReplayReport& report, const replay:
             json.member(wordsFor(caveat).name, count);
         }
     });
+    json.key("clients").objects(counts.byClient, [&](const auto& each) {
+        json.member("client", each.first.value);
+        json.member("client_name", report.game.names.of(each.first));
+        json.member("verdict", agreementName(counts.agreementOf(each.second)));
+    });
     writeMismatch(json.key("first_difference"), report, counts.firstDiffering);
     writeMismatch(json.key("first_left_out_difference"), report, counts.firstDoubtful);
     json.key("unanswered").values(side.unanswered);
@@ -217,8 +242,10 @@ std::string replayText(const ReplayReport& report, Format format) {
         return format == Format::Json ? replayJson(report)
                                       : toCsv(replayCountsTable(report, format));
     }
-    std::string text = replayHeadline(report) + "\n\n" + toText(replayCountsTable(report, format)) +
-                       replaySideText(report, 0) + replaySideText(report, 1);
+    std::string text = replayHeadline(report) + "\n" + mixedClientsText(report, 0) +
+                       mixedClientsText(report, 1) + "\n" +
+                       toText(replayCountsTable(report, format)) + replaySideText(report, 0) +
+                       replaySideText(report, 1);
     text += report.unknown.empty() ? "" : "\nNot known:\n";
     for (const std::string& sentence : report.unknown) {
         text += "  " + printable(sentence) + "\n";

@@ -31,6 +31,11 @@ Outcome runRepro(const Arguments& arguments) {
     OutputFile out(output, arguments.has("--force"));
     out.write(repro.json);
     out.finish();
+    if (!repro.obstacle.empty()) {
+        throw Error(fmt::format(
+            "{} at tick {} cannot be replayed: {}. The file only describes the finding.",
+            causeName(finding.cause), finding.tick.value, repro.obstacle));
+    }
     tell(fmt::format("{} at tick {}: wrote {} of the server and {} of the client",
                      causeName(finding.cause), finding.tick.value,
                      counted(repro.serverSteps, "step"), repro.clientSteps));

@@ -94,7 +94,8 @@ void writeRow(JsonWriter& json, const Layout& layout, std::span<const Value> val
     });
 }
 
-FieldsReader::FieldsReader(const Layout& layout) : layout_(layout), firstSlots_{0} {
+FieldsReader::FieldsReader(const Layout& layout, ReadValue readOne)
+    : layout_(layout), readOne_(std::move(readOne)), firstSlots_{0} {
     const auto addPosition = [&](char axis, std::size_t field) {
         for (const std::string_view name : kPositionNames) {
             byAlias_.try_emplace(std::string(name) + axis, Place{field});
@@ -162,7 +163,11 @@ void FieldsReader::readMember(std::string_view path, JsonValue json, JsonReading
                 readMember(fmt::format("{}_{}", path, at), elements[at], reading);
             }
         }
-    } else if (!json.isNull() && !readByAlias(squeezed(path), json, reading.names)) {
+    } else if (json.isNull()) {
+        if (readOne_) {
+            readByAlias(squeezed(path), json, reading.names);
+        }
+    } else if (!readByAlias(squeezed(path), json, reading.names)) {
         reading.unknown.note(path, [&] {
             std::vector<std::string> names;
             for (const Field& known : layout_.fields) {
@@ -215,7 +220,7 @@ void FieldsReader::put(Place place, JsonValue json, NameBook& names) {
     if (std::exchange(given_[slot], 1) != 0) {
         throw Error(fmt::format("the field '{}' is there twice", excerpt(field.name)));
     }
-    row_[slot] = readValue(json, field, names);
+    row_[slot] = readOne_ ? readOne_(json, field) : readValue(json, field, names);
 }
 
 } // namespace syncscope::recorder

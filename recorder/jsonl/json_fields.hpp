@@ -31,7 +31,10 @@ void writeRow(JsonWriter& json, const Layout& layout, std::span<const Value> val
 /// Reads rows of one layout, which must outlive it.
 class FieldsReader {
 public:
-    explicit FieldsReader(const Layout& layout);
+    using ReadValue = std::function<Value(JsonValue, const Field&)>;
+
+    /// `readOne` takes the place of readValue(), and is given each null that names a field too.
+    explicit FieldsReader(const Layout& layout, ReadValue readOne = {});
 
     /// Appends a row from the members that are not yet taken. False if none was a field.
     bool read(const JsonObject& json, std::vector<Value>& values, JsonReading reading);
@@ -49,6 +52,7 @@ private:
     void put(Place place, JsonValue json, NameBook& names);
 
     const Layout& layout_;
+    ReadValue readOne_;
     std::vector<std::size_t> firstSlots_; ///< By field, and then the width.
     std::unordered_map<std::string_view, std::size_t> byName_;
     std::unordered_map<std::string, Place> byAlias_; ///< By squeezed path.

@@ -21,7 +21,7 @@ bool samePrediction(const std::vector<Slot>& slots, const Row& a, const Row& b) 
 
 Replayer::Replayer(const StepGame& game, const ReplayOptions& options)
     : runsFreely_(options.runsFreely), fewSteps_(options.fewSteps),
-      program_(options.command, options.patience, game) {
+      findingField_(options.findingField), program_(options.command, options.patience, game) {
     const double tickRate = game.description.tickRate;
     const SideState side{StepComparer(game.description),
                          StepTally({.tickRate = tickRate, .strict = options.strict}),
@@ -111,12 +111,13 @@ void Replayer::runFreely(const Step& step, Answer answer) {
 std::array<SideReplay, 2> Replayer::finish() && {
     program_.finish();
     std::array<SideReplay, 2> results;
-    std::ranges::transform(sides_, results.begin(), [](SideState& side) {
+    std::ranges::transform(sides_, results.begin(), [&](SideState& side) {
         StepCounts counts = std::move(side.exactly).finish();
         if (side.comparer.recordingIsCoarser() ||
             counts.withinRounding * kStepsPerNoisyOne > counts.exact + counts.withinRounding) {
             counts = std::move(side.withRounding).finish();
         }
+        counts.vitalUnanswered = side.comparer.vitalUnanswered(findingField_);
         return SideReplay{std::move(counts), side.comparer.unansweredFields(),
                           std::move(side.drift)};
     });

@@ -12,6 +12,7 @@ struct ReplayOptions {
     bool runsFreely = false;
     /// The steps are a repro's few, among which rounding is not expected to tip a comparison.
     bool fewSteps = false;
+    std::string findingField{}; ///< Of a repro, if its finding has one.
 };
 
 /// The farthest that a field strayed while each step started from the program's own last answer.
@@ -61,6 +62,7 @@ private:
 
     bool runsFreely_;
     bool fewSteps_;
+    std::string findingField_;
     StepProgram program_;
     std::vector<SideState> sides_;
 };

@@ -128,6 +128,34 @@ ChosenSteps chooseSteps(const Match& round, const Finding& finding) {
     return chosen;
 }
 
+std::string obstacleTo(const Finding& finding, const ChosenSteps& chosen) {
+    if (finding.client == kNoClient) {
+        return "it concerns no player's steps";
+    }
+    std::set<Caveat> caveats;
+    for (const std::vector<Step>* steps : {&chosen.server, &chosen.client}) {
+        for (const Step& step : *steps) {
+            if (step.caveats.allowRun()) {
+                return {};
+            }
+            caveats.insert(*step.caveats.gravest());
+        }
+    }
+    std::string text;
+    for (const Caveat caveat : caveats) {
+        text += text.empty() ? "in each step here, " : ", or ";
+        text += wordsFor(caveat).text;
+    }
+    const bool lacksRecords = caveats.empty() || caveats.contains(Caveat::InputNotRecorded) ||
+                              caveats.contains(Caveat::NoInput);
+    return (text.empty() ? "no step is known here" : text) +
+           (lacksRecords ? ". Steps need intent records with their values, control records, and "
+                           "the server's server_state and intent_applied records or acks. A "
+                           "client's steps need its predicted_state records, each with its "
+                           "input's number"
+                         : "");
+}
+
 void noteUnknown(const Description& game, const Finding& finding, ChosenSteps& chosen) {
     std::vector<std::string>& unknown = chosen.unknown;
     if (chosen.server.empty() && chosen.client.empty()) {
@@ -219,7 +247,8 @@ ReproText reproOf(const Match& match, const Finding& finding) {
         json.key("client").objects(chosen.client, writeStep);
         writeDescription(json.key("description"), game.description);
     });
-    return {json.text(), chosen.server.size(), chosen.client.size(), std::move(chosen.unknown)};
+    return {json.text(), chosen.server.size(), chosen.client.size(), chosen.unknown,
+            obstacleTo(finding, chosen)};
 }
 
 } // namespace syncscope::recorder

@@ -46,6 +46,10 @@ Repro reproIn(JsonValue json) {
             repro.unknown.emplace_back(sentence.text());
         }
     });
+    file.read("finding", [&](JsonValue finding) {
+        JsonObject(finding).read("field",
+                                 [&](JsonValue name) { repro.findingField = name.text(); });
+    });
     readSteps(file, "server", SideRole::Server, repro);
     readSteps(file, "client", SideRole::Client, repro);
     file.refuseRepeats();

@@ -14,6 +14,7 @@ struct Repro {
     StepGame game;
     std::vector<Step> steps;
     std::vector<std::string> unknown;
+    std::string findingField; ///< Empty if the finding has none.
 };
 
 /// Whether a file that is no recording has the mark of a repro.

@@ -273,4 +273,30 @@ std::vector<std::string> StepComparer::unansweredFields() const {
     return names;
 }
 
+std::string StepComparer::vitalUnanswered(std::string_view findingField) const {
+    for (std::size_t kind = 0; kind < history_.size(); ++kind) {
+        const std::vector<Slot>& slots = slotsOf(static_cast<std::uint16_t>(kind));
+        const auto lacks = [&](const auto& belongs) {
+            bool asked = false;
+            bool answered = false;
+            for (std::size_t slot = 0; slot < slots.size(); ++slot) {
+                if (slots[slot].field.predicted && belongs(slots[slot])) {
+                    asked = asked || history_[kind][slot].asked;
+                    answered = answered || history_[kind][slot].answered;
+                }
+            }
+            return asked && !answered;
+        };
+        if (lacks([](const Slot& slot) { return diagnosis::isPosition(slot.field); })) {
+            return "the position";
+        }
+        if (lacks([&](const Slot& slot) {
+                return slot.name == findingField || slot.field.name == findingField;
+            })) {
+            return fmt::format("{}, which is the finding's field", findingField);
+        }
+    }
+    return {};
+}
+
 } // namespace syncscope::recorder::replay

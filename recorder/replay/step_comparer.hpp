@@ -49,6 +49,9 @@ public:
     [[nodiscard]] bool recordingIsCoarser() const;
     /// The predicted fields that were recorded and never answered, such as "player.vz".
     [[nodiscard]] std::vector<std::string> unansweredFields() const;
+    /// What must be answered for agreement to mean something, and never was: "the position", or
+    /// the field of a repro's finding. Empty if nothing is lacking.
+    [[nodiscard]] std::string vitalUnanswered(std::string_view findingField) const;
     [[nodiscard]] const std::vector<Slot>& slotsOf(std::uint16_t kind) const {
         return rows_.slotsOfKind(kind);
     }

@@ -1,7 +1,5 @@
 #include "replay/step_json.hpp"
 
-#include "jsonl/json_fields.hpp"
-
 #include <syncscope/recorder/text/strings.hpp>
 
 #include <fmt/format.h>
@@ -21,32 +19,6 @@ const std::vector<std::string>& caveatNames() {
         return all;
     }();
     return names;
-}
-
-/// Members that are no field are passed over, and fields that are not given stay absent.
-Row readRow(JsonValue json, const Layout& layout, auto readOne) {
-    JsonObject object(json);
-    Row row;
-    row.reserve(layout.fields.size());
-    for (const Field& field : layout.fields) {
-        const std::size_t end = row.size() + field.count;
-        if (const auto given = object.find(field.name)) {
-            withinMember(field.name, [&] {
-                if (field.count == 1) {
-                    row.push_back(readOne(*given, field));
-                    return;
-                }
-                for (const JsonValue element : given->elements()) {
-                    row.push_back(readOne(element, field));
-                }
-                if (row.size() > end) {
-                    given->refuse("at most " + counted(field.count, "value"));
-                }
-            });
-        }
-        row.resize(end, Value::absent());
-    }
-    return row;
 }
 
 class StepReader {
@@ -112,9 +84,13 @@ private:
                                             excerpt(layout.name)));
                 }
             }
-            return readRow(given, layout, [&](JsonValue one, const Field& field) {
-                return readValue(one, field, book_);
-            });
+            Row values;
+            UnknownMembers unread;
+            FieldsReader(layout).read(fields, values, {book_, unread});
+            if (!unread.warnings().empty()) {
+                throw Error("a value nests more deeply than its field");
+            }
+            return values;
         });
     }
 
@@ -280,11 +256,33 @@ Step readStep(JsonValue json, StepGame& game, NameBook& book) {
     return step;
 }
 
-Answer readAnswer(JsonParser& parser, std::string_view line, std::uint64_t id, const Layout& kind) {
+AnswerReader::AnswerReader(const Description& game) : game_(game) {
+    for (const Layout& kind : game.kinds) {
+        kinds_.emplace_back(
+            kind, [this](JsonValue given, const Field& field) { return readOne(given, field); });
+    }
+}
+
+Value AnswerReader::readOne(JsonValue given, const Field& field) {
+    if (given.isNull() && field.type != FieldType::Entity && field.count == 1) {
+        throw Error("it is null, as JavaScript writes NaN; leave out a field that has no value");
+    }
+    if (field.type == FieldType::Integer && given.type() == JsonValue::Type::Number &&
+        std::abs(given.number()) < kLargestExact) {
+        hadFraction_ = hadFraction_ || given.number() != std::round(given.number());
+        return Value::integer(std::llround(given.number()));
+    }
+    return readValue(given, field, book_);
+}
+
+Answer AnswerReader::read(std::string_view line, std::uint64_t id, std::uint16_t kind) {
     if (!trimmed(line).starts_with('{')) {
         throw Error("it is not a JSON object; print anything else to standard error");
     }
-    JsonObject object(parser.parse(line));
+    if (!trimmed(line).ends_with('}')) {
+        throw Error("it is not valid JSON by itself; write each answer on one line");
+    }
+    JsonObject object(parser_.parse(line));
     const JsonValue givenId = object.need("id");
     if (withinMember("id", [&] { return givenId.unsignedInteger(); }) != id) {
         throw Error(fmt::format("its id is not {}; answer every step once, and in order", id));
@@ -294,23 +292,15 @@ Answer readAnswer(JsonParser& parser, std::string_view line, std::uint64_t id, c
     if (answer.skipped) {
         return answer;
     }
-    NameBook book;
-    const auto readOne = [&](JsonValue given, const Field& field) {
-        if (given.isNull() && field.type != FieldType::Entity && field.count == 1) {
-            throw Error(
-                "it is null, as JavaScript writes NaN; leave out a field that has no value");
-        }
-        if (field.type == FieldType::Integer && given.type() == JsonValue::Type::Number &&
-            std::abs(given.number()) < kLargestExact) {
-            answer.hadFraction = answer.hadFraction || given.number() != std::round(given.number());
-            return Value::integer(std::llround(given.number()));
-        }
-        return readValue(given, field, book);
-    };
+    book_ = {};
+    hadFraction_ = false;
     const JsonValue state = object.need("state");
-    answer.state = withinMember("state", [&] { return readRow(state, kind, readOne); });
+    withinMember("state",
+                 [&] { kinds_[kind].read(JsonObject(state), answer.state, {book_, passedOver_}); });
+    answer.hadFraction = hadFraction_;
     if (std::ranges::all_of(answer.state, &Value::isAbsent)) {
-        throw Error(fmt::format("'state' has no field of the kind '{}'", excerpt(kind.name)));
+        throw Error(
+            fmt::format("'state' has no field of the kind '{}'", excerpt(game_.kinds[kind].name)));
     }
     return answer;
 }

@@ -2,7 +2,7 @@
 
 // Steps as JSON: what a program is asked and answers, and what a repro file holds of each.
 
-#include "jsonl/json_names.hpp"
+#include "jsonl/json_fields.hpp"
 #include "replay/step.hpp"
 
 namespace syncscope::recorder::replay {
@@ -38,7 +38,25 @@ struct Answer {
     bool skipped = false;
 };
 
-/// Throws an Error that says what is wrong with a line that should answer step `id`.
-Answer readAnswer(JsonParser& parser, std::string_view line, std::uint64_t id, const Layout& kind);
+/// Reads a program's answers, whose state may nest as a row of JSON Lines may.
+class AnswerReader {
+public:
+    explicit AnswerReader(const Description& game);
+    AnswerReader(const AnswerReader&) = delete;
+    AnswerReader& operator=(const AnswerReader&) = delete;
+
+    /// Throws an Error that says what is wrong with a line that should answer step `id`.
+    Answer read(std::string_view line, std::uint64_t id, std::uint16_t kind);
+
+private:
+    Value readOne(JsonValue given, const Field& field);
+
+    const Description& game_;
+    JsonParser parser_;
+    std::vector<FieldsReader> kinds_;
+    UnknownMembers passedOver_;
+    NameBook book_; ///< These two are of the answer that is being read.
+    bool hadFraction_ = false;
+};
 
 } // namespace syncscope::recorder::replay

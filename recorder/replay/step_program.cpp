@@ -37,7 +37,8 @@ std::chrono::milliseconds timeUntil(SteadyClock::time_point deadline) {
 
 StepProgram::StepProgram(std::span<const std::string> command, std::chrono::milliseconds patience,
                          const StepGame& game)
-    : name_(command.front()), child_(command), patience_(patience), game_(game) {}
+    : name_(command.front()), child_(command), patience_(patience), game_(game),
+      reader_(game.description) {}
 
 std::optional<std::string_view> StepProgram::nextLine() {
     for (std::size_t end = 0; (end = output_.find('\n', searched_)) != std::string::npos;) {
@@ -74,9 +75,9 @@ std::vector<Answer> StepProgram::ask(std::span<const Question> questions) {
     auto deadline = SteadyClock::now() + patience_;
     while (answers.size() < questions.size()) {
         if (const auto line = nextLine()) {
-            const Layout& kind = game_.description.kinds[questions[answers.size()].step->kind];
+            const std::uint16_t kind = questions[answers.size()].step->kind;
             try {
-                answers.push_back(readAnswer(parser_, *line, answered_ + 1, kind));
+                answers.push_back(reader_.read(*line, answered_ + 1, kind));
             } catch (const Error& error) {
                 throw fail(fmt::format("answered {} but {}", quotedLine(*line), error.what()));
             }

@@ -34,8 +34,8 @@ private:
     ChildProcess child_;
     std::chrono::milliseconds patience_;
     const StepGame& game_;
+    AnswerReader reader_;
     JsonWriter requests_{JsonWriter::Style::OneLine}; ///< Kept for its memory.
-    JsonParser parser_;
     std::string output_;
     std::size_t taken_ = 0;    ///< Of `output_`.
     std::size_t searched_ = 0; ///< No line ends before this.

@@ -46,14 +46,27 @@ std::size_t StepCounts::doubtful() const {
 }
 
 Agreement StepCounts::agreement() const {
-    return differing > 0 ? Agreement::Differs
-           : (doubtful() == 0 ? exact + withinRounding : agreeingMoves) > doubtful()
-               ? Agreement::Agrees
-               : Agreement::Unknown;
+    ClientCounts all{
+        .agreeing = exact + withinRounding, .differing = differing, .doubtful = doubtful()};
+    for (const auto& [client, steps] : byClient) {
+        all.agreeingMoves += steps.agreeingMoves;
+    }
+    return agreementOf(all);
+}
+
+Agreement StepCounts::agreementOf(const ClientCounts& steps) const {
+    if (steps.differing > 0) {
+        return Agreement::Differs;
+    }
+    const std::size_t telling = steps.doubtful == 0 ? steps.agreeing : steps.agreeingMoves;
+    return telling > steps.doubtful && vitalUnanswered.empty() ? Agreement::Agrees
+                                                               : Agreement::Unknown;
 }
 
 void StepTally::count(Mismatch mismatch, bool isSure) {
     ++(isSure ? counts_.differing : counts_.leftOut[*mismatch.caveat]);
+    ClientCounts& own = counts_.byClient[mismatch.client];
+    ++(isSure ? own.differing : own.doubtful);
     std::optional<Mismatch>& first = isSure ? counts_.firstDiffering : counts_.firstDoubtful;
     if (!first || std::tie(mismatch.round, mismatch.tick) < std::tie(first->round, first->tick)) {
         first = std::move(mismatch);
@@ -85,7 +98,9 @@ void StepTally::add(const Step& step, const Answer& answer, const StepComparison
     streak.tick = step.tick;
     if (agrees) {
         ++(comparison.closeness == Closeness::Exact ? counts_.exact : counts_.withinRounding);
-        counts_.agreeingMoves += step.state != step.result ? 1 : 0;
+        ClientCounts& own = counts_.byClient[step.client];
+        ++own.agreeing;
+        own.agreeingMoves += step.state != step.result ? 1 : 0;
         return;
     }
 

@@ -29,12 +29,22 @@ struct Mismatch {
     std::optional<Caveat> caveat;
 };
 
+/// The steps of one client's entities that were run and compared.
+struct ClientCounts {
+    std::size_t agreeing = 0;
+    std::size_t agreeingMoves = 0; ///< Any program agrees about an entity at rest.
+    std::size_t differing = 0;
+    std::size_t doubtful = 0;
+};
+
 struct StepCounts {
     std::size_t exact = 0;
     std::size_t withinRounding = 0;
     std::size_t differing = 0;
-    std::size_t agreeingMoves = 0; ///< Any program agrees about an entity at rest.
     std::map<Caveat, std::size_t> leftOut;
+    std::map<ClientId, ClientCounts> byClient;
+    /// What the program never gave, and cannot agree without, such as "the position".
+    std::string vitalUnanswered;
     std::optional<Mismatch> firstDiffering;
     std::optional<Mismatch> firstDoubtful; ///< It differs, and its caveat may be why.
 
@@ -42,6 +52,7 @@ struct StepCounts {
     /// Those left out after they were run, and differed.
     [[nodiscard]] std::size_t doubtful() const;
     [[nodiscard]] Agreement agreement() const;
+    [[nodiscard]] Agreement agreementOf(const ClientCounts& steps) const;
 };
 
 class StepTally {

@@ -59,14 +59,13 @@ bool runReproFile(std::string_view input) {
 std::vector<std::string> answerSeeds() {
     return {
         R"({"id":1,"skip":true})",
+        R"({"id":1,"state":{"pos":[1.7],"turn":{"x":0,"y":0,"z":0,"w":1}}})",
         R"({"id":1,"state":{"x":1.7,"turn":[0,0,0,1],"yaw":"inf","hp":6.5,"mode":1,"on":"deck","tag":"b","lit":0}})"};
 }
 
 bool runAnswer(std::string_view input) {
     static const replay::Repro repro = reproOfText(kSoundRepro);
-    JsonParser parser;
-    const replay::Answer answer =
-        replay::readAnswer(parser, input, 1, repro.game.description.kinds[0]);
+    const replay::Answer answer = replay::AnswerReader(repro.game.description).read(input, 1, 0);
     if (!answer.skipped) {
         judgeAnswer(repro, repro.steps[0], answer);
     }

@@ -52,12 +52,16 @@ private slots:
         QTest::newRow("leaves one out") << R"("$@" | sed -u 5d)" << "its id is not 5" << 5;
         QTest::newRow("cuts a line")
             << R"(echo '{"id":1,'; exec cat >/dev/null)" << "not valid JSON" << 1;
+        QTest::newRow("pretty-prints")
+            << "exec jq --unbuffered ." << "write each answer on one line" << 1;
+        QTest::newRow("gives a nested null")
+            << R"(echo '{"id":1,"state":{"pos":{"x":null,"y":1}}}')" << "it is null" << 1;
         QTest::newRow("gives a word") << R"(echo '{"id":1,"state":{"x":"far"}}')"
                                       << R"('state': 'x': it needs a number, not "far")" << 1;
         QTest::newRow("gives null")
             << R"(echo '{"id":1,"state":{"x":null}}')" << "'x': it is null" << 1;
         QTest::newRow("gives other fields")
-            << R"(echo '{"id":1,"state":{"X":1}}')" << "has no field of the kind" << 1;
+            << R"(echo '{"id":1,"state":{"far":1}}')" << "has no field of the kind" << 1;
         QTest::newRow("never ends a line")
             << "exec cat /dev/zero" << "a line of more than 16 MB" << 1;
         QTest::newRow("has the last word")

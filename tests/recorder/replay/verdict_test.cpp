@@ -17,7 +17,52 @@ class ReplayVerdictTest : public QObject {
         return x + 0.25 * push + (tick % 50 == 0 ? 3 : 0);
     }
 
+    /// Each client's dot goes from x = 1 at a speed of 2: ada's to 3, and bo's to 4.
+    QString dotsRepro(const QString& field) {
+        const QString step = R"({"tick":8,"client":"%1","entity":"%1","kind":"dot","inputs":[],
+            "state":{"x":1,"vel_x":2,"lit":true},"result":{"x":%2,"vel_x":2,"lit":true}})";
+        const QString text = QString(R"({"syncscope_repro":1,"finding":{"field":"%1"},
+            "server":[%2],"client":[%2,%3],
+            "description":{"name":"dots","tick_rate":20,"kinds":[{"name":"dot","fields":[
+              {"name":"x","role":"position_x","predicted":true},{"name":"y","role":"position_y"},
+              {"name":"vel_x","predicted":true},{"name":"lit","type":"bool","predicted":true}]}]}})")
+                                 .arg(field, step.arg("ada", "3"), step.arg("bo", "4"));
+        return syncscope::test::pathText(scratch_.write("dots.json", text.toStdString()));
+    }
+
+    static QStringList answering(const QString& state) {
+        return {"jq", "-c", "--unbuffered", "{id, state: " + state + "}"};
+    }
+
 private slots:
+    void anAnswerMayNest() {
+        const QString repro = dotsRepro("vel_x");
+        QCOMPARE(ReplayRun({repro}, answering("{pos: {x: 3}, vel: [2], lit: true}")).exitCode, 0);
+        const ReplayRun wrong({repro}, answering("{pos: {x: 3}, vel: {x: 5}, lit: true}"));
+        QCOMPARE(wrong.exitCode, 4);
+        QCOMPARE(wrong.server["first_difference"]["field"], "vel_x");
+    }
+
+    void noBuildAgreesWithoutThePositionOrTheFindingsField() {
+        const QString repro = dotsRepro("vel_x");
+        const ReplayRun placeless({repro}, answering("{vel_x: 2, lit: true}"));
+        QCOMPARE(placeless.exitCode, 1);
+        QCOMPARE(placeless.agreesWith(), "neither");
+        QVERIFY2(placeless.err.contains("lack the position"), qPrintable(placeless.err));
+        const ReplayRun speedless({repro}, answering("{x: 3, lit: true}"));
+        QCOMPARE(speedless.exitCode, 1);
+        QVERIFY2(speedless.err.contains("lack vel_x"), qPrintable(speedless.err));
+        QCOMPARE(ReplayRun({repro}, answering("{x: 9}")).exitCode, 4);
+        QCOMPARE(ReplayRun({dotsRepro("x")}, answering("{x: 3}")).exitCode, 0);
+    }
+
+    void theClientsThatAgreeAreNamed() {
+        const auto outcome = syncscope::test::run(
+            "syncscope", QStringList{"replay", dotsRepro("x"), "--"} + answering("{x: 4}"));
+        QVERIFY2(outcome.out.contains("It agrees with client bo, and differs from client ada."),
+                 qPrintable(outcome.out));
+    }
+
     void everyStepOfAnUnchangedRuleIsExact() {
         const ReplayRun replay({RailLog().write(scratch_)}, railStep("0.25"));
         QCOMPARE(replay.exitCode, 0);

@@ -9,6 +9,7 @@ struct ReproText {
     std::size_t serverSteps = 0;
     std::size_t clientSteps = 0;
     std::vector<std::string> unknown; ///< What the records could not tell, a sentence each.
+    std::string obstacle;             ///< Why none of the steps can be run; empty if one can.
 };
 
 /// The steps that reproduce one of a match's findings. Throws an Error at damage.
