@@ -13,8 +13,10 @@ namespace {
 
 std::vector<std::filesystem::path> recordingsIn(const std::filesystem::path& folder) {
     std::vector<std::filesystem::path> files;
+    bool hasLogs = false;
     std::error_code failure;
     for (const auto& entry : std::filesystem::directory_iterator(folder, failure)) {
+        hasLogs = hasLogs || entry.path().extension() == ".jsonl";
         std::error_code unknown;
         if (entry.path().extension() == kExtension && !entry.is_directory(unknown)) {
             files.push_back(entry.path());
@@ -24,7 +26,8 @@ std::vector<std::filesystem::path> recordingsIn(const std::filesystem::path& fol
         throw Error(folder.string() + ": cannot list the folder: " + failure.message());
     }
     if (files.empty()) {
-        throw Error(folder.string() + ": the folder has no .syncdb file");
+        throw Error(folder.string() + ": the folder has no .syncdb file" +
+                    (hasLogs ? "; for its logs, give " + (folder / "*.jsonl").string() : ""));
     }
     std::ranges::sort(files);
     return files;

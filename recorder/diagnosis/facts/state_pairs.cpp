@@ -253,4 +253,35 @@ void StatePairs::addPair(const Sample& sample) {
     }
 }
 
+DrivenPairs::DrivenPairs(const Facts& facts) {
+    if (StatePairs::areAllThereIs(facts)) {
+        for (const EntityId entity : facts.self.driven) {
+            byEntity.try_emplace(entity, facts, entity);
+        }
+    }
+}
+
+void PairTally::add(const DrivenPairs& driven, std::optional<TickRange> within) {
+    for (const auto& [entity, all] : driven.byEntity) {
+        for (const StatePair& pair : all.pairs) {
+            if (within && !within->contains(pair.tick)) {
+                continue;
+            }
+            double distance = 0;
+            bool differs = false;
+            for (const PairedValue& axis : pair.axes) {
+                distance = std::hypot(distance, axis.error());
+                differs = differs || std::abs(axis.error()) >
+                                         axis.slack + all.doubtTicks * std::abs(axis.perTick);
+            }
+            ++compared;
+            if (differs && !pair.isExact) {
+                ++differing;
+                largestAt = distance > largest ? pair.tick : largestAt;
+                largest = std::max(largest, distance);
+            }
+        }
+    }
+}
+
 } // namespace syncscope::recorder::diagnosis

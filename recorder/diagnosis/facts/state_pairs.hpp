@@ -71,4 +71,21 @@ private:
     std::vector<std::optional<Point>> server_; ///< By tick; nothing where it is absent or jumps.
 };
 
+/// The pairs of each entity that the client drives, if they are all there is.
+struct DrivenPairs {
+    explicit DrivenPairs(const Facts& facts);
+
+    std::map<EntityId, StatePairs> byEntity;
+};
+
+/// How many of a client's pairs differ by more than rounding and their line-up can explain.
+struct PairTally {
+    std::size_t compared = 0;
+    std::size_t differing = 0;
+    double largest = 0; ///< A distance.
+    Tick largestAt;
+
+    void add(const DrivenPairs& driven, std::optional<TickRange> within);
+};
+
 } // namespace syncscope::recorder::diagnosis

@@ -247,6 +247,9 @@ void Diagnoser::judgePiece(const AnalysisWindow& window) {
     Occurrences found;
     if (window.client != kNoClient) {
         explainMispredictions(facts, found);
+        if (ruleOf(Cause::RulesDiverge).applies(facts)) {
+            pairTallies_[window.client].add(facts.once<DrivenPairs>(), options_.ticks);
+        }
     }
     for (const Rule& rule : rules()) {
         const auto scan = window.client == kNoClient ? rule.scanServer : rule.scan;
@@ -315,6 +318,9 @@ Diagnosis Diagnoser::result(const Match& match, const SideFits& fits) const {
     }
     diagnosis.correctionsRecorded = diagnosis.correctionsRecorded || !diagnosis.corrections.empty();
     diagnosis.limits = limitsOf(match, model_, clients);
+    if (auto differences = differencesText(match, pairTallies_)) {
+        diagnosis.limits.insert(diagnosis.limits.begin(), std::move(*differences));
+    }
     diagnosis.limits.insert(diagnosis.limits.begin(), diagnosis.misfits.begin(),
                             diagnosis.misfits.end());
     return diagnosis;

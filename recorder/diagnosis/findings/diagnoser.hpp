@@ -1,5 +1,6 @@
 #pragma once
 
+#include "diagnosis/facts/state_pairs.hpp"
 #include "diagnosis/findings/episode_log.hpp"
 
 namespace syncscope::recorder::diagnosis {
@@ -45,6 +46,7 @@ private:
     MatchTime next_;
     NetcodeModel model_;
     std::map<ClientId, Memory> memories_; ///< The match's own is kNoClient's.
+    std::map<ClientId, PairTally> pairTallies_;
     EpisodeLog log_;
 };
 

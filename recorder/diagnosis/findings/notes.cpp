@@ -4,6 +4,7 @@
 #include "diagnosis/findings/wording.hpp"
 #include "diagnosis/rules/rule.hpp"
 
+#include <syncscope/recorder/analysis/client_side.hpp>
 #include <syncscope/recorder/text/strings.hpp>
 #include <syncscope/recorder/text/table.hpp>
 #include <syncscope/schema/names.hpp>
@@ -98,30 +99,31 @@ std::vector<NetcodeTrait> traitsOf(const Match& match, const NetcodeModel& model
         }
     }
     const bool ownerRounded = isRounded(match, model, Viewer::Owner);
-    return {either("inputs", ran || inputs.addressed(), inputs.tickLocked(),
-                   {"tick-locked", "one input runs in each tick", "on-arrival",
-                    "inputs run as they arrive"}),
-            either("input_numbers", inputs.seen(), inputs.consecutive(),
-                   {"consecutive", "", "rising", "their numbers rise, but not by one"}),
-            either("input_duration", inputs.seenMade(), inputs.haveDuration(),
-                   {"stated", "each has a duration", "none", ""}),
-            standIn != IntentSource::None
-                ? either("missing_input", true, standIn == IntentSource::Repeated,
-                         {"repeated", "the server repeats the last for a missing one", "empty",
-                          "the server runs an empty input for a missing one"})
-                : either("missing_input", inputs.seenApplied() && !inputs.tickLocked(), true,
-                         {"awaited", "the server runs nothing in place of a missing one", "", ""}),
-            either("movement", ran, inputs.carryPosition(),
-                   {"client", "clients own their movement", "server", ""}),
-            predictionTrait(model),
-            either("owner_precision", true, ownerRounded,
-                   {"rounded", "the wire rounds the players' own state", "exact", ""}),
-            either("others_precision", true, isRounded(match, model, Viewer::Other),
-                   {"rounded",
-                    ownerRounded ? "" : "the wire rounds other entities, but not the players' own",
-                    "exact", ""}),
-            either("client_ticks", compared, ownTicks,
-                   {"own", "clients do not have the server's ticks", "server", ""})};
+    return {
+        either("inputs", ran || inputs.addressed(), inputs.tickLocked(),
+               {"tick-locked", "one input runs in each tick", "on-arrival",
+                "inputs run as they arrive"}),
+        either("input_numbers", inputs.seen(), inputs.consecutive(),
+               {"consecutive", "", "rising", "input numbers rise, but not by one"}),
+        either("input_duration", inputs.seenMade(), inputs.haveDuration(),
+               {"stated", "each input has a duration", "none", ""}),
+        standIn != IntentSource::None
+            ? either("missing_input", true, standIn == IntentSource::Repeated,
+                     {"repeated", "the server repeats the last input for a missing one", "empty",
+                      "the server runs an empty input for a missing one"})
+            : either("missing_input", inputs.seenApplied() && !inputs.tickLocked(), true,
+                     {"awaited", "the server runs nothing in place of a missing input", "", ""}),
+        either("movement", ran, inputs.carryPosition(),
+               {"client", "clients own their movement", "server", ""}),
+        predictionTrait(model),
+        either("owner_precision", true, ownerRounded,
+               {"rounded", "the wire rounds the players' own state", "exact", ""}),
+        either("others_precision", true, isRounded(match, model, Viewer::Other),
+               {"rounded",
+                ownerRounded ? "" : "the wire rounds other entities, but not the players' own",
+                "exact", ""}),
+        either("client_ticks", compared, ownTicks,
+               {"own", "clients do not have the server's ticks", "server", ""})};
 }
 
 std::vector<std::string> misfitsOf(const Match& match, const NetcodeModel& model,
@@ -154,6 +156,48 @@ std::vector<std::string> misfitsOf(const Match& match, const NetcodeModel& model
             clients.size() > 1 ? "for the first of them, " : "", textOf(match, text)));
     }
     return sentences;
+}
+
+std::optional<std::string> differencesText(const Match& match,
+                                           const std::map<ClientId, PairTally>& tallies) {
+    PairTally all;
+    ClientId worst;
+    std::set<ClientId> clients;
+    for (const auto& [client, tally] : tallies) {
+        if (tally.differing > 0) {
+            clients.insert(client);
+            all.compared += tally.compared;
+            all.differing += tally.differing;
+            if (tally.largest > all.largest) {
+                all.largest = tally.largest;
+                all.largestAt = tally.largestAt;
+                worst = client;
+            }
+        }
+    }
+    if (clients.empty()) {
+        return std::nullopt;
+    }
+    const auto serverLacks = [&](RecordKind kind) {
+        return !anySupplies(match, serverSides(match), kind);
+    };
+    std::vector<std::string> wanted{"the client's snapshot and reconcile records",
+                                    "each prediction's input number"};
+    for (const RecordKind kind : {RecordKind::IntentApplied, RecordKind::Influence}) {
+        if (serverLacks(kind)) {
+            wanted.push_back(fmt::format("the server's {} records", nameOf(kind)));
+        }
+    }
+    return fmt::format(
+        "Of {} of {} that could be compared, {} from the server's, by up to {} ({}{}tick {}). "
+        "Predictions alone do not tell a wrong rule from a push or a late input. That takes {}.",
+        counted(all.compared, "predicted position"), clientsText(match, clients),
+        withThousands(all.differing) + (all.differing == 1 ? " differs" : " differ"),
+        lengthText(match.description(), all.largest),
+        clients.size() > 1 ? "client " + match.names().of(worst) + ", " : "",
+        match.whole().rounds().size() > 1 ? fmt::format("round {}, ", match.rounds().front().number)
+                                          : "",
+        all.largestAt.value, shortList(wanted, wanted.size()));
 }
 
 std::vector<std::string> limitsOf(const Match& match, const NetcodeModel& model,

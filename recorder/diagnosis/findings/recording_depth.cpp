@@ -34,9 +34,21 @@ RecordingDepth depthOf(const Match& match, std::span<const SideId> clientSides) 
     const auto sidesOf = [&](const Need& need) {
         return need.side == SideRole::Server ? std::span<const SideId>(server) : clientSides;
     };
+    const bool predicts = anySupplies(match, clientSides, RecordKind::PredictedState) &&
+                          anySupplies(match, server, RecordKind::ServerState);
+    const bool onlyPredictions =
+        predicts &&
+        std::ranges::none_of(
+            std::array{RecordKind::Snapshot, RecordKind::ReceivedState, RecordKind::Reconcile},
+            [&](RecordKind kind) {
+                return anySupplies(match, clientSides, kind) || anyHolds(match, clientSides, kind);
+            });
     RecordingDepth depth;
     for (const Rule& rule : rules()) {
         std::vector<Need> lacking = rule.needs;
+        if (onlyPredictions && rule.cause == Cause::RulesDiverge) {
+            lacking.push_back({SideRole::Client, RecordKind::Snapshot, true});
+        }
         std::erase_if(lacking, [&](const Need& need) {
             return anySupplies(match, sidesOf(need), need.kind);
         });
@@ -56,12 +68,12 @@ RecordingDepth depthOf(const Match& match, std::span<const SideId> clientSides) 
                 .push_back(rule.cause);
         }
     }
-    // Where clients predict, nothing settles as much as knowing what else acts on an entity.
-    const bool predicts = anySupplies(match, clientSides, RecordKind::PredictedState) &&
-                          anySupplies(match, server, RecordKind::ServerState);
+    // Where clients predict, nothing settles as much as knowing what each prediction was held
+    // against, and after that what else acts on an entity.
     std::ranges::stable_sort(depth.unmet, std::greater(), [&](const UnmetNeed& each) {
-        return std::tuple(predicts && each.kind == RecordKind::Influence, each.completes,
-                          each.causes.size());
+        return std::tuple(
+            onlyPredictions && each.side == SideRole::Client && each.kind == RecordKind::Snapshot,
+            predicts && each.kind == RecordKind::Influence, each.completes, each.causes.size());
     });
     return depth;
 }

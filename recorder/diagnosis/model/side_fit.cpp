@@ -95,13 +95,21 @@ std::optional<Misfit> findUnsureTicks(const Match& match, const Side& client) {
     if (hasSureTicks(client) || onlyPredicts(client)) {
         return std::nullopt;
     }
+    // Packets place snapshots, and say nothing of what a client does ahead of the server.
+    const bool predictionsAreUnsure =
+        placement.basis == TickBasis::Packets &&
+        std::ranges::any_of(client.slices, [](const SliceSummary& each) {
+            return each.count(RecordKind::PredictedState) > 0;
+        });
     return Misfit{
         Misfit::Kind::OwnTicks, kAllTime.first,
         placement.basis != TickBasis::Recorded && match.server()
             ? say("it does not have the server's ticks, and those worked out for it may be "
-                  "off by {}. Recording the packet or the last input of each snapshot on "
-                  "both sides would settle them",
-                  std::llround(placement.uncertaintyTicks))
+                  "off by {}. Recording {} would settle them",
+                  std::llround(placement.uncertaintyTicks),
+                  predictionsAreUnsure
+                      ? "each prediction's input number, and the server's intent_applied records,"
+                      : "the packet or the last input of each snapshot on both sides")
         : placement.constantOffset
             ? say("what it recorded for a tick is the server's state of {} ticks {}",
                   std::abs(*placement.constantOffset),

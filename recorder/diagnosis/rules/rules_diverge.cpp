@@ -163,6 +163,19 @@ Sentence startText(const ErrorTrace& trace) {
     return trace.differs(before) ? "From nearly the same start" : "From the same start";
 }
 
+/// The inputs between the last state that could be compared and the onset's.
+Sentence onsetInputsText(const ErrorTrace& trace) {
+    const std::optional<IntentSeq> before = trace.steps[trace.onset.first - 1].intent;
+    const IntentSeq last = trace.steps[trace.onset.first].intent.value_or(IntentSeq());
+    const Epoch epoch = trace.correction.epoch;
+    const auto first = before ? trace.log.shifted(epoch, *before, 1) : std::nullopt;
+    if (!first || *first >= last) {
+        return say("input {}", last.value);
+    }
+    return say("inputs {} {} {}", first->value,
+               trace.log.inputsBetween(epoch, *first, last) == 1 ? "and" : "to", last.value);
+}
+
 std::optional<Occurrence> asDivergence(const ErrorTrace& trace) {
     if (!trace.onset.traced) {
         return std::nullopt;
@@ -194,10 +207,9 @@ std::optional<Occurrence> asDivergence(const ErrorTrace& trace) {
         .certainty = contrast.empty() ? byItself : Certainty::Firm,
         .ticks = {firstTickOf(trace), trace.correction.tick},
         .text =
-            say("{}{}, input {} gave {} = {} on the client but {} on the server.{}{}{}",
-                startText(trace),
-                undisturbed && !trace.excused ? ", and with nothing else acting on it" : "", input,
-                field, predicted, actual, contrast, inputNote(trace, step),
+            say("{}{}, {} gave {} = {} on the client but {} on the server.{}{}{}", startText(trace),
+                undisturbed && !trace.excused ? ", and with nothing else acting on it" : "",
+                onsetInputsText(trace), field, predicted, actual, contrast, inputNote(trace, step),
                 trace.knowsReplays()
                     ? ""
                     : " The client's replays are not recorded, so one of them may be at fault."),

@@ -187,8 +187,8 @@ Occurrence leaningOccurrence(const Facts& facts, EntityId entity, const StatePai
     return told;
 }
 
-void scanEntityStates(const Facts& facts, EntityId entity, Occurrences& found) {
-    const StatePairs all(facts, entity);
+void scanEntityStates(const Facts& facts, EntityId entity, const StatePairs& all,
+                      Occurrences& found) {
     if (all.pairs.size() < kLeastSamples || !facts.influencesOn(entity, facts.window).empty()) {
         return;
     }
@@ -226,10 +226,8 @@ void scanEntityStates(const Facts& facts, EntityId entity, Occurrences& found) {
 } // namespace
 
 void scanStatesAlone(const Facts& facts, Occurrences& found) {
-    if (StatePairs::areAllThereIs(facts)) {
-        for (const EntityId entity : facts.self.driven) {
-            scanEntityStates(facts, entity, found);
-        }
+    for (const auto& [entity, pairs] : facts.once<DrivenPairs>().byEntity) {
+        scanEntityStates(facts, entity, pairs, found);
     }
 }
 

@@ -131,6 +131,26 @@ void suspectEffects(const ErrorTrace& trace, std::size_t step, std::vector<Suspe
     }
 }
 
+/// The slot to tell of: the one that leads the error, unless the blow is a move that left it alone.
+std::size_t blownSlot(const ErrorTrace& trace, bool isMove) {
+    const std::size_t onset = trace.onset.first;
+    const auto changeOf = [&](std::size_t slot) {
+        const Value from = trace.steps[onset - 1].server->values[slot];
+        const double gap =
+            gapOf(trace.slots[slot].field, from, trace.steps[onset].server->values[slot]);
+        return gap > floatNoise(trace.slots[slot].field, from) ? gap : 0;
+    };
+    std::size_t chosen = trace.leadingSlot(onset);
+    if (isMove && changeOf(chosen) == 0) {
+        for (std::size_t slot = 0; slot < trace.slots.size(); ++slot) {
+            chosen = isPosition(trace.slots[slot].field) && changeOf(slot) > changeOf(chosen)
+                         ? slot
+                         : chosen;
+        }
+    }
+    return chosen;
+}
+
 /// Where influences are not recorded: one sudden change on the server alone.
 std::optional<Occurrence> asSingleBlow(const ErrorTrace& trace) {
     if (!trace.facts.server || !trace.onset.traced || trace.serverRecorded(RecordKind::Influence) ||
@@ -159,19 +179,24 @@ std::optional<Occurrence> asSingleBlow(const ErrorTrace& trace) {
          (errorsInARow(trace.correction, 3) >= 3 && joltOf(trace) != Jolt::Single))) {
         return std::nullopt;
     }
-    const FieldRef field = trace.fieldOf(slot);
-    const Value from = trace.steps[onset - 1].server->values[slot];
-    const Value to = step.server->values[slot];
-    const Sentence what = say("takes {} from {} to {}", field, FieldValue{field, from, to},
-                              FieldValue{field, to, from});
+    const std::size_t blown = blownSlot(trace, beyondAnyInput);
+    const FieldRef field = trace.fieldOf(blown);
+    const Field& told = trace.slots[blown].field;
+    const Value from = before.server->values[blown];
+    const Value to = step.server->values[blown];
+    const bool holds = gapOf(told, from, to) <= floatNoise(told, from);
+    const Sentence what = holds ? say("holds {} at {}", field, FieldValue{field, to, std::nullopt})
+                                : say("takes {} from {} to {}", field, FieldValue{field, from, to},
+                                      FieldValue{field, to, from});
     return Occurrence{
         .cause = Cause::ServerEffect,
         .ticks = {step.firstTick(), trace.correction.tick},
-        .text = say(
-            "The server alone {} at once, as {} does. Its influence records would say what it was.",
-            what,
-            described.isReal() && to.asReal() == 0 ? "a landing, a wall or a stun"
-                                                   : "a push or a hit"),
+        .text =
+            say("The server alone {}{}, as {} does. Its influence records would say what it was.",
+                what, holds ? "" : " at once",
+                holds                               ? "a wall, a stun or a tick without an input"
+                : told.isReal() && to.asReal() == 0 ? "a landing, a wall or a stun"
+                                                    : "a push or a hit"),
         .evidence = {trace.log.citeTruth(step.tick, say("tick {} {}", step.tick.value, what))},
         .advice = "If the game means it, nothing is broken: record it as an influence. If not, the "
                   "server's step is at fault.",
