@@ -143,7 +143,9 @@ async function playMatch(folder: string, options: Options): Promise<void> {
 async function main(): Promise<number> {
   const options = readOptions();
   if (spawnSync(SYNCSCOPE, ["--version"]).error) {
-    throw new Error("cannot run syncscope; build it with ./dev build, or put it on PATH");
+    throw new Error(
+      `cannot run ${SYNCSCOPE}; build it with ./dev build, put it on PATH, or set SYNCSCOPE to the program`,
+    );
   }
   if (existsSync(options.record)) {
     throw new Error(`${options.record} exists already`);

@@ -18,6 +18,11 @@ export class MessageCounter {
 
   constructor(private readonly isClient: boolean) {}
 
+  /** Messages went by unseen, so those of the open connections get no more numbers. */
+  loseCount(): void {
+    this.streams.clear();
+  }
+
   /** Takes every record, also one that is then dropped. Gives the JSON of the member to add. */
   number(kind: RecordKind, record: Values): string {
     const before = this.justDown;

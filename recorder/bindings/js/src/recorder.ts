@@ -102,7 +102,7 @@ export abstract class Recorder {
       const number = this.counter?.number(kind, record) ?? "";
       const refusal = this.refusal(kind);
       if (refusal !== undefined) {
-        this.drop([kind], refusal, time);
+        this.noteGap([kind], refusal, time);
         return;
       }
       const json = writeRecord(kind, time, record, this.context) + number;
@@ -110,26 +110,16 @@ export abstract class Recorder {
       this.keep(json, kind, time, record);
     } catch (error) {
       const name = typeof kind === "string" ? kind : "nameless";
-      this.drop([kind], `dropped a ${name} record, as ${messageOf(error)}`, time);
+      this.noteGap([kind], `dropped a ${name} record, as ${messageOf(error)}`, time);
     }
   }
 
   /** Says that a record of these kinds was lost, so that nothing is concluded from its absence. */
   drop(kinds: readonly RecordKind[], reason: string, time_us: number = this.now()): void {
-    ++this.dropped;
-    this.report(reason);
-    const time = [time_us, this.now(), 0].find(Number.isSafeInteger)!;
-    const gap = (this.gap ??= {
-      time_us: time,
-      until_us: time,
-      kinds: new Set(),
-      dropped: 0,
-      reason,
-    });
-    gap.time_us = Math.min(gap.time_us, time);
-    gap.until_us = Math.max(gap.until_us, time);
-    ++gap.dropped;
-    kinds.filter(isRecordKind).forEach((kind) => gap.kinds.add(kind));
+    if (kinds.includes("packet")) {
+      this.counter?.loseCount();
+    }
+    this.noteGap(kinds, reason, time_us);
   }
 
   status(): Status {
@@ -145,6 +135,23 @@ export abstract class Recorder {
 
   protected matchLine(moreMembers = ""): string {
     return this.context === undefined ? "" : `{${this.header}${moreMembers}}\n`;
+  }
+
+  private noteGap(kinds: readonly RecordKind[], reason: string, time_us: number): void {
+    ++this.dropped;
+    this.report(reason);
+    const time = [time_us, this.now(), 0].find(Number.isSafeInteger)!;
+    const gap = (this.gap ??= {
+      time_us: time,
+      until_us: time,
+      kinds: new Set(),
+      dropped: 0,
+      reason,
+    });
+    gap.time_us = Math.min(gap.time_us, time);
+    gap.until_us = Math.max(gap.until_us, time);
+    ++gap.dropped;
+    kinds.filter(isRecordKind).forEach((kind) => gap.kinds.add(kind));
   }
 
   /** Returns whether the problem is new. */

@@ -208,7 +208,9 @@ test("only the chosen messages are inputs, and a late start is said and survived
   await walk(client, 40);
   const late =
     "recordClient() came after the room's first state; call it as soon as you have joined";
-  const { server, assertSound } = await match.end([late]);
+  const { server, clients, assertSound } = await match.end([late]);
+  // Counting from 1 would join its messages to earlier ones of the server's.
+  assert.deepEqual(messagesOf(clients[0], client.sessionId), []);
   assertSound();
   assert.deepEqual(new Set(ofKind(server, "intent").map(({ type }) => type)), new Set(["move"]));
 });

@@ -8,7 +8,7 @@ import { Client } from "@colyseus/sdk";
 import { WebSocketTransport } from "@colyseus/ws-transport";
 
 import { recordClient } from "../src/colyseus/client.js";
-import { BoardRoom, KartRoom, RelayRoom, TavernRoom } from "./rooms.js";
+import { BoardRoom, KartRoom, RelayRoom, TavernRoom, YardRoom } from "./rooms.js";
 import {
   accusations,
   imported,
@@ -31,6 +31,7 @@ before(async () => {
   server.define("board", BoardRoom);
   server.define("relay", RelayRoom);
   server.define("karts", KartRoom);
+  server.define("yard", YardRoom);
   await server.listen(0, "127.0.0.1");
 });
 after(() => server.gracefullyShutdown(false));

@@ -24,6 +24,9 @@ test("the packed package runs the manual's first game, whose bug is found", () =
   );
   writeFileSync(join(project, "game.mjs"), game);
   run("node", "game.mjs");
+  // A second run must replace both logs of the first.
+  writeFileSync(join(project, "server.jsonl"), "stale");
+  run("node", "game.mjs");
   const logs = ["server.jsonl", "clip.jsonl"].map((name) => join(project, name));
   assert.doesNotMatch(syncscope("verify", ...logs), /^(warning|mistake)/m);
   const analysis = JSON.parse(syncscope("analyze", ...logs, "--format", "json"));

@@ -199,3 +199,51 @@ export class KartRoom extends Room {
     this.state.karts.delete(client.sessionId);
   }
 }
+
+export interface YardOptions extends RoomOptions {
+  /** Whether inputs wait for the next step. Otherwise their handler runs them. */
+  queues: boolean;
+}
+
+/** Karts that are driven by plain messages. */
+export class YardRoom extends Room {
+  override state = new KartState();
+
+  override onCreate(options: YardOptions): void {
+    const recording = recordRoom(this, {
+      ...options,
+      inputMessages: ["drive"],
+      supplies: ["intent_applied"],
+      reportsEffects: true,
+    });
+    const waiting: (() => void)[] = [];
+    this.onMessage("drive", (client, pedals: Parameters<typeof drive>[1]) => {
+      const kart = this.state.karts.get(client.sessionId)!;
+      const run = (): void => {
+        drive(kart, pedals, 0.025);
+        ++kart.wheel.turns; // The game's own ack: how many inputs have run.
+      };
+      if (options.queues) {
+        const input = recording.lastInput(client);
+        waiting.push(() => {
+          run();
+          recording.applied(client, input);
+        });
+      } else {
+        run();
+        recording.applied(client);
+      }
+    });
+    this.onMessage("chat", () => undefined);
+    this.setSimulationInterval(() => waiting.splice(0).forEach((run) => run()), 25);
+  }
+
+  override onJoin(client: Client): void {
+    const kart = new Kart({
+      y: 100 * this.clients.length,
+      driver: client.sessionId,
+      wheel: new Wheel(),
+    });
+    this.state.karts.set(client.sessionId, kart);
+  }
+}

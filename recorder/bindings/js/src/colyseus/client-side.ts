@@ -19,6 +19,7 @@ import { type Entity, inputColumns, type Place, type StateReader } from "./state
 
 /** A client's connections, messages and view. Its ticks are left to the reader, which has the server's. */
 export class ClientSide {
+  lastInput?: number;
   private epoch = 0;
   private isConnected = false;
   /** Absent if the recording began after the connection's first messages. */
@@ -27,6 +28,8 @@ export class ClientSide {
   private entities: Entity[] = [];
   private places = new Map<unknown, Place>();
   private predicted: readonly object[] = [];
+  /** The instances that the game predicts without a reconciler. */
+  private readonly ownPredicted = new WeakSet<object>();
   private control = "";
   /** What the game has read for drawing since its frame began. */
   private drawn?: Map<string, Row & { values: Values }>;
@@ -61,6 +64,7 @@ export class ClientSide {
   disconnected(code: number | undefined): void {
     if (this.isConnected) {
       this.isConnected = false;
+      this.lastInput = undefined;
       this.record("connection", { change: "disconnected", reason: `close code ${code}` });
       ++this.epoch; // The game may send inputs on the next socket before the server has greeted it.
     }
@@ -90,6 +94,7 @@ export class ClientSide {
     } else if (input && codeOf(message) === ROOM_INPUT_RELIABLE) {
       packet.first_intent = input.sentCount + 1;
     }
+    this.lastInput = packet.first_intent ?? this.lastInput;
     this.record("packet", { ...packet, intent_count: packet.first_intent && 1 });
   }
 
@@ -120,6 +125,27 @@ export class ClientSide {
 
   predictedState(intent: number, replay: boolean, rows: Row[]): void {
     this.record("predicted_state", { intent, replay: replay || undefined, rows });
+  }
+
+  /** Before the entity is in the state, or without an input, there is nothing to judge. */
+  predictedByGame(
+    instance: object | undefined,
+    values: object,
+    input: number | undefined,
+    replay: boolean,
+  ): void {
+    const place = this.places.get(instance);
+    if (place && input !== undefined) {
+      const { entity, kind, path } = place;
+      if (!this.ownPredicted.has(entity.instance)) {
+        this.ownPredicted.add(entity.instance);
+        this.recordControl();
+      }
+      const nested = path.reduceRight<object>((inner, name) => ({ [name]: inner }), values);
+      this.predictedState(input, replay, [
+        { id: entity.id, kind: kind.name, values: readColumns(kind.columns, nested) },
+      ]);
+    }
   }
 
   /** Returns a function that records the frame. */
@@ -167,7 +193,12 @@ export class ClientSide {
 
   private recordControl(): void {
     const entities = [
-      ...new Set(this.predicted.flatMap((instance) => this.places.get(instance)?.entity.id ?? [])),
+      ...new Set([
+        ...this.predicted.flatMap((instance) => this.places.get(instance)?.entity.id ?? []),
+        ...this.entities
+          .filter(({ instance }) => this.ownPredicted.has(instance))
+          .map(({ id }) => id),
+      ]),
     ];
     const keyed = this.entities.filter(({ key }) => key === this.room.sessionId);
     const owned =

@@ -60,6 +60,21 @@ export class ClientRecording {
     return predict;
   }
 
+  /** The number of the input that was sent last on this connection. */
+  get lastInput(): number | undefined {
+    return this.side?.lastInput;
+  }
+
+  /** For prediction of your own: `values` are what `lastInput` made of `entity`, of the room's state. */
+  predicted(entity: object | undefined, values: object): void {
+    this.hooks.guard(() => this.side?.predictedByGame(entity, values, this.lastInput, false));
+  }
+
+  /** The same after a correction, for each pending input that is run again, by its number. */
+  replayed(entity: object | undefined, values: object, input: number | undefined): void {
+    this.hooks.guard(() => this.side?.predictedByGame(entity, values, input, true));
+  }
+
   /** Says that something looks wrong now. Resolves to a clip 2 s later, which is empty with `open`. */
   mark(text?: string): Promise<Clip> {
     const { recorder } = this;
@@ -102,18 +117,18 @@ export class ClientRecording {
       kinds: reader.layouts(),
       intents: inputLayouts(input && inputColumns(input.data.constructor as new () => object)),
     };
+    const supplies: RecordKind[] = [
+      "connection",
+      "packet",
+      "intent",
+      ...(state ? STATE_KINDS : []),
+      ...this.predictionKinds,
+    ];
     const info: SideInfo = {
-      ...sideInfo(room.roomId, description, options),
+      ...sideInfo(room.roomId, description, supplies, options),
       role: "client",
       client: room.sessionId,
       tick_source: "none",
-      supplies: [
-        "connection",
-        "packet",
-        "intent",
-        ...(state ? STATE_KINDS : []),
-        ...this.predictionKinds,
-      ],
     };
     this.opened = options.open?.(info) ?? new FlightRecorder(info, options);
     this.side = new ClientSide(room, this.opened, reader, options);

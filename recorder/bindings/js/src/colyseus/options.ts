@@ -1,5 +1,6 @@
 import type { Description, SideInfo } from "../description.js";
 import type { RecorderOptions } from "../recorder.js";
+import type { RecordKind } from "../records.js";
 
 /** What the server and the client both take. */
 export interface AdapterOptions extends Pick<RecorderOptions, "onProblem"> {
@@ -8,6 +9,8 @@ export interface AdapterOptions extends Pick<RecorderOptions, "onProblem"> {
   buildLabel?: string;
   /** In a room without `defineInput`, the types of message that are inputs; all by default. */
   inputMessages?: readonly (string | number)[];
+  /** The kinds of record that the game always adds itself, beyond the adapter's. */
+  supplies?: readonly RecordKind[];
   /** Changes the description that was read from the schema: roles, units, shapes or the map. */
   describe?: (description: Description) => void;
 }
@@ -19,8 +22,12 @@ export function isInputMessage(type: string | undefined, options: AdapterOptions
 export function sideInfo(
   roomId: string,
   description: Description,
+  supplies: readonly RecordKind[],
   options: AdapterOptions,
-): Pick<SideInfo, "match_id" | "build_label" | "transport" | "byte_counting" | "description"> {
+): Pick<
+  SideInfo,
+  "match_id" | "supplies" | "build_label" | "transport" | "byte_counting" | "description"
+> {
   const hasHeight = description.kinds?.some(({ fields }) =>
     fields.some(({ role }) => role === "position_z"),
   );
@@ -32,6 +39,7 @@ export function sideInfo(
     build_label: options.buildLabel,
     transport: "websocket",
     byte_counting: "payload",
+    supplies: [...new Set([...supplies, ...(options.supplies ?? [])])],
     description: own,
   };
 }

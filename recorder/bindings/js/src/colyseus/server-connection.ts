@@ -22,6 +22,8 @@ export class ServerConnection {
   readonly who: { client: string; epoch: number };
   /** The ids of the entities that it was last said to own. */
   owned = "";
+  /** The number of the message that is being handled, if it is an input. */
+  lastHandled?: number;
   private readonly numbers = new MessageNumbers();
   private readonly buffer?: InputBuffer;
   private reliableInputs = 0;
@@ -91,8 +93,8 @@ export class ServerConnection {
 
   handled(type: string, payload: unknown): void {
     const place = this.unhandled.findIndex((each) => each.type === type);
-    if (place >= 0) {
-      const { sequence } = this.unhandled.splice(0, place + 1)[place]!;
+    const sequence = (this.lastHandled = this.unhandled.splice(0, place + 1)[place]?.sequence);
+    if (sequence !== undefined) {
       this.recorder.record("intent", {
         ...this.who,
         sequence,
@@ -100,6 +102,11 @@ export class ServerConnection {
         values: valuesOfPayload(payload),
       });
     }
+  }
+
+  /** It has its own time, as a handler runs after the step of the tick that it belongs to. */
+  applied(sequence: number): void {
+    this.runs.push({ sequence, time_us: this.recorder.now() });
   }
 
   /** After Colyseus has decoded an input. Call `noteTaken` before it does. */
@@ -141,7 +148,7 @@ export class ServerConnection {
   recordRuns(tick: number, time_us: number): void {
     this.noteTaken();
     for (const run of this.runs) {
-      this.recorder.record("intent_applied", { ...this.who, ...run, tick, time_us });
+      this.recorder.record("intent_applied", { ...this.who, time_us, ...run, tick });
     }
     this.runs = [];
   }

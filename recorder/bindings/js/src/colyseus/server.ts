@@ -23,6 +23,7 @@ export interface RoomOptions extends AdapterOptions, Pick<StreamOptions, "maxQue
   reportsEffects?: boolean;
 }
 
+const ALWAYS_SUPPLIED: RecordKind[] = ["connection", "packet", "intent"];
 const DEFAULT_TICK_RATE = 60;
 const CREATING = 0;
 const OPEN = 1;
@@ -60,6 +61,18 @@ export class RoomRecording {
     return this.side?.tick ?? 0;
   }
 
+  /** In a message's handler, the number of the input that it handles. */
+  lastInput(client: { sessionId: string }): number | undefined {
+    return this.side?.connectionOf(client as ServerClient)?.lastHandled;
+  }
+
+  /** In a room without `defineInput`: says that a client's input takes effect now. */
+  applied(client: { sessionId: string }, input = this.lastInput(client)): void {
+    if (input !== undefined) {
+      this.hooks.guard(() => this.side?.connectionOf(client as ServerClient)?.applied(input));
+    }
+  }
+
   /** Runs `change`, and records it as something other than its own input acting on `entity`. */
   effect<T>(entity: object, reason: string, change: () => T, source?: object): T {
     const end = this.hooks.guard(() => this.side?.beginEffect(entity, reason, source));
@@ -89,21 +102,20 @@ export class RoomRecording {
     const classes = [...(room._serializer.encoder?.context.schemas.keys() ?? [])];
     const reader = new StateReader(room.state, classes);
     const inputs = room._inputController && inputColumns(room._inputController.options.ctor);
-    const supplies: RecordKind[] = ["connection", "packet", "intent"];
     const description = {
       name: room.roomName,
       tick_rate: this.tickRate,
       kinds: reader.layouts(),
       intents: inputLayouts(inputs),
     };
+    const supplies = ALWAYS_SUPPLIED.concat(
+      room.state ? ["control", "snapshot", "server_state", "tick_timing"] : [],
+      room._inputController?.options.bufferMaxSize ? "intent_applied" : [],
+      options.reportsEffects ? "influence" : [],
+    );
     const info: SideInfo = {
-      ...sideInfo(room.roomId, description, options),
+      ...sideInfo(room.roomId, description, supplies, options),
       role: "server",
-      supplies: supplies.concat(
-        room.state ? ["control", "snapshot", "server_state", "tick_timing"] : [],
-        room._inputController?.options.bufferMaxSize ? "intent_applied" : [],
-        options.reportsEffects ? "influence" : [],
-      ),
       settings: {
         patch_rate: `${room.patchRate ?? 0} ms`,
         ...(!inputs && { "netcode.input_numbers": "rising" }),
