@@ -174,7 +174,8 @@ private slots:
     void namesTheFirstTickAndFieldOfADivergence() {
         // The snapshot that would have shown it is lost, so the correction comes a tick later.
         QCOMPARE(told({.snapshotDelayMs = {{40, -1}}, .moves = {{40, 0.1}}}),
-                 "rules-diverge: Client 3, tick 40: corrected by 0.10 m. From the same start, and "
+                 "rules-diverge: Client 3, tick 40: corrected by 0.10 m at tick 41. From the same "
+                 "start, and "
                  "with nothing else acting on it, input 40 gave x = 20.00 m on the client but "
                  "20.10 m on the server. It was seen too seldom to rule out something that went "
                  "unrecorded. A longer recording would settle it.");
