@@ -1,15 +1,19 @@
 #include "models/record_text.hpp"
 
+#include <syncscope/recorder/analysis/client_side.hpp>
 #include <syncscope/recorder/internal/streams.hpp>
 #include <syncscope/schema/members.hpp>
 
+#include <QLocale>
 #include <charconv>
+#include <cmath>
 
 namespace syncscope::inspector {
 namespace {
 
 /// Of the entities that one record names.
 constexpr std::size_t kMostEntitiesTold = 12;
+constexpr double kMostDecimals = 12;
 
 /// A search words millions of records, so this appends to one string.
 class RecordWording {
@@ -125,12 +129,13 @@ public:
     void operator()(const Reconcile& record) {
         part(record.decision, " entity ", record.entity);
         if (record.magnitude != 0) {
-            add(" by ", record.magnitude);
+            const std::string unit(recorder::positionUnitOf(game_));
+            add(" by ", amountText(record.magnitude).toStdString(), unit.empty() ? "" : " ", unit);
         }
         for (const Difference& each : record.differences) {
             const Slot& slot = match_.rows().slotsOfKind(record.kind)[each.slot];
-            part(slot.name, " ", match_.names().of(slot.field, each.predicted), " → ",
-                 match_.names().of(slot.field, each.server));
+            part(slot.name, " ");
+            change(slot.field, each.predicted, each.server);
         }
         given("acked input #", record.ackedIntent);
         if (record.replayed > 0) {
@@ -233,6 +238,32 @@ private:
         } else {
             append(value.value);
         }
+    }
+
+    /// To the digits of the field's step, or else to as many as show two of the difference.
+    void change(const Field& field, Value from, Value to) {
+        const auto isNumber = [&](Value value) {
+            return field.isReal() && !value.isAbsent() && std::abs(value.asReal()) < 1e15;
+        };
+        const double apart =
+            isNumber(from) && isNumber(to) ? std::abs(to.asReal() - from.asReal()) : 0;
+        const auto isOnStep = [&](Value value) {
+            return field.step > 0 &&
+                   std::abs(std::remainder(value.asReal(), field.step)) <= apart / 20;
+        };
+        if (apart == 0 || (isOnStep(from) && isOnStep(to))) {
+            add(match_.names().of(field, from), " → ", match_.names().of(field, to));
+            return;
+        }
+        const double decimals = std::ceil(-std::log10(apart / 10));
+        const auto digits = [&](Value value) {
+            return (decimals > kMostDecimals
+                        ? QString::number(value.asReal(), 'g', QLocale::FloatingPointShortest)
+                        : QString::number(value.asReal(), 'f',
+                                          std::max(0, static_cast<int>(decimals))))
+                .toStdString();
+        };
+        add(digits(from), " → ", digits(to));
     }
 
     void entities(std::span<const EntityId> ids) {

@@ -64,6 +64,27 @@ TextCell logCell(const Match& match, const LogEntry& entry, int column) {
     }
 }
 
+/// In same-tick mode a reconcile is shown at the tick that it compared, and not at its arrival.
+MatchTime momentOfEntry(const Session& session, const LogEntry& entry) {
+    if (entry.kind != RecordKind::Reconcile || session.alignment() != Alignment::SameTick) {
+        return entry.key.time;
+    }
+    // A round's last snapshots arrive in the next, where their ticks mean another time or none.
+    const Match& whole = session.loaded().match;
+    const std::size_t number = whole.roundAt(entry.key.time).number;
+    std::optional<MatchTime> nearest;
+    for (std::size_t each = std::max<std::size_t>(number, 2) - 1; each <= number; ++each) {
+        const Match round = whole.round(each);
+        if (const auto ticks = round.ticks(); ticks && ticks->contains(*entry.tick)) {
+            const MatchTime time = momentOfTick(round, *entry.tick);
+            if (!nearest || abs(time - entry.key.time) < abs(*nearest - entry.key.time)) {
+                nearest = time;
+            }
+        }
+    }
+    return nearest.value_or(entry.key.time);
+}
+
 } // namespace
 
 LogPanel::LogPanel(Session& session)
@@ -156,9 +177,7 @@ void LogPanel::refresh(Changes changes) {
     if (changes.testFlag(Change::Playhead)) {
         scrolledTo_.reset();
     }
-    // A lead-in's records lie before the first moment that the playhead can have.
-    if (chosen_ &&
-        std::max(chosen_->time, session().loaded().match.range().first) != session().playhead()) {
+    if (chosenAt_ != session().playhead()) {
         chosen_.reset();
     }
     showPlayhead();
@@ -253,7 +272,8 @@ void LogPanel::choose(int row) {
         const LogEntry& entry = page_.entries()[row];
         chosen_ = entry.key;
         scrolledTo_.reset();
-        goToRow(entry.key.time, entry.client, entry.entity);
+        goToRow(momentOfEntry(session(), entry), entry.client, entry.entity);
+        chosenAt_ = session().playhead();
         showPlayhead();
         read();
     }

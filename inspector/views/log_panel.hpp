@@ -39,8 +39,9 @@ private:
     QLabel* summary_;
     QTableView* table_;
     LogPage page_;
-    std::optional<LogFilter> asked_; ///< Of the page, or of the one being read.
-    std::optional<LogKey> chosen_;   ///< The record that was clicked, while it is at the playhead.
+    std::optional<LogFilter> asked_;   ///< Of the page, or of the one being read.
+    std::optional<LogKey> chosen_;     ///< The record that was clicked, until the playhead moves.
+    MatchTime chosenAt_;               ///< Where that click put the playhead.
     std::optional<LogKey> scrolledTo_; ///< Until the playhead moves.
     std::weak_ptr<const void> loaded_; ///< Tells another match from another round of this one.
     bool arranging_ = false;           ///< The table's changes are not the user's.

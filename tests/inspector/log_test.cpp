@@ -1,4 +1,5 @@
 #include "models/log_page.hpp"
+#include "models/record_text.hpp"
 #include "recorder/convert/named_match.hpp"
 #include "support/suite.hpp"
 #include "table_driver.hpp"
@@ -92,9 +93,61 @@ private slots:
 
         ui.type("log search", "corrected");
         QCOMPARE(ui.row("log", 0), "0:03.172 | 201 | client 4 | reconcile | corrected entity 7 by "
-                                   "1.5, z -4.0000 → -2.5000, acked input #402, replayed 8");
+                                   "1.50 m, z -4.0000 → -2.5000, acked input #402, replayed 8");
         ui.pick("log sides", "Server");
         QCOMPARE(ui.text("log summary"), "No such record in the whole match");
+    }
+
+    void aDifferenceIsNeverWrittenAsEqualValues_data() {
+        QTest::addColumn<double>("predicted");
+        QTest::addColumn<double>("server");
+        QTest::addColumn<QString>("text");
+        QTest::newRow("within a step") << 13.8197 << 13.7056 << "0.11 u, x 13.82 → 13.71";
+        QTest::newRow("rounded apart") << 13.6 << 12.4 << "1.20 u, x 13.6 → 12.4";
+        QTest::newRow("on steps") << -126.0 << -130.0 << "4.00 u, x -126 → -130";
+        QTest::newRow("tiny") << 900.000012 << 900.0 << "1.2e-05 u, x 900.000012 → 900.000000";
+        QTest::newRow("last bit") << 0.1 + 0.2 << 0.3 << "0 u, x 0.30000000000000004 → 0.3";
+    }
+
+    void aDifferenceIsNeverWrittenAsEqualValues() {
+        QFETCH(double, predicted);
+        QFETCH(double, server);
+        QFETCH(QString, text);
+        test::TableDriver ui;
+        test::Scratch folder;
+        ui.drop({folder.write(
+            "whole.jsonl",
+            R"({"record":"match","role":"server","description":{"name":"t","tick_rate":20,"kinds":[)"
+            R"({"name":"t","fields":[{"name":"x","role":"position_x","step":1,"unit":"u"},)"
+            R"({"name":"y","role":"position_y","step":1,"unit":"u"}]}]}})"
+            "\n"
+            R"({"record":"server_state","time_us":0,"tick":1,"rows":[]})"
+            "\n")});
+        const Difference difference{
+            .slot = 0, .predicted = Value::real(predicted), .server = Value::real(server)};
+        const Reconcile record{.entity = EntityId{4},
+                               .decision = Decision::Corrected,
+                               .magnitude = std::abs(predicted - server),
+                               .differences = {&difference, 1}};
+        QCOMPARE(QString::fromStdString(recordText(ui.session.match(), record)),
+                 "corrected entity 4 by " + text);
+    }
+
+    void aReconcileLeadsToTheTickThatItComparedInSameTickMode() {
+        test::TableDriver ui;
+        ui.drop({files_.folder.path()});
+        ui.window.docks().focus("Log");
+        ui.type("log search", "corrected");
+        ui.session.setAlignment(Alignment::SameMoment);
+        ui.clickRow("log", 0);
+        QVERIFY(abs(ui.session.playhead() - droneTime(203)) < Micros(100));
+        ui.session.setAlignment(Alignment::SameTick);
+        ui.clickRow("log", 0);
+        QCOMPARE(ui.session.tick(), Tick{201});
+        QVERIFY(ui.row("fields", 5).startsWith("z (m) | -2.5000 | -2.5000 | -4.0000!"));
+        QVERIFY(ui.text("log record").startsWith("corrected entity 7"));
+        ui.goTo("210");
+        QCOMPARE(ui.text("log record"), "");
     }
 
     void itFollowsThePlayheadAndScrollsBeyondItsPage() {
