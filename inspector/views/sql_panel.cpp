@@ -1,4 +1,5 @@
 #include "views/sql_panel.hpp"
+#include "models/field_charts.hpp"
 #include "state/short_ids.hpp"
 #include "views/widgets.hpp"
 
@@ -35,6 +36,28 @@ constexpr std::array<std::pair<const char*, const char*>, 7> kSqlExamples{{
     {"List a table's columns", "PRAGMA table_info(deliveries)"},
 }};
 
+/// %1 is a field's column.
+constexpr const char* kChangeExample =
+    R"(WITH p AS (SELECT round, client, epoch, entity, intent, replay,
+             %1 - lag(%1) OVER (PARTITION BY round, client, epoch, entity
+                              ORDER BY time_us, intent) AS change
+           FROM predicted_state),
+     s AS (SELECT round, tick, entity,
+             %1 - lag(%1) OVER (PARTITION BY round, entity ORDER BY tick) AS change
+           FROM server_state WHERE entity IN (SELECT entity FROM p))
+SELECT round, s.tick, client, entity, count(*) AS inputs,
+       sum(p.change) AS predicted, s.change AS server
+FROM intents_applied a JOIN p USING (round, client, epoch) JOIN s USING (round, entity)
+WHERE p.intent = a.sequence AND s.tick = a.tick AND a.source = 'own' AND NOT p.replay
+GROUP BY 1, 2, 3, 4 HAVING abs(predicted - server) > 0.01)";
+
+/// Of the field that is selected in Details.
+QString changeExample(const Session& session) {
+    const auto field = selectedField(session);
+    QString name = field ? QString::fromStdString(field->slot) : "x";
+    return QString(kChangeExample).arg('`' + name.replace('`', "``") + '`');
+}
+
 } // namespace
 
 SqlPanel::SqlPanel(Session& session)
@@ -63,6 +86,8 @@ SqlPanel::SqlPanel(Session& session)
     for (const auto& [title, sql] : kSqlExamples) {
         examples->menu()->addAction(title, this, [this, text = sql] { run(text); });
     }
+    examples->menu()->addAction("The selected field's change, predicted and on the server", this,
+                                [this, &session] { run(changeExample(session)); });
     QToolButton* copy = flatButton("Copy", "Copy the rows, with tabs between their values");
     auto* splitter = new QSplitter(Qt::Vertical);
     splitter->addWidget(editor_);

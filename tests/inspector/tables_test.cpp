@@ -188,6 +188,22 @@ private slots:
         QCOMPARE(ui.session.entity(), EntityId{static_cast<std::uint64_t>(entity)});
     }
 
+    /// The server alone pushes the drone, and the client's correction is no predicted change.
+    void theExampleOfChangesFindsThePushAndIsTheManuals() {
+        test::TableDriver ui;
+        ui.drop({files_.folder.path()});
+        ui.window.docks().raise("SQL");
+        ui.session.setField("z");
+        ui.find<QToolButton>("Examples").menu()->actions().last()->trigger();
+        ui.settle();
+        QCOMPARE(ui.text("sql status"), "1 row");
+        QCOMPARE(ui.row("sql rows", 0), "1 | 200 | 4 | 7 | 2 | 0 | 1.5");
+        QFile manual(test::sourceFile("docs/inspector-data.md"));
+        QVERIFY(manual.open(QIODevice::ReadOnly | QIODevice::Text));
+        QVERIFY(QString::fromUtf8(manual.readAll())
+                    .contains(ui.find<QPlainTextEdit>("sql").toPlainText().replace("`z`", "x")));
+    }
+
     void aRowLeadsToItsRoundAndTheRowsStay() {
         test::TableDriver ui;
         ui.drop({rounds_});
