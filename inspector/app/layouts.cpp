@@ -1,5 +1,7 @@
 #include "app/layouts.hpp"
 
+#include <syncscope/recorder/analysis/client_side.hpp>
+
 #include <QDockWidget>
 #include <QMainWindow>
 #include <QSettings>
@@ -18,6 +20,20 @@ constexpr unsigned chartBit(ChartKind kind) {
 constexpr std::array kUsualCharts{ChartsPanel::kUsual, chartBit(ChartKind::Bandwidth) |
                                                            chartBit(ChartKind::DownByClient) |
                                                            chartBit(ChartKind::UpByClient)};
+
+constexpr unsigned kExchangedCharts =
+    chartBit(ChartKind::Corrections) | chartBit(ChartKind::PredictionError);
+
+bool hasErrorsWithoutCorrections(const Match& match) {
+    const auto reconciles = [&](const recorder::ClientInfo& client) {
+        return anySupplies(match, ownSides(match, client.id), RecordKind::Reconcile);
+    };
+    const auto predicts = [&](const recorder::ClientInfo& client) {
+        return whyNoErrors(match, client.id, recorder::ErrorType::Prediction).empty();
+    };
+    return std::ranges::none_of(match.clients(), reconciles) &&
+           std::ranges::any_of(match.clients(), predicts);
+}
 
 } // namespace
 
@@ -43,7 +59,11 @@ Layouts::Layouts(QMainWindow& workspace, Docks& docks, QSettings* settings)
 
 void Layouts::suit(const Match& match) {
     const Kind kind = hasOnlyTraffic(match) ? kTraffic : kEntities;
+    const bool before = std::exchange(onlyErrors_, hasErrorsWithoutCorrections(match));
     if (current_ == kind) {
+        if (before != onlyErrors_) {
+            showCharts(chosenCharts());
+        }
         return;
     }
     save();
@@ -52,20 +72,31 @@ void Layouts::suit(const Match& match) {
     if (!workspace_.restoreState(kept_[kind].docks, kLayoutVersion)) {
         reset();
     }
-    docks_.charts().choose(kept_[kind].charts);
+    showCharts(kept_[kind].charts);
+}
+
+void Layouts::showCharts(unsigned bits) {
+    exchanged_ = onlyErrors_ && (bits & kExchangedCharts) == chartBit(ChartKind::Corrections);
+    docks_.charts().choose(exchanged_ ? bits ^ kExchangedCharts : bits);
+}
+
+unsigned Layouts::chosenCharts() const {
+    const unsigned bits = docks_.charts().chosen();
+    return exchanged_ && (bits & kExchangedCharts) == chartBit(ChartKind::PredictionError)
+               ? bits ^ kExchangedCharts
+               : bits;
 }
 
 void Layouts::reset() {
     current_ == kTraffic ? arrangeForTraffic() : docks_.arrange();
-    docks_.charts().choose(kUsualCharts[current_.value_or(kEntities)]);
+    showCharts(kUsualCharts[current_.value_or(kEntities)]);
 }
 
 void Layouts::save() {
     if (!current_) {
         return;
     }
-    const Kept& kept =
-        kept_[*current_] = {workspace_.saveState(kLayoutVersion), docks_.charts().chosen()};
+    const Kept& kept = kept_[*current_] = {workspace_.saveState(kLayoutVersion), chosenCharts()};
     if (settings_ != nullptr) {
         const QString group = kLayoutGroups[*current_];
         settings_->setValue(group + "layout", kept.docks);

@@ -32,12 +32,18 @@ private:
     };
 
     void arrangeForTraffic();
+    /// Where no corrections are recorded, the prediction error is shown in their place.
+    void showCharts(unsigned bits);
+    /// What is shown, with that exchange undone.
+    [[nodiscard]] unsigned chosenCharts() const;
 
     QMainWindow& workspace_;
     Docks& docks_;
     QSettings* settings_;
     std::optional<Kind> current_;
     std::array<Kept, 2> kept_;
+    bool onlyErrors_ = false; ///< The match has prediction errors, and no corrections.
+    bool exchanged_ = false;
 };
 
 } // namespace syncscope::inspector

@@ -1,4 +1,5 @@
 #include "charts/legend.hpp"
+#include "state/formatting.hpp"
 
 #include <QFontMetricsF>
 #include <QPainter>
@@ -15,6 +16,24 @@ constexpr int kLegendText = Qt::AlignLeft | Qt::AlignVCenter | Qt::TextDontClip;
 QFont emboldened(QFont font) {
     font.setBold(true);
     return font;
+}
+
+/// Room for any value of a series, as amountText() writes it.
+double valueWidthOf(const ChartSeries& series, const QFontMetricsF& metrics) {
+    double largest = 0;
+    double least = HUGE_VAL;
+    bool negative = false;
+    for (const ChartPoint& point : series.points) {
+        if (const double size = std::abs(point.y); std::isfinite(size) && size >= kLeastAmount) {
+            largest = std::max(largest, size);
+            least = std::min(least, size);
+            negative |= point.y < 0;
+        }
+    }
+    const bool exponent = amountText(least).contains('e') || amountText(largest).contains('e');
+    return metrics.horizontalAdvance(negative ? " -" : " ") +
+           std::max(metrics.horizontalAdvance(exponent ? "0.0e+00" : "0.000"),
+                    metrics.horizontalAdvance(amountText(largest)));
 }
 
 } // namespace
@@ -37,10 +56,10 @@ Legend::Legend(const Chart& chart, const QFont& font, int width, bool withValues
     title_ = boldMetrics.elidedText(chart.title, Qt::ElideRight, room);
     titleBox_ = place(boldMetrics.horizontalAdvance(title_) - kLegendGap / 2);
     unitBox_ = place(metrics.horizontalAdvance(unit_));
-    const double valueWidth = withValues ? metrics.horizontalAdvance(" 0.000") : 0;
     for (const ChartSeries& series : chart.series) {
         const QString name = metrics.elidedText(series.name, Qt::ElideRight, room / 2);
         const double nameWidth = metrics.horizontalAdvance(name);
+        const double valueWidth = withValues ? valueWidthOf(series, metrics) : 0;
         entries_.push_back({name, series.colour, series.shape,
                             place(kSwatchWidth + nameWidth + valueWidth), nameWidth});
     }

@@ -33,8 +33,8 @@ QString standingText(const Scene& scene, Layer layer, const recorder::SceneEntit
         parts << "tick " + tickText(*entity.tick);
     }
     if (layer != Layer::Server && !wrong) {
-        parts << (error == nullptr                     ? "not compared"
-                  : layer != Layer::Displayed          ? "no error"
+        parts << (error == nullptr            ? "not compared"
+                  : layer != Layer::Displayed ? (error->fields.empty() ? "no error" : "tolerated")
                   : error->against == Layer::Predicted ? "on the predicted path"
                                                        : "on the received path");
     }

@@ -33,14 +33,16 @@ ChartSource bandwidthFrame(const Match& match, ClientId client, ChartKind kind) 
     const bool own = anySupplies(match, ownSides(match, client), RecordKind::Packet);
     const bool down = kind != ChartKind::UpByClient && kind != ChartKind::UpByPart;
     const bool up = kind != ChartKind::DownByClient && kind != ChartKind::DownByPart;
+    const bool ofAll = kind == ChartKind::DownByClient || kind == ChartKind::UpByClient;
     if (!server && !own) {
         source.chart.emptyText = "Not recorded: neither side recorded this client's " + packets;
-    } else if (carriesMessages(carrier)) {
+    } else if (carriesMessages(carrier) || (!ofAll && isStream(match, client))) {
         source.chart.note = "the messages alone, without framing, TCP and IP headers or resends";
     } else if (std::ranges::any_of(match.sides(), [](const recorder::Side& side) {
                    return side.info.byteCounting == ByteCounting::Payload;
                })) {
-        source.chart.note = "payload only, without IP and UDP headers";
+        source.chart.note = "payload only, without " +
+                            plainText(groupName(recorder::PartGroup::IpUdp, carrier)) + " headers";
     } else if ((down && !server) || (up && !own)) {
         source.chart.note =
             QString(server ? "up" : "down") + " counts only received bytes, so it is a lower bound";

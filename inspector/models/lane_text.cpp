@@ -13,37 +13,48 @@ constexpr int kMostTipLines = 10;
 
 } // namespace
 
-QStringList describeSpan(const Session& session, TimeRange span) {
+QStringList describePackets(const Session& session, Direction direction, TimeRange span) {
+    const auto passages = passagesOf(session.match(), session.client(), direction, span);
+    if (passages.empty()) {
+        return {};
+    }
+    if (isStream(session.match(), session.client())) {
+        return {countText(passages.size(), "message") + ' ' + spelledOut(nameOf(direction))};
+    }
+    const auto count = [&](recorder::Delivery delivery) {
+        return std::ranges::count(passages, delivery, &recorder::Passage::delivery);
+    };
+    return {QString("%1 %2: %3 late, %4 lost")
+                .arg(countText(passages.size(), "packet"), spelledOut(nameOf(direction)))
+                .arg(count(recorder::Delivery::Late))
+                .arg(count(recorder::Delivery::Lost))};
+}
+
+QStringList describeBuffer(const Session& session, TimeRange span) {
+    const auto depths =
+        measured(session.match(), session.client(), recorder::Measure::BufferDepth, span);
+    if (depths.empty()) {
+        return {};
+    }
+    return {"Lowest jitter buffer depth: " +
+            amountText(std::ranges::min(depths, {}, &recorder::TimedValue::value).value, "ms")};
+}
+
+QStringList describeCorrections(const Session& session, TimeRange span) {
     const Match& match = session.match();
-    const ClientId client = session.client();
-    using recorder::Delivery;
-    using recorder::Measure;
+    const auto sizes = measured(match, session.client(), recorder::Measure::CorrectionSize, span);
+    if (sizes.empty()) {
+        return {};
+    }
+    return {countText(sizes.size(), "correction") + ", up to " +
+            amountText(std::ranges::max(sizes, {}, &recorder::TimedValue::value).value,
+                       plainText(recorder::positionUnitOf(match.description())))};
+}
+
+QStringList describeEvents(const Session& session, TimeRange span) {
+    const Match& match = session.match();
     QStringList lines;
-    for (const Direction direction : {Direction::Down, Direction::Up}) {
-        const auto passages = passagesOf(match, client, direction, span);
-        if (!passages.empty() && isStream(match, client)) {
-            lines << countText(passages.size(), "message") + ' ' + spelledOut(nameOf(direction));
-        } else if (!passages.empty()) {
-            const auto count = [&](Delivery delivery) {
-                return std::ranges::count(passages, delivery, &recorder::Passage::delivery);
-            };
-            lines << QString("%1 %2: %3 late, %4 lost")
-                         .arg(countText(passages.size(), "packet"), spelledOut(nameOf(direction)))
-                         .arg(count(Delivery::Late))
-                         .arg(count(Delivery::Lost));
-        }
-    }
-    if (const auto depths = measured(match, client, Measure::BufferDepth, span); !depths.empty()) {
-        lines << "Lowest jitter buffer depth: " +
-                     amountText(std::ranges::min(depths, {}, &recorder::TimedValue::value).value,
-                                "ms");
-    }
-    if (const auto sizes = measured(match, client, Measure::CorrectionSize, span); !sizes.empty()) {
-        lines << countText(sizes.size(), "correction") + ", up to " +
-                     amountText(std::ranges::max(sizes, {}, &recorder::TimedValue::value).value,
-                                plainText(recorder::positionUnitOf(match.description())));
-    }
-    forEachEvent(match, client, span, [&](const Event& event, MatchTime) {
+    forEachEvent(match, session.client(), span, [&](const Event& event, MatchTime) {
         if (lines.size() < kMostTipLines && event.type < match.description().events.size()) {
             const Layout& layout = match.description().events[event.type];
             lines << (event.client == kNoClient ? "Server's event " : "Event ") +

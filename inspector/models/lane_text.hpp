@@ -8,8 +8,11 @@
 
 namespace syncscope::inspector {
 
-/// The selected client's packets, buffer, corrections and events.
-QStringList describeSpan(const Session& session, TimeRange span);
+/// Each tells of one lane of the selected client, and is empty if that has nothing in the span.
+QStringList describePackets(const Session& session, Direction direction, TimeRange span);
+QStringList describeBuffer(const Session& session, TimeRange span);
+QStringList describeCorrections(const Session& session, TimeRange span);
+QStringList describeEvents(const Session& session, TimeRange span);
 
 /// Its replication and prediction errors that are beyond rounding.
 QStringList describeErrors(const Session& session, TimeRange span);

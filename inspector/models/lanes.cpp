@@ -1,6 +1,6 @@
 #include "models/lanes.hpp"
+#include "models/error_causes.hpp"
 #include "models/notices.hpp"
-#include "state/navigation.hpp"
 
 #include <syncscope/recorder/analysis/client_side.hpp>
 #include <syncscope/recorder/analysis/measures.hpp>
@@ -28,7 +28,8 @@ enum DetailChannel : std::uint8_t {
     kUp,
     kBuffer,
     kCorrections,
-    kErrors,
+    kReplicationErrors,
+    kPredictionErrors,
     kEvents,
     kNotices,
     kDetailChannels
@@ -38,6 +39,10 @@ enum DetailChannel : std::uint8_t {
 enum class LaneDetail : std::uint8_t { Notices, LateAndLostPackets, All };
 
 constexpr LaneCell kEventCell{Tone::Fine, 0.6F};
+
+DetailChannel channelOf(recorder::ErrorType type) {
+    return type == recorder::ErrorType::Replication ? kReplicationErrors : kPredictionErrors;
+}
 
 LaneCell cellOf(Delivery delivery) {
     static constexpr std::array<LaneCell, 4> kCells{
@@ -106,7 +111,7 @@ Channels readDetail(const Match& match, const recorder::ErrorReader& errors, Cli
         }
         for (const recorder::ErrorPoint& each : errors.series(type, {client, range})) {
             if (each.exceeds) {
-                channels[kErrors].push_back({secondsOf(each.time), each.distance});
+                channels[channelOf(type)].push_back({secondsOf(each.time), each.distance});
             }
         }
     }
@@ -185,13 +190,25 @@ void raiseUnrecorded(Lane& lane, const Match& match, std::span<const recorder::S
     }
 }
 
+/// A game may record its frames without their buffer's depth.
+bool statesBufferDepth(const Match& match, std::span<const recorder::SideId> sides) {
+    const auto statesIt = [](const recorder::SliceSummary& slice) {
+        return std::ranges::any_of(
+            slice.play, [](const auto& play) { return play.leastBufferDepth.has_value(); });
+    };
+    return std::ranges::any_of(sides, [&](recorder::SideId id) {
+        return std::ranges::any_of(match.side(id).slices, statesIt);
+    });
+}
+
 void raiseMissing(ClientLanes& lanes, const Match& match, ClientId client) {
     const auto own = ownSides(match, client);
     std::vector<recorder::SideId> both = serverSides(match);
     both.insert(both.end(), own.begin(), own.end());
     raiseUnrecorded(lanes.down, match, both, RecordKind::Packet);
     raiseUnrecorded(lanes.up, match, both, RecordKind::Packet);
-    raiseUnrecorded(lanes.buffer, match, own, RecordKind::Frame);
+    raiseUnrecorded(lanes.buffer, match, statesBufferDepth(match, own) ? own : own.first(0),
+                    RecordKind::Frame);
     raiseUnrecorded(lanes.corrections, match, own, RecordKind::Reconcile);
     const bool comparable = std::ranges::any_of(kLaneErrors, [&](recorder::ErrorType type) {
         return whyNoErrors(match, client, type).empty();
@@ -223,32 +240,25 @@ void raiseDiagnosed(Lane& lane, const Session& session, double largest) {
     }
 }
 
-/// An error takes the tone of a bug or suspect in the client's state that was found at the time.
-void raiseErrors(Lane& lane, const Session& session, std::span<const ChartPoint> errors) {
-    const Micros tick = fromSeconds(1 / session.match().description().tickRate);
-    std::vector<Episode> grave;
+/// An error takes the tone of its own cause.
+void raiseErrors(Lane& lane, const Session& session, const Channels& channels) {
     const Match& match = session.match();
-    for (const recorder::Finding* each :
-         findingsDuring(session, session.client(), session.view())) {
-        if (gravityOf(*each) < Gravity::Suspect ||
-            (!comparesOneTick(*each) && each->corrections == 0)) {
-            continue;
-        }
-        for (const TickRange ticks : episodesInRound(session, *each)) {
-            const TimeRange when{match.timeOfTick(ticks.first), match.timeOfTick(ticks.last + 1)};
-            if (when.overlaps(session.view())) {
-                grave.push_back({each->client, when, gravityOf(*each)});
-            }
+    const Micros length = fromSeconds(1.5 / match.description().tickRate); // Ticks are uneven.
+    const ErrorCauses causes(session);
+    double largest = 0;
+    for (const recorder::ErrorType type : kLaneErrors) {
+        for (const ChartPoint& error : channels[channelOf(type)]) {
+            largest = std::max(largest, error.y);
         }
     }
-    const double largest = errors.empty() ? 0 : std::ranges::max(errors, {}, &ChartPoint::y).y;
-    for (const ChartPoint& error : errors) {
-        const TimeRange when{timeAt(error.x), timeAt(error.x) + tick * 3 / 2}; // Ticks are uneven.
-        Tone tone = Tone::Fine;
-        for (const Episode& each : grave) {
-            tone = each.when.overlaps(when) ? std::max(tone, toneOf(each.gravity)) : tone;
+    for (const recorder::ErrorType type : kLaneErrors) {
+        for (const ChartPoint& error : channels[channelOf(type)]) {
+            const MatchTime time = timeAt(error.x);
+            const recorder::Finding* cause = causes.of(type, {std::llround(match.tickAt(time))});
+            lane.raise({time, time + length},
+                       cellOfSize(error.y, largest,
+                                  cause != nullptr ? toneOf(gravityOf(*cause)) : Tone::Fine));
         }
-        lane.raise(when, cellOfSize(error.y, largest, tone));
     }
 }
 
@@ -369,7 +379,7 @@ ClientLanes clientLanes(Session& session, int columns, const void* asker) {
         raiseServerEvents(lanes.events, match, view);
     }
     raiseDetail(lanes, detail.channels, largest);
-    raiseErrors(lanes.errors, session, detail.channels[kErrors]);
+    raiseErrors(lanes.errors, session, detail.channels);
     if (session.diagnosis() != nullptr) {
         raiseDiagnosed(lanes.corrections, session, largest);
     }

@@ -70,8 +70,7 @@ std::optional<double> parseClock(const QString& text) {
 }
 
 QString amountText(double value, const QString& unit) {
-    constexpr double kRoundingNoise = 1e-10;
-    value = std::abs(value) < kRoundingNoise ? 0 : value;
+    value = std::abs(value) < kLeastAmount ? 0 : value;
     const double size = std::abs(value);
     const int decimals = size == 0 || size >= 100 ? 0 : size >= 10 ? 1 : size >= 0.1 ? 2 : 3;
     const bool extreme = size >= 1e12 || (size > 0 && size < 0.0005);

@@ -36,6 +36,8 @@ QString clockText(double seconds, int decimals = 3);
 /// Reads "12:30", "1:02:03.5" or "750s"; nothing for anything else.
 std::optional<double> parseClock(const QString& text);
 
+/// Less is the noise of rounding, and is written as 0.
+inline constexpr double kLeastAmount = 1e-10;
 /// With three or more significant digits, and its unit.
 QString amountText(double value, const QString& unit = {});
 QString signedAmountText(double value, const QString& unit = {});

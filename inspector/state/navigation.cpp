@@ -72,11 +72,27 @@ void showPlace(Session& session, MatchTime time, ClientId client, EntityId entit
 }
 
 /// A live match's diagnosis may name a round that the next records have shown to be none.
+Match roundOfFinding(const Match& match, const recorder::Finding& finding) {
+    return match.round(std::min(finding.round, match.whole().rounds().size()));
+}
+
 MatchTime momentOfFinding(const Match& match, const recorder::Finding& finding) {
-    const Match round = match.round(std::min(finding.round, match.whole().rounds().size()));
+    const Match round = roundOfFinding(match, finding);
     const TimeRange time = round.rounds().front().time;
     return std::clamp(comparesOneTick(finding) ? momentOfTick(round, finding.tick) : finding.time,
                       time.first, time.last);
+}
+
+/// Another occurrence than the one that the finding tells of. It may be of another entity.
+void showOccurrence(Session& session, const recorder::Finding& finding, MatchTime time,
+                    const std::string& field) {
+    showPlace(session, time, finding.client, kNoEntity);
+    if (session.scene().find(finding.entity) != nullptr) {
+        session.setEntity(finding.entity);
+    }
+    session.setAlignment(comparesOneTick(finding) ? Alignment::SameTick : Alignment::SameMoment);
+    session.setSubject({.finding = finding});
+    frameError(session, field);
 }
 
 } // namespace
@@ -153,6 +169,13 @@ void showFinding(Session& session, const recorder::Finding& finding) {
     frameError(session, finding.field);
 }
 
+void showFindingStart(Session& session, const recorder::Finding& finding) {
+    const Match round = roundOfFinding(session.match(), finding);
+    const TimeRange time = round.rounds().front().time;
+    showOccurrence(session, finding,
+                   std::clamp(momentOfTick(round, finding.ticks.first), time.first, time.last), {});
+}
+
 void showFindingDuring(Session& session, const recorder::Finding& finding, TimeRange range) {
     const recorder::Diagnosis& diagnosis = *session.diagnosis();
     const bool toldOf = range.contains(momentOfFinding(session.match(), finding));
@@ -176,14 +199,7 @@ void showFindingDuring(Session& session, const recorder::Finding& finding, TimeR
         }
     } else if (!toldOf && episode != episodes.rend()) {
         const MatchTime start = momentOfTick(session.match(), episode->first);
-        showPlace(session, std::max(start, range.first), finding.client, kNoEntity);
-        if (session.scene().find(finding.entity) != nullptr) {
-            session.setEntity(finding.entity);
-        }
-        session.setAlignment(comparesOneTick(finding) ? Alignment::SameTick
-                                                      : Alignment::SameMoment);
-        session.setSubject({.finding = finding});
-        frameError(session, finding.field);
+        showOccurrence(session, finding, std::max(start, range.first), finding.field);
     } else {
         showFinding(session, finding);
     }

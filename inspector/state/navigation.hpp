@@ -20,6 +20,8 @@ bool comparesOneTick(const recorder::Finding& finding);
 
 /// These set the playhead, client, entity and zoom, and make it the subject.
 void showFinding(Session& session, const recorder::Finding& finding);
+/// The first tick of its range.
+void showFindingStart(Session& session, const recorder::Finding& finding);
 /// An occurrence in or near a range: the one that the finding tells of, or else the last.
 void showFindingDuring(Session& session, const recorder::Finding& finding, TimeRange range);
 void showCorrection(Session& session, const recorder::Correction& correction);

@@ -169,17 +169,12 @@ void DetailsPanel::chooseField(int row) {
 /// Rows come and go with errors, so the selection follows the field's name.
 void DetailsPanel::showField(bool scroll) {
     const auto found = std::ranges::find(slotNames_, session().field());
-    const int current = fieldTable_->currentIndex().row();
     if (session().field().empty() || found == slotNames_.end()) {
+        markRow(*fieldTable_, -1);
         return;
     }
     const auto row = static_cast<int>(found - slotNames_.begin());
-    if (current < 0 || current >= std::ssize(slotNames_) || slotNames_[current] != *found) {
-        const QScopedValueRollback quiet(showingField_, true);
-        fieldTable_->setAutoScroll(false);
-        fieldTable_->selectRow(row);
-        fieldTable_->setAutoScroll(true);
-    }
+    markRow(*fieldTable_, row);
     if (scroll) {
         fieldTable_->scrollTo(fields_.index(std::min(row + 2, fields_.rowCount() - 1), 0));
         fieldTable_->scrollTo(fields_.index(row, 0));
@@ -196,7 +191,11 @@ void DetailsPanel::refresh(Changes changes) {
         QString(entity != nullptr ? entityText(match, *entity) : name).replace("&", "&&"));
     fields_.setColumns(entityColumns(session()));
     DetailRows table = entityRows(session());
-    fields_.setRows(std::move(table.rows));
+    {
+        // The current row moves when rows go, which is not the user's choice.
+        const QScopedValueRollback quiet(showingField_, true);
+        fields_.setRows(std::move(table.rows));
+    }
     slotNames_ = std::move(table.slotNames);
     showField(changes.testFlag(Change::Framing));
     fieldTable_->setVisible(entity != nullptr);

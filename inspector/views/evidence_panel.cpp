@@ -59,6 +59,18 @@ std::vector<SequenceStep> stepsOfEvidence(const Match& match, const recorder::Fi
     return steps;
 }
 
+/// "Ticks 772..1361", as `syncscope analyze` gives them.
+QString findingTicksText(const Match& whole, const recorder::Finding& finding) {
+    const TickRange ticks = finding.ticks;
+    QString text = ticks.first == ticks.last
+                       ? QString("Tick %1").arg(ticks.first.value)
+                       : QString("Ticks %1..%2").arg(ticks.first.value).arg(ticks.last.value);
+    if (whole.rounds().size() > 1) {
+        text += QString(" of round %1").arg(finding.round);
+    }
+    return finding.otherEpisodes.empty() ? text : text + ", and in other rounds";
+}
+
 /// How far from the playhead a finding counts as being there.
 constexpr Micros kLinkReach = std::chrono::milliseconds(250);
 constexpr std::size_t kMostLinks = 6;
@@ -102,7 +114,9 @@ QStringList sentencesOfNothing(const Session& session) {
 
 EvidencePanel::EvidencePanel(Session& session)
     : Panel(session, Change::Subject | Change::Diagnosis | Change::Playhead | Change::Client),
-      title_(headingLabel()), summary_(plainLabel({}, true)), linksTitle_(plainLabel({}, true)),
+      title_(headingLabel()), ticks_(plainLabel({}, true)),
+      start_(flatButton("Go to the first", "The first tick that this finding affected")),
+      summary_(plainLabel({}, true)), linksTitle_(plainLabel({}, true)),
       error_(flatButton("Show the error", "Both sides' states of the tick that was compared")),
       verdict_(
           flatButton("Show the hit test",
@@ -112,19 +126,25 @@ EvidencePanel::EvidencePanel(Session& session)
       records_(new SequenceDiagram(session, "records")), fixTitle_(headingLabel()),
       fix_(plainLabel({}, true)) {
     title_->setObjectName("cause");
+    ticks_->setObjectName("finding ticks");
     summary_->setObjectName("summary");
     chainNotes_->setFont(smallFont(*this));
     linksTitle_->setObjectName("links");
     verdict_->setAutoRaise(false);
     error_->setAutoRaise(false);
+    start_->setAutoRaise(false);
     setBackgroundRole(QPalette::Base);
     setAutoFillBackground(true);
     QVBoxLayout* column = columnIn(this);
     column->setContentsMargins(8, 6, 8, 6);
     column->setSpacing(6);
-    for (QWidget* widget : {title_, summary_, linksTitle_}) {
-        column->addWidget(widget);
-    }
+    column->addWidget(title_);
+    auto* range = new QHBoxLayout;
+    range->addWidget(ticks_, 1);
+    range->addWidget(start_);
+    column->addLayout(range);
+    column->addWidget(summary_);
+    column->addWidget(linksTitle_);
     for (std::size_t index = 0; index < kMostLinks; ++index) {
         QToolButton* link = links_.emplace_back(flatButton({}, "Go to where it happened"));
         link->setObjectName(QString("link %1").arg(index + 1));
@@ -147,6 +167,11 @@ EvidencePanel::EvidencePanel(Session& session)
     connect(error_, &QToolButton::clicked, this, [&session] {
         if (const auto correction = session.subject().correction) {
             showErrorOf(session, *correction);
+        }
+    });
+    connect(start_, &QToolButton::clicked, this, [&session] {
+        if (const auto finding = session.subject().finding) {
+            showFindingStart(session, *finding);
         }
     });
     connect(verdict_, &QToolButton::clicked, this, [&session] {
@@ -187,6 +212,8 @@ void EvidencePanel::refresh(Changes changes) {
     showWords(subject);
     showChain(subject);
     const auto& finding = subject.finding;
+    setTextOrHide(ticks_, finding ? findingTicksText(session().loaded().match, *finding) : "");
+    start_->setVisible(finding && finding->ticks.first != finding->ticks.last);
     verdict_->setVisible(finding && finding->judgedAt);
     records_->setSteps(finding ? stepsOfEvidence(session().match(), *finding)
                                : std::vector<SequenceStep>());

@@ -23,6 +23,8 @@ private:
     void showChain(const Subject& subject);
 
     QLabel* title_;
+    QLabel* ticks_;
+    QToolButton* start_;
     QLabel* summary_;
     QLabel* linksTitle_;
     std::vector<QToolButton*> links_;

@@ -203,6 +203,12 @@ void FindingsPanel::fill() {
                       .arg(QString::number(diagnosis->explained()),
                            countText(diagnosis->corrections.size(), "correction"));
     }
+    if (diagnosis->mispredictions > 0) {
+        status +=
+            "; the values show " +
+            countText(diagnosis->mispredictions,
+                      diagnosis->correctionsRecorded ? "more misprediction" : "misprediction");
+    }
     if (!limits.isEmpty()) {
         status += ". Some checks could not run";
     }

@@ -26,7 +26,7 @@ constexpr std::array<const char*, TimelineView::kFirstClientRow + 1> kRowKeys{
     "A taller bar means less in the jitter buffer. Full height: it ran empty.",
     "A taller bar means a larger correction. Orange: a bug caused it. Yellow: a suspect.",
     "Where the client's received or predicted state is not the server's, beyond rounding. Orange: "
-    "during a bug. N goes to the next.",
+    "a bug caused it. Yellow: a suspect. N goes to the next.",
     "Events as the client presented them, or else as the server emitted them. Full height: late.",
     "Decisions that the netcode recorded. Full height: it cut its send rate, or its socket lost "
     "datagrams.",
@@ -35,6 +35,27 @@ constexpr std::array<const char*, TimelineView::kFirstClientRow + 1> kRowKeys{
     "Records that the recorder dropped. This is not network loss.",
     "Orange, full height: a bug. Yellow: a suspect, or congestion. Blue, half height: "
     "network trouble. Click to select the client."};
+
+QStringList describeLane(const Session& session, int row, TimeRange span) {
+    switch (row) {
+    case TimelineView::kDownRow:
+        return describePackets(session, Direction::Down, span);
+    case TimelineView::kUpRow:
+        return describePackets(session, Direction::Up, span);
+    case TimelineView::kBufferRow:
+        return describeBuffer(session, span);
+    case TimelineView::kCorrectionRow:
+        return describeCorrections(session, span);
+    case TimelineView::kErrorRow:
+        return describeErrors(session, span);
+    case TimelineView::kEventRow:
+        return describeEvents(session, span);
+    case TimelineView::kNoticeRow:
+        return describeNotices(session.match(), session.client(), span);
+    default:
+        return {};
+    }
+}
 
 } // namespace
 
@@ -204,13 +225,10 @@ QString TimelineView::describe(QPoint point) const {
         return clientText(session().loaded().match, mark.client) + ": " + plainText(mark.text);
     }
     QStringList lines;
-    if (point.x() >= timeArea().left() && *row <= kNoticeRow) {
+    if (point.x() >= timeArea().left()) {
         const MatchTime time = timeOfX(point.x());
         const Micros reach = std::min(timeOfX(point.x() + 3) - time, kLongestDescribed / 2);
-        const TimeRange span{time - reach, time + reach};
-        lines = row == kNoticeRow  ? describeNotices(session().match(), session().client(), span)
-                : row == kErrorRow ? describeErrors(session(), span)
-                                   : describeSpan(session(), span);
+        lines = describeLane(session(), *row, {time - reach, time + reach});
     }
     const bool ofMessages =
         (row == kDownRow || row == kUpRow) && isStream(session().match(), session().client());

@@ -1,3 +1,4 @@
+#include "charts/legend.hpp"
 #include "charts/plot.hpp"
 #include "state/formatting.hpp"
 #include "support/suite.hpp"
@@ -61,6 +62,32 @@ private slots:
                       {.series = {{.colour = Qt::red, .points = {{0, 1}, {1, 2}}}}});
             QCOMPARE(image.pixelColor(448, 248), lightTheme().canvas);
             QCOMPARE(image.pixelColor(452, 252), Qt::green);
+        }
+    }
+
+    void aLegendsValueEndsBeforeTheNextMarker() {
+        for (const double value : {1.2e-05, -1.2e-05, -123'456'789.0, 0.012}) {
+            const Chart chart{.series = {{.name = "a", .points = {{0, 1}, {1, value}}},
+                                         {.name = "b", .colour = Qt::magenta}}};
+            const auto drawn = [&](const std::vector<QString>& values) {
+                QImage image(600, 40, QImage::Format_RGB32);
+                image.fill(Qt::white);
+                QPainter painter(&image);
+                Legend(chart, QFont(), image.width(), true).draw(painter, lightTheme(), values);
+                return image;
+            };
+            const QImage bare = drawn({});
+            const QImage filled = drawn({amountText(value), ""});
+            int valueEnd = 0;
+            int marker = bare.width();
+            for (int x = 0; x < bare.width(); ++x) {
+                for (int y = 0; y < bare.height(); ++y) {
+                    valueEnd = bare.pixel(x, y) != filled.pixel(x, y) ? x : valueEnd;
+                    marker = bare.pixelColor(x, y) == Qt::magenta ? std::min(marker, x) : marker;
+                }
+            }
+            QVERIFY(valueEnd > 0 && marker < bare.width());
+            QVERIFY2(valueEnd + 5 < marker, qPrintable(amountText(value)));
         }
     }
 

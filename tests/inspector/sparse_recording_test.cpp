@@ -1,6 +1,9 @@
 // What the window shows is what its labels and findings say, also for a game that records little.
 
+#include "models/lanes.hpp"
 #include "support/suite.hpp"
+#include "views/charts_panel.hpp"
+#include "views/timeline_view.hpp"
 #include "window_driver.hpp"
 
 #include <QtWidgets>
@@ -12,7 +15,7 @@ using test::WindowDriver;
 
 namespace {
 
-/// Leaves out snapshots and the frames' predicted tick, and perhaps reconciles.
+/// Leaves out snapshots and the frames' predicted tick and buffer depth, and perhaps reconciles.
 struct SparseTap : Tap {
     SparseTap(Tap& tap, bool keepReconciles) : onward(tap), reconciles(keepReconciles) {}
 
@@ -20,6 +23,7 @@ struct SparseTap : Tap {
         if (const auto* frame = std::get_if<Frame>(&each)) {
             Frame untimed = *frame;
             untimed.predictedTick.reset();
+            untimed.bufferDepth.reset();
             onward.record(untimed);
         } else if (!std::holds_alternative<Snapshot>(each) &&
                    (reconciles || !std::holds_alternative<Reconcile>(each))) {
@@ -35,7 +39,11 @@ struct SparseTap : Tap {
 void recordSparsely(const std::filesystem::path& file, bool reconciles) {
     recorder::Recorder recorder(file, {.queue = {.waitWhenFull = true}});
     Tap& server = recorder.addSide(DroneMatch::serverInfo());
-    SparseTap client(recorder.addSide(DroneMatch::clientInfo()), reconciles);
+    SideInfo info = DroneMatch::clientInfo();
+    if (!reconciles) {
+        info.supplies.bits &= ~RecordSet::of({RecordKind::Reconcile}).bits;
+    }
+    SparseTap client(recorder.addSide(info), reconciles);
     DroneMatch(server, client).playUntil(300);
     server.record(Mark{.time = Time(std::chrono::seconds(1)) + 303 * DroneMatch::kTick,
                        .client = DroneMatch::kClient,
@@ -82,6 +90,55 @@ private slots:
         ui.goTo("120");
         QCOMPARE(ui.find<QTableView>("pending").model()->rowCount(), 0);
         QVERIFY(anyLabelSays(ui, "Pending inputs: acks not recorded here"));
+    }
+
+    void withoutReconcilesThePredictionErrorIsChartedAndCounted() {
+        recordSparsely(folder_ / "uncorrected.syncdb", false);
+        WindowDriver ui;
+        ui.drop({folder_ / "uncorrected.syncdb"});
+        QVERIFY(ui.find("Prediction error").isVisible());
+        QVERIFY(!ui.find("Correction magnitude").isVisible());
+        QVERIFY2(ui.text("finding status").contains(QRegularExpression("show 1 misprediction\\b")),
+                 qPrintable(ui.text("finding status")));
+        ui.window.open({QString::fromStdString(sparse_.string())});
+        ui.settle();
+        QCOMPARE(ui.window.docks().charts().chosen(), ChartsPanel::kUsual);
+    }
+
+    void aBufferWithoutADepthIsHatchedAndTellsOfNoPackets() {
+        WindowDriver ui;
+        ui.drop({sparse_});
+        const ClientLanes lanes = clientLanes(ui.session, 100, this);
+        ui.session.series().forget(this);
+        QCOMPARE(std::ranges::count(lanes.buffer.cells(), Tone::Unrecorded, &LaneCell::tone), 100);
+        auto& timeline = ui.find<TimelineView>("timeline");
+        const QPoint point = timeline.rowBox(TimelineView::kBufferRow).center();
+        QHelpEvent help(QEvent::ToolTip, point, timeline.mapToGlobal(point));
+        QApplication::sendEvent(&timeline, &help);
+        QVERIFY2(QToolTip::text().contains("Hatched time was not recorded."),
+                 qPrintable(QToolTip::text()));
+        QToolTip::hideText();
+    }
+
+    void theBandwidthOfAStreamNamesNoUdpHeaders() {
+        {
+            recorder::Recorder recorder(folder_ / "stream.syncdb",
+                                        {.queue = {.waitWhenFull = true}});
+            SideInfo info = DroneMatch::clientInfo();
+            info.transport = Transport::WebSocket;
+            info.byteCounting = ByteCounting::Payload;
+            Tap& server = recorder.addSide(DroneMatch::serverInfo());
+            DroneMatch(server, recorder.addSide(info)).playUntil(100);
+            info.transport = Transport::Udp;
+            info.client = ClientId{5};
+            recorder.addSide(info).record(Mark{.client = info.client});
+        }
+        WindowDriver ui;
+        ui.drop({folder_ / "stream.syncdb"});
+        ui.session.setClient(DroneMatch::kClient);
+        ui.settle();
+        QCOMPARE(ui.find<ChartView>("Bandwidth").chart().note,
+                 "the messages alone, without framing, TCP and IP headers or resends");
     }
 
     void theEndIsTheLastTick() {

@@ -1,5 +1,6 @@
 // What the window shows is so: each test is a way in which it could mislead.
 
+#include "state/navigation.hpp"
 #include "support/program.hpp"
 #include "support/suite.hpp"
 #include "views/charts_panel.hpp"
@@ -122,6 +123,86 @@ private slots:
         const int height = list.visualItemRect(list.item(0)).height();
         list.setFixedWidth(width * 2 / 3);
         QTRY_VERIFY(list.visualItemRect(list.item(0)).height() > height);
+    }
+
+    void aFindingGivesItsRangeAndLeadsToItsStart() {
+        WindowDriver ui;
+        ui.drop({drones_.folder.path()});
+        const recorder::Finding finding{.cause = recorder::Cause::RulesDiverge,
+                                        .client = DroneMatch::kClient,
+                                        .ticks = {{200}, {420}},
+                                        .tick = {400},
+                                        .time = test::droneTime(400)};
+        showFinding(ui.session, finding);
+        ui.settle();
+        QCOMPARE(ui.session.tick(), Tick{400});
+        QCOMPARE(ui.text("finding ticks"), "Ticks 200..420");
+        ui.click("Go to the first");
+        QCOMPARE(ui.session.tick(), Tick{200});
+        QCOMPARE(ui.session.field(), "z");
+        QCOMPARE(ui.text("cause"), "rules-diverge · bug");
+    }
+
+    void anErrorHasTheColourOfItsOwnCause_data() {
+        QTest::addColumn<int>("explainedBy");
+        QTest::addColumn<bool>("orange");
+        QTest::newRow("the bug explains its correction") << 0 << true;
+        QTest::newRow("the push does") << 1 << false;
+        QTest::newRow("no correction") << -1 << false;
+    }
+
+    /// The drone's only errors are those of the push, at ticks 200 and 201.
+    void anErrorHasTheColourOfItsOwnCause() {
+        QFETCH(int, explainedBy);
+        QFETCH(bool, orange);
+        WindowDriver ui;
+        ui.drop({drones_.folder.path()});
+        recorder::Diagnosis diagnosis{.findings = {{.cause = recorder::Cause::RulesDiverge,
+                                                    .client = DroneMatch::kClient,
+                                                    .episodes = {{{100}, {300}}}},
+                                                   {.cause = recorder::Cause::ServerEffect,
+                                                    .client = DroneMatch::kClient,
+                                                    .episodes = {{{200}, {201}}}}}};
+        if (explainedBy >= 0) {
+            diagnosis.corrections = {{.client = DroneMatch::kClient,
+                                      .tick = {201},
+                                      .time = test::droneTime(203),
+                                      .finding = explainedBy}};
+        }
+        ui.session.setDiagnosis(std::make_shared<recorder::Diagnosis>(diagnosis), {});
+        ui.settle();
+        const QRect lane = ui.find<TimelineView>("timeline").rowBox(TimelineView::kErrorRow);
+        QCOMPARE(hasColour(ui, lane, theme().bad), orange);
+        QCOMPARE(hasColour(ui, lane, theme().fine), !orange);
+    }
+
+    void theHighlightStaysOnItsFieldAsRowsComeAndGo() {
+        WindowDriver ui;
+        ui.drop({climb_});
+        ui.click("link 1");
+        auto& table = ui.find<QTableView>("fields");
+        table.setFocus();
+        std::set<int> rows;
+        for (int tick = 1118; tick < 1150; ++tick) {
+            ui.session.seek(momentOfTick(ui.session.match(), Tick{tick}));
+            ui.settle();
+            const int row = table.selectionModel()->selectedRows().at(0).row();
+            QVERIFY2(ui.row("fields", row).startsWith("vy"), qPrintable(ui.row("fields", row)));
+            rows.insert(row);
+        }
+        QVERIFY(rows.size() > 1);
+    }
+
+    void theArenaAndDetailsAgreeOnWhatIsTolerated() {
+        WindowDriver ui;
+        ui.drop({drones_.folder.path()});
+        ui.goTo("201");
+        ui.session.setAlignment(Alignment::SameTick);
+        ui.session.setTolerance(9999);
+        ui.settle();
+        QCOMPARE(detail(ui, "Error").section(" | ", 2, 3), "none | tolerated");
+        QCOMPARE(callout(ui, "Received").detail, "no error");
+        QCOMPARE(callout(ui, "Predicted").detail, "tolerated");
     }
 
     void onlyABugIsOrange() {
