@@ -141,9 +141,10 @@ void askToExportRepro(MainWindow& window) {
                                const recorder::ReproText repro = reproOf(match, *finding);
                                saveBytes(QByteArray::fromStdString(repro.json), file, true);
                                return tellSaved(session,
-                                                file + (repro.serverSteps + repro.clientSteps == 0
-                                                            ? ", but no step is known here"
-                                                            : ""));
+                                                file + (repro.obstacle.empty()
+                                                            ? ""
+                                                            : ", but it cannot be replayed: " +
+                                                                  plainText(repro.obstacle)));
                            });
     });
 }

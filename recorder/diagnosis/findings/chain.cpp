@@ -72,7 +72,7 @@ private:
         add(ChainStage::Input, SideRole::Client, made->inputTime.value_or(made->time),
             made->tick ? fmt::format("meant for tick {}", made->tick->value) : "the player acts");
         addFrameAfter(ChainStage::Predicted, made->time, made->order,
-                      "the first frame that shows its prediction");
+                      "the first frame after its prediction");
         const auto sent = find<Packet>(window_.own, near, [&](const Packet& each) {
             return each.direction == Direction::Up && each.firstIntent &&
                    *each.firstIntent <= sequence && sequence < *each.firstIntent + each.intentCount;
@@ -163,7 +163,7 @@ private:
         }
         addFrameAfter(ChainStage::Displayed, compared ? compared->time : time,
                       compared ? compared->order : acked->order,
-                      "the first frame that shows the server's result");
+                      "the first frame after that snapshot");
     }
 
     const AnalysisWindow& window_;
