@@ -1,5 +1,6 @@
 @0x8d4db3e49fa4b59a;
-# The stored form of every record. The headers in records/ explain each member.
+# The members of every record, which the headers in records/ explain. Format 1 stores these
+# messages, and later formats store a column for each member, in this order.
 #
 # Members and enumerants are only ever added, at the end, so that old recordings stay readable.
 # A member that may be missing has `absent` or `nan` as its default. A value of a row is 64 bits,
@@ -363,7 +364,7 @@ struct CounterSample {
 }
 
 struct Records {
-  # The records of one kind in one slice. A kind's number is its place in the union. A chunk
+  # The records of one kind in one slice of format 1. A kind's number is its place in the union. A chunk
   # keeps `rows`, the `values` beside them and `costs` outside the message, by column.
 
   union {

@@ -8,12 +8,11 @@ CREATE TABLE pieces (
   id INTEGER PRIMARY KEY, match_id TEXT NOT NULL, side_uid INTEGER NOT NULL, role TEXT NOT NULL,
   ended INTEGER NOT NULL, header BLOB NOT NULL);
 
--- Ids count from 1 with no holes. `summary` is a compressed SliceSummary message.
-CREATE TABLE slices (id INTEGER PRIMARY KEY, piece INTEGER NOT NULL, summary BLOB NOT NULL);
+-- A row for each pack of slices, under the id of its last. Slices' ids count from 1 with no holes.
+CREATE TABLE slices (id INTEGER PRIMARY KEY, list BLOB NOT NULL);
 
--- The id is 32 times the slice's, plus the record kind. `data` holds a Records message.
--- `piece` repeats the slice's, so that a slice whose row is lost can be made again.
-CREATE TABLE chunks (id INTEGER PRIMARY KEY, piece INTEGER NOT NULL, data BLOB NOT NULL);
+-- The id is 32 * (4096 * pack + piece) + the record kind.
+CREATE TABLE chunks (id INTEGER PRIMARY KEY, data BLOB NOT NULL);
 
 -- The tables below repeat what the chunks hold, for the views.
 
@@ -28,36 +27,30 @@ CREATE TABLE name_rows (
 -- The id that a client's side learnt after it began. Its runs without a client are that client's.
 CREATE TABLE late_clients (side INTEGER PRIMARY KEY, learnt INTEGER);
 
--- A row of these tables is a *run*: up to 100 messages of one slice, connection and direction.
--- That takes a third of the space of a row for each, and a fraction of the time to write.
+-- A row of these tables is a *run*: up to 100 messages of one pack, connection and direction.
+-- That takes a fifth of the space of a row for each, and a fraction of the time to write.
 --
--- A column `x` has a partner `x_more`, a text with one character for each message. The message's
--- value is `x` plus the character's code, or null if the character is a space. A text that is
--- shorter than `count` repeats its last character. A time is 1000 * ms + us.
+-- The build writes out each at-sign and bracket as three columns: `x`, `x_step` and `x_more`. The
+-- value of message n, from 1, is `x + n * x_step`. If `x_more` is not null, the code of its nth
+-- character is added, or a space there makes the value null. A text that is shorter than `count`
+-- repeats its last character. A time is 1000 * ms + us.
 --
 -- A message is a packet with the snapshot and the ack that it carried; any of them may be missing.
 --   packet_code    fate + 8 * purpose
 --   snapshot_code  outcome + 4 * full
 --   acked_before   an id of `shared_values`, as are `slots` below
 CREATE TABLE message_runs (
-  piece, client, epoch, direction, count,
-  ms, ms_more, us, us_more, packet, packet_more, tick, tick_more, packet_code, packet_code_more,
-  bytes, bytes_more, first_intent, first_intent_more, intent_count, intent_count_more,
-  event_count, event_count_more, snapshot_code, snapshot_code_more, part, part_more,
-  parts, parts_more, baseline, baseline_more, last_intent, last_intent_more,
-  acked_before, acked_before_more, acked_packet, acked_packet_more,
-  acked_snapshot, acked_snapshot_more, acked_intent, acked_intent_more,
-  acked_event, acked_event_more);
+  piece, client, epoch, direction, count, @(ms), @(us), @(packet), @(tick), @(packet_code),
+  @(bytes), @(first_intent), @(intent_count), @(event_count), @(snapshot_code), @(part), @(parts),
+  @(baseline), @(last_intent), @(acked_before), @(acked_packet), @(acked_snapshot),
+  @(acked_intent), @(acked_event));
 
 CREATE TABLE intent_runs (
-  piece, client, epoch, direction, count,
-  ms, ms_more, us, us_more, intent, intent_more, type, type_more, tick, tick_more,
-  slots, slots_more);
+  piece, client, epoch, direction, count, @(ms), @(us), @(intent), @(type), @(tick), @(slots));
 
 CREATE TABLE event_runs (
-  piece, client, epoch, direction, count,
-  ms, ms_more, us, us_more, event, event_more, type, type_more, tick, tick_more, late, late_more,
-  action_client, action_client_more, action, action_more, slots, slots_more);
+  piece, client, epoch, direction, count, @(ms), @(us), @(event), @(type), @(tick), @(late),
+  @(action_client), @(action), @(slots));
 
 -- Acknowledgement bits, and rows of values as JSON arrays. Most occur many times. A text
 -- value in a row is an array that holds its key.

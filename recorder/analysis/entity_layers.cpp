@@ -215,25 +215,27 @@ std::optional<Tick> nextDifference(const Match& match, ClientId client, EntityId
 
 void followTrack(const Match& match, const Track& track, TimeRange range,
                  const TrackVisitor& visit) {
+    const Match focused = match.focusedOn(track.entity);
     const auto own = ownSides(match, track.client);
     switch (track.layer) {
     case Layer::Server:
-        followBatches<ServerState>(match, serverSides(match), track, range, visit,
+        followBatches<ServerState>(focused, serverSides(match), track, range, visit,
                                    [](const ServerState& state, const EntityRow&) {
                                        return std::optional(static_cast<double>(state.tick.value));
                                    });
         break;
     case Layer::Received:
-        followBatches<ReceivedState>(
-            match, own, track, range, visit, [](const ReceivedState& state, const EntityRow& row) {
-                return std::optional(static_cast<double>(state.tick.value - row.age));
-            });
+        followBatches<ReceivedState>(focused, own, track, range, visit,
+                                     [](const ReceivedState& state, const EntityRow& row) {
+                                         return std::optional(
+                                             static_cast<double>(state.tick.value - row.age));
+                                     });
         break;
     case Layer::Predicted:
-        followPredictions(match, track, range, visit);
+        followPredictions(focused, track, range, visit);
         break;
     case Layer::Displayed:
-        followFrames(match, track, range, visit);
+        followFrames(focused, track, range, visit);
         break;
     }
 }

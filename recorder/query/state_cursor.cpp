@@ -97,12 +97,13 @@ Tick StateCursor::tickOfFrame(SideId side, const Frame& frame) const {
 }
 
 template <class R>
-void StateCursor::load(SideId side, std::size_t slice) {
-    const auto block = match_.block<R>(side, slice);
+void StateCursor::loadAs(SideId side, std::size_t slice) {
+    const auto block =
+        (focused_ ? match_.focusedOn(*filter_.entity) : match_).block<R>(side, slice);
     held_ = block;
     // There are at most 2^12 sides, of 2^25 slices, of 2^26 rows.
     auto rowId = static_cast<std::int64_t>(
-        (std::uint64_t{side.value} << 25 | (spans_[span_].earlierSlices + slice)) << 26);
+        (std::uint64_t{side.value} << 25 | (earlierSlices_ + slice)) << 26);
     for (const R& record : block->records) {
         Batch batch{
             .time = record.time, .rows = record.rows, .values = record.values, .firstRowId = rowId};
@@ -127,18 +128,24 @@ void StateCursor::load(SideId side, std::size_t slice) {
     }
 }
 
+void StateCursor::load(SideId side, std::size_t slice) {
+    static constexpr std::array kLoaders{
+        &StateCursor::loadAs<ServerState>, &StateCursor::loadAs<ReceivedState>,
+        &StateCursor::loadAs<PredictedState>, &StateCursor::loadAs<Frame>};
+    batches_.clear();
+    batch_ = nextRow_ = nextValue_ = rowsGiven_ = 0;
+    loaded_ = {side, slice};
+    (this->*kLoaders[static_cast<std::size_t>(layer_)])(side, slice);
+}
+
 bool StateCursor::loadNextSlice() {
     if (span_ == spans_.size()) {
         return false;
     }
-    static constexpr std::array kLoaders{
-        &StateCursor::load<ServerState>, &StateCursor::load<ReceivedState>,
-        &StateCursor::load<PredictedState>, &StateCursor::load<Frame>};
-    batches_.clear();
-    batch_ = 0;
     SliceSpan& span = spans_[span_];
     match_ = span.round;
-    (this->*kLoaders[static_cast<std::size_t>(layer_)])(span.side, span.next++);
+    earlierSlices_ = span.earlierSlices;
+    load(span.side, span.next++);
     span_ += span.next == span.end ? 1 : 0;
     ++slicesLoaded_;
     return true;
@@ -153,12 +160,23 @@ bool StateCursor::next() {
                 row_ = {&row, batch.values.subspan(nextValue_, match_.rows().width(row.kind))};
                 nextValue_ += row_.values.size();
                 if (!filter_.entity || row.id == *filter_.entity) {
+                    ++rowsGiven_;
                     return true;
                 }
             }
         }
     } while (loadNextSlice());
     return false;
+}
+
+std::int64_t StateCursor::rowId() {
+    if (std::exchange(focused_, false)) {
+        const std::size_t given = rowsGiven_;
+        load(loaded_.first, loaded_.second);
+        while (rowsGiven_ < given && next()) {
+        }
+    }
+    return batches_[batch_].firstRowId + static_cast<std::int64_t>(nextRow_);
 }
 
 std::pair<const Field*, Value> StateCursor::fieldAt(const StateColumns::Column& column) const {

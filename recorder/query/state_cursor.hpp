@@ -77,9 +77,7 @@ public:
     /// is valid until the next call.
     [[nodiscard]] SqlValue valueAt(const StateColumns::Column& column) const;
     /// The same for a row under any filter: SQLite joins the scans of an OR by it.
-    [[nodiscard]] std::int64_t rowId() const {
-        return batches_[batch_].firstRowId + static_cast<std::int64_t>(nextRow_);
-    }
+    [[nodiscard]] std::int64_t rowId();
     [[nodiscard]] double progress() const;
 
 private:
@@ -107,6 +105,7 @@ private:
 
     void addSpan(const Side& side, std::size_t earlierSlices);
     template <class R>
+    void loadAs(SideId side, std::size_t slice);
     void load(SideId side, std::size_t slice);
     bool loadNextSlice();
     [[nodiscard]] std::string fieldsAsJson() const;
@@ -120,6 +119,11 @@ private:
     std::size_t slicesLoaded_ = 0;
     std::size_t slices_ = 0;
 
+    /// It reads only the filter's entity, until a row id needs the row's place among all.
+    bool focused_ = filter_.entity.has_value();
+    std::pair<SideId, std::size_t> loaded_; ///< The slice.
+    std::size_t earlierSlices_ = 0;
+    std::size_t rowsGiven_ = 0; ///< Of that slice.
     std::shared_ptr<const AnyBlock> held_;
     std::vector<Batch> batches_;
     std::size_t batch_ = 0;

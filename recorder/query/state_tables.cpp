@@ -222,8 +222,7 @@ const sqlite3_module kLayerModule{
     .xColumn = readLayerColumn,
     .xRowid =
         [](sqlite3_vtab_cursor* cursor, sqlite3_int64* id) {
-            *id = layerScanOf(cursor).rows->rowId();
-            return SQLITE_OK;
+            return shielded(cursor->pVtab, [&] { *id = layerScanOf(cursor).rows->rowId(); });
         },
 };
 
@@ -231,12 +230,15 @@ const sqlite3_module kLayerModule{
 
 Database openWithViews(const std::filesystem::path& file) {
     Database database = Database::readUntrusted(file);
-    // Format 1 has no names and no late client ids, and lacks their tables.
-    if (!database.tryExecute("SELECT 1 FROM name_rows, late_clients LIMIT 0")) {
+    std::string sql(viewsSql());
+    // Format 1 has no names, no late client ids, and no steps in its runs.
+    if (database.integer("PRAGMA user_version") == 1) {
+        for (std::size_t at = 0; (at = sql.find("+n*", at)) != std::string::npos;) {
+            sql.erase(at, sql.find('+', at + 1) - at);
+        }
         database.execute("CREATE TEMP TABLE name_rows (subject TEXT, key INTEGER, name TEXT);"
                          "CREATE TEMP TABLE late_clients (side INTEGER, learnt INTEGER)");
     }
-    std::string sql(viewsSql());
     for (std::size_t at = 0; (at = sql.find("CREATE VIEW ", at)) != std::string::npos;) {
         sql.replace(at, std::string_view("CREATE").size(), "CREATE TEMP");
     }

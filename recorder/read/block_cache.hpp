@@ -17,7 +17,8 @@ struct BlockKey {
     std::uint64_t lastOrder = 0;
     std::uint32_t records = 0;
     RecordKind kind = RecordKind::Connection;
-    std::uint64_t adapters = 0; ///< Their signatures; 0 for the block as it is stored.
+    std::uint64_t adapters = 0;   ///< Their signatures; 0 for the block as it is stored.
+    std::optional<EntityId> only; ///< The one entity whose rows it has.
 
     BlockKey(std::uint64_t uid, const SliceSummary& slice, RecordKind recordKind)
         : sideUid(uid), firstOrder(slice.firstOrder), lastOrder(slice.lastOrder),

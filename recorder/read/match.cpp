@@ -356,7 +356,13 @@ RecordLog Match::read(SideId id, std::size_t slice, RecordSet kinds) const {
 
 std::shared_ptr<const AnyBlock> Match::anyBlock(SideId id, std::size_t slice,
                                                 RecordKind kind) const {
-    return impl_->anyBlock(id, slice, kind);
+    return impl_->anyBlock(id, slice, kind, focus_);
+}
+
+Match Match::focusedOn(EntityId entity) const {
+    Match focused = *this;
+    focused.focus_ = entity;
+    return focused;
 }
 
 } // namespace syncscope::recorder

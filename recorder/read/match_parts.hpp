@@ -43,7 +43,8 @@ struct MatchParts {
     MatchParts& operator=(const MatchParts&) = delete;
 
     [[nodiscard]] std::shared_ptr<const AnyBlock> anyBlock(SideId side, std::size_t slice,
-                                                           RecordKind kind) const;
+                                                           RecordKind kind,
+                                                           std::optional<EntityId> only = {}) const;
 
     template <class R>
     [[nodiscard]] std::shared_ptr<const Block<R>> block(SideId side, std::size_t slice) const {

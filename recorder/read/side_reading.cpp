@@ -8,9 +8,13 @@
 namespace syncscope::recorder {
 namespace {
 
+constexpr RecordSet kStateKinds = RecordSet::of({RecordKind::ServerState, RecordKind::ReceivedState,
+                                                 RecordKind::PredictedState, RecordKind::Frame});
+
 /// Calls `take` with each of a slice's records of one kind, adapted. They borrow from `arena`.
 void readAdapted(const MatchParts::SideIndex& side, const SliceSummary& summary, std::size_t slice,
-                 RecordKind kind, Arena& arena, const std::function<void(const Record&)>& take) {
+                 RecordKind kind, std::optional<EntityId> only, Arena& arena,
+                 const std::function<void(const Record&)>& take) {
     const auto visit = [&](Record record) {
         // A slice that was cut shares its source with its other part.
         if (Range<std::uint64_t>{summary.firstOrder, summary.lastOrder}.contains(orderOf(record))) {
@@ -21,7 +25,7 @@ void readAdapted(const MatchParts::SideIndex& side, const SliceSummary& summary,
         }
     };
     if (const auto sources = side.joined.sourcesOf(slice); sources.size() == 1) {
-        sources[0].file->read(*sources[0].slice, kind, arena, visit);
+        sources[0].file->read(*sources[0].slice, kind, only, arena, visit);
         return;
     }
     const RecordLog log = side.joined.read(slice, RecordSet::of({kind}));
@@ -41,8 +45,8 @@ std::shared_ptr<const AnyBlock> emptyBlock(RecordKind kind) {
 
 } // namespace
 
-std::shared_ptr<const AnyBlock> MatchParts::anyBlock(SideId id, std::size_t slice,
-                                                     RecordKind kind) const {
+std::shared_ptr<const AnyBlock> MatchParts::anyBlock(SideId id, std::size_t slice, RecordKind kind,
+                                                     std::optional<EntityId> only) const {
     const SliceSummary& summary = sides[id.value].slices[slice];
     const SideIndex& index = indices[id.value];
     const BlockKey stored(sides[id.value].uid, summary, kind);
@@ -56,10 +60,14 @@ std::shared_ptr<const AnyBlock> MatchParts::anyBlock(SideId id, std::size_t slic
     if (auto cached = cache->find(key)) {
         return cached;
     }
+    key.only = kStateKinds.has(kind) ? only : std::nullopt;
+    if (auto cached = key.only ? cache->find(key) : nullptr) {
+        return cached;
+    }
     const auto load = [&]<class R>(const R&) -> std::shared_ptr<const AnyBlock> {
         auto block = std::make_shared<Block<R>>();
         block->records.reserve(std::min(key.records, 100'000U));
-        readAdapted(index, summary, slice, kind, block->arena,
+        readAdapted(index, summary, slice, kind, key.only, block->arena,
                     [&](const Record& record) { block->records.push_back(std::get<R>(record)); });
         cache->put(key, block, block->arena.bytes() * 5 / 4 + block->records.size() * sizeof(R));
         return block;
@@ -82,7 +90,7 @@ RecordLog MatchParts::read(SideId id, std::size_t slice, RecordSet kinds) const 
         if (const auto kind = static_cast<RecordKind>(index);
             kinds.has(kind) && summary.count(kind) > 0) {
             Arena scratch;
-            readAdapted(indices[id.value], summary, slice, kind, scratch,
+            readAdapted(indices[id.value], summary, slice, kind, std::nullopt, scratch,
                         [&](const Record& record) { log.add(record); });
         }
     }

@@ -1,163 +1,166 @@
 #include "store/chunk.hpp"
 
 #include "store/costs.hpp"
-#include "store/struct_codec.hpp"
+#include "store/format1.hpp"
+#include "store/member_columns.hpp"
 
 #include <syncscope/schema/record_log.hpp>
-#include <syncscope/schema/records.capnp.h>
 
 #include <utility>
 
 namespace syncscope::recorder {
 namespace {
 
-/// Stored, a list of small structs can take twice its size in memory.
-constexpr std::size_t kMaxMessageBytes = 2 * kMaxSliceBytes;
-/// No writer has counted a record as less than this towards a full slice.
-constexpr std::size_t kLeastRecordBytes = 128;
-static_assert(sizeof(Record) >= kLeastRecordBytes);
-constexpr std::size_t kMaxChunkRecords = kFullSliceBytes / kLeastRecordBytes + 2;
-
-template <class R>
-const StructPlan& planOfKind() {
-    static const StructPlan plan = [] {
-        const auto field = capnp::Schema::from<stored::Records>()
-                               .getUnionFields()[static_cast<capnp::uint>(kKindOf<R>)];
-        StructPlan made(field.getType().asList().getStructElementType());
-        assert(agreesWith<R>(made));
-        return made;
-    }();
-    return plan;
-}
-
 /// Records in one group change slowly from one to the next.
 template <class R>
-std::uint64_t groupOf([[maybe_unused]] const R& record) {
-    if constexpr (requires { record.direction; }) {
-        return std::uint64_t{record.client.value} * 2 + static_cast<unsigned>(record.direction);
-    } else if constexpr (requires { record.client; } && !IsBatch<R>) {
-        return record.client.value;
+std::uint64_t groupOf([[maybe_unused]] const R* record) {
+    if constexpr (requires { record->direction; }) {
+        return std::uint64_t{record->client.value} * 2 + static_cast<unsigned>(record->direction);
+    } else if constexpr (requires { record->client; } && !IsBatch<R>) {
+        return record->client.value;
     } else {
         return 0;
     }
 }
 
-/// Returns the packets' costs, which it leaves out.
-template <class R>
-std::vector<std::span<const Cost>> writeList(std::vector<const Record*>& records,
-                                             stored::Records::Builder root) {
-    std::ranges::stable_sort(records, {},
-                             [](const Record* each) { return groupOf(std::get<R>(*each)); });
+struct KindLayout {
+    std::size_t columns = 0;
+    bool isBatch = false;
+};
 
-    // The union's discriminant is the root's first field of data, and its list the first pointer.
-    const StructPlan& plan = planOfKind<R>();
-    capnp::AnyStruct::Builder any(kj::cp(root));
-    storeWords({static_cast<std::uint64_t>(kKindOf<R>)}, any);
-    auto list = any.getPointerSection()[0].initAsListOfAnyStruct(
-        plan.dataWords, plan.pointers, static_cast<capnp::uint>(records.size()));
-
-    std::vector<std::span<const Cost>> costs;
-    DataWords before{};
-    for (capnp::uint i = 0; i < list.size(); ++i) {
-        R record = std::get<R>(*records[i]);
-        if constexpr (std::is_same_v<R, Packet>) {
-            costs.push_back(std::exchange(record.costs, {}));
-        }
-        DataWords words = writeStruct(record, plan, list[i]);
-        for (std::size_t word = 0; word < plan.dataWords; ++word) {
-            words[word] = zigzag(words[word] - std::exchange(before[word], words[word]));
-        }
-        storeWords(words, list[i]);
-    }
-    return costs;
+KindLayout layoutOf(RecordKind kind) {
+    return std::visit(
+        []<class R>(const R&) {
+            return KindLayout{columnCount<R>() + (std::is_same_v<R, Packet> ? 2 : 0), IsBatch<R>};
+        },
+        blankRecord(kind));
 }
 
 template <class R>
-std::vector<Record> readList(stored::Records::Reader root, VarintReader& sections,
-                             const RecordCheck& check, Arena& arena) {
-    const auto pointers = capnp::AnyStruct::Reader(kj::cp(root)).getPointerSection();
-    if (static_cast<unsigned>(root.which()) != static_cast<unsigned>(kKindOf<R>) ||
-        pointers.size() == 0) {
-        throw Error("it holds records of another kind");
+void writeMembers(std::span<const Record* const> records, Sections& sections) {
+    std::vector<const R*> sorted;
+    sorted.reserve(records.size());
+    for (const Record* record : records) {
+        sorted.push_back(&std::get<R>(*record));
     }
-    const auto list = structsOf(pointers[0]);
-    if (list.size() > kMaxChunkRecords) {
-        throw Error("it holds more records than a slice may");
+    if (!std::ranges::is_sorted(sorted, {}, groupOf<R>)) {
+        std::ranges::stable_sort(sorted, {}, groupOf<R>);
     }
-    std::vector<Batch> batches;
-    std::vector<std::span<const Cost>> costs;
-    if constexpr (IsBatch<R>) {
-        batches = readColumns(sections, list.size(), check.rows(), arena, kMaxSliceBytes);
-    } else if constexpr (std::is_same_v<R, Packet>) {
-        costs = readCosts(sections, list.size(), arena, kMaxSliceBytes);
+    Bytes column;
+    const auto emit = [&](std::span<const std::byte> ofSlice) {
+        column.clear();
+        putSection(column, ofSlice);
+        sections.add(column);
+    };
+    MemberWriter(emit).write<R>(sorted);
+    if constexpr (std::is_same_v<R, Packet>) {
+        std::vector<std::span<const Cost>> costs(sorted.size());
+        std::ranges::transform(sorted, costs.begin(), &Packet::costs);
+        std::ranges::for_each(encodeCosts(costs), emit);
     }
+}
 
-    const StructPlan& plan = planOfKind<R>();
-    StructReader reader(arena, kMaxSliceBytes);
-    std::vector<Record> records;
-    records.reserve(list.size());
-    DataWords words{};
-    for (capnp::uint i = 0; i < list.size(); ++i) {
-        const DataWords differences = loadWords(list[i]);
-        for (std::size_t word = 0; word < plan.dataWords; ++word) {
-            words[word] += unzigzag(differences[word]);
-        }
-        R record = reader.read<R>(words, plan, list[i]);
-        if constexpr (IsBatch<R>) {
-            record.rows = batches[i].rows;
-            record.values = batches[i].values;
-        } else if constexpr (std::is_same_v<R, Packet>) {
-            record.costs = costs[i];
-        }
-        records.emplace_back(record);
+Bytes directoryOf(std::span<const ChunkReader::Slice> slices) {
+    Bytes directory;
+    for (const ChunkReader::Slice& slice : slices) {
+        putVarint(directory, static_cast<std::uint64_t>(slice.beforePack));
+        putVarint(directory, slice.records);
     }
-    return records;
+    return directory;
+}
+
+std::vector<ChunkReader::Slice> readDirectory(VarintReader in) {
+    std::vector<ChunkReader::Slice> slices;
+    for (std::size_t bound = kMaxSlices; in.bytesLeft() > 0 || slices.empty();) {
+        bound = in.below(slices.size() < kMaxChunkSlices ? bound : 0);
+        slices.push_back({static_cast<std::int64_t>(bound), in.below(kMaxSliceRecords + 1)});
+    }
+    return slices;
 }
 
 } // namespace
 
-Bytes encodeChunk(std::vector<const Record*> records, const ColumnWriter& columns,
-                  const RecordCheck& check) {
-    std::size_t bytes = 0;
-    for (const Record* record : records) {
-        bytes += kindOf(*record) == RecordKind::Packet ? sizeof(Packet) : sizeOf(*record);
-    }
-    // A first segment that is large enough spares the message far pointers.
-    capnp::MallocMessageBuilder message(static_cast<capnp::uint>(16 + bytes / sizeof(capnp::word)));
-    auto root = message.initRoot<stored::Records>();
+Bytes encodeChunk(std::span<const Record* const> records, const ColumnWriter& columns,
+                  const RecordCheck& check, Effort effort) {
     Sections sections;
-    std::visit(
-        [&]<class R>(const R&) {
-            const auto costs = writeList<R>(records, root);
-            sections.push_back(pack(message));
-            if constexpr (IsBatch<R>) {
-                columns.appendTo(sections, check.rows(),
-                                 std::is_same_v<R, Frame> ? Precision::AtStep : Precision::Exact);
-            } else if constexpr (std::is_same_v<R, Packet>) {
-                appendCosts(sections, costs);
-            }
-        },
-        *records.front());
-    return compress(sections);
+    sections.add(directoryOf(std::array{ChunkReader::Slice{0, records.size()}}));
+    std::visit([&]<class R>(const R&) { writeMembers<R>(records, sections); }, *records.front());
+    if (const RecordKind kind = kindOf(*records.front()); layoutOf(kind).isBatch) {
+        columns.appendTo(sections, check.rows(),
+                         kind == RecordKind::Frame ? Precision::AtStep : Precision::Exact);
+    }
+    return sections.compressed(effort);
 }
 
-std::vector<Record> decodeChunk(std::span<const std::byte> chunk, RecordKind kind,
-                                const RecordCheck& check, Arena& arena) {
-    const Bytes content = decompress(chunk, "its chunk", kMaxMessageBytes);
-    VarintReader sections(content);
-    std::vector<Record> records;
-    unpack(sections.section().rest(), "its chunk", kMaxMessageBytes,
-           [&](capnp::MessageReader& message) {
-               const auto root = message.getRoot<stored::Records>();
-               records = std::visit(
-                   [&]<class R>(const R&) { return readList<R>(root, sections, check, arena); },
-                   blankRecord(kind));
-           });
+ChunkReader::ChunkReader(std::span<const std::byte> chunk, RecordKind kind,
+                         const RecordCheck& check, int format)
+    : content_(decompress(chunk, "its chunk", kMaxChunkBytes)), kind_(kind), check_(&check),
+      format_(format), members_(content_) {
+    if (format == 1) {
+        slices_ = {{}};
+        return;
+    }
+    slices_ = readDirectory(members_.section());
+    if (const KindLayout layout = layoutOf(kind); layout.isBatch) {
+        VarintReader sections = members_;
+        for (std::size_t column = 0; column < layout.columns; ++column) {
+            sections.section();
+        }
+        std::size_t count = 0;
+        for (const Slice& slice : slices_) {
+            count += slice.records;
+        }
+        batches_.emplace(sections, count, check.rows(), kMaxSliceBytes);
+    }
+}
+
+bool ChunkReader::has(std::int64_t beforePack) const {
+    return std::ranges::count(slices_, beforePack, &Slice::beforePack) > 0;
+}
+
+template <class R>
+std::vector<Record> ChunkReader::readAs(std::size_t slice, Arena& arena,
+                                        [[maybe_unused]] std::optional<EntityId> only) {
+    std::vector<R> stored(slices_[slice].records);
+    MemberReader reader(members_, slice, arena, kMaxSliceBytes);
+    reader.read(std::span(stored));
+    if constexpr (IsBatch<R>) {
+        std::size_t first = 0;
+        for (const Slice& earlier : std::span(slices_).first(slice)) {
+            first += earlier.records;
+        }
+        const std::vector<Batch> batches = batches_->read(first, stored.size(), only, arena);
+        for (std::size_t i = 0; i < stored.size(); ++i) {
+            stored[i].rows = batches[i].rows;
+            stored[i].values = batches[i].values;
+        }
+    } else if constexpr (std::is_same_v<R, Packet>) {
+        const VarintReader keys = reader.nextColumn();
+        const auto costs =
+            readCosts(keys, reader.nextColumn(), stored.size(), arena, kMaxSliceBytes);
+        for (std::size_t i = 0; i < stored.size(); ++i) {
+            stored[i].costs = costs[i];
+        }
+    }
+    return {stored.begin(), stored.end()};
+}
+
+std::vector<Record> ChunkReader::read(std::int64_t beforePack, Arena& arena,
+                                      std::optional<EntityId> only) {
+    const auto slice = static_cast<std::size_t>(
+        std::ranges::find(slices_, beforePack, &Slice::beforePack) - slices_.begin());
+    if (slice == slices_.size()) {
+        throw Error("its chunk is missing");
+    }
+    std::vector<Record> records =
+        format_ == 1 ? readFormat1Chunk(members_, kind_, *check_, arena, only)
+                     : std::visit([&]<class R>(const R&) { return readAs<R>(slice, arena, only); },
+                                  blankRecord(kind_));
 
     std::vector<std::pair<std::uint64_t, const Record*>> ordered;
     ordered.reserve(records.size());
     for (const Record& record : records) {
-        if (const std::string fault = check.faultOf(record); !fault.empty()) {
+        if (const std::string fault = check_->faultOf(record); !fault.empty()) {
             throw Error("it holds " + fault);
         }
         ordered.emplace_back(orderOf(record), &record);
@@ -172,6 +175,38 @@ std::vector<Record> decodeChunk(std::span<const std::byte> chunk, RecordKind kin
         sorted.push_back(*record);
     }
     return sorted;
+}
+
+std::size_t ChunkReader::bytes() const {
+    return content_.size() + (batches_ ? batches_->bytes() : 0);
+}
+
+Bytes ChunkReader::join(std::span<ChunkReader> parts, std::span<const std::int64_t> beforePack) {
+    std::vector<Slice> slices;
+    std::vector<VarintReader> members;
+    std::vector<ColumnReader*> batches;
+    for (std::size_t i = 0; i < parts.size(); ++i) {
+        slices.push_back({beforePack[i], parts[i].slices_.front().records});
+        members.push_back(parts[i].members_);
+        if (parts[i].batches_) {
+            batches.push_back(&*parts[i].batches_);
+        }
+    }
+    Sections sections;
+    sections.add(directoryOf(slices));
+    Bytes column;
+    for (std::size_t left = layoutOf(parts.front().kind_).columns; left > 0; --left) {
+        column.clear();
+        for (VarintReader& each : members) {
+            const std::span<const std::byte> ofSlice = each.section().rest();
+            column.insert(column.end(), ofSlice.begin(), ofSlice.end());
+        }
+        sections.add(column);
+    }
+    if (!batches.empty()) {
+        ColumnReader::appendJoined(sections, batches);
+    }
+    return sections.compressed(Effort::Most);
 }
 
 } // namespace syncscope::recorder

@@ -4,7 +4,6 @@
 #include <utility>
 
 namespace syncscope::recorder {
-namespace {
 
 void putTrackList(Bytes& out, const TrackList& list, const TrackList& before) {
     if (list == before) {
@@ -24,8 +23,6 @@ void putTrackList(Bytes& out, const TrackList& list, const TrackList& before) {
         at += length;
     }
 }
-
-} // namespace
 
 std::uint32_t ColumnWriter::findTrack(const EntityRow& row, std::size_t width) {
     const auto [entry, isNew] =
@@ -98,15 +95,7 @@ void ColumnWriter::add(Batch batch, const RowReader& layouts) {
 }
 
 void ColumnWriter::appendTo(Sections& out, const RowReader& layouts, Precision precision) const {
-    Bytes& head = out.emplace_back();
-    putVarint(head, tracks_.size());
-    std::uint64_t lastId = 0;
-    for (const Track& track : tracks_) {
-        putVarint(head, zigzag(track.id.value - lastId));
-        putVarint(head, track.kind);
-        lastId = track.id.value;
-    }
-    head.insert(head.end(), lists_.begin(), lists_.end());
+    out.add(trackSection(tracks_, lists_));
 
     // A counting sort by series, after which series n has its first value and its changes from
     // starts[n] on.
@@ -137,7 +126,7 @@ void ColumnWriter::appendTo(Sections& out, const RowReader& layouts, Precision p
         const std::size_t size = starts[track.firstSeries + series + 1] - start;
         writer.add(field, {{&values[start], size}, {&samples[start], size}, track.samples});
     });
-    std::move(writer).appendTo(out);
+    writer.appendTo(out);
 }
 
 void ColumnWriter::clear() {

@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 #include <zstd.h>
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 
@@ -48,12 +49,14 @@ private:
 /// Writes one frame from parts whose total size is known.
 class FrameWriter {
 public:
-    explicit FrameWriter(std::size_t contentBytes, std::size_t parts)
+    FrameWriter(std::size_t contentBytes, std::size_t parts, Effort effort)
         : frame_(ZSTD_compressBound(contentBytes) + 16 * parts),
           out_{frame_.data(), frame_.size(), 0} {
         ZSTD_CCtx_reset(context_.get(), ZSTD_reset_session_only);
-        // On chunks this small, higher levels save little and take much longer.
-        ZSTD_CCtx_setParameter(context_.get(), ZSTD_c_compressionLevel, 1);
+        // Below level 0 there is no Huffman coding, whose tables are most of a small chunk's cost.
+        constexpr std::array kLevels{-5, 1, 6};
+        ZSTD_CCtx_setParameter(context_.get(), ZSTD_c_compressionLevel,
+                               kLevels[static_cast<std::size_t>(effort)]);
         ZSTD_CCtx_setParameter(context_.get(), ZSTD_c_checksumFlag, 1);
         ZSTD_CCtx_setPledgedSrcSize(context_.get(), contentBytes);
     }
@@ -77,29 +80,41 @@ private:
 } // namespace
 
 Bytes compress(std::span<const std::byte> bytes) {
-    FrameWriter writer(bytes.size(), 1);
+    FrameWriter writer(bytes.size(), 1, Effort::Usual);
     writer.put(bytes, ZSTD_e_end);
     return writer.frame();
 }
 
-Bytes compress(const Sections& sections) {
-    constexpr std::size_t kLargeBytes = 250;
-    Bytes content;
-    std::vector<std::size_t> breaks{0};
-    for (const Bytes& section : sections) {
-        if (section.size() >= kLargeBytes && content.size() - breaks.back() >= kLargeBytes) {
-            breaks.push_back(content.size());
+void Sections::add(std::span<const std::byte> section, std::span<const std::size_t> partStarts) {
+    starts_.push_back(content_.size());
+    putSection(content_, section);
+    for (const std::size_t start : partStarts) {
+        starts_.push_back(content_.size() - section.size() + start);
+    }
+}
+
+Bytes Sections::compressed(Effort effort) const {
+    constexpr std::size_t kLargeBytes = 400;
+    FrameWriter writer(content_.size(), starts_.size() + 1, effort);
+    std::size_t done = 0;
+    for (std::size_t i = 0; i < starts_.size() && effort != Effort::Least; ++i) {
+        const std::size_t end = i + 1 < starts_.size() ? starts_[i + 1] : content_.size();
+        if (end - starts_[i] >= kLargeBytes && starts_[i] - done >= kLargeBytes) {
+            writer.put(std::span(content_).subspan(done, starts_[i] - done), ZSTD_e_flush);
+            done = starts_[i];
         }
-        putVarint(content, section.size());
-        content.insert(content.end(), section.begin(), section.end());
     }
-    breaks.push_back(content.size());
-    FrameWriter writer(content.size(), breaks.size());
-    for (std::size_t i = 1; i < breaks.size(); ++i) {
-        writer.put(std::span(content).subspan(breaks[i - 1], breaks[i] - breaks[i - 1]),
-                   i + 1 == breaks.size() ? ZSTD_e_end : ZSTD_e_flush);
-    }
+    writer.put(std::span(content_).subspan(done), ZSTD_e_end);
     return writer.frame();
+}
+
+void padFrame(Bytes& frame, std::size_t leastBytes) {
+    if (frame.size() < leastBytes) {
+        const std::array<std::uint32_t, 2> head{
+            ZSTD_MAGIC_SKIPPABLE_START, static_cast<std::uint32_t>(leastBytes - frame.size())};
+        std::ranges::copy(std::as_bytes(std::span(head)), std::back_inserter(frame));
+        frame.resize(frame.size() + head[1]);
+    }
 }
 
 Bytes decompress(std::span<const std::byte> frame, std::string_view what, std::size_t maxBytes) {

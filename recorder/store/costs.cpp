@@ -38,7 +38,7 @@ float readAmount(VarintReader& in) {
 
 } // namespace
 
-void appendCosts(Sections& out, std::span<const std::span<const Cost>> packets) {
+std::array<Bytes, 2> encodeCosts(std::span<const std::span<const Cost>> packets) {
     std::vector<std::uint64_t> keys;
     for (const std::span<const Cost> costs : packets) {
         std::size_t place = 0;
@@ -70,16 +70,16 @@ void appendCosts(Sections& out, std::span<const std::span<const Cost>> packets) 
             before = number;
         }
     }
-    out.push_back(std::move(head));
-    Bytes& body = out.emplace_back();
+    Bytes body;
     for (const Bytes& ofKey : amounts) {
         body.insert(body.end(), ofKey.begin(), ofKey.end());
     }
+    return {std::move(head), std::move(body)};
 }
 
-std::vector<std::span<const Cost>> readCosts(VarintReader& sections, std::size_t packets,
-                                             Arena& arena, std::size_t maxBytes) {
-    VarintReader head = sections.section();
+std::vector<std::span<const Cost>> readCosts(VarintReader head, VarintReader body,
+                                             std::size_t packets, Arena& arena,
+                                             std::size_t maxBytes) {
     std::size_t costsLeft = maxBytes / sizeof(Cost);
     std::vector<Cost> keys(head.below(std::min(costsLeft, head.bytesLeft())));
     for (Cost& key : keys) {
@@ -104,7 +104,6 @@ std::vector<std::span<const Cost>> readCosts(VarintReader& sections, std::size_t
         }
         result.emplace_back(costs);
     }
-    VarintReader body = sections.section();
     for (const std::vector<Cost*>& costs : costsOfKey) {
         for (Cost* cost : costs) {
             cost->bits = readAmount(body);

@@ -12,12 +12,15 @@
 #include <syncscope/schema/arena.hpp>
 #include <syncscope/schema/records.hpp>
 
+#include <array>
+
 namespace syncscope::recorder {
 
-void appendCosts(Sections& out, std::span<const std::span<const Cost>> packets);
+std::array<Bytes, 2> encodeCosts(std::span<const std::span<const Cost>> packets);
 
 /// Throws an Error if the sections are malformed, or the costs would take over `maxBytes`.
-std::vector<std::span<const Cost>> readCosts(VarintReader& sections, std::size_t packets,
-                                             Arena& arena, std::size_t maxBytes);
+std::vector<std::span<const Cost>> readCosts(VarintReader head, VarintReader body,
+                                             std::size_t packets, Arena& arena,
+                                             std::size_t maxBytes);
 
 } // namespace syncscope::recorder

@@ -1,9 +1,11 @@
 #include "store/file_index.hpp"
-#include "store/system.hpp"
 
+#include "store/chunk.hpp"
 #include "store/headers.hpp"
 #include "store/salvage.hpp"
 #include "store/summary.hpp"
+#include "store/summary_members.hpp"
+#include "store/system.hpp"
 
 #include <syncscope/schema/error.hpp>
 
@@ -12,10 +14,8 @@
 namespace syncscope::recorder {
 namespace {
 
-/// Slices in one read. Small enough that a live file's writer hardly waits.
-constexpr std::int64_t kSlicesPerRead = 2000;
-/// A summary in memory is at most this many times its stored size, with room to spare.
-constexpr std::size_t kMostSummaryGrowth = 200;
+/// In one read. Few enough that a live file's writer hardly waits.
+constexpr std::size_t kPacksPerRead = 2000;
 
 } // namespace
 
@@ -29,7 +29,7 @@ std::string FileIndex::name() const {
 void FileIndex::damaged(const std::string& what) {
     constexpr std::size_t kMostProblems = 100;
     if (onDamage_ == OnDamage::Refuse) {
-        throw Error(fmt::format("{}: {}{}", name(), what, advice()));
+        throw Error(fmt::format("{}: {}{}", name(), what, kRecoverAdvice));
     }
     if (problems.size() < kMostProblems) {
         problems.push_back(fmt::format("{}: {}", name(), what));
@@ -40,6 +40,7 @@ void FileIndex::damaged(const std::string& what) {
 void FileIndex::load() {
     const std::optional<std::int64_t> total = readEndMarker();
     finished = total.has_value();
+    lastPack_ = total.value_or(0);
     if (finished) {
         source->settle();
     }
@@ -50,7 +51,7 @@ void FileIndex::load() {
         damaged(fmt::format("it should list {} slices, and lists {}", *total, lastId_));
     }
     if (total || !whole) {
-        salvage(total.value_or(kMaxSlices), total.has_value(), *arena);
+        salvage(total.value_or(kMaxSlices), *arena);
     }
     if (arena->bytes() > 0) {
         arenas_.push_back(arena);
@@ -116,18 +117,18 @@ void FileIndex::addPiece(std::span<const std::byte> header) {
     }
 }
 
-std::pair<std::vector<FileIndex::SliceRow>, bool> FileIndex::fetchSlices(std::int64_t after) {
-    std::vector<SliceRow> fetched;
+std::pair<std::vector<PackRow>, bool> FileIndex::fetchPacks(std::int64_t after) {
+    std::vector<PackRow> fetched;
     try {
         source->use([&](FileSource::Connection& connection) {
-            Statement rows = connection.database.prepare(
-                "SELECT id, piece, summary FROM slices WHERE id > ? ORDER BY id LIMIT ?");
-            rows.with(after, kSlicesPerRead);
-            for (std::size_t bytes = 0; bytes < kFullSliceBytes && rows.next();) {
-                const auto summary = rows.blob(2);
-                fetched.push_back(
-                    {rows.integer(0), rows.integer(1), {summary.begin(), summary.end()}});
-                bytes += summary.size();
+            PackRows rows(connection.database, source->formatVersion(), after);
+            for (std::size_t bytes = 0;
+                 bytes < kFullSliceBytes && fetched.size() < kPacksPerRead;) {
+                std::optional<PackRow> row = rows.next();
+                if (!row) {
+                    break;
+                }
+                bytes += fetched.emplace_back(std::move(*row)).list.size();
             }
         });
     } catch (const Error&) {
@@ -142,15 +143,17 @@ std::pair<std::vector<FileIndex::SliceRow>, bool> FileIndex::fetchSlices(std::in
 bool FileIndex::readSlices(std::optional<std::int64_t> total, Arena& arena) {
     bool whole = true;
     std::size_t storedBytes = 0;
+    const std::size_t known = slices.size();
     // Past a damaged page, try ever further on, up to the most that the file could hold.
     const auto most = static_cast<std::int64_t>(kMaxSlices);
     for (std::int64_t leap = 0; lastId_ + leap < total.value_or(most) && leap < most;) {
         const std::int64_t before = lastId_;
-        const auto [rows, broken] = fetchSlices(lastId_ + leap);
-        for (const SliceRow& row : rows) {
-            storedBytes += row.summary.size();
-            addSlice(row, arena);
-            if (arena.bytes() > kFullSliceBytes + storedBytes * kMostSummaryGrowth) {
+        const auto [rows, broken] = fetchPacks(lastId_ + leap);
+        for (const PackRow& row : rows) {
+            storedBytes += row.list.size();
+            addPack(row, arena);
+            if (arena.bytes() + (slices.size() - known) * sizeof(StoredSlice) >
+                kMaxSliceBytes + storedBytes * (kMostListGrowth + 10)) {
                 throw Error(name() + ": its summaries are far larger than a recording's are");
             }
         }
@@ -166,29 +169,25 @@ bool FileIndex::readSlices(std::optional<std::int64_t> total, Arena& arena) {
     return whole;
 }
 
-void FileIndex::salvage(std::int64_t untilId, bool toTheEnd, Arena& arena) {
+void FileIndex::salvage(std::int64_t untilId, Arena& arena) {
     // Two damaged pages of chunks hold no more slices than this.
     constexpr int kMostMisses = 500;
     for (int misses = 0; lastId_ < untilId && misses < kMostMisses; ++misses) {
-        const std::int64_t id = ++lastId_;
-        const auto stranded = findStranded(*source, id, toTheEnd && id == untilId);
-        RecordLog log;
-        try {
-            if (stranded && stranded->piece < pieces.size()) {
-                log = stranded->chunks.decode(RecordSet::all(), *checks[stranded->piece]);
+        std::optional<StrandedPack> pack =
+            StrandedPack::find(*source, lastId_ + 1, lastPack_, checks);
+        for (const std::int64_t last = std::min(pack ? pack->id() : lastId_ + 1, untilId);
+             lastId_ < last;) {
+            const auto [piece, log] = pack ? pack->read(lastId_ + 1) : StrandedPack::Slice();
+            if (++lastId_; log.empty()) {
+                lastDamagedId_ = lastId_;
+                continue;
             }
-        } catch (const Error&) {
-            log.clear();
+            SliceSummary summary = summarise(log.records(), 0, pieces[piece].info, arena);
+            summary.second =
+                std::chrono::floor<std::chrono::seconds>(summary.end.time_since_epoch()).count();
+            keep(lastId_, piece, summary);
+            misses = 0;
         }
-        if (log.empty()) {
-            lastDamagedId_ = id;
-            continue;
-        }
-        SliceSummary summary = summarise(log.records(), 0, pieces[stranded->piece].info, arena);
-        summary.second =
-            std::chrono::floor<std::chrono::seconds>(summary.end.time_since_epoch()).count();
-        keep(id, stranded->piece, summary);
-        misses = 0;
     }
 }
 
@@ -198,31 +197,41 @@ void FileIndex::keep(std::int64_t id, std::size_t piece, const SliceSummary& sum
     pieces[piece].origin = pieces[piece].origin.value_or(summary.start);
 }
 
-void FileIndex::addSlice(const SliceRow& row, Arena& arena) {
+void FileIndex::addPack(const PackRow& row, Arena& arena) {
     if (row.id > static_cast<std::int64_t>(kMaxSlices) || row.id <= lastId_) {
         damaged(fmt::format("a slice has the id {}; they count from 1 to at most {}", row.id,
                             kMaxSlices));
         return;
     }
-    if (row.id > lastId_ + 1) {
-        damaged(fmt::format("its list lacks slices {} to {}", lastId_ + 1, row.id - 1));
-        salvage(row.id - 1, false, arena);
-        lastId_ = row.id - 1;
-    }
-    const auto piece = static_cast<std::size_t>(row.piece);
-    if (piece >= pieces.size() && piece < kMaxPieces && !finished) {
-        readPieces(); // The writer has added a side since.
-    }
+    std::vector<StoredSlice> listed;
+    Arena scratch;
     try {
+        listed = row.slices(scratch);
+        const std::size_t piece = std::ranges::max(listed, {}, &StoredSlice::piece).piece;
+        if (piece >= pieces.size() && piece < kMaxPieces && !finished) {
+            readPieces(); // The writer has added a side since.
+        }
         if (piece >= pieces.size()) {
             throw Error("it belongs to no side");
         }
-        keep(row.id, piece, decodeSummary(row.summary, arena));
-        lastId_ = row.id;
     } catch (const Error& error) {
         damaged(fmt::format("slice {} is damaged: {}", row.id, error.what()));
-        salvage(row.id, false, arena);
+        salvage(row.id, arena);
+        lastDamagedId_ = lastId_ < row.id ? row.id : lastDamagedId_;
+        lastId_ = row.id;
+        return;
     }
+    if (const std::int64_t before = listed.front().id - 1; before > lastId_) {
+        damaged(fmt::format("its list lacks slices {} to {}", lastId_ + 1, before));
+        salvage(before, arena);
+    }
+    for (StoredSlice& slice : listed) {
+        if (slice.id > lastId_) {
+            forEachBorrowed(slice.summary, [&](auto& list) { list = arena.copy(list); });
+            keep(slice.id, slice.piece, slice.summary);
+        }
+    }
+    lastId_ = row.id;
 }
 
 } // namespace syncscope::recorder

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "store/compress.hpp"
 #include "store/file_source.hpp"
 #include "store/record_check.hpp"
+#include "store/slice_list.hpp"
 
 #include <syncscope/recorder/recording_file.hpp>
 
@@ -17,10 +17,6 @@ public:
     void load();
 
     [[nodiscard]] std::string name() const;
-    /// What to do about damage, to end a message with; nothing if it is being skipped already.
-    [[nodiscard]] std::string_view advice() const {
-        return onDamage_ == OnDamage::Refuse ? kRecoverAdvice : "";
-    }
 
     std::shared_ptr<FileSource> source;
     std::vector<Piece> pieces;
@@ -30,28 +26,24 @@ public:
     bool finished = false;
 
 private:
-    struct SliceRow {
-        std::int64_t id = 0;
-        std::int64_t piece = 0;
-        Bytes summary;
-    };
-
     void damaged(const std::string& what);
     std::optional<std::int64_t> readEndMarker();
     void readPieces();
     void addPiece(std::span<const std::byte> header);
     /// The rows after an id, and whether SQLite met damage behind them.
-    std::pair<std::vector<SliceRow>, bool> fetchSlices(std::int64_t after);
+    std::pair<std::vector<PackRow>, bool> fetchPacks(std::int64_t after);
     /// Returns false if SQLite met damage.
     bool readSlices(std::optional<std::int64_t> total, Arena& arena);
     /// Makes the slices after the last one again from their chunks, as far as those are sound.
-    void salvage(std::int64_t untilId, bool toTheEnd, Arena& arena);
+    void salvage(std::int64_t untilId, Arena& arena);
     void keep(std::int64_t id, std::size_t piece, const SliceSummary& summary);
-    void addSlice(const SliceRow& row, Arena& arena);
+    /// Keeps the slices that are new: a live file's pack may replace some that were read singly.
+    void addPack(const PackRow& row, Arena& arena);
 
     OnDamage onDamage_;
     std::vector<std::shared_ptr<Arena>> arenas_; ///< What the summaries borrow.
     std::size_t describedSlots_ = 0;
+    std::int64_t lastPack_ = 0; ///< By the end marker; 0 without it.
     // Ids of slices: the last looked at, the last missing or unreadable, and each piece's last.
     std::int64_t lastId_ = 0;
     std::int64_t lastDamagedId_ = 0;

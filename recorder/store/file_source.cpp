@@ -1,60 +1,49 @@
 #include "store/file_source.hpp"
 
+#include "store/chunk.hpp"
+#include "store/chunk_id.hpp"
 #include "store/draft_file.hpp"
+#include "store/idle_pool.hpp"
 
 #include <syncscope/recorder/slice.hpp>
 #include <syncscope/schema/error.hpp>
+#include <syncscope/schema/names.hpp>
 
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <list>
 
 namespace syncscope::recorder {
 namespace {
 
-/// The connections that are not in use, of all files. A match may have more files than the process
-/// may open, so the one that has waited longest is closed.
-class IdleConnections {
-public:
-    using Connection = FileSource::Connection;
+// The two pools serve all files, and are never destroyed, so that they outlive every FileSource.
 
-    /// Never destroyed, so that it outlives every FileSource.
-    static IdleConnections& ofProcess() {
-        static auto* const all = new IdleConnections;
-        return *all;
-    }
+/// A match may have more files than the process may open. With a log each takes three descriptors,
+/// so they leave half of them to the program.
+auto& idleConnections() {
+    static auto* const pool = new IdlePool<std::uintptr_t, FileSource::Connection>(
+        std::clamp<std::size_t>(openFileLimit() / 6, 1, 4096));
+    return *pool;
+}
 
-    std::optional<Connection> take(const FileSource* source) {
-        const std::scoped_lock lock(mutex_);
-        const auto found = std::ranges::find(entries_, source, &Entry::source);
-        if (found == entries_.end()) {
-            return std::nullopt;
-        }
-        Connection connection = std::move(found->connection);
-        entries_.erase(found);
-        return connection;
-    }
-
-    void put(const FileSource* source, Connection connection) {
-        const std::scoped_lock lock(mutex_);
-        entries_.push_front({source, std::move(connection)});
-        if (entries_.size() > most_) {
-            entries_.pop_back();
-        }
-    }
-
-private:
-    struct Entry {
-        const FileSource* source = nullptr;
-        Connection connection;
-    };
-
-    /// With a log each takes three descriptors, so they leave half of them to the program.
-    const std::size_t most_ = std::clamp<std::size_t>(openFileLimit() / 6, 1, 4096);
-    std::mutex mutex_;
-    std::list<Entry> entries_; ///< The latest used is first.
+struct OpenChunk {
+    std::int64_t pack = 0;
+    std::shared_ptr<const RecordCheck> check; ///< What the reader borrows.
+    ChunkReader reader;
 };
+
+/// The file, the piece, the kind and the pack.
+using ChunkKey = std::tuple<std::uintptr_t, std::size_t, RecordKind, std::int64_t>;
+
+/// The next slice to be read is mostly in a chunk that has just been opened.
+auto& idleChunks() {
+    static auto* const pool = new IdlePool<ChunkKey, OpenChunk>(24'000'000);
+    return *pool;
+}
+
+std::uintptr_t poolKeyOf(const FileSource* source) {
+    return reinterpret_cast<std::uintptr_t>(source);
+}
 
 } // namespace
 
@@ -82,7 +71,10 @@ FileSource::FileSource(std::filesystem::path file, bool salvage)
 }
 
 FileSource::~FileSource() {
-    IdleConnections::ofProcess().take(this);
+    const std::uintptr_t key = poolKeyOf(this);
+    idleConnections().take(key, key);
+    while (idleChunks().take({key, 0, {}, 0}, {key, SIZE_MAX, {}, 0})) {
+    }
 }
 
 FileSource::Connection FileSource::connect() {
@@ -113,14 +105,73 @@ void FileSource::use(const std::function<void(Connection&)>& action) {
     const std::scoped_lock lock(mutex_);
     // Opening the log of a writer that has died takes milliseconds, so that connection stays.
     const bool stays = settled_ || !looksLive(file_);
-    std::optional<Connection> connection = IdleConnections::ofProcess().take(this);
+    std::optional<Connection> connection = idleConnections().take(poolKeyOf(this), poolKeyOf(this));
     if (!connection || !stays) {
         connection.reset();
         connection = connect();
     }
     action(*connection);
     if (stays) {
-        IdleConnections::ofProcess().put(this, std::move(*connection));
+        idleConnections().put(poolKeyOf(this), std::move(*connection), 1);
+    }
+}
+
+std::pair<std::int64_t, Bytes> FileSource::fetchChunk(const StoredSlice& slice, RecordKind kind) {
+    std::pair<std::int64_t, Bytes> found;
+    use([&](Connection& connection) {
+        // A live file may have packed the slice since it was listed, so the chunks say where it is.
+        if (!connection.chunkQuery) {
+            connection.chunkQuery = connection.database.prepare(
+                formatVersion_ == 1
+                    ? "SELECT id / ?2, data FROM chunks WHERE id = ?1 + ?3"
+                    : "SELECT id / ?2, data FROM chunks"
+                      " WHERE id = (SELECT min(id) FROM chunks WHERE id >= ?1) / ?2 * ?2 + ?3");
+        }
+        Statement& query = connection.chunkQuery->with(
+            ChunkId{slice.id}.number(formatVersion_), ChunkId::idsOfPack(formatVersion_),
+            ChunkId{0, slice.piece, kind}.number(formatVersion_));
+        if (query.next()) {
+            found = {query.integer(0), {query.blob(1).begin(), query.blob(1).end()}};
+        }
+        query.reset();
+    });
+    return found;
+}
+
+std::vector<Record> FileSource::read(const StoredSlice& slice, RecordKind kind,
+                                     const std::shared_ptr<const RecordCheck>& check, Arena& arena,
+                                     std::optional<EntityId> only) {
+    const auto keyAt = [&](std::int64_t pack) {
+        return ChunkKey{poolKeyOf(this), slice.piece, kind, pack};
+    };
+    const auto keep = [&](OpenChunk chunk) {
+        if (const std::size_t bytes = chunk.reader.bytes(); chunk.reader.slices().size() > 1) {
+            const ChunkKey key = keyAt(chunk.pack);
+            idleChunks().put(key, std::move(chunk), bytes + 1000);
+        }
+    };
+    std::optional<OpenChunk> chunk = idleChunks().take(keyAt(slice.id), keyAt(INT64_MAX));
+    if (chunk && !chunk->reader.has(chunk->pack - slice.id)) {
+        keep(*std::exchange(chunk, std::nullopt));
+    }
+    const auto [pack, bytes] = chunk ? std::pair(chunk->pack, Bytes()) : fetchChunk(slice, kind);
+    try {
+        if (!chunk && bytes.empty()) {
+            throw Error("its chunk is missing");
+        }
+        if (!chunk) {
+            chunk = OpenChunk{pack, check, ChunkReader(bytes, kind, *check, formatVersion_)};
+        }
+        std::vector<Record> records = chunk->reader.read(pack - slice.id, arena, only);
+        if (records.size() != slice.summary.count(kind)) {
+            throw Error("its chunk does not agree with its summary");
+        }
+        keep(std::move(*chunk));
+        return records;
+    } catch (const Error& error) {
+        throw Error(fmt::format("{}: the {} records of slice {} are damaged: {}{}", utf8Of(file_),
+                                nameOf(kind), slice.id, error.what(),
+                                salvage_ ? "" : kRecoverAdvice));
     }
 }
 

@@ -1,6 +1,10 @@
 #pragma once
 
+#include "store/compress.hpp"
 #include "store/database.hpp"
+#include "store/record_check.hpp"
+
+#include <syncscope/recorder/recording_file.hpp>
 
 #include <functional>
 #include <mutex>
@@ -29,11 +33,19 @@ public:
     /// Keep `action` short: the writer's checkpoints wait for it.
     void use(const std::function<void(Connection&)>& action);
 
+    /// A slice's records of a kind that it has, in order; they borrow from `arena`. With `only`,
+    /// batches have just that entity's rows. Throws an Error if they are damaged.
+    std::vector<Record> read(const StoredSlice& slice, RecordKind kind,
+                             const std::shared_ptr<const RecordCheck>& check, Arena& arena,
+                             std::optional<EntityId> only = {});
+
     /// The file will not change again, so a connection may stay.
     void settle();
 
 private:
     Connection connect();
+    /// The id of the slice's pack, and the chunk; that is empty if it is missing.
+    std::pair<std::int64_t, Bytes> fetchChunk(const StoredSlice& slice, RecordKind kind);
 
     const std::filesystem::path file_;
     const bool salvage_;

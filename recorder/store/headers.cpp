@@ -1,65 +1,17 @@
 #include "store/headers.hpp"
 
-#include "store/chunk.hpp"
 #include "store/ranges.hpp"
-#include "store/struct_codec.hpp"
+#include "store/scalar_bits.hpp"
 
+#include <syncscope/schema/capnp.hpp>
+#include <syncscope/schema/error.hpp>
 #include <syncscope/schema/recording.capnp.h>
 
 namespace syncscope::recorder {
 
-constexpr void forEachMember(Of<TickMark>, auto&& visit) {
-    visit("tick", &TickMark::tick);
-    visit("time_us", &TickMark::time);
-}
-
-constexpr void forEachMember(Of<FlowSummary>, auto&& visit) {
-    visit("client", &FlowSummary::client);
-    visit("epoch", &FlowSummary::epoch);
-    visit("direction", &FlowSummary::direction);
-    visit("packets", &FlowSummary::packets);
-    visit("unusable", &FlowSummary::unusable);
-    visit("bytes", &FlowSummary::bytes);
-    visit("first_sequence", &FlowSummary::firstSequence);
-    visit("last_sequence", &FlowSummary::lastSequence);
-}
-
-constexpr void forEachMember(Of<PlaySummary>, auto&& visit) {
-    visit("client", &PlaySummary::client);
-    visit("stand_ins", &PlaySummary::standIns);
-    visit("corrections", &PlaySummary::corrections);
-    visit("largest_correction", &PlaySummary::largestCorrection);
-    visit("frames", &PlaySummary::frames);
-    visit("starved_frames", &PlaySummary::starvedFrames);
-    visit("least_buffer_depth_us", &PlaySummary::leastBufferDepth);
-}
-
-constexpr void forEachMember(Of<SliceSummary>, auto&& visit) {
-    visit("second", &SliceSummary::second);
-    visit("start_us", &SliceSummary::start);
-    visit("end_us", &SliceSummary::end);
-    visit("first_order", &SliceSummary::firstOrder);
-    visit("last_order", &SliceSummary::lastOrder);
-    visit("least_tick", &SliceSummary::leastTick);
-    visit("greatest_tick", &SliceSummary::greatestTick);
-    visit("counts", &SliceSummary::counts);
-    visit("ticks", &SliceSummary::ticks);
-    visit("flows", &SliceSummary::flows);
-    visit("play", &SliceSummary::play);
-}
-
 namespace {
 
 constexpr std::size_t kMaxPieceBytes = 20'000'000;
-
-const StructPlan& summaryPlan() {
-    static const StructPlan plan = [] {
-        StructPlan made(capnp::Schema::from<stored::SliceSummary>());
-        assert(agreesWith<SliceSummary>(made));
-        return made;
-    }();
-    return plan;
-}
 
 template <class T>
 std::int64_t microsOrAbsent(std::optional<T> time) {
@@ -149,29 +101,6 @@ void checkPiece(const Piece& piece) {
         throw Error("a side needs a match id, the same on the server and on each client");
     }
     validate(info.description);
-}
-
-Bytes encodeSummary(const SliceSummary& summary) {
-    capnp::MallocMessageBuilder message;
-    const capnp::AnyStruct::Builder root(message.initRoot<stored::SliceSummary>());
-    storeWords(writeStruct(summary, summaryPlan(), root), root);
-    return compress(pack(message));
-}
-
-SliceSummary decodeSummary(std::span<const std::byte> bytes, Arena& arena) {
-    constexpr std::string_view kWhat = "its summary";
-    SliceSummary summary;
-    unpack(decompress(bytes, kWhat, kFullSliceBytes), kWhat, kFullSliceBytes,
-           [&](capnp::MessageReader& message) {
-               const capnp::AnyStruct::Reader root(message.getRoot<stored::SliceSummary>());
-               summary = StructReader(arena, kFullSliceBytes)
-                             .read<SliceSummary>(loadWords(root), summaryPlan(), root);
-           });
-    if (!isInRange(summary) || summary.start > summary.end ||
-        summary.leastTick.has_value() != summary.greatestTick.has_value()) {
-        throw Error("its summary is out of range");
-    }
-    return summary;
 }
 
 } // namespace syncscope::recorder

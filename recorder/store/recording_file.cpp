@@ -1,10 +1,9 @@
 #include <syncscope/recorder/recording_file.hpp>
 
+#include "store/chunk.hpp"
 #include "store/file_index.hpp"
-#include "store/tables.hpp"
 
 #include <syncscope/schema/error.hpp>
-#include <syncscope/schema/names.hpp>
 
 #include <fmt/format.h>
 
@@ -76,35 +75,15 @@ RecordLog RecordingFile::read(const StoredSlice& slice, RecordSet kinds) const {
 
 void RecordingFile::read(const StoredSlice& slice, RecordKind kind, Arena& arena,
                          const std::function<void(const Record&)>& visit) const {
-    if (slice.summary.count(kind) == 0) {
-        return;
+    read(slice, kind, std::nullopt, arena, visit);
+}
+
+void RecordingFile::read(const StoredSlice& slice, RecordKind kind, std::optional<EntityId> only,
+                         Arena& arena, const std::function<void(const Record&)>& visit) const {
+    if (slice.summary.count(kind) > 0) {
+        std::ranges::for_each(
+            impl_->source->read(slice, kind, impl_->checks[slice.piece], arena, only), visit);
     }
-    Bytes chunk;
-    impl_->source->use([&](FileSource::Connection& connection) {
-        if (!connection.chunkQuery) {
-            connection.chunkQuery =
-                connection.database.prepare("SELECT data FROM chunks WHERE id = ?");
-        }
-        Statement& query = connection.chunkQuery->with(chunkId(slice.id, kind));
-        if (query.next()) {
-            chunk.assign(query.blob(0).begin(), query.blob(0).end());
-        }
-        query.reset();
-    });
-    std::vector<Record> records;
-    try {
-        if (chunk.empty()) {
-            throw Error("its chunk is missing");
-        }
-        records = decodeChunk(chunk, kind, *impl_->checks[slice.piece], arena);
-        if (records.size() != slice.summary.count(kind)) {
-            throw Error("its chunk does not agree with its summary");
-        }
-    } catch (const Error& error) {
-        throw Error(fmt::format("{}: the {} records of slice {} are damaged: {}{}", impl_->name(),
-                                nameOf(kind), slice.id, error.what(), impl_->advice()));
-    }
-    std::ranges::for_each(records, visit);
 }
 
 } // namespace syncscope::recorder

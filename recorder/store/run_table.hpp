@@ -11,8 +11,9 @@ namespace syncscope::recorder {
 
 using Cell = std::optional<std::int64_t>;
 
-/// What the messages of a run share, beside their slice.
+/// What the messages of a run share.
 struct RunKey {
+    std::int64_t piece = 0;
     ClientId client;
     Epoch epoch;
     Direction direction = Direction::Down;
@@ -30,17 +31,29 @@ public:
     RunTable(Database& database, std::string_view table, std::size_t cells);
 
     void add(RunKey key, Time time, std::initializer_list<Cell> cells);
-    void write(std::int64_t piece);
-    void clear() { messages_.clear(); }
+    /// Writes the messages that have been added since the last call, as short runs.
+    void flush();
+    /// Writes all messages as long runs, in place of the short ones, and forgets them.
+    void closePack();
+    /// Forgets the messages, and leaves the table as it is.
+    void clear();
 
 private:
-    /// Writes as many of the messages as fit one run, and returns the rest.
-    std::span<const Cell> writeRun(std::int64_t piece, RunKey key, std::span<const Cell> cells);
+    struct Messages {
+        std::vector<std::int64_t> cells; ///< One message after another, each `width_` of them.
+        std::size_t flushed = 0;         ///< Of the cells.
+    };
+
+    void write(RunKey key, std::span<const std::int64_t> cells);
+    void writeRun(RunKey key, std::span<const std::int64_t> cells);
 
     std::size_t width_;
     Statement insert_;
-    std::map<RunKey, std::vector<Cell>> messages_; ///< One after another, each `width_` cells.
-    std::vector<std::u16string> texts_;            ///< By column; `insert_` borrows them.
+    Statement lastRow_;
+    Statement deleteAfter_;
+    std::map<RunKey, Messages> messages_;
+    std::optional<std::int64_t> rowBeforeShortRuns_;
+    std::vector<std::u16string> texts_; ///< By column; `insert_` borrows them.
 };
 
 } // namespace syncscope::recorder

@@ -1,19 +1,32 @@
 #pragma once
 
-// Slices whose row in `slices` is lost, as when a file is cut short, though their chunks remain.
-
+#include "store/chunk.hpp"
 #include "store/file_source.hpp"
-#include "store/slicer.hpp"
 
 namespace syncscope::recorder {
 
-struct StrandedSlice {
-    std::size_t piece = 0;
-    EncodedSlice chunks; ///< It has no summary.
-};
+/// The chunks of a pack whose row in `slices` is lost.
+class StrandedPack {
+public:
+    /// The first pack from a slice on. It has no records unless its chunks are sound, and those
+    /// before and after them show that none is missing. `lastPack` is that of a finished file, or
+    /// else 0.
+    static std::optional<StrandedPack>
+    find(FileSource& source, std::int64_t slice, std::int64_t lastPack,
+         std::span<const std::shared_ptr<const RecordCheck>> checksOfPieces);
 
-/// A slice's chunks, if the neighbouring chunks show that none of them is missing. The last slice
-/// of a finished file has no neighbour after it.
-std::optional<StrandedSlice> findStranded(FileSource& source, std::int64_t id, bool isLast);
+    [[nodiscard]] std::int64_t id() const { return id_; }
+
+    struct Slice {
+        std::size_t piece = 0;
+        RecordLog records; ///< None if the slice is missing or damaged.
+    };
+
+    Slice read(std::int64_t slice);
+
+private:
+    std::int64_t id_ = 0;
+    std::vector<std::pair<std::size_t, ChunkReader>> chunks_; ///< With their pieces.
+};
 
 } // namespace syncscope::recorder

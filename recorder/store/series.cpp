@@ -1,5 +1,7 @@
 #include "store/series.hpp"
 
+#include "store/residuals.hpp"
+
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -32,10 +34,6 @@ constexpr unsigned kAtZero = 0;
 constexpr unsigned kAtMinusOne = 1;
 constexpr unsigned kElsewhere = 2;
 constexpr unsigned kStarts = 3;
-
-// A token up to this is a run of residuals that are 0, and a greater one is this plus a zigzagged
-// residual. For one that would overflow there is 0, and then the residual.
-constexpr std::uint64_t kLongestRun = 24;
 
 [[gnu::always_inline]] inline Value valueAt(unsigned scale, const Field& field,
                                             std::uint64_t integer) {
@@ -77,21 +75,6 @@ nearestInteger(unsigned scale, const Field& field, double real) {
     constexpr double kNoFraction = 0x1.8p52;
     return static_cast<std::uint64_t>(
         static_cast<std::int64_t>((number + kNoFraction) - kNoFraction));
-}
-
-[[gnu::always_inline]] inline void putZeros(std::byte*& out, std::uint64_t zeros) {
-    for (; zeros > 0; zeros -= std::min(zeros, kLongestRun)) {
-        putVarint(out, std::min(zeros, kLongestRun));
-    }
-}
-
-[[gnu::always_inline]] inline void putResidual(std::byte*& out, std::uint64_t zigzagged) {
-    if (zigzagged > UINT64_MAX - kLongestRun) {
-        putVarint(out, 0);
-        putVarint(out, zigzagged);
-    } else {
-        putVarint(out, kLongestRun + zigzagged);
-    }
 }
 
 /// The scale on which a field's steps lie.
@@ -201,7 +184,7 @@ unsigned SeriesWriter::writeBody(SparseSeries series) {
 
     // A change takes two turns, and a turn at most a run of zeros, an escape and a residual.
     bodies_.makeRoom(series.count / kLongestRun + 1 +
-                     2 * series.samples.size() * (2 + kMaxVarintBytes));
+                     2 * series.samples.size() * (1 + kMaxResidualBytes));
     const bool curved = curvatureBits < differenceBits;
     std::byte* out = bodies_.end();
     std::uint32_t written = 1;
@@ -209,7 +192,7 @@ unsigned SeriesWriter::writeBody(SparseSeries series) {
     forEachTurn(integers_.data(), series, [&](std::uint32_t sample, std::uint64_t difference) {
         if (difference != slope) {
             putZeros(out, sample - written);
-            putResidual(out, zigzag(difference - slope));
+            putResidual(out, difference - slope);
             written = sample + 1;
         }
         slope = curved ? difference : 0;
@@ -220,10 +203,14 @@ unsigned SeriesWriter::writeBody(SparseSeries series) {
 }
 
 void SeriesWriter::add(const Field& field, SparseSeries series) {
-    const unsigned scale = std::ranges::any_of(series.values, &Value::isAbsent)
-                               ? toIntegersWithAbsent(field, series.values)
-                               : toIntegers(field, series.values);
+    const unsigned scale =
+        std::ranges::any_of(series.values, [](Value each) { return each.isAbsent(); })
+            ? toIntegersWithAbsent(field, series.values)
+            : toIntegers(field, series.values);
     lastScale_ = scale % kWithAbsent;
+    if (&field != lastField_) {
+        fieldStarts_.push_back(bodies_.size());
+    }
     lastField_ = &field;
     const std::uint64_t first = integers_[0];
     const unsigned start = first == 0 ? kAtZero : first == UINT64_MAX ? kAtMinusOne : kElsewhere;
@@ -235,49 +222,104 @@ void SeriesWriter::add(const Field& field, SparseSeries series) {
     }
 }
 
-void SeriesWriter::appendTo(Sections& out) && {
-    out.push_back(std::move(heads_));
-    out.push_back(std::move(firsts_));
-    out.push_back(std::move(bodies_).take());
+void SeriesWriter::appendTo(Sections& out) const {
+    out.add(heads_);
+    out.add(firsts_);
+    out.add({bodies_.data(), bodies_.size()}, fieldStarts_);
 }
 
-std::span<const Value> SeriesReader::next(const Field& field, std::size_t count) {
+bool SeriesCursor::isConstant() const {
+    return shape_ == kConstant;
+}
+
+[[gnu::always_inline]] inline Value SeriesCursor::valueOf(std::uint64_t integer) const {
+    return withAbsent_ && integer % 2 != 0
+               ? Value::absent()
+               : valueAt(scale_, *field_, withAbsent_ ? halved(integer) : integer);
+}
+
+Value SeriesCursor::value() const {
+    return valueOf(place_.integer);
+}
+
+template <class Visit>
+[[gnu::always_inline]] inline void SeriesCursor::advance(std::uint32_t samples, Visit visit) {
+    const bool curved = shape_ == kCurvature;
+    Place at = place_;
+    at.sample += samples;
+    while (samples > 0) {
+        if (at.zeros == 0) {
+            const Residuals token = readToken(at.body);
+            if (token.zeros == 0) {
+                const std::uint64_t step = at.difference + token.single;
+                visit(at.integer, step, 1);
+                at.integer += step;
+                at.difference = curved ? step : 0;
+                --samples;
+                continue;
+            }
+            at.zeros = static_cast<std::uint32_t>(token.zeros);
+        }
+        const std::uint32_t count = std::min(at.zeros, samples);
+        visit(at.integer, at.difference, count);
+        at.integer += at.difference * count;
+        at.zeros -= count;
+        samples -= count;
+    }
+    place_ = at;
+}
+
+bool SeriesCursor::read(std::uint32_t from, std::span<Value> out) {
+    if (from < place_.sample) {
+        place_ = {body_, first_};
+    }
+    advance(from - place_.sample, [](auto... /*stretch*/) {});
+    out[0] = value();
+    Value* written = out.data() + 1;
+    Value* next = written;
+    advance(static_cast<std::uint32_t>(out.size() - 1),
+            [&](std::uint64_t integer, std::uint64_t difference, std::uint32_t count) {
+                if (difference == 0) {
+                    next += count;
+                    return;
+                }
+                for (; written != next; ++written) {
+                    *written = written[-1];
+                }
+                for (; count > 0; --count) {
+                    *next++ = valueOf(integer += difference);
+                }
+                written = next;
+            });
+    if (written == out.data() + 1) {
+        return false;
+    }
+    std::fill(written, next, Value(written[-1]));
+    return true;
+}
+
+SeriesCursor SeriesReader::next(const Field& field, std::uint32_t count) {
     const auto head =
         static_cast<unsigned>(heads_.below(std::size_t{kWithAbsent + kScales} * kShapes * kStarts));
-    const bool withAbsent = head / kStarts / kShapes >= kWithAbsent;
-    const unsigned scale = head / kStarts / kShapes % kWithAbsent;
-    const auto valueOf = [&](std::uint64_t integer) {
-        return withAbsent && integer % 2 != 0
-                   ? Value::absent()
-                   : valueAt(scale, field, withAbsent ? halved(integer) : integer);
-    };
-    const unsigned shape = head / kStarts % kShapes;
-    std::uint64_t integer = head % kStarts == kAtZero ? 0 : UINT64_MAX;
+    SeriesCursor cursor;
+    cursor.field_ = &field;
+    cursor.withAbsent_ = head / kStarts / kShapes >= kWithAbsent;
+    cursor.scale_ = static_cast<std::uint8_t>(head / kStarts / kShapes % kWithAbsent);
+    cursor.shape_ = static_cast<std::uint8_t>(head / kStarts % kShapes);
+    cursor.first_ = head % kStarts == kAtZero ? 0 : UINT64_MAX;
     if (head % kStarts == kElsewhere) {
-        integer = lastFirst_ += unzigzag(firsts_.next());
+        cursor.first_ = lastFirst_ += unzigzag(firsts_.next());
     }
-    values_.assign(shape == kConstant ? 1 : count, valueOf(integer));
-
-    if (shape != kConstant) {
-        std::uint64_t difference = 0;
-        std::uint64_t zeros = 0;
-        for (std::size_t at = 1; at < count; ++at) {
-            std::uint64_t residual = 0;
-            if (zeros > 0) {
-                --zeros;
-            } else if (const std::uint64_t token = bodies_.next(); token == 0) {
-                residual = bodies_.next();
-            } else if (token > kLongestRun) {
-                residual = token - kLongestRun;
-            } else {
-                zeros = token - 1;
-            }
-            difference = unzigzag(residual) + (shape == kCurvature ? difference : 0);
-            integer += difference;
-            values_[at] = difference == 0 ? values_[at - 1] : valueOf(integer);
+    cursor.body_ = bodies_;
+    cursor.place_ = {bodies_, cursor.first_};
+    if (!cursor.isConstant()) {
+        VarintReader in = bodies_;
+        for (std::uint64_t seen = 1; seen < count;) {
+            seen += std::max<std::uint64_t>(readToken(in).zeros, 1);
         }
+        bodies_ = in;
     }
-    return values_;
+    return cursor;
 }
 
 } // namespace syncscope::recorder

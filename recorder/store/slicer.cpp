@@ -1,6 +1,6 @@
 #include "store/slicer.hpp"
 
-#include "store/headers.hpp"
+#include "store/slice_list.hpp"
 #include "store/summary.hpp"
 
 #include <syncscope/schema/names.hpp>
@@ -32,7 +32,7 @@ RecordLog EncodedSlice::decode(RecordSet kinds, const RecordCheck& check) const 
         const auto kind = static_cast<RecordKind>(index);
         if (kinds.has(kind) && !chunks[index].empty()) {
             Arena arena;
-            for (const Record& record : decodeChunk(chunks[index], kind, check, arena)) {
+            for (const Record& record : ChunkReader(chunks[index], kind, check).read(0, arena)) {
                 log.add(record);
             }
         }
@@ -83,11 +83,13 @@ void Slicer::clear() {
     behind_.reset();
 }
 
-EncodedSlice Slicer::encode() const {
+EncodedSlice Slicer::encode(Effort effort) const {
     Arena arena;
     const SliceSummary summary = summarise(records(), second_, side_, arena);
-    EncodedSlice slice{
-        .start = summary.start, .end = summary.end, .summary = encodeSummary(summary)};
+    EncodedSlice slice{.start = summary.start,
+                       .end = summary.end,
+                       .summary = encodeSummary(summary),
+                       .recordBytes = bytes_};
 
     std::array<std::vector<const Record*>, kRecordKinds> byKind;
     for (const Record& record : records()) {
@@ -95,10 +97,20 @@ EncodedSlice Slicer::encode() const {
     }
     for (std::size_t kind = 0; kind < kRecordKinds; ++kind) {
         if (!byKind[kind].empty()) {
-            slice.chunks[kind] = encodeChunk(std::move(byKind[kind]), columns_[kind], check_);
+            slice.chunks[kind] = encodeChunk(byKind[kind], columns_[kind], check_, effort);
         }
     }
     return slice;
+}
+
+EncodedSlice encodeSlice(const SideInfo& side, std::span<const Record> records,
+                         std::int64_t second) {
+    Slicer slicer(side);
+    for (const Record& record : records) {
+        slicer.add(record);
+    }
+    slicer.second_ = second;
+    return slicer.encode();
 }
 
 } // namespace syncscope::recorder

@@ -8,12 +8,13 @@
 
 namespace syncscope::recorder {
 
-/// A slice as a file stores it.
+/// A slice as a pack by itself.
 struct EncodedSlice {
     Time start;
     Time end;
     Bytes summary;
     std::array<Bytes, kRecordKinds> chunks; ///< Empty for a kind without records.
+    std::size_t recordBytes = 0;            ///< In memory, once decoded.
 
     [[nodiscard]] std::size_t bytes() const;
 
@@ -39,9 +40,11 @@ public:
     [[nodiscard]] bool empty() const { return log_.empty(); }
     /// State records and frames are without their rows and values.
     [[nodiscard]] std::span<const Record> records() const { return log_.records(); }
-    [[nodiscard]] EncodedSlice encode() const;
+    [[nodiscard]] EncodedSlice encode(Effort effort = Effort::Usual) const;
 
 private:
+    friend EncodedSlice encodeSlice(const SideInfo&, std::span<const Record>, std::int64_t);
+
     SideInfo side_;
     RecordCheck check_;
     RecordLog log_;
@@ -52,5 +55,9 @@ private:
     /// next second, the clock has stepped back, and the slices follow it.
     std::optional<std::int64_t> behind_;
 };
+
+/// Makes a slice again from its sound records.
+EncodedSlice encodeSlice(const SideInfo& side, std::span<const Record> records,
+                         std::int64_t second);
 
 } // namespace syncscope::recorder

@@ -19,25 +19,25 @@ void checkSameMatch(const SideInfo& known, const SideInfo& added) {
     }
 }
 
-void Tables::create(Database& database, Growth growth) {
-    // Chunks are a few kB each, and leave pages of 8 kB an eighth empty. Pages of 32 kB waste
-    // little of a long match, but make an empty recording 400 kB.
-    database.execute(
-        fmt::format("PRAGMA page_size = {}; PRAGMA journal_mode = OFF;"
-                    "PRAGMA synchronous = OFF; BEGIN;"
-                    "PRAGMA application_id = {}; PRAGMA user_version = {}; {} {} COMMIT",
-                    growth == Growth::WholeMatch ? 32768 : 8192, kApplicationId, kFormatVersion,
-                    tablesSql(), viewsSql()));
+void Tables::create(Database& database) {
+    // Pages are small, as each table takes one and each chunk wastes a quarter of one. Those
+    // that the last single slices leave free are given back by `incremental_vacuum`.
+    database.execute(fmt::format(
+        "PRAGMA page_size = 1024; PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = OFF;"
+        "PRAGMA synchronous = OFF; BEGIN;"
+        "PRAGMA application_id = {}; PRAGMA user_version = {}; {} {} COMMIT",
+        kApplicationId, kFormatVersion, tablesSql(), viewsSql()));
 }
 
 Tables::Tables(Database& database)
-    : viewRows_(database),
+    : pack_(database), viewRows_(database),
       insertPiece_(database.prepare("INSERT OR REPLACE INTO pieces VALUES (?, ?, ?, ?, 0, ?)")),
-      insertSlice_(database.prepare("INSERT INTO slices VALUES (?, ?, ?)")),
-      insertChunk_(database.prepare("INSERT INTO chunks VALUES (?, ?, ?)")),
       insertLateClient_(database.prepare("INSERT OR IGNORE INTO late_clients VALUES (?, ?)")),
       endPiece_(database.prepare("UPDATE pieces SET ended = 1 WHERE id = ?")),
-      endFile_(database.prepare("INSERT INTO end_marker VALUES (?)")) {}
+      endFile_(database.prepare("INSERT INTO end_marker VALUES (?)")) {
+    // Some builds of SQLite would write zeros over each page that a pack sets free.
+    database.execute("PRAGMA secure_delete = FAST");
+}
 
 void Tables::putPiece(std::size_t number, Piece piece) {
     if (piece.sideUid == 0) {
@@ -52,6 +52,7 @@ void Tables::putPiece(std::size_t number, Piece piece) {
     if (lacksClientId(piece.info)) {
         piecesWithoutClient_.insert(number);
     }
+    pack_.describe(number, piece.info.description);
     viewRows_.describe(number, piece.info.description);
 }
 
@@ -60,17 +61,29 @@ void Tables::putSlice(std::int64_t number, std::size_t piece, const EncodedSlice
     if (static_cast<std::size_t>(number) > kMaxSlices) {
         throw Error(fmt::format("a recording holds at most {} slices", kMaxSlices));
     }
-    insertSlice_.run(number, static_cast<std::int64_t>(piece), slice.summary);
-    for (std::size_t kind = 0; kind < kRecordKinds; ++kind) {
-        if (!slice.chunks[kind].empty()) {
-            insertChunk_.run(chunkId(number, static_cast<RecordKind>(kind)),
-                             static_cast<std::int64_t>(piece), slice.chunks[kind]);
-        }
+    if (pack_.endsBefore(piece, slice)) {
+        closePack();
     }
-    viewRows_.write(static_cast<std::int64_t>(piece), records);
+    pack_.add(number, piece, slice);
+    viewRows_.add(static_cast<std::int64_t>(piece), records);
     if (piecesWithoutClient_.contains(piece)) {
         putLateClient(piece, firstClientIn(records));
     }
+}
+
+void Tables::flush() {
+    pack_.writeSingly();
+    viewRows_.flush();
+}
+
+void Tables::closePack() {
+    pack_.close();
+    viewRows_.closePack();
+}
+
+void Tables::afterRollback() {
+    pack_.clear();
+    viewRows_.afterRollback();
 }
 
 void Tables::putLateClient(std::size_t piece, ClientId client) {
@@ -84,6 +97,7 @@ void Tables::endPiece(std::size_t piece) {
 }
 
 void Tables::endFile(std::int64_t slices) {
+    closePack();
     endFile_.run(slices);
 }
 

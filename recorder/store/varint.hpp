@@ -26,6 +26,12 @@ constexpr std::uint64_t unzigzag(std::uint64_t code) {
     out.push_back(static_cast<std::byte>(value));
 }
 
+/// The length, and then the bytes.
+inline void putSection(Bytes& out, std::span<const std::byte> bytes) {
+    putVarint(out, bytes.size());
+    out.insert(out.end(), bytes.begin(), bytes.end());
+}
+
 inline constexpr std::size_t kMaxVarintBytes = 10;
 
 /// The same into room that the caller has made, and moves `out` on.
@@ -39,15 +45,15 @@ inline constexpr std::size_t kMaxVarintBytes = 10;
 /// Reads untrusted bytes, and throws an Error where they run out or make no sense.
 class VarintReader {
 public:
-    explicit VarintReader(std::span<const std::byte> bytes) : rest_(bytes) {}
+    explicit VarintReader(std::span<const std::byte> bytes = {})
+        : at_(bytes.data()), end_(at_ + bytes.size()) {}
 
     [[noreturn]] static void fail() { throw Error("its columns are malformed"); }
 
-    std::uint64_t next() {
+    [[gnu::always_inline]] std::uint64_t next() {
         std::uint64_t value = 0;
-        for (unsigned shift = 0; shift < 64 && !rest_.empty(); shift += 7) {
-            const auto byte = static_cast<std::uint64_t>(rest_.front());
-            rest_ = rest_.subspan(1);
+        for (unsigned shift = 0; shift < 64 && at_ != end_; shift += 7) {
+            const auto byte = static_cast<std::uint64_t>(*at_++);
             value |= (byte & 0x7FU) << shift;
             if (byte < 0x80) {
                 return value;
@@ -64,22 +70,22 @@ public:
         return value;
     }
 
-    [[nodiscard]] std::size_t bytesLeft() const { return rest_.size(); }
-    [[nodiscard]] std::span<const std::byte> rest() const { return rest_; }
+    [[nodiscard]] std::size_t bytesLeft() const { return static_cast<std::size_t>(end_ - at_); }
+    [[nodiscard]] std::span<const std::byte> rest() const { return {at_, end_}; }
 
     /// A length, and then that many bytes.
     VarintReader section() {
         const std::uint64_t size = next();
-        if (size > rest_.size()) {
+        if (size > bytesLeft()) {
             fail();
         }
-        const VarintReader inner(rest_.first(size));
-        rest_ = rest_.subspan(size);
-        return inner;
+        at_ += size;
+        return VarintReader({at_ - size, at_});
     }
 
 private:
-    std::span<const std::byte> rest_;
+    const std::byte* at_;
+    const std::byte* end_;
 };
 
 } // namespace syncscope::recorder

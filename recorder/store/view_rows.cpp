@@ -176,10 +176,7 @@ void ViewRows::add(RunKey key, const Message& message) {
          counterCell(ack.ackedEvent)});
 }
 
-void ViewRows::write(std::int64_t piece, std::span<const Record> records) {
-    for (RunTable* table : {&messages_, &intents_, &events_}) {
-        table->clear();
-    }
+void ViewRows::add(std::int64_t piece, std::span<const Record> records) {
     std::map<RunKey, Message> open; // The last message of each run, which may still gain records.
     const auto gather = [&](RunKey key, const Message& message) {
         const auto [last, isFirst] = open.try_emplace(key, message);
@@ -189,22 +186,22 @@ void ViewRows::write(std::int64_t piece, std::span<const Record> records) {
     };
     for (const Record& record : records) {
         if (const auto* packet = std::get_if<Packet>(&record)) {
-            gather({packet->client, packet->epoch, packet->direction},
+            gather({piece, packet->client, packet->epoch, packet->direction},
                    {.time = packet->time, .sequence = packet->sequence, .packet = packet});
         } else if (const auto* snapshot = std::get_if<Snapshot>(&record)) {
-            gather({snapshot->client, snapshot->epoch, Direction::Down},
+            gather({piece, snapshot->client, snapshot->epoch, Direction::Down},
                    {.time = snapshot->time, .sequence = snapshot->packet, .snapshot = snapshot});
         } else if (const auto* ack = std::get_if<Ack>(&record)) {
-            gather({ack->client, ack->epoch, ack->direction},
+            gather({piece, ack->client, ack->epoch, ack->direction},
                    {.time = ack->time, .sequence = ack->packet, .ack = ack});
         } else if (const auto* intent = std::get_if<Intent>(&record)) {
             const std::size_t type = intentTypes_.numberOf(piece, intent->type);
-            intents_.add({intent->client, intent->epoch, Direction::Up}, intent->time,
+            intents_.add({piece, intent->client, intent->epoch, Direction::Up}, intent->time,
                          {intent->sequence.value, numberCell(type), counterCell(intent->tick),
                           share(intentTypes_, type, intent->values)});
         } else if (const auto* event = std::get_if<Event>(&record)) {
             const std::size_t type = eventTypes_.numberOf(piece, event->type);
-            events_.add({event->client, event->epoch, Direction::Down}, event->time,
+            events_.add({piece, event->client, event->epoch, Direction::Down}, event->time,
                         {event->id.value, numberCell(type), event->tick.value,
                          numberCell(event->late), cellOf(event->actionClient),
                          counterCell(event->action), share(eventTypes_, type, event->values)});
@@ -221,9 +218,19 @@ void ViewRows::write(std::int64_t piece, std::span<const Record> records) {
     for (const auto& [key, message] : open) {
         add(key, message);
     }
-    for (RunTable* table : {&messages_, &intents_, &events_}) {
-        table->write(piece);
-    }
+}
+
+void ViewRows::flush() {
+    std::ranges::for_each(std::array{&messages_, &intents_, &events_}, &RunTable::flush);
+}
+
+void ViewRows::closePack() {
+    std::ranges::for_each(std::array{&messages_, &intents_, &events_}, &RunTable::closePack);
+}
+
+void ViewRows::afterRollback() {
+    std::ranges::for_each(std::array{&messages_, &intents_, &events_}, &RunTable::clear);
+    sharedIds_.clear();
 }
 
 } // namespace syncscope::recorder

@@ -22,11 +22,13 @@ public:
     /// Names a piece's intent and event types. Call it before writing that piece's rows.
     void describe(std::size_t piece, const Description& description);
 
-    /// Writes the rows of one slice's records.
-    void write(std::int64_t piece, std::span<const Record> records);
+    /// Takes one slice's records. Their runs wait in memory, as the slice does in its OpenPack.
+    void add(std::int64_t piece, std::span<const Record> records);
+    void flush();
+    void closePack();
 
-    /// Call it after a rollback, which takes back values that later rows would refer to.
-    void forgetSharedValues() { sharedIds_.clear(); }
+    /// A rollback takes back rows and values that later ones would refer to.
+    void afterRollback();
 
 private:
     struct Message;

@@ -40,7 +40,7 @@ struct FlightRecorder::Impl : Tap {
     Impl(const SideInfo& side, const FlightOptions& flightOptions)
         : options(checkedOptions(flightOptions)), log(side),
           queue(side, options.queue, status, [this](const Slicer& slicer) { keep(slicer); }),
-          thread(options.queue, status, [this] { return work(); }, [this] { end(); }) {}
+          thread(status, [this](auto /*next*/) { return work(); }, [this] { end(); }) {}
 
     void record(const Record& record) noexcept override {
         queue.record(record);
@@ -79,12 +79,12 @@ struct FlightRecorder::Impl : Tap {
         }
     }
 
-    std::size_t work() {
-        const std::size_t bytes = queue.pump();
+    double work() {
+        const double share = queue.pump();
         if (due && std::chrono::steady_clock::now() >= due->deadline) {
             makeClip();
         }
-        return bytes;
+        return share;
     }
 
     void end() {

@@ -14,8 +14,8 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr auto kCommitDelay = 100ms;
-constexpr auto kCheckPeriod = 250ms;
+constexpr auto kCommitDelay = 200ms;
+constexpr auto kCheckPeriod = 1s;
 constexpr auto kCheckpointPeriod = 5s;
 constexpr std::uint64_t kLongLogBytes = 8'000'000;
 
@@ -36,7 +36,7 @@ LiveFile::LiveFile(std::filesystem::path file, bool overwrite, std::shared_ptr<D
     try {
         {
             Database empty = Database::write(draft.path(), utf8Of(name_));
-            Tables::create(empty, Tables::Growth::WholeMatch);
+            Tables::create(empty);
             empty.execute("PRAGMA journal_mode = WAL");
         }
         // The game may change its working folder.
@@ -223,9 +223,10 @@ void LiveFile::write(std::size_t piece, const Slicer& slicer) {
         throw Error(lost_);
     }
     try {
-        const EncodedSlice slice = slicer.encode();
+        const EncodedSlice slice = slicer.encode(Effort::Least);
         if (quota_) {
-            claimRoom(slice.bytes() + kRowBytes * slicer.records().size());
+            claimRoom(slice.bytes() + kRowBytes * slicer.records().size() +
+                      (tables_ ? tables_->openPackBytes() / 2 : 0));
         }
         transact([&] { tables_->putSlice(++written_.slices, piece, slice, slicer.records()); });
     } catch (const std::exception&) {
@@ -234,14 +235,16 @@ void LiveFile::write(std::size_t piece, const Slicer& slicer) {
     }
 }
 
-bool LiveFile::isCommitDue() const {
-    const auto now = std::chrono::steady_clock::now();
-    return commitDue_ ? now >= *commitDue_
-                      : guard_ && committed_.pieces < pieces_.size() && now >= nextCheckpoint_;
+bool LiveFile::isCommitDue(std::chrono::steady_clock::time_point by) const {
+    return commitDue_ ? by >= *commitDue_
+                      : guard_ && committed_.pieces < pieces_.size() && by >= nextCheckpoint_;
 }
 
 void LiveFile::commit() {
-    transact([&] { database_->execute("COMMIT"); });
+    transact([&] {
+        tables_->flush();
+        database_->execute("COMMIT");
+    });
     commitDue_.reset();
     committed_ = written_;
     logged_ = true;
@@ -306,7 +309,23 @@ void LiveFile::replaceWithCopy() {
     copy.publish();
 }
 
+void LiveFile::closeLastPack() {
+    try {
+        if (quota_ && tables_) {
+            claimRoom(tables_->openPackBytes() / 2);
+        }
+        transact([&] {
+            tables_->closePack();
+            database_->execute("PRAGMA incremental_vacuum");
+        });
+        commit();
+    } catch (const Error&) {
+        rollBack(); // For want of room, its slices stay as they were committed.
+    }
+}
+
 void LiveFile::finish(const std::vector<bool>& ended) {
+    closeLastPack();
     // The marker goes in when all else is in the file itself, so that no copy of the file without
     // its log can have the marker and lack slices.
     checkpoint();

@@ -28,8 +28,9 @@ public:
     void write(std::size_t piece, const Slicer& slicer);
     void commit();
 
-    /// Slices wait a moment for others, as a commit writes a page of every table.
-    [[nodiscard]] bool isCommitDue() const;
+    /// Whether one is due by then. Slices wait a moment for others, as a commit writes a page of
+    /// every table.
+    [[nodiscard]] bool isCommitDue(std::chrono::steady_clock::time_point by) const;
 
     /// Moves the log into the file when that is due, so that a copy of the file alone is recent,
     /// and looks for what others have done to the file.
@@ -55,6 +56,7 @@ private:
     void checkpoint();
     /// Returns whether all that is committed is now in the file itself.
     bool emptyLog();
+    void closeLastPack();
     bool leaveLogMode();
     void replaceWithCopy();
     void close();

@@ -16,9 +16,8 @@ bool RecordQueue::couldHold(std::size_t recordBytes) const {
     return 1 + recordBytes / sizeof(Word) <= ring_.size() / 2;
 }
 
-bool RecordQueue::isHalfEmpty() const {
-    return written_.load(std::memory_order_relaxed) - read_.load(std::memory_order_acquire) <=
-           ring_.size() / 2;
+std::uint64_t RecordQueue::wordsWaiting() const {
+    return written_.load(std::memory_order_relaxed) - read_.load(std::memory_order_acquire);
 }
 
 bool RecordQueue::push(const Record& record, std::size_t recordBytes, std::uint64_t order) {
@@ -53,7 +52,7 @@ bool RecordQueue::push(const Record& record, std::size_t recordBytes, std::uint6
     return true;
 }
 
-std::size_t RecordQueue::drain(const std::function<void(const Record&)>& take) {
+double RecordQueue::drain(const std::function<void(const Record&)>& take) {
     const std::uint64_t from = read_.load(std::memory_order_relaxed);
     const std::uint64_t to = written_.load(std::memory_order_acquire);
     for (std::uint64_t read = from; read < to;) {
@@ -66,7 +65,7 @@ std::size_t RecordQueue::drain(const std::function<void(const Record&)>& take) {
         }
         read_.store(read, std::memory_order_release);
     }
-    return (to - from) * sizeof(Word);
+    return static_cast<double>(to - from) / static_cast<double>(ring_.size());
 }
 
 } // namespace syncscope::recorder

@@ -20,17 +20,20 @@ public:
 
     /// Whether a record of `sizeOf(record)` bytes would fit the queue when it is empty.
     [[nodiscard]] bool couldHold(std::size_t recordBytes) const;
-    [[nodiscard]] bool isHalfEmpty() const;
+    [[nodiscard]] bool isHalfEmpty() const { return wordsWaiting() <= ring_.size() / 2; }
+    [[nodiscard]] bool isFilling() const { return wordsWaiting() > ring_.size() / 4; }
     /// Copies a record in, or returns false if there is no room.
     bool push(const Record& record, std::size_t recordBytes, std::uint64_t order);
 
     // For the consumer.
 
-    /// Takes out the records that are waiting now. Returns the bytes that they took.
-    std::size_t drain(const std::function<void(const Record&)>& take);
+    /// Takes out the records that are waiting now. Returns the share of the queue that they took.
+    double drain(const std::function<void(const Record&)>& take);
 
 private:
     using Word = std::uint64_t;
+
+    [[nodiscard]] std::uint64_t wordsWaiting() const;
 
     /// An entry is its length in words, then the record. A length of 0 skips to the ring's start.
     std::vector<Word> ring_;

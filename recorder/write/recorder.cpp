@@ -22,7 +22,7 @@ struct Recorder::Impl {
          std::shared_ptr<DiskQuota> quota)
         : path(filePath), options(recorderOptions),
           file(path, options.overwrite, std::move(quota), status),
-          thread(options.queue, status, [this] { return work(); }, [this] { end(); }) {}
+          thread(status, [this](auto next) { return work(next); }, [this] { end(); }) {}
 
     /// Takes over the sides that were added since the last call.
     void adoptSides() {
@@ -57,22 +57,22 @@ struct Recorder::Impl {
 
     void store(std::size_t piece, const Slicer& slicer) {
         attempt([&] { file.write(piece, slicer); });
-        if (file.isCommitDue()) {
+        if (file.isCommitDue(WriterThread::Clock::now())) {
             commit();
         }
     }
 
-    std::size_t work() {
+    double work(WriterThread::Clock::time_point next) {
         adoptSides();
-        std::size_t bytes = 0;
+        double share = 0;
         for (SideQueue* queue : queues) {
-            bytes += queue->pump();
+            share = std::max(share, queue->pump());
         }
-        if (file.isCommitDue()) {
+        if (file.isCommitDue(next)) {
             commit();
         }
         file.maintain();
-        return bytes;
+        return share;
     }
 
     void end() {
@@ -142,6 +142,7 @@ Tap& Recorder::addSide(const SideInfo& info) {
         both.add(info);
     }
     impl.sides.push_back({{.info = info, .startedUnix = unixNow()}, std::move(queue)});
+    impl.status.wakeWriter.notify_one();
     return *impl.sides.back().queue;
 }
 

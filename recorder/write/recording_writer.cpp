@@ -42,7 +42,7 @@ struct RecordingWriter::Impl {
         Slicer& slicer = pieces[piece].slicer;
         if (!slicer.empty()) {
             const FileSizeSignalBlock block;
-            openTables().putSlice(++slices, piece, slicer.encode(), slicer.records());
+            openTables().putSlice(++slices, piece, slicer.encode(Effort::Least), slicer.records());
             slicer.clear();
         }
     }

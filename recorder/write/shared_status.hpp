@@ -5,6 +5,7 @@
 #include <syncscope/recorder/recorder.hpp>
 
 #include <atomic>
+#include <condition_variable>
 #include <mutex>
 
 namespace syncscope::recorder {
@@ -20,6 +21,8 @@ public:
     std::atomic<std::uint64_t> droppedRecords = 0;
     std::atomic<std::uint64_t> bytesWritten = 0;
     std::atomic<bool> failing = false;
+    /// Anyone may notify it, with no lock. A call that comes as the writer goes to rest is missed.
+    std::condition_variable wakeWriter;
 
     void report(std::string problem) {
         const std::scoped_lock lock(mutex_);

@@ -20,7 +20,7 @@ constexpr std::string_view kFaulty = "the game gave invalid records";
 constexpr std::string_view kNotWritten = "the recording could not be written";
 
 /// A slice that no later record has ended is written after this, so a crash loses under 2 s.
-constexpr auto kLongestWait = 1100ms;
+constexpr auto kLongestWait = 1050ms;
 
 /// Of the names that wait for a failed write to succeed. Further ones count as dropped.
 constexpr std::size_t kMostUnwrittenNameBytes = 4'000'000;
@@ -87,6 +87,7 @@ void SideQueue::record(const Record& record) noexcept {
     const std::size_t bytes = sizeOf(record);
     const bool couldHold = queue_.couldHold(bytes);
     while (!couldHold || !pushGap() || !queue_.push(record, bytes, order)) {
+        status_.wakeWriter.notify_one();
         if (!couldHold || !waitWhenFull_) {
             lastRefused_ = timeOf(record);
             if (kindOf(record) == RecordKind::Name && heldNames_.push(record, bytes, order)) {
@@ -98,6 +99,9 @@ void SideQueue::record(const Record& record) noexcept {
             return;
         }
         std::this_thread::sleep_for(1ms);
+    }
+    if (queue_.isFilling()) {
+        status_.wakeWriter.notify_one();
     }
 }
 
@@ -121,8 +125,8 @@ void SideQueue::releaseNames(Time time, const std::function<void(const Record&)>
     holdsNames_ = false;
 }
 
-std::size_t SideQueue::pump() {
-    const std::size_t bytes = queue_.drain([&](const Record& record) { take(record); });
+double SideQueue::pump() {
+    const double share = queue_.drain([&](const Record& record) { take(record); });
     const auto now = std::chrono::steady_clock::now();
     if (!due_ &&
         (!slicer_.empty() || faulty_.any() || unwritten_.any() || !unwrittenNames_.empty())) {
@@ -131,7 +135,7 @@ std::size_t SideQueue::pump() {
     if (due_ && now >= *due_) {
         flush();
     }
-    return bytes;
+    return share;
 }
 
 void SideQueue::close() {

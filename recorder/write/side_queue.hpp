@@ -35,8 +35,9 @@ public:
     /// On the game's thread.
     void record(const Record& record) noexcept override;
 
-    /// On the writer's thread: stores the slices that are due. Returns the bytes taken in.
-    std::size_t pump();
+    /// On the writer's thread: stores the slices that are due. Returns the share of the queue
+    /// that it took in.
+    double pump();
 
     /// On the writer's thread, once the game's has stopped: stores the rest. Calling it again
     /// stores the Gap for what has been revoked since.

@@ -2,15 +2,13 @@
 
 #include "store/system.hpp"
 
+#include <algorithm>
+#include <utility>
+
 namespace syncscope::recorder {
 
-WriterThread::WriterThread(const QueueOptions& options, SharedStatus& status,
-                           std::function<std::size_t()> work, std::function<void()> last) {
-    using namespace std::chrono_literals;
-    // Each look at the queues takes cache lines from the game, so rest unless they fill fast.
-    constexpr std::size_t kBusyBytes = 256'000;
-    const auto rest = options.waitWhenFull ? 2ms : 20ms;
-
+WriterThread::WriterThread(SharedStatus& status, Work work, std::function<void()> last)
+    : woken_(status.wakeWriter) {
     thread_ = std::thread([=, this, &status] {
         becomeBackgroundThread();
         const auto guarded = [&](const auto& action) {
@@ -22,12 +20,24 @@ WriterThread::WriterThread(const QueueOptions& options, SharedStatus& status,
                 status.failing = true;
             }
         };
+        using Seconds = std::chrono::duration<double>;
+        Seconds rest = std::chrono::milliseconds(1);
+        Clock::time_point before = Clock::now();
         for (bool stopping = false; !stopping;) {
-            std::size_t bytes = 0;
-            guarded([&] { bytes = work(); });
+            const Clock::time_point start = Clock::now();
+            const auto next = [&] { return start + std::chrono::ceil<Clock::duration>(rest); };
+            double share = 0;
+            guarded([&] { share = work(next()); });
+            // A game's records come once a tick, so one look that finds none proves little.
+            const Seconds toFillAnEighth =
+                (start - std::exchange(before, start)) / (8 * share + 1e-9);
+            rest = std::clamp<Seconds>(std::min(toFillAnEighth, 2 * rest),
+                                       std::chrono::milliseconds(1), kLongestRest);
             std::unique_lock lock(mutex_);
-            stopping =
-                woken_.wait_for(lock, bytes < kBusyBytes ? rest : 0ms, [&] { return stopping_; });
+            if (!stopping_) {
+                woken_.wait_until(lock, next());
+            }
+            stopping = stopping_;
         }
         guarded(last);
     });

@@ -2,18 +2,25 @@
 
 #include "write/shared_status.hpp"
 
-#include <condition_variable>
 #include <functional>
 #include <thread>
 
 namespace syncscope::recorder {
 
-/// The thread that empties a recorder's queues. It polls, so that the game never has to wake it.
+/// The thread that empties a recorder's queues. Waking costs more than a small game's records do,
+/// so it rests for as long as the queues will take to fill by an eighth. The game wakes it only in
+/// a burst.
 class WriterThread {
 public:
-    /// Calls `work`, which returns the bytes it took in, until stop(); then calls `last`.
-    WriterThread(const QueueOptions& options, SharedStatus& status,
-                 std::function<std::size_t()> work, std::function<void()> last);
+    using Clock = std::chrono::steady_clock;
+    static constexpr std::chrono::milliseconds kLongestRest{400};
+
+    /// It is told about when it will be called next, and returns the share of the fullest queue
+    /// that it took in.
+    using Work = std::function<double(Clock::time_point next)>;
+
+    /// Calls `work` until stop(), and then `last`.
+    WriterThread(SharedStatus& status, Work work, std::function<void()> last);
     WriterThread(const WriterThread&) = delete;
     WriterThread& operator=(const WriterThread&) = delete;
     ~WriterThread() { stop(); }
@@ -22,8 +29,8 @@ public:
     void stop();
 
 private:
+    std::condition_variable& woken_;
     std::mutex mutex_;
-    std::condition_variable woken_;
     bool stopping_ = false;
     std::once_flag joined_;
     std::thread thread_;

@@ -120,7 +120,7 @@ public:
         : side(played), uid(sideUid), start(startsAt),
           database_(recorder::Database::write(file, file.string())), lock_(file) {
         lock_.lockShared(recorder::kRecordingLock);
-        recorder::Tables::create(database_, recorder::Tables::Growth::WholeMatch);
+        recorder::Tables::create(database_);
         database_.waitForLocks(3000);
         database_.execute("PRAGMA journal_mode = WAL");
         recorder::Piece piece{side.info, uid};
@@ -144,6 +144,7 @@ public:
                 tables_->endPiece(0);
                 tables_->endFile(number);
             }
+            tables_->flush();
             database_.execute("COMMIT");
         }
     }

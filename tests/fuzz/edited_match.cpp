@@ -7,9 +7,10 @@
 #include "fuzz/sample_match.hpp"
 #include "fuzz/target.hpp"
 #include "store/record_check.hpp"
-#include "store/struct_codec.hpp"
+#include "store/scalar_bits.hpp"
 
 #include <syncscope/recorder/recording_writer.hpp>
+#include <syncscope/schema/members.hpp>
 
 #include <algorithm>
 

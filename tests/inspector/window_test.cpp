@@ -107,7 +107,7 @@ private slots:
     void aDamagedFileShowsWhatItHasUnderABanner() {
         const test::DroneFiles files;
         std::string bytes = test::readFile(files.client);
-        const std::size_t chunk = bytes.find("\x28\xb5\x2f\xfd", bytes.size() / 3);
+        const std::size_t chunk = bytes.rfind("\x28\xb5\x2f\xfd");
         QVERIFY(chunk != std::string::npos);
         bytes.replace(chunk, 8, "xxxxxxxx");
         files.folder.write("client.syncdb", bytes);

@@ -4,6 +4,7 @@
 #include "fleet/collect/refusal.hpp"
 #include "store/headers.hpp"
 #include "store/late_client.hpp"
+#include "store/slice_list.hpp"
 #include "store/summary.hpp"
 #include "store/tables.hpp"
 #include "store/unified_description.hpp"
@@ -53,10 +54,10 @@ RecordLog decodeAll(const EncodedSlice& slice, const RecordCheck& check) {
         }
         Arena arena;
         for (const Record& record :
-             decodeChunk(slice.chunks[kind], static_cast<RecordKind>(kind), check, arena)) {
+             ChunkReader(slice.chunks[kind], static_cast<RecordKind>(kind), check).read(0, arena)) {
             log.add(record);
         }
-        if (log.bytes() > kMaxSliceBytes + kFullSliceBytes) {
+        if (log.bytes() > kMaxSliceBytes) {
             throw Error("it is larger than a slice may be");
         }
     }
@@ -142,7 +143,7 @@ Delivery::Unpacked Delivery::unpack(std::int64_t number, History& history) {
     work_();
     const auto& [piece, data] =
         shipment.slices.at(static_cast<std::size_t>(number - shipment.after - 1));
-    Unpacked slice{piece, data};
+    Unpacked slice{piece};
     Arena arena;
     SliceSummary summary;
     try {
@@ -159,8 +160,10 @@ Delivery::Unpacked Delivery::unpack(std::int64_t number, History& history) {
         if (markOf(piece, summary) != markOf(piece, claimed)) {
             throw Error("its records do not agree with its summary");
         }
-        slice.data.summary = encodeSummary(summary);
-        decodeSummary(slice.data.summary, arena); // One that is too large would end all reading.
+        // One that is too large would end all reading.
+        if (listedBytes(summary) > kFullSliceBytes) {
+            throw Error("its summary is larger than a slice's may be");
+        }
     } catch (const Error& error) {
         throw Refusal(Status::Unreadable, fmt::format("slice {} is damaged: {}{}", number,
                                                       error.what(), kRecoverAdvice));
@@ -169,14 +172,15 @@ Delivery::Unpacked Delivery::unpack(std::int64_t number, History& history) {
         checkPlayersRecords(summary, slice.records, history);
     }
     if (adopts_) {
-        Slicer slicer(pieces_[piece].info);
         RecordLog adopted;
         for (Record record : slice.records.records()) {
             adoptClient(record, *player_);
-            slicer.add(adopted.add(record));
+            adopted.add(record);
         }
-        slice = {piece, slicer.encode(), std::move(adopted)};
+        slice.records = std::move(adopted);
     }
+    // A stranger's bytes never reach a pack, which other slices share.
+    slice.data = encodeSlice(pieces_[piece].info, slice.records.records(), summary.second);
     return slice;
 }
 

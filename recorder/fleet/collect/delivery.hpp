@@ -30,7 +30,7 @@ public:
 
     struct Unpacked {
         std::size_t piece = 0;
-        EncodedSlice data; ///< With a summary that was made here.
+        EncodedSlice data; ///< Made here, from the records.
         RecordLog records;
     };
 

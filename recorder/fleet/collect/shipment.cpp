@@ -2,7 +2,7 @@
 
 #include "fleet/collect/digest.hpp"
 #include "store/headers.hpp"
-#include "store/tables.hpp"
+#include "store/slice_list.hpp"
 #include "store/varint.hpp"
 
 #include <fmt/format.h>
@@ -16,11 +16,6 @@ constexpr std::size_t kMostHeaderBytes = 64'000'000;
 
 Bytes copyOf(std::span<const std::byte> bytes) {
     return {bytes.begin(), bytes.end()};
-}
-
-void putSection(Bytes& out, const Bytes& section) {
-    putVarint(out, section.size());
-    out.insert(out.end(), section.begin(), section.end());
 }
 
 std::uint64_t markOfEncoded(std::size_t piece, std::span<const std::byte> summary) {
@@ -44,28 +39,62 @@ void readHeaders(const FileSource& recording, Database& database, Shipment& ship
     }
 }
 
-void readSlicesUpTo(std::int64_t total, std::size_t mostBytes, const FileSource& recording,
-                    Database& database, Shipment& shipment) {
-    Statement row = database.prepare("SELECT piece, summary FROM slices WHERE id = ?");
-    Statement chunks = database.prepare("SELECT id, data FROM chunks WHERE id BETWEEN ? AND ?");
-    for (std::size_t bytes = 0; shipment.last() < total && bytes < mostBytes;) {
-        const std::int64_t number = shipment.last() + 1;
-        if (!row.with(number).next()) {
-            refuseTables(recording, fmt::format("its list lacks slice {}", number));
-        }
-        Shipment::Slice& slice = shipment.slices.emplace_back(Shipment::Slice{
-            static_cast<std::size_t>(row.integer(0)), {.summary = copyOf(row.blob(1))}});
-        const std::int64_t first = chunkId(number, RecordKind());
-        chunks.with(first, first + std::int64_t{kRecordKinds} - 1);
-        for (std::size_t ofSlice = 0; chunks.next();) {
-            const std::size_t kind = static_cast<std::size_t>(chunks.integer(0)) - first;
-            ofSlice += chunks.blob(1).size();
-            if (kind >= kRecordKinds || ofSlice > kMaxSliceBytes) {
-                refuseTables(recording, fmt::format("slice {} is damaged", number));
+/// Those after `after`, as far as they may fit a shipment.
+std::vector<StoredSlice> listSlices(const FileSource& recording, Database& database,
+                                    std::int64_t after, std::int64_t total, std::size_t mostBytes,
+                                    Arena& arena) {
+    std::vector<StoredSlice> slices;
+    PackRows rows(database, recording.formatVersion(), after);
+    while (after < total && arena.bytes() + slices.size() * sizeof(Shipment::Slice) < mostBytes) {
+        const std::optional<PackRow> row = rows.next();
+        const std::int64_t before = after;
+        try {
+            for (const StoredSlice& slice : row ? row->slices(arena) : std::vector<StoredSlice>()) {
+                if (slice.id == after + 1 && after < total) {
+                    after = slices.emplace_back(slice).id;
+                }
             }
-            slice.data.chunks[kind] = copyOf(chunks.blob(1));
+        } catch (const Error& error) {
+            refuseTables(recording,
+                         fmt::format("slice {} is damaged: {}", after + 1, error.what()));
         }
-        bytes += sizeof slice + slice.data.bytes();
+        if (after == before) {
+            refuseTables(recording, fmt::format("its list lacks slice {}", after + 1));
+        }
+    }
+    return slices;
+}
+
+/// Takes each slice out of its pack, and into the newest format.
+void addSlices(FileSource& recording, std::span<const StoredSlice> slices, std::size_t mostBytes,
+               Shipment& shipment) {
+    std::map<std::size_t, std::pair<SideInfo, std::shared_ptr<const RecordCheck>>> sides;
+    for (std::size_t bytes = 0; const StoredSlice& slice : slices) {
+        if (slice.piece >= shipment.headers.size()) {
+            refuseTables(recording, fmt::format("slice {} belongs to no side", slice.id));
+        }
+        auto& [side, check] = sides[slice.piece];
+        if (!check) {
+            side = decodePiece(shipment.headers[slice.piece].piece).info;
+            check = std::make_shared<const RecordCheck>(side.description);
+        }
+        Arena arena;
+        std::vector<Record> records;
+        for (std::size_t index = 0; index < kRecordKinds; ++index) {
+            if (const auto kind = static_cast<RecordKind>(index);
+                slice.summary.count(kind) > 0 && arena.bytes() <= kMaxSliceBytes) {
+                std::ranges::copy(recording.read(slice, kind, check, arena),
+                                  std::back_inserter(records));
+            }
+        }
+        if (records.empty() || arena.bytes() > kMaxSliceBytes) {
+            refuseTables(recording, fmt::format("slice {} is damaged", slice.id));
+        }
+        shipment.slices.push_back({slice.piece, encodeSlice(side, records, slice.summary.second)});
+        bytes += sizeof(Shipment::Slice) + shipment.slices.back().data.bytes();
+        if (bytes >= mostBytes) {
+            return;
+        }
     }
 }
 
@@ -115,34 +144,39 @@ std::uint64_t Shipment::markAt(std::int64_t number) const {
     return markOfEncoded(slice.piece, slice.data.summary);
 }
 
-std::uint64_t storedMark(Database& recording, std::int64_t number) {
-    Statement row = recording.prepare("SELECT piece, summary FROM slices WHERE id = ?");
-    if (!row.with(number).next()) {
-        throw Error(fmt::format("slice {} is missing", number));
-    }
-    return markOfEncoded(static_cast<std::size_t>(row.integer(0)), row.blob(1));
+std::uint64_t storedMark(Database& recording, int format, std::int64_t number) {
+    Arena arena;
+    const StoredSlice slice = readListedSlice(recording, format, number, arena);
+    return markOf(slice.piece, slice.summary);
 }
 
 // A live file may grow between the statements. The end marker comes first, since all that it counts
 // is there if it is, and the headers last, so that every slice has its own.
 Shipment readShipment(FileSource& recording, std::int64_t after, std::size_t mostBytes) {
     Shipment shipment;
+    Arena arena;
+    std::vector<StoredSlice> slices;
+    bool finished = false;
+    std::int64_t total = 0;
     recording.use([&](FileSource::Connection& connection) {
         Database& database = connection.database;
-        const bool finished = database.integer("SELECT 1 FROM end_marker") != 0;
-        const std::int64_t total = database.integer("SELECT max(id) FROM slices");
+        finished = database.integer("SELECT 1 FROM end_marker") != 0;
+        total = database.integer("SELECT max(id) FROM slices");
         if (total < 0 || total > std::int64_t{kMaxSlices} ||
             (finished && total != database.integer("SELECT slices FROM end_marker"))) {
             refuseTables(recording, "its list of slices is damaged");
         }
         shipment.after = std::min(after, total);
-        shipment.anchor = shipment.after == 0 ? 0 : storedMark(database, shipment.after);
-        readSlicesUpTo(total, mostBytes, recording, database, shipment);
+        shipment.anchor = shipment.after == 0
+                              ? 0
+                              : storedMark(database, recording.formatVersion(), shipment.after);
+        slices = listSlices(recording, database, shipment.after, total, mostBytes, arena);
         readHeaders(recording, database, shipment);
-        shipment.reach = shipment.last() < total ? Shipment::Reach::Partway
-                         : finished              ? Shipment::Reach::End
-                                                 : Shipment::Reach::Latest;
     });
+    addSlices(recording, slices, mostBytes, shipment);
+    shipment.reach = shipment.last() < total ? Shipment::Reach::Partway
+                     : finished              ? Shipment::Reach::End
+                                             : Shipment::Reach::Latest;
     return shipment;
 }
 

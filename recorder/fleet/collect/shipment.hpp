@@ -1,7 +1,7 @@
 #pragma once
 
-// A recording travels as *shipments*: its headers, and some slices as they are stored. One says
-// where it belongs, so the collector keeps nothing about a sender, and taking one twice is
+// A recording travels as *shipments*: its headers, and some slices, each as a pack by itself. One
+// says where it belongs, so the collector keeps nothing about a sender, and taking one twice is
 // harmless.
 //
 // On the wire, integers are LEB128, and bytes follow their length:
@@ -51,7 +51,7 @@ struct Shipment {
 std::uint64_t markOf(std::size_t piece, const SliceSummary& summary);
 
 /// The same for a slice of a recording, which must be there.
-std::uint64_t storedMark(Database& recording, std::int64_t number);
+std::uint64_t storedMark(Database& recording, int format, std::int64_t number);
 
 /// A recording's slices after the first `after`, or after its last, until they take `mostBytes` of
 /// memory. Throws an Error if its tables are damaged.

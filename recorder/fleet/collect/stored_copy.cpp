@@ -3,6 +3,7 @@
 #include "fleet/collect/refusal.hpp"
 #include "store/draft_file.hpp"
 #include "store/headers.hpp"
+#include "store/slice_list.hpp"
 #include "store/tables.hpp"
 
 #include <thread>
@@ -42,10 +43,9 @@ StoredCopy::StoredCopy(std::filesystem::path file) : StoredCopy(std::move(file),
          rows.next();) {
         pieces_.push_back(decodePiece(rows.blob(0)));
     }
-    if (Statement first = database_.prepare("SELECT summary FROM slices WHERE id = 1");
-        first.next()) {
+    if (slices_ > 0) {
         Arena arena;
-        history_.start = decodeSummary(first.blob(0), arena).start;
+        history_.start = readListedSlice(database_, kFormatVersion, 1, arena).summary.start;
     }
     // This is how long a checkpoint waits for readers, whose reads are short.
     database_.waitForLocks(100);
@@ -84,8 +84,8 @@ bool StoredCopy::isSameAs(const Delivery& delivery) {
         return false;
     }
     const std::int64_t common = std::min(slices_, shipment.last());
-    return common == 0 ||
-           storedMark(database_, common) == readingUpload([&] { return shipment.markAt(common); });
+    return common == 0 || storedMark(database_, kFormatVersion, common) ==
+                              readingUpload([&] { return shipment.markAt(common); });
 }
 
 bool StoredCopy::append(Delivery& delivery, const RoomCheck& checkRoom) {
@@ -94,10 +94,10 @@ bool StoredCopy::append(Delivery& delivery, const RoomCheck& checkRoom) {
         return false;
     }
     const bool grows = shipment.last() > slices_ || delivery.pieces().size() > pieces_.size();
-    if (grows) {
+    const bool ends = shipment.reach == Shipment::Reach::End;
+    if (grows || ends) {
         write(delivery, checkRoom);
     }
-    const bool ends = shipment.reach == Shipment::Reach::End;
     // A passive checkpoint stops half way for a reader, and a copy of the file is then damaged.
     if (ends || sizeOnDisk(companionOf(file_, "-wal")) > kLongestLogBytes) {
         database_.tryExecute("PRAGMA wal_checkpoint(TRUNCATE)");
@@ -133,6 +133,13 @@ void StoredCopy::write(Delivery& delivery, const RoomCheck& checkRoom) {
         tables_->putSlice(slices_, slice.piece, slice.data, slice.records.records());
         checkSize();
     }
+    if (delivery.shipment.reach == Shipment::Reach::End) {
+        tables_->closePack();
+        database_.execute("PRAGMA incremental_vacuum");
+    } else {
+        tables_->flush();
+    }
+    checkSize();
     database_.execute("COMMIT");
 }
 

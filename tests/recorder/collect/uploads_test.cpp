@@ -1,5 +1,6 @@
 #include "recorder/collect/rig.hpp"
 #include "store/headers.hpp"
+#include "store/slice_list.hpp"
 #include "support/suite.hpp"
 
 #include <syncscope/recorder/flight_recorder.hpp>
@@ -135,7 +136,7 @@ private slots:
             QTest::newRow(name) << QByteArray::fromStdString(body) << cause;
         };
         const std::string sound = serverFile();
-        add("empty", "", "no recording");
+        add("empty", "", "is empty");
         add("a table", "tick,id,x,y\n1,1,0,0\n", "syncscope import");
         add("cut", sound.substr(0, sound.size() / 2), "truncated");
         add("a cut clip", packed(sound).substr(0, 2000), "cut short");
@@ -146,7 +147,7 @@ private slots:
         const auto file = scratch.write("a.syncdb", sound);
         Database::write(file, "a").execute(
             "DELETE FROM chunks WHERE id = (SELECT max(id) FROM chunks)");
-        add("a lost chunk", readFile(file), "is damaged");
+        add("a lost chunk", readFile(file), "are damaged");
     }
 
     void whatIsNoRecordingIsRefusedAndLeavesNothing() {

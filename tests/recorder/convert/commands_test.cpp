@@ -85,6 +85,8 @@ private slots:
         QCOMPARE(
             rows("SELECT count(*) FROM server_state WHERE tick = 3 OR tick > 197 OR entity = 8"),
             QStringList("3"));
+        QCOMPARE(rows("SELECT count(*) FROM server_state WHERE tick = 3 OR entity = 7"),
+                 QStringList("200"));
         QCOMPARE(rows("SELECT x, intent FROM predicted_state WHERE client = 2 AND tick = 5"),
                  QStringList("105,5"));
         QCOMPARE(rows("SELECT client, x FROM displayed_state WHERE tick = 150"),
@@ -196,10 +198,10 @@ private slots:
     }
 
     void recoverTurnsDamageIntoAGap() {
-        std::filesystem::copy_file(inputs_ / "server.syncdb", outputs_ / "bad.syncdb");
-        // Chunk 105 is the states of the third slice.
-        QCOMPARE(run("sqlite3", {out("bad.syncdb"),
-                                 "UPDATE chunks SET data = substr(data, 1, 20) WHERE id = 105"})
+        Race{.ticks = 1220}.write(outputs_ / "bad.syncdb", outputs_ / "clients.syncdb");
+        // The states of the second pack, from 30 to 60 s.
+        QCOMPARE(run("sqlite3", {out("bad.syncdb"), "UPDATE chunks SET data = substr(data, 1, 20) "
+                                                    "WHERE id = 32 * 4096 * 60 + 9"})
                      .exitCode,
                  0);
         const Outcome verified = run("syncscope", {"verify", out("bad.syncdb")});
@@ -209,14 +211,11 @@ private slots:
         const Outcome saved =
             run("syncscope", {"recover", out("bad.syncdb"), "-o", out("saved.syncdb")});
         QCOMPARE(saved.exitCode, 3);
-        const QStringList ticks =
-            rowsOf(inputs_ / "server.syncdb", "SELECT min(tick), max(tick) FROM server_state");
-        QVERIFY2(saved.err.contains("of ticks " + QString(ticks.value(0)).replace(",", " to ")),
-                 qPrintable(saved.err));
+        QVERIFY2(saved.err.contains("of ticks 0 to 1219"), qPrintable(saved.err));
         QCOMPARE(rowsOf(outputs_ / "saved.syncdb",
                         "SELECT count(*), (SELECT count(*) FROM packets) FROM server_state"),
-                 QStringList("180,800"));
-        QCOMPARE(infoOf(out("saved.syncdb"))["dropped_records"].toInt(), 20);
+                 QStringList("620,4880"));
+        QCOMPARE(infoOf(out("saved.syncdb"))["dropped_records"].toInt(), 600);
         QCOMPARE(run("syncscope", {"verify", out("saved.syncdb")}).exitCode, 0);
     }
 };

@@ -20,7 +20,9 @@ namespace {
 
 /// A folder with a sound match.
 struct MatchFolder : Scratch {
-    MatchFolder() { Race().write(*this / "server.syncdb", *this / "clients.syncdb"); }
+    explicit MatchFolder(const Race& race = {}) {
+        race.write(*this / "server.syncdb", *this / "clients.syncdb");
+    }
 
     [[nodiscard]] QString argument(std::string_view name = "") const {
         return argumentOf(*this / name);
@@ -124,9 +126,8 @@ private slots:
     }
 
     void recoverCountsOnlyTheTicksThatItSaved() {
-        const MatchFolder folder;
-        // The chunks of the first three slices, of twenty ticks each, have ids below 128.
-        folder.alter("server.syncdb", "DELETE FROM chunks WHERE id >= 128");
+        const MatchFolder folder({.ticks = 620}); // A pack of 30 s, and one of a second.
+        folder.alter("server.syncdb", "DELETE FROM chunks WHERE id / 32 / 4096 > 30");
         const QString saved = folder.argument("saved.syncdb");
         const Outcome recovered =
             run("syncscope", {"recover", folder.argument("server.syncdb"), "-o", saved});
@@ -140,13 +141,13 @@ private slots:
     }
 
     void damageInsideOneFileIsSkippedAndMergedAsAGap() {
-        const MatchFolder folder;
-        // Chunk 105 is the twenty states of the third slice.
+        const MatchFolder folder({.ticks = 620}); // A pack of 30 s, and one of a second.
+        // The states of the second pack.
         folder.alter("server.syncdb",
-                     "UPDATE chunks SET data = substr(data, 1, 20) WHERE id = 105");
+                     "UPDATE chunks SET data = substr(data, 1, 20) WHERE id = 32 * 4096 * 31 + 9");
         const Outcome counted = run("syncscope", {"query", folder.argument(), "--format", "csv",
                                                   "SELECT count(*) AS n FROM server_state"});
-        QCOMPARE(counted.out, "n\n180\n");
+        QCOMPARE(counted.out, "n\n600\n");
         QCOMPARE(counted.exitCode, 3);
         const Scratch outputs;
         const Outcome merged =
@@ -155,7 +156,7 @@ private slots:
                  qPrintable(merged.err));
         QCOMPARE(Match::open(outputs / "m.syncdb").droppedRecords(), 20U);
 
-        folder.alter("clients.syncdb", "DELETE FROM slices WHERE id = 2");
+        folder.alter("clients.syncdb", "DELETE FROM slices");
         const Outcome reported = run("syncscope", {"report", folder.argument()});
         QVERIFY2(reported.exitCode == 3 && reported.err.contains("clients.syncdb"),
                  qPrintable(reported.err));

@@ -11,20 +11,19 @@ using namespace std::chrono_literals;
 
 constexpr EntityId kCar{7};
 constexpr std::array kCarRow{EntityRow{kCar}};
-constexpr std::int64_t kRaceTicks = 200;
 
 std::array<Value, 2> carAt(std::int64_t tick) {
     return {Value::real(100.0 + static_cast<double>(tick)), Value::real(50)};
 }
 
-RecordLog raceServer() {
+RecordLog raceServer(std::int64_t ticks) {
     RecordLog log;
     for (const ClientId client : {ClientId{1}, ClientId{2}}) {
         log.add(Connection{.client = client,
                            .playerName = client.value == 1 ? "Ada" : "Bo",
                            .address = "10.1.2.3:5000"});
     }
-    for (std::int64_t n = 0; n < kRaceTicks; ++n) {
+    for (std::int64_t n = 0; n < ticks; ++n) {
         const Time time(n * 50ms);
         const auto car = carAt(n);
         log.add(ServerState{time, {n}, kCarRow, car});
@@ -47,9 +46,9 @@ RecordLog raceServer() {
     return log;
 }
 
-RecordLog raceClient(ClientId client) {
+RecordLog raceClient(ClientId client, std::int64_t ticks) {
     RecordLog log;
-    for (std::int64_t n = 0; n < kRaceTicks; ++n) {
+    for (std::int64_t n = 0; n < ticks; ++n) {
         const Time time(3h + n * 50ms + 20ms);
         const auto car = carAt(n);
         const auto ahead = carAt(n + 1);
@@ -90,7 +89,8 @@ RecordLog raceClient(ClientId client) {
 
 void writeRaceSide(const Race& race, recorder::RecordingWriter& writer, ClientId client) {
     const SideRole role = client == kNoClient ? SideRole::Server : SideRole::Client;
-    const RecordLog log = role == SideRole::Server ? raceServer() : raceClient(client);
+    const RecordLog log =
+        role == SideRole::Server ? raceServer(race.ticks) : raceClient(client, race.ticks);
     SideInfo side{.matchId = "race",
                   .role = role,
                   .client = client,

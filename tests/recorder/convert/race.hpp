@@ -15,8 +15,9 @@ struct Race {
     /// Changes a record as its side makes it; false leaves it out.
     std::function<bool(SideRole, Record&, Arena&)> spoil;
     std::function<void(SideInfo&)> declare;
+    std::int64_t ticks = 200;
 
-    /// 200 ticks at 20 Hz of car 7, at x = 100 + tick and y = 50, with clients 1 and 2. Each way
+    /// Ticks at 20 Hz of car 7, at x = 100 + tick and y = 50, with clients 1 and 2. Each way
     /// takes 20 ms, and a client's clock is three hours ahead. Client 1 marks tick 100.
     void write(const std::filesystem::path& server, const std::filesystem::path& clients) const;
 };

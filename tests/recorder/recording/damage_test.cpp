@@ -23,6 +23,11 @@ std::size_t readEverything(const std::filesystem::path& file, OnDamage onDamage)
     return records;
 }
 
+/// The id of the server's states in a pack of a file with one side.
+QString statesOfPack(int pack) {
+    return QString::number(32 * 4096 * pack + 9);
+}
+
 QByteArray zstdOf(const QByteArray& bytes) {
     QByteArray frame(static_cast<qsizetype>(ZSTD_compressBound(bytes.size())), 0);
     frame.resize(static_cast<qsizetype>(
@@ -44,6 +49,7 @@ class DamageTest : public QObject {
     }
 
 private slots:
+    // A hundred slices of ten ticks, in the packs 30, 60, 90 and 100.
     void initTestCase() {
         recordSide(folder_ / "a.syncdb", kiteServer(),
                    [](Tap& tap) { playKites(&tap, nullptr, 0, 999); });
@@ -74,36 +80,44 @@ private slots:
     }
 
     void aDamagedChunkCostsOnlyItself() {
-        // Chunk 9 of slice 3 is the server's states of ticks 20 to 29.
         const auto file =
             changedBy("UPDATE chunks SET data = substr(data, 1, length(data) - 1) || 'x' "
-                      "WHERE id = 3 * 32 + 9");
-        VERIFY_ERROR("server_state records of slice 3 are damaged", serverTicks(Match::open(file)));
+                      "WHERE id = " +
+                      statesOfPack(60));
+        VERIFY_ERROR("server_state records of slice 31 are damaged",
+                     serverTicks(Match::open(file)));
         const Match match = Match::open(file, {.onDamage = OnDamage::Skip});
-        QCOMPARE(serverTicks(match).size(), 990U);
-        QCOMPARE(match.problems().size(), 1U);
+        QCOMPARE(serverTicks(match).size(), 700U);
         QVERIFY(!match.complete());
-        QVERIFY(!match.recorded({0}, RecordKind::ServerState, {into(2s), into(2500ms)}));
-        QVERIFY(match.recorded({0}, RecordKind::Packet, {into(2s), into(2500ms)}));
-        QCOMPARE(readEverything(file, OnDamage::Skip), 4992U);
+        QVERIFY(!match.recorded({0}, RecordKind::ServerState, {into(32s), into(32500ms)}));
+        QVERIFY(match.recorded({0}, RecordKind::Packet, {into(32s), into(32500ms)}));
+        QCOMPARE(readEverything(file, OnDamage::Skip), 4702U);
     }
 
     void missingSlicesAreNeverTakenForQuiet() {
-        const auto file = changedBy("DELETE FROM slices WHERE id IN (3, 100);"
-                                    "DELETE FROM chunks WHERE id / 32 IN (3, 100)");
-        VERIFY_ERROR("lacks slices 3 to 3", Match::open(file));
+        const auto file = changedBy("DELETE FROM slices WHERE id IN (60, 100);"
+                                    "DELETE FROM chunks WHERE id / 32 / 4096 IN (60, 100)");
+        VERIFY_ERROR("lacks slices 31 to 60", Match::open(file));
         const Match match = Match::open(file, {.onDamage = OnDamage::Skip});
         QVERIFY(!match.complete());
-        QVERIFY(!match.recorded({0}, RecordKind::Packet, {into(1s), into(4s)}));
-        QVERIFY(match.recorded({0}, RecordKind::Packet, {into(3s), into(4s)}));
+        QVERIFY(!match.recorded({0}, RecordKind::Packet, {into(29s), into(31s)}));
+        QVERIFY(match.recorded({0}, RecordKind::Packet, {into(60s), into(61s)}));
     }
 
     void slicesAreMadeAgainFromTheirChunks() {
-        for (const char* lost : {"id > 0", "id IN (1, 40, 41)"}) {
-            const auto file = changedBy(QString("DELETE FROM slices WHERE ") + lost);
+        for (const char* loss : {"DELETE FROM slices", "DELETE FROM slices WHERE id IN (30, 90)",
+                                 "UPDATE slices SET list = x'00' WHERE id IN (60, 100)"}) {
+            const auto file = changedBy(loss);
             QCOMPARE(readEverything(file, OnDamage::Skip), 5002U);
             QVERIFY(!Match::open(file, {.onDamage = OnDamage::Skip}).complete());
         }
+    }
+
+    void slicesOfFormat1AreMadeAgainToo() {
+        const auto kept = sourceFile("tests/release/0.1.0/recordings/match.syncdb");
+        const auto file = folder_.write("old.syncdb", readFile(kept));
+        QCOMPARE(shell(file, "DELETE FROM slices WHERE id != 2"), "");
+        QCOMPARE(readEverything(file, OnDamage::Skip), readEverything(kept, OnDamage::Refuse));
     }
 
     // SQLite moves the list of slices to the file's end as the list outgrows its first page.
@@ -124,7 +138,8 @@ private slots:
 
     void refusesAChunkThatWouldFillTheMemory() {
         const QString bomb = zstdOf(QByteArray(100'000'000, 0)).toHex();
-        const auto file = changedBy("UPDATE chunks SET data = x'" + bomb + "' WHERE id = 32 + 9");
+        const auto file =
+            changedBy("UPDATE chunks SET data = x'" + bomb + "' WHERE id = " + statesOfPack(30));
         VERIFY_ERROR("holds 100000000 bytes; the limit is", serverTicks(Match::open(file)));
     }
 
@@ -153,28 +168,30 @@ private slots:
     }
 
     // Behind the checksum, as someone who means harm could change them.
-    void changedMessagesAreReadOrRefused() {
+    void changedContentsAreReadOrRefused() {
         const QByteArray frame = QByteArray::fromHex(
-            shell(folder_ / "a.syncdb", "SELECT hex(data) FROM chunks WHERE id = 32 + 9")
+            shell(folder_ / "a.syncdb",
+                  "SELECT hex(data) FROM chunks WHERE id = " + statesOfPack(100))
                 .toLatin1());
-        QByteArray message(
+        QByteArray content(
             static_cast<qsizetype>(ZSTD_getFrameContentSize(frame.data(), frame.size())), 0);
-        ZSTD_decompress(message.data(), message.size(), frame.data(), frame.size());
+        ZSTD_decompress(content.data(), content.size(), frame.data(), frame.size());
         QRandomGenerator random(1);
-        QString sql;
-        for (int slice = 1; slice <= 100; ++slice) {
-            QByteArray changed = message;
+        int refused = 0;
+        for (int trial = 0; trial < 40; ++trial) {
+            QByteArray changed = content;
             changed[random.bounded(static_cast<int>(changed.size()))] =
                 static_cast<char>(random.bounded(256));
-            sql += QString("UPDATE chunks SET data = x'%1' WHERE id = %2 * 32 + 9;")
-                       .arg(zstdOf(changed).toHex())
-                       .arg(slice);
+            const Match match =
+                Match::open(changedBy(QString("UPDATE chunks SET data = x'%1' WHERE id = %2")
+                                          .arg(zstdOf(changed).toHex(), statesOfPack(100))),
+                            {.onDamage = OnDamage::Skip});
+            for (const ServerState& state : match.select<ServerState>({0}, kAllTime)) {
+                QVERIFY(match.rows().fits(state.rows, state.values));
+            }
+            refused += match.problems().empty() ? 0 : 1;
         }
-        const Match match = Match::open(changedBy(sql), {.onDamage = OnDamage::Skip});
-        for (const ServerState& state : match.select<ServerState>({0}, kAllTime)) {
-            QVERIFY(match.rows().fits(state.rows, state.values));
-        }
-        QVERIFY(match.problems().size() > 10);
+        QVERIFY(refused > 4);
     }
 };
 

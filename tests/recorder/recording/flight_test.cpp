@@ -136,17 +136,17 @@ private slots:
     void aQuotaIsNeverPassedAndDeletesNothing() {
         const Scratch scratch;
         RecordingFolder folder(scratch.path(),
-                               {.quotaBytes = 2'400'000, .queue = {.waitWhenFull = true}});
+                               {.quotaBytes = 1'600'000, .queue = {.waitWhenFull = true}});
         const auto started = folder.record(kiteServer());
         for (int tick = 0; tick < 12'000; tick += 100) {
             playKites(started.tap, nullptr, tick, tick + 99);
-            QVERIFY(bytesIn(scratch.path()) <= 2'400'000);
+            QVERIFY(bytesIn(scratch.path()) <= 1'600'000);
         }
         const RecorderStatus status = started.recorder->finish();
         QVERIFY2(status.problem.find("quota") != std::string::npos, status.problem.c_str());
         QVERIFY(serverTicks(Match::open(scratch.path())).size() > 100);
         scratch.write("other.syncdb", std::string(600'000, 'x'));
-        VERIFY_ERROR("quota of 2400000 bytes is used up", folder.record(kiteClient(1)));
+        VERIFY_ERROR("quota of 1600000 bytes is used up", folder.record(kiteClient(1)));
         QCOMPARE(listing(scratch.path()).size(), 2);
     }
 

@@ -4,13 +4,10 @@
 #include "support/suite.hpp"
 
 #include <syncscope/recorder/recording_writer.hpp>
-#include <syncscope/schema/capnp.hpp>
 #include <syncscope/schema/members.hpp>
 #include <syncscope/schema/names.hpp>
-#include <syncscope/schema/records.capnp.h>
 
 #include <QRandomGenerator>
-#include <capnp/any.h>
 #include <zstd.h>
 
 using namespace syncscope;
@@ -233,41 +230,24 @@ private slots:
         QVERIFY(RecordingFile::open(folder / "матч ?#%.syncdb").pieces().at(0) == piece);
     }
 
-    // Reads a chunk by the steps of docs/format.md, with Cap'n Proto's generated classes.
-    void aChunkIsTheDocumentedMessage() {
+    // The bytes were worked out from docs/format.md.
+    void aChunkIsAsDocumented() {
         const Scratch folder;
         recordSide(folder / "a.syncdb", kiteServer(), [](Tap& tap) {
-            tap.record(Mark{.time = at(5us), .text = "first"});
-            tap.record(Mark{
-                .time = at(3us), .client = {4}, .tick = Tick{-2}, .source = MarkSource::Server});
+            tap.record(RoundStart{.time = at(5us), .name = "a"});
+            tap.record(RoundStart{.time = at(1s), .name = "bc"});
         });
         const QByteArray frame = QByteArray::fromHex(
-            shell(folder / "a.syncdb", "SELECT hex(data) FROM chunks WHERE id = 32 + 18")
+            shell(folder / "a.syncdb", "SELECT hex(data) FROM chunks WHERE id = 32 * 4096 * 2 + 20")
                 .toLatin1());
-        std::vector<std::byte> packed(ZSTD_getFrameContentSize(frame.data(), frame.size()));
-        ZSTD_decompress(packed.data(), packed.size(), frame.data(), frame.size());
-        QCOMPARE(static_cast<std::size_t>(packed.front()), packed.size() - 1); // The one section.
-        packed.erase(packed.begin());
-        capnp::MallocMessageBuilder message;
-        unpack(packed, "test", 10'000,
-               [&](auto& in) { message.setRoot(in.template getRoot<stored::Records>()); });
-
-        auto marks = message.getRoot<stored::Records>().getMark();
-        std::array<std::uint64_t, 8> sums{};
-        for (auto mark : marks) {
-            auto data = capnp::AnyStruct::Builder(kj::mv(mark)).getDataSection();
-            auto* words = reinterpret_cast<std::uint64_t*>(data.begin());
-            for (std::size_t i = 0; i < data.size() / 8; ++i) {
-                words[i] = sums.at(i) += words[i] % 2 == 0 ? words[i] / 2 : ~(words[i] / 2);
-            }
-        }
-        QCOMPARE(marks[0].getClient(), 4U);
-        QCOMPARE(marks[0].getTick(), -2);
-        QCOMPARE(marks[0].getOrder(), 1U);
-        QVERIFY(marks[0].getSource() == stored::MarkSource::SERVER);
-        QCOMPARE(marks[1].getTimeUs(), 5);
-        QCOMPARE(marks[1].getTick(), stored::ABSENT);
-        QCOMPARE(marks[1].getText().cStr(), "first");
+        QByteArray content(
+            static_cast<qsizetype>(ZSTD_getFrameContentSize(frame.data(), frame.size())), 0);
+        ZSTD_decompress(content.data(), content.size(), frame.data(), frame.size());
+        QCOMPARE(content, QByteArray::fromHex("04 0101 0001"             // the two slices
+                                              "0a 03000022 05000098897a" // time_us
+                                              "08 0300001a 0300001c"     // the lengths of name
+                                              "05 0161 026263"           // its bytes
+                                              "05 00 0300001a"));        // order
     }
 };
 

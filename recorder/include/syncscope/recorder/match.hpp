@@ -107,6 +107,9 @@ public:
     [[nodiscard]] Match round(std::size_t number) const;
     /// The match that this one is a round of, or else itself.
     [[nodiscard]] Match whole() const;
+    /// The same match, whose state records and frames may leave out all entities but this one. They
+    /// are then many times quicker to read.
+    [[nodiscard]] Match focusedOn(EntityId entity) const;
 
     /// The server's ticks, or without its side those that clients heard of; nothing without ticks.
     [[nodiscard]] std::optional<TickRange> ticks() const;
@@ -215,6 +218,7 @@ private:
     }
 
     std::shared_ptr<const Impl> impl_;
+    std::optional<EntityId> focus_;
 };
 
 } // namespace syncscope::recorder

@@ -1,4 +1,4 @@
-#include "store/struct_codec.hpp"
+#include "store/struct_reader.hpp"
 
 #include <syncscope/schema/names.hpp>
 

@@ -1,8 +1,9 @@
 #pragma once
 
-// Copies plain structs to and from Cap'n Proto structs, by their member tables. The schema gives
-// each field's place once; after that a member costs a store, where the dynamic API takes 130 ns.
+// Reads plain structs from Cap'n Proto structs, by their member tables. The schema gives each
+// field's place once; after that a member costs a load, where the dynamic API takes 130 ns.
 
+#include "store/scalar_bits.hpp"
 #include "store/varint.hpp"
 
 #include <syncscope/schema/arena.hpp>
@@ -14,8 +15,6 @@
 
 #include <array>
 #include <cassert>
-#include <cmath>
-#include <cstring>
 
 namespace syncscope::recorder {
 
@@ -41,65 +40,14 @@ struct StructPlan {
 /// A struct's data section. None of ours is longer.
 using DataWords = std::array<std::uint64_t, 16>;
 
-namespace scalar {
-
-/// A member's bits in the data section.
-template <class M>
-std::uint64_t toBits(const M& member) {
-    if constexpr (std::is_same_v<M, double>) {
-        return std::bit_cast<std::uint64_t>(member);
-    } else if constexpr (std::is_same_v<M, float>) {
-        return std::bit_cast<std::uint32_t>(member);
-    } else if constexpr (std::is_same_v<M, Time>) {
-        return toBits(member.time_since_epoch());
-    } else if constexpr (std::is_same_v<M, Micros>) {
-        return toBits(member.count());
-    } else if constexpr (std::is_same_v<M, Value>) {
-        return member.bits;
-    } else if constexpr (std::is_class_v<M>) {
-        return toBits(member.value);
-    } else {
-        return static_cast<std::uint64_t>(member);
-    }
-}
-
-template <class M>
-M fromBits(std::uint64_t bits) {
-    if constexpr (std::is_same_v<M, double>) {
-        return std::bit_cast<double>(bits);
-    } else if constexpr (std::is_same_v<M, float>) {
-        return std::bit_cast<float>(static_cast<std::uint32_t>(bits));
-    } else if constexpr (std::is_same_v<M, Time> || std::is_same_v<M, Micros>) {
-        return M(Micros(static_cast<std::int64_t>(bits)));
-    } else if constexpr (std::is_same_v<M, Value>) {
-        return {bits};
-    } else if constexpr (std::is_class_v<M>) {
-        return {static_cast<decltype(M::value)>(bits)};
-    } else if constexpr (std::is_enum_v<M>) {
-        return static_cast<M>(std::min<std::uint64_t>(bits, 255)); // Out of range stays so.
-    } else {
-        return static_cast<M>(bits);
-    }
-}
-
 /// The unsigned integer that a list of M is stored as.
 template <class M>
-using Stored = std::conditional_t<sizeof(M) == 2, std::uint16_t,
-                                  std::conditional_t<sizeof(M) == 4, std::uint32_t, std::uint64_t>>;
-
-} // namespace scalar
+using StoredAs =
+    std::conditional_t<sizeof(M) == 2, std::uint16_t,
+                       std::conditional_t<sizeof(M) == 4, std::uint32_t, std::uint64_t>>;
 
 template <class M>
 inline constexpr bool kIsPointer = kIsSpan<M> || std::is_same_v<M, std::string_view>;
-
-/// The data section of `value`, whose pointers are written to `out`.
-template <HasMembers T>
-DataWords writeStruct(const T& value, const StructPlan& plan, capnp::AnyStruct::Builder out);
-
-inline void storeWords(const DataWords& words, capnp::AnyStruct::Builder out) {
-    auto section = out.getDataSection();
-    std::memcpy(section.begin(), words.data(), section.size());
-}
 
 /// A section from an older writer is shorter, and one from a newer writer longer.
 inline DataWords loadWords(capnp::AnyStruct::Reader in) {
@@ -107,54 +55,6 @@ inline DataWords loadWords(capnp::AnyStruct::Reader in) {
     const auto section = in.getDataSection();
     std::copy_n(section.begin(), std::min(section.size(), sizeof words),
                 reinterpret_cast<kj::byte*>(words.data()));
-    return words;
-}
-
-template <class E>
-void writePointer(std::span<const E> list, const StructPlan::Place& place,
-                  capnp::AnyPointer::Builder out) {
-    const auto size = static_cast<capnp::uint>(list.size());
-    if constexpr (HasMembers<E>) {
-        const StructPlan& plan = *place.element;
-        auto elements = out.initAsListOfAnyStruct(plan.dataWords, plan.pointers, size);
-        for (capnp::uint i = 0; i < size; ++i) {
-            const auto element = elements[i];
-            storeWords(writeStruct(list[i], plan, element), element);
-        }
-    } else {
-        using Stored = scalar::Stored<E>;
-        auto elements = out.initAs<capnp::List<Stored>>(size);
-        for (capnp::uint i = 0; i < size; ++i) {
-            elements.set(i, static_cast<Stored>(scalar::toBits(list[i])));
-        }
-    }
-}
-
-inline void writePointer(std::string_view text, const StructPlan::Place& /*place*/,
-                         capnp::AnyPointer::Builder out) {
-    std::ranges::copy(text, out.initAs<capnp::Text>(static_cast<capnp::uint>(text.size())).begin());
-}
-
-template <HasMembers T>
-DataWords writeStruct(const T& value, const StructPlan& plan, capnp::AnyStruct::Builder out) {
-    DataWords words{};
-    const StructPlan::Place* next = plan.places.data();
-    forEachMember(Of<T>(), [&]<class M>(const char* /*name*/, M T::* pointer) {
-        const StructPlan::Place& place = *next++;
-        const M& member = value.*pointer;
-        const auto put = [&](std::uint64_t bits) {
-            words[place.offset / 64] |= (bits ^ place.preset) << (place.offset % 64);
-        };
-        if constexpr (kIsPointer<M>) {
-            if (!member.empty()) {
-                writePointer(member, place, out.getPointerSection()[place.offset]);
-            }
-        } else if constexpr (kIsOptional<M>) {
-            put(member ? scalar::toBits(*member) : place.preset);
-        } else {
-            put(scalar::toBits(member));
-        }
-    });
     return words;
 }
 
@@ -208,7 +108,7 @@ private:
             if constexpr (HasMembers<E>) {
                 return structsOf(in);
             } else {
-                return in.getAs<capnp::List<scalar::Stored<E>>>();
+                return in.getAs<capnp::List<StoredAs<E>>>();
             }
         }();
         const std::span<E> list = allocate<E>(elements.size());
