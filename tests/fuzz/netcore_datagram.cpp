@@ -34,9 +34,11 @@ struct Edit {
     Bytes bytes;
 
     [[nodiscard]] std::string text() const {
-        return std::string{static_cast<char>(spared), static_cast<char>(way),
-                           static_cast<char>(bytes.size()), static_cast<char>(bytes.size() >> 8)} +
-               fuzz::textOf(bytes);
+        std::string text = fuzz::textOf(bytes);
+        text.insert(text.begin(),
+                    {static_cast<char>(spared), static_cast<char>(way),
+                     static_cast<char>(bytes.size()), static_cast<char>(bytes.size() >> 8)});
+        return text;
     }
 
     static std::optional<Edit> take(Bytes& input) {
