@@ -54,12 +54,19 @@ std::optional<double> RowReader::number(std::uint16_t kind, std::span<const Valu
 
 std::optional<Position> RowReader::position(std::uint16_t kind,
                                             std::span<const Value> values) const {
-    const auto x = number(kind, values, Role::PositionX);
-    const auto y = x ? number(kind, values, Role::PositionY) : std::nullopt;
-    const auto z = kinds_[kind].slotOfRole[static_cast<std::size_t>(Role::PositionZ)]
-                       ? number(kind, values, Role::PositionZ)
-                       : 0;
-    return y && z ? std::optional(Position{*x, *y, *z}) : std::nullopt;
+    const Kind& layout = kinds_[kind];
+    const auto& x = layout.slotOfRole[static_cast<std::size_t>(Role::PositionX)];
+    const auto& y = layout.slotOfRole[static_cast<std::size_t>(Role::PositionY)];
+    const auto& z = layout.slotOfRole[static_cast<std::size_t>(Role::PositionZ)];
+    if (!x || !y || values[*x].isAbsent() || values[*y].isAbsent() ||
+        (z && values[*z].isAbsent())) {
+        return std::nullopt;
+    }
+    const auto numberIn = [&](std::size_t slot) {
+        const Field& field = layout.slotList[slot].field;
+        return field.isReal() ? values[slot].asReal() : field.number(values[slot]);
+    };
+    return Position{numberIn(*x), numberIn(*y), z ? numberIn(*z) : 0};
 }
 
 } // namespace syncscope

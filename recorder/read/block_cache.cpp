@@ -2,6 +2,15 @@
 
 namespace syncscope::recorder {
 
+std::size_t BlockCache::KeyHash::operator()(const BlockKey& key) const {
+    std::uint64_t hash = key.sideUid;
+    for (const std::uint64_t part : {key.firstOrder, static_cast<std::uint64_t>(key.kind),
+                                     key.adapters, key.only.value_or(EntityId()).value}) {
+        hash = hash * 0x9E3779B97F4A7C15 + part;
+    }
+    return hash;
+}
+
 std::shared_ptr<const AnyBlock> BlockCache::find(const BlockKey& key) {
     const std::scoped_lock lock(mutex_);
     const auto place = places_.find(key);

@@ -7,6 +7,7 @@
 #include <map>
 #include <mutex>
 #include <typeindex>
+#include <unordered_map>
 
 namespace syncscope::recorder {
 
@@ -62,10 +63,14 @@ private:
         std::size_t bytes = 0;
     };
 
+    struct KeyHash {
+        std::size_t operator()(const BlockKey& key) const;
+    };
+
     const std::size_t maxBytes_;
     mutable std::mutex mutex_;
     std::list<Entry> entries_; ///< The latest used is first.
-    std::map<BlockKey, std::list<Entry>::iterator> places_;
+    std::unordered_map<BlockKey, std::list<Entry>::iterator, KeyHash> places_;
     std::size_t bytes_ = 0;
     std::map<BlockKey, std::string> damage_;
     std::map<std::pair<std::uint64_t, std::type_index>, std::shared_ptr<const void>> remembered_;

@@ -4,6 +4,19 @@
 #include <utility>
 
 namespace syncscope::recorder {
+namespace {
+
+void setRowSeries(EntityRow& row, std::size_t series, Value value) {
+    if (series == 0) {
+        row.flags = static_cast<std::uint8_t>(value.bits);
+    } else if (series == 1) {
+        row.mode = static_cast<DisplayMode>(value.bits);
+    } else {
+        row.age = static_cast<std::uint32_t>(value.bits);
+    }
+}
+
+} // namespace
 
 ColumnReader::ColumnReader(VarintReader& sections, std::size_t batchCount, const RowReader& layouts,
                            std::size_t maxBytes)
@@ -106,6 +119,9 @@ std::vector<std::uint32_t> ColumnReader::samplesIn(std::size_t first, std::size_
 
 std::vector<Batch> ColumnReader::read(std::size_t first, std::size_t count,
                                       std::optional<EntityId> only, Arena& arena) {
+    if (only && std::ranges::find(tracks_, *only, &Track::id) == tracks_.end()) {
+        return std::vector<Batch>(count);
+    }
     const bool goesBack = first < nextBatch_;
     const std::vector<std::uint32_t> skipped = samplesIn(goesBack ? 0 : nextBatch_, first);
     const std::vector<std::uint32_t> samples = samplesIn(first, first + count);
@@ -154,7 +170,7 @@ std::vector<Batch> ColumnReader::read(std::size_t first, std::size_t count,
 void ColumnReader::fill(const Track& track, std::span<const Target> targets,
                         std::vector<Value>& scratch) {
     // Most series stand still in any one second, and go into a row that every sample copies. The
-    // others are kept in `scratch`, each after its place in `values_`.
+    // others are kept in `scratch`, each after its number, and then written over the copies.
     const std::size_t count = targets.size();
     scratch.resize(std::max(scratch.size(), (1 + count) * track.varyingCount));
     Value* end = scratch.data();
@@ -167,20 +183,25 @@ void ColumnReader::fill(const Track& track, std::span<const Target> targets,
     }
     const Value* const still = &values_[track.firstSeries];
     const std::size_t width = layouts_->width(track.kind);
-    for (std::size_t sample = 0; sample < count; ++sample) {
-        const Target target = targets[sample];
-        std::array<Value, kRowSeries> row{still[0], still[1], still[2]};
+    EntityRow row{.id = track.id, .kind = track.kind};
+    for (std::size_t series = 0; series < kRowSeries; ++series) {
+        setRowSeries(row, series, still[series]);
+    }
+    for (const Target target : targets) {
+        *target.row = row;
         std::copy_n(still + kRowSeries, width, target.values);
-        for (const Value* moving = scratch.data(); moving != end; moving += 1 + count) {
-            (moving->bits < kRowSeries ? row[moving->bits]
-                                       : target.values[moving->bits - kRowSeries]) =
-                moving[1 + sample];
+    }
+    for (const Value* moving = scratch.data(); moving != end;) {
+        const std::size_t series = (moving++)->bits;
+        if (series < kRowSeries) {
+            for (const Target target : targets) {
+                setRowSeries(*target.row, series, *moving++);
+            }
+        } else {
+            for (const Target target : targets) {
+                target.values[series - kRowSeries] = *moving++;
+            }
         }
-        *target.row = {.id = track.id,
-                       .kind = track.kind,
-                       .flags = static_cast<std::uint8_t>(row[0].bits),
-                       .mode = static_cast<DisplayMode>(row[1].bits),
-                       .age = static_cast<std::uint32_t>(row[2].bits)};
     }
 }
 

@@ -114,6 +114,13 @@ void MemberReader::readIntegers(std::size_t count, std::vector<std::uint64_t>& i
         integers[i] = token.single;
         i += std::max<std::uint64_t>(token.zeros, 1);
     }
+    if (prediction.lag == 1) {
+        // The usual lag. A running sum need not wait for the integer before to be stored.
+        for (std::uint64_t sum = 0; std::uint64_t& integer : integers) {
+            integer = sum += prediction.stride + integer;
+        }
+        return;
+    }
     for (std::size_t i = 0; i < count; ++i) {
         integers[i] += prediction.at(integers.data(), i);
     }
