@@ -38,7 +38,11 @@ double differenceOf(const Field& field, Value from, Value to) {
         return std::nan("");
     }
     if (field.role != Role::Orientation) {
-        return field.difference(from, to);
+        // Most angles differ by less than half a turn, and need no costly remainder.
+        const double straight = to.asReal() - from.asReal();
+        return field.type == FieldType::Angle && 2 * std::abs(straight) < field.max - field.min
+                   ? straight
+                   : field.difference(from, to);
     }
     const auto first = rotationOf({&from, 1});
     const auto second = rotationOf({&to, 1});

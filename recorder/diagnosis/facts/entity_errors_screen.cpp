@@ -165,7 +165,7 @@ std::optional<EntityError> presentationErrorOf(const Facts& facts, const Showing
         (renderTick && *renderTick < showing.samples.front().tick)) {
         return std::nullopt;
     }
-    const std::size_t after = sampleAfter(showing);
+    const std::size_t after = showing.after;
     const std::vector<Sample> standing =
         showing.predicted ? standingPredictions(facts, showing) : std::vector<Sample>();
     const std::span<const Sample> samples =

@@ -28,6 +28,30 @@ PresentationErrors::PresentationErrors(const Facts& facts) {
     }
 }
 
+void PresentationErrors::Track::add(Sample sample) {
+    sample.kind = sample.row.row->kind;
+    const bool goesOn = !samples.empty() && samples.back().kind == sample.kind &&
+                        samples.back().parent == sample.parent;
+    sample.steady = sample.row.row->flags != 0 ? 0 : 1 + (goesOn ? samples.back().steady : 0);
+    samples.push_back(sample);
+}
+
+void PresentationErrors::Track::moveTo(const Frame& frame) {
+    while (known < samples.size() && samples[known].order < frame.order) {
+        ++known;
+    }
+    if (predicted || !frame.renderTick) {
+        return;
+    }
+    // The render time moves little from frame to frame, but may go either way.
+    while (after > 0 && *frame.renderTick < samples[after - 1].tick) {
+        --after;
+    }
+    while (after < known && !(*frame.renderTick < samples[after].tick)) {
+        ++after;
+    }
+}
+
 void PresentationErrors::collect(const Facts& facts, const Sampling& sampling) {
     const TimeRange before = facts.around(sampling.back);
     frames_ = facts.read<Frame>(facts.own, facts.window);
@@ -62,15 +86,13 @@ void PresentationErrors::collect(const Facts& facts, const Sampling& sampling) {
                 return;
             }
             Track& track = found->second;
-            while (track.known < track.samples.size() &&
-                   track.samples[track.known].order < frame->order) {
-                ++track.known;
-            }
+            track.moveTo(*frame);
             const std::span known(track.samples.data(), track.known);
-            if (known.size() >= sampling.least && known.front().row.row->kind == shown.row->kind &&
-                known.back().row.row->kind == shown.row->kind) {
-                showings.push_back(
-                    {frame, time, shown, known, track.predicted, parentIn(facts, shown)});
+            if (known.size() >= sampling.least && known.front().kind == shown.row->kind &&
+                known.back().kind == shown.row->kind) {
+                const bool between = frame->renderTick && track.after < track.known;
+                showings.push_back({frame, time, shown, known, track.predicted,
+                                    parentIn(facts, shown), between ? track.after : 0});
             }
         });
     }
@@ -94,8 +116,7 @@ void PresentationErrors::addSamples(const Facts& facts, EntityId only) {
             Track& track = trackOf(held.row->id);
             const auto tick = static_cast<double>((view.tick - held.row->age).value);
             if (!track.predicted && (track.samples.empty() || tick > track.samples.back().tick)) {
-                track.samples.push_back(
-                    {tick, view.order, time, held, parentIn(facts, held), &view});
+                track.add({tick, view.order, time, held, parentIn(facts, held), &view});
             }
         });
     }
@@ -106,8 +127,8 @@ void PresentationErrors::addSamples(const Facts& facts, EntityId only) {
                 return;
             }
             if (Track& track = trackOf(own.row->id); track.predicted) {
-                track.samples.push_back({static_cast<double>(each.tick.value), each.order, time,
-                                         own, parentIn(facts, own), nullptr, &each});
+                track.add({static_cast<double>(each.tick.value), each.order, time, own,
+                           parentIn(facts, own), nullptr, &each});
             }
         });
     }

@@ -16,6 +16,9 @@ struct Sample {
     EntityId parent = kNoEntity;
     const ReceivedState* view = nullptr; ///< One of these two is null.
     const PredictedState* prediction = nullptr;
+    /// How many samples in a row, up to this one, have no flags and its kind and parent.
+    std::uint32_t steady = 0;
+    std::uint16_t kind = 0;
 };
 
 /// An entity on the screen, with the samples that the client had of it by then, oldest first.
@@ -26,14 +29,16 @@ struct Showing {
     std::span<const Sample> samples;
     bool predicted = false; ///< The samples are the client's predictions.
     EntityId parent = kNoEntity;
+    /// The index of the first sample after the render time; 0 if that lies outside the samples.
+    std::size_t after = 0;
 };
 
-/// Whether the entity jumped within these samples, or has another kind or parent than is shown.
+/// Whether the entity jumped within some of its samples, or has another kind or parent than is
+/// shown.
 inline bool jumpsIn(std::span<const Sample> samples, const Showing& showing) {
-    return std::ranges::any_of(samples, [&](const Sample& each) {
-        return each.row.row->flags != 0 || each.row.row->kind != showing.shown.row->kind ||
-               each.parent != showing.parent;
-    });
+    return !samples.empty() && (samples.back().steady < samples.size() ||
+                                samples.back().kind != showing.shown.row->kind ||
+                                samples.back().parent != showing.parent);
 }
 
 inline bool havePositions(const RowReader& rows, std::span<const Sample> samples) {
@@ -46,16 +51,6 @@ inline std::span<const Sample> lately(const Showing& showing, Micros span) {
     const auto first =
         std::ranges::lower_bound(showing.samples, showing.time - span, {}, &Sample::time);
     return {first == showing.samples.begin() ? first : first - 1, showing.samples.end()};
-}
-
-/// The index of the first sample after the frame's render time; 0 if that lies outside the samples.
-inline std::size_t sampleAfter(const Showing& showing) {
-    if (!showing.frame->renderTick || showing.predicted) {
-        return 0;
-    }
-    const auto after =
-        std::ranges::upper_bound(showing.samples, *showing.frame->renderTick, {}, &Sample::tick);
-    return after == showing.samples.end() ? 0 : after - showing.samples.begin();
 }
 
 /// How far a value lies outside the shorter way from one to another.
@@ -104,7 +99,12 @@ private:
     struct Track {
         std::vector<Sample> samples;
         std::size_t known = 0; ///< How many the client had at the frame last looked at.
+        std::size_t after = 0; ///< The first of those after that frame's render time.
         bool predicted = false;
+
+        void add(Sample sample);
+        /// Moves on to a frame, which is no earlier than the last.
+        void moveTo(const Frame& frame);
     };
 
     void collect(const Facts& facts, const Sampling& sampling);

@@ -8,7 +8,7 @@ std::optional<ShooterView> shooterViewOf(const AnalysisWindow& window, const Rew
     if (!window.own || !rewind.intent) {
         return std::nullopt;
     }
-    const Match& match = window.match;
+    const Match match = window.match.focusedOn(kNoEntity);
     const SideId side = *window.own;
     const MatchTime judged = window.onServer(rewind.time);
     ShooterView shooter{
@@ -40,6 +40,13 @@ std::optional<ShooterView> shooterViewOf(const AnalysisWindow& window, const Rew
         }
     }
     return shooter;
+}
+
+Held<Frame> screenOf(const AnalysisWindow& window, const ShooterView& shooter) {
+    const MatchTime time = window.onClient(shooter.seen->time);
+    return window.match.first<Frame>(*window.own, TimeRange{time, time}, [&](const Frame& each) {
+        return each.order == shooter.seen->order;
+    });
 }
 
 std::optional<Position> rewoundPosition(const Match& match, const Rewind& rewind) {

@@ -36,11 +36,11 @@ std::optional<Sighting> casterSighting(const AnalysisWindow& window, const Rewin
     if (!shooter) {
         return std::nullopt;
     }
-    Held<Frame> frame = shooter->seen;
+    Held<Frame> frame = screenOf(window, *shooter);
     const Micros later =
         window.spanOf(rewind.claimedTick - shooter->intent->viewTick.value_or(rewind.claimedTick));
     if (later > 1ms) {
-        const MatchTime time = window.onClient(frame->time) + later;
+        const MatchTime time = window.onClient(shooter->seen->time) + later;
         frame = window.match.last<Frame>(
             *window.own, TimeRange{time - 500ms, time + 500ms}, [&](const Frame& each) {
                 return each.renderTick ? *each.renderTick <= rewind.claimedTick + 1e-3

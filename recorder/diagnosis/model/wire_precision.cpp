@@ -6,8 +6,11 @@ namespace syncscope::recorder::diagnosis {
 
 bool isOffGrid(const Field& field, double step, Value value) {
     const auto onGrid = [&](double origin) {
-        return std::abs(std::remainder(value.asReal() - origin, step)) <=
-               step / 50 + floatNoise(field, value);
+        // Most values are plainly on it, and need no costly remainder.
+        const double steps = (value.asReal() - origin) / step;
+        return (std::abs(steps) < 1e9 && std::abs(steps - std::rint(steps)) < 0.01) ||
+               std::abs(std::remainder(value.asReal() - origin, step)) <=
+                   step / 50 + floatNoise(field, value);
     };
     return field.isReal() && step > 0 && std::isfinite(value.asReal()) && !onGrid(0) &&
            !onGrid(field.min);
@@ -62,10 +65,12 @@ bool WirePrecision::rounds(FieldRef field, Viewer viewer) const {
 
 void WirePrecision::learn(const AnalysisWindow& window, std::span<const EntityId> owned) {
     for (const ReceivedState& view : window.read<ReceivedState>(window.own, window.window)) {
+        const ServerStateIndex::World& now = window.states.at(view.tick);
+        const ServerStateIndex::World& earlier = window.states.at(view.tick - 1);
         window.match.rows().forEach(view, [&](EntityView held) {
             const EntityRow& row = *held.row;
-            const EntityView* actual = window.states.find(row.id, view.tick);
-            const EntityView* before = window.states.find(row.id, view.tick - 1);
+            const EntityView* actual = now.find(row.id);
+            const EntityView* before = earlier.find(row.id);
             if (row.age != 0 || actual == nullptr || before == nullptr ||
                 actual->row->kind != row.kind || before->row->kind != row.kind) {
                 return;

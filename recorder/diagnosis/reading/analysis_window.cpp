@@ -53,8 +53,10 @@ Micros AnalysisWindow::roundTrip() const {
 }
 
 double gapOf(const Field& field, Value a, Value b) {
-    const double gap =
-        a == b || a.isAbsent() || b.isAbsent() ? 0 : std::abs(differenceOf(field, a, b));
+    if (a == b || a.isAbsent() || b.isAbsent()) {
+        return 0;
+    }
+    const double gap = std::abs(differenceOf(field, a, b));
     return std::isnan(gap) ? HUGE_VAL : gap;
 }
 

@@ -23,20 +23,31 @@ struct RecordIndex {
     ServerStateIndex states;
     MatchTime ticksUntil;
 
-    /// As that of `records`, with comparable rows in a client's batches.
+    /// As that of `records`, with comparable rows in a client's batches. With `only`, those may
+    /// lack all other entities.
     template <class R>
-    std::shared_ptr<const Block<R>> block(SideId side, std::size_t slice, std::uint64_t id) {
+    std::shared_ptr<const Block<R>> block(SideId side, std::size_t slice, std::uint64_t id,
+                                          std::optional<EntityId> only = {}) {
         if constexpr (std::is_same_v<R, ReceivedState> || std::is_same_v<R, PredictedState> ||
                       std::is_same_v<R, Frame>) {
-            if (states.rows().mayRewrite() && side != records.match().server()) {
-                return comparable(records.block<R>(side, slice, id), {side, slice, kKindOf<R>});
+            if (side != records.match().server()) {
+                const auto source = only ? records.match().focusedOn(*only).block<R>(side, slice)
+                                         : records.block<R>(side, slice, id);
+                if (!states.rows().mayRewrite() || only == kNoEntity) {
+                    return source;
+                }
+                // What is known of the whole block holds for a part of it.
+                const BlockName whole{side, slice, kKindOf<R>, std::nullopt};
+                return comparable(source, rewritten_.contains(whole)
+                                              ? whole
+                                              : BlockName{side, slice, kKindOf<R>, only});
             }
         }
         return records.block<R>(side, slice, id);
     }
 
 private:
-    using BlockName = std::tuple<SideId, std::size_t, RecordKind>;
+    using BlockName = std::tuple<SideId, std::size_t, RecordKind, std::optional<EntityId>>;
 
     template <class R>
     std::shared_ptr<const Block<R>> comparable(const std::shared_ptr<const Block<R>>& source,
@@ -82,6 +93,14 @@ struct AnalysisWindow {
     std::optional<SideId> server;
     std::optional<SideId> own; ///< The client's side, if it covers the window.
     TimeRange window;
+
+    /// The same window, in which the client's batches may lack all other entities, and are much
+    /// quicker to read. kNoEntity is for a reader that needs no rows.
+    [[nodiscard]] AnalysisWindow focusedOn(EntityId entity) const {
+        AnalysisWindow focused = *this;
+        focused.focus_ = entity;
+        return focused;
+    }
 
     /// A side's records about this client in a range of time or ticks; none without that side.
     template <class R, class Point>
@@ -171,7 +190,7 @@ private:
                                Accept& accept) const {
         const auto [from, to] = slicesIn(side, range);
         for (const std::size_t slice : order(std::views::iota(from, std::max(from, to)))) {
-            if (const auto block = index.block<R>(*side, slice, client.value)) {
+            if (const auto block = index.block<R>(*side, slice, client.value, focus_)) {
                 for (const R& record : order(block->records)) {
                     if (within(*side, record, range) && accept(record)) {
                         return Held<R>(block, &record);
@@ -188,7 +207,7 @@ private:
         Selection<R> selection;
         const auto [from, to] = slicesIn(side, range);
         for (std::size_t slice = from; slice < to; ++slice) {
-            if (const auto block = index.block<R>(*side, slice, id)) {
+            if (const auto block = index.block<R>(*side, slice, id, focus_)) {
                 selection.add(block, [&](const R& record) { return within(*side, record, range); });
             }
         }
@@ -206,6 +225,8 @@ private:
         return tick && range.contains(*tick) &&
                match.side(side).clock.toMatch(record.time) <= index.ticksUntil;
     }
+
+    std::optional<EntityId> focus_;
 };
 
 /// The first or last record that `accept` takes, or null.

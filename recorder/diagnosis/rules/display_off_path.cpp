@@ -10,31 +10,32 @@ namespace syncscope::recorder::diagnosis {
 namespace {
 
 /// An angle far from every arc between the samples that the frame can rest on.
-void checkAngles(const Facts& facts, const Showing& showing, Occurrences& found) {
+void checkAngles(const Facts& facts, const Showing& showing, std::span<const std::size_t> angles,
+                 Occurrences& found) {
     const std::uint16_t kind = showing.shown.row->kind;
-    if (showing.predicted || std::ranges::none_of(facts.slotsOf(kind), [](const Slot& slot) {
-            return slot.field.type == FieldType::Angle;
-        })) {
+    if (showing.predicted || angles.empty() ||
+        showing.shown.row->mode == DisplayMode::Extrapolated) {
         return;
     }
-    const std::size_t after = sampleAfter(showing);
+    const std::size_t after = showing.after;
     // Without a render time, easing may lag by any of the recent samples.
     const std::span<const Sample> samples =
         after > 0 ? showing.samples.subspan(after - std::min<std::size_t>(after, 3))
                   : lately(showing, 500ms);
-    const std::vector<Slot>& slots = facts.slotsOf(kind);
-    for (std::size_t slot = 0; slot < slots.size() && samples.size() >= 2; ++slot) {
-        const Field& field = slots[slot].field;
+    if (samples.size() < 2 || jumpsIn(samples, showing)) {
+        return;
+    }
+    for (const std::size_t slot : angles) {
+        const Field& field = facts.fieldOf({kind, slot});
         const Value shown = showing.shown.values[slot];
         // A frame may leave a field at 0, and the player's own view turns ahead of any step.
-        if (field.type != FieldType::Angle || shown == Value() || isMissing(shown) ||
-            showing.shown.row->mode == DisplayMode::Extrapolated || jumpsIn(samples, showing)) {
+        if (shown == Value() || isMissing(shown)) {
             continue;
         }
-        const double turn = field.max - field.min;
+        const double allowed = kOffArc * (field.max - field.min);
         double least = HUGE_VAL;
         const Sample* seam = nullptr;
-        for (std::size_t index = 1; index < samples.size(); ++index) {
+        for (std::size_t index = 1; index < samples.size() && least > allowed; ++index) {
             const Value from = samples[index - 1].row.values[slot];
             const Value to = samples[index].row.values[slot];
             least = std::min(least, outsideOf(field, from, to, shown));
@@ -45,6 +46,9 @@ void checkAngles(const Facts& facts, const Showing& showing, Occurrences& found)
             }
             seam = crossesSeam(field, from, to) ? &samples[index] : seam;
         }
+        if (!(least > allowed)) {
+            continue;
+        }
         const FieldRef named{kind, slot};
         const Value from = (seam != nullptr ? *(seam - 1) : samples.front()).row.values[slot];
         const Value to = (seam != nullptr ? *seam : samples.back()).row.values[slot];
@@ -54,7 +58,7 @@ void checkAngles(const Facts& facts, const Showing& showing, Occurrences& found)
                                   showing.shown.row->mode == DisplayMode::Interpolated &&
                                   !facts.self.lists(showing.shown.row->id) &&
                                   facts.matchMemory<FollowedOnScreen>().fields.contains(named);
-        if (least > kOffArc * turn && (longWay || interpolated)) {
+        if (longWay || interpolated) {
             Occurrence told =
                 offPath(facts, showing, least, field.unit,
                         say("with {} = {}, where the client's snapshots go from {} to {}{}", named,
@@ -80,31 +84,32 @@ struct Departure {
     Micros behind{};
 };
 
-std::optional<Departure> departureOf(const Facts& facts, const Showing& showing) {
+std::optional<Departure> departureOf(const Facts& facts, const Showing& showing, double slack) {
     const RowReader& rows = facts.match.rows();
-    const std::size_t after = sampleAfter(showing);
+    const std::size_t after = showing.after;
     const DisplayMode mode = showing.shown.row->mode;
-    const auto shown = rows.position(showing.shown);
-    if (after < 2 || !shown || (mode != DisplayMode::Interpolated && mode != DisplayMode::None) ||
-        jumpsIn(showing.samples.subspan(after - 2, 3), showing) ||
-        !havePositions(rows, showing.samples.subspan(after - 2, 3))) {
+    if (after < 2 || (mode != DisplayMode::Interpolated && mode != DisplayMode::None) ||
+        jumpsIn(showing.samples.subspan(after - 2, 3), showing)) {
         return std::nullopt;
     }
     const Sample& from = showing.samples[after - 1];
     const Sample& to = showing.samples[after];
-    const Position start = *rows.position(from.row);
-    const Position end = *rows.position(to.row);
-    const double length = std::max(distance(start, end),
-                                   distance(start, *rows.position(showing.samples[after - 2].row)));
-    const double slack = facts.positionSlack(showing.shown.row->kind);
-    if (distance(start, end) <= 2 * slack) {
+    const auto start = rows.position(from.row);
+    const auto end = rows.position(to.row);
+    if (!start || !end || distance(*start, *end) <= 2 * slack) {
         return std::nullopt;
     }
+    const auto earlier = rows.position(showing.samples[after - 2].row);
+    const auto shown = rows.position(showing.shown);
+    if (!earlier || !shown) {
+        return std::nullopt;
+    }
+    const double length = std::max(distance(*start, *end), distance(*start, *earlier));
     const double share = (*showing.frame->renderTick - from.tick) / (to.tick - from.tick);
-    const double off = distance(*shown, between(start, end, share));
+    const double off = distance(*shown, between(*start, *end, share));
     return Departure{
         off, (off - slack) / length,
-        facts.spanOf((share - shareAlong(start, end, *shown)) * (to.tick - from.tick))};
+        facts.spanOf((share - shareAlong(*start, *end, *shown)) * (to.tick - from.tick))};
 }
 
 /// A blip may be a hiccup of the client's, so most of a window must be off.
@@ -112,8 +117,12 @@ void checkPaths(const Facts& facts, const std::vector<Showing>& showings, Occurr
     std::map<std::uint16_t,
              std::pair<std::size_t, std::vector<std::pair<const Showing*, Departure>>>>
         kinds;
+    std::vector<double> slacks;
+    for (std::size_t kind = 0; kind < facts.match.rows().kindCount(); ++kind) {
+        slacks.push_back(facts.positionSlack(static_cast<std::uint16_t>(kind)));
+    }
     for (const Showing& each : showings) {
-        if (const auto departure = departureOf(facts, each)) {
+        if (const auto departure = departureOf(facts, each, slacks[each.shown.row->kind])) {
             auto& [moving, off] = kinds[each.shown.row->kind];
             ++moving;
             if (departure->lengths > kBeyondAnyCurve) {
@@ -150,10 +159,16 @@ void checkPaths(const Facts& facts, const std::vector<Showing>& showings, Occurr
 }
 
 void findDisplaysOffPath(const Facts& facts, Occurrences& found) {
-    std::vector<Showing> showings = facts.once<PresentationErrors>().showings;
+    PresentationErrors screen(facts);
+    std::vector<Showing>& showings = screen.showings;
     std::erase_if(showings, [&](const Showing& each) { return !drawnFromSamples(facts, each); });
+    if (showings.empty()) {
+        return;
+    }
+    const auto angles =
+        slotsByKind(facts, [](const Field& field) { return field.type == FieldType::Angle; });
     for (const Showing& each : showings) {
-        checkAngles(facts, each, found);
+        checkAngles(facts, each, angles[each.shown.row->kind], found);
     }
     checkParentChanges(facts, showings, found);
     checkPaths(facts, showings, found);

@@ -74,9 +74,10 @@ void checkStoppedBlends(const Facts& facts, const std::vector<Showing>& showings
                         Occurrences& found) {
     auto& within = facts.matchMemory<BlendedFields>().within;
     std::map<std::pair<EntityId, std::size_t>, StoppedBlend> stops;
+    const auto reals = slotsByKind(facts, [](const Field& field) { return field.isReal(); });
     for (const Showing& each : showings) {
         const EntityRow& row = *each.shown.row;
-        const std::size_t after = sampleAfter(each);
+        const std::size_t after = each.after;
         if (after == 0 ||
             (row.mode != DisplayMode::Interpolated && row.mode != DisplayMode::None) ||
             jumpsIn(each.samples.subspan(after - 1, 2), each)) {
@@ -84,17 +85,18 @@ void checkStoppedBlends(const Facts& facts, const std::vector<Showing>& showings
         }
         const Sample& from = each.samples[after - 1];
         const Sample& to = each.samples[after];
-        for (std::size_t slot = 0; slot < each.shown.values.size(); ++slot) {
+        for (const std::size_t slot : reals[row.kind]) {
             const FieldRef named{row.kind, slot};
             const Field& field = facts.fieldOf(named);
             const Value shown = each.shown.values[slot];
             // A frame may leave a field at 0.
-            if (!field.isReal() || shown == Value() || isMissing(shown)) {
+            if (shown == Value() || isMissing(shown)) {
                 continue;
             }
-            const double slack = blendSlack(facts, named, shown);
             const Value due = to.row.values[slot];
-            const bool inside = outsideOf(field, from.row.values[slot], due, shown) <= slack;
+            const bool stands = shown == due && from.row.values[slot] == due;
+            const double outside = stands ? 0 : outsideOf(field, from.row.values[slot], due, shown);
+            const bool inside = outside <= 0 || outside <= blendSlack(facts, named, shown);
             if (from.row.values[slot] != due) {
                 within[named].add(inside);
             }
@@ -108,7 +110,8 @@ void checkStoppedBlends(const Facts& facts, const std::vector<Showing>& showings
                 const auto recent = past.last(std::min(past.size(), kLeastSamples));
                 stop = {.first = &each,
                         .onItsWay = !jumpsIn(recent, each) &&
-                                    stoppedOnItsWay(field, recent, slot, shown, slack)};
+                                    stoppedOnItsWay(field, recent, slot, shown,
+                                                    blendSlack(facts, named, shown))};
             }
             stop.onItsWay = stop.onItsWay && from.row.values[slot] == due;
             stop.snapshots += std::exchange(stop.fromTick, from.tick) != from.tick ? 1 : 0;

@@ -64,14 +64,17 @@ void checkRests(const Facts& facts, const std::vector<Showing>& showings, Occurr
                 continue;
             }
             const double off = gapOf(field, each.shown.values[slot], newest[slot]);
-            const double slack = field.isReal() && isPosition(field)
-                                     ? facts.positionSlack(row.kind) + noticed
-                                     : shownSlack(field, newest[slot]);
-            const auto rests = [&](const Sample& sample) {
-                return sample.row.row->kind == row.kind && sample.row.values[slot] == newest[slot];
+            const auto slack = [&] {
+                // Easing in floats stops a little short.
+                return (field.isReal() && isPosition(field)
+                            ? facts.positionSlack(row.kind) + noticed
+                            : shownSlack(field, newest[slot])) +
+                       5 * floatDrift(field, newest[slot]);
             };
-            // Easing in floats stops a little short.
-            if (off <= slack + 5 * floatDrift(field, newest[slot])) {
+            const auto rests = [&](const Sample& sample) {
+                return sample.kind == row.kind && sample.row.values[slot] == newest[slot];
+            };
+            if (off == 0 || off <= slack()) {
                 if (newest[slot] != Value() && !rests(each.samples.front())) {
                     followed.insert(named);
                 }

@@ -15,6 +15,21 @@ struct FollowedOnScreen {
     std::set<FieldRef> fields;
 };
 
+/// For each kind, the slots whose fields `accept` takes.
+template <class Accept>
+std::vector<std::vector<std::size_t>> slotsByKind(const Facts& facts, Accept accept) {
+    std::vector<std::vector<std::size_t>> kinds(facts.match.rows().kindCount());
+    for (std::size_t kind = 0; kind < kinds.size(); ++kind) {
+        const std::vector<Slot>& slots = facts.slotsOf(static_cast<std::uint16_t>(kind));
+        for (std::size_t slot = 0; slot < slots.size(); ++slot) {
+            if (accept(slots[slot].field)) {
+                kinds[kind].push_back(slot);
+            }
+        }
+    }
+    return kinds;
+}
+
 /// Whether a value lies on the way that blending two across their seam number by number takes.
 bool isOnLongWay(const Field& field, Value from, Value to, Value shown);
 

@@ -28,7 +28,7 @@ void checkParentChanges(const Facts& facts, const std::vector<Showing>& showings
                         Occurrences& found) {
     const Match& match = facts.match;
     for (const Showing& each : showings) {
-        const std::size_t after = facts.states.hasParents() ? sampleAfter(each) : 0;
+        const std::size_t after = facts.states.hasParents() ? each.after : 0;
         if (after == 0 || each.samples[after - 1].parent == each.samples[after].parent ||
             each.shown.row->mode == DisplayMode::Extrapolated) {
             continue;

@@ -2,6 +2,9 @@
 
 #include "diagnosis/rules/rule.hpp"
 
+#include <memory_resource>
+#include <unordered_map>
+
 namespace syncscope::recorder::diagnosis {
 namespace {
 
@@ -97,10 +100,23 @@ std::optional<Doubling> doubling(const Facts& facts, const Selection<Event>& sho
                             "Recording each with the tick of its origin would settle it."};
 }
 
+/// What is compared (id, content or action), the event's type, and two numbers.
+using EventKey = std::tuple<int, std::uint16_t, std::int64_t, std::uint64_t>;
+
+struct EventKeyHash {
+    std::size_t operator()(const EventKey& key) const {
+        const auto [compared, type, first, second] = key;
+        return (static_cast<std::uint64_t>(first) * 0x9E3779B97F4A7C15 + second) *
+                   0x9E3779B97F4A7C15 +
+               std::uint64_t{type} * 3 + static_cast<std::uint64_t>(compared);
+    }
+};
+
 void findDoubledEvents(const Facts& facts, Occurrences& found) {
     const auto shown = facts.read<Event>(facts.own, facts.around(kHorizon / 2));
     // Each key holds the latest event that has it, so that a busy match costs no more an event.
-    std::map<std::tuple<int, std::uint16_t, std::int64_t, std::uint64_t>, const Event*> latest;
+    std::pmr::monotonic_buffer_resource nodes;
+    std::pmr::unordered_map<EventKey, const Event*, EventKeyHash> latest(3 * shown.size(), &nodes);
     for (const Event& event : shown) {
         std::uint64_t content = 0;
         for (const Value value : event.values) {

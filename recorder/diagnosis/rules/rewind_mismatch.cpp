@@ -60,9 +60,9 @@ std::optional<Occurrence> harmlessSlip(const Facts& facts, const Rewind& rewind,
 /// Whether the server put the target just where the shooter's screen had it.
 bool matchesScreen(const Facts& facts, const std::optional<ShooterView>& shooter,
                    const Rewind& rewind, Position rewound) {
-    const auto shown =
-        shooter ? facts.match.rows().find(*shooter->seen, rewind.target) : std::nullopt;
-    const auto seen = shown ? worldPosition(facts.match, *shooter->seen, *shown) : std::nullopt;
+    const Held<Frame> screen = shooter ? screenOf(facts, *shooter) : nullptr;
+    const auto shown = screen ? facts.match.rows().find(*screen, rewind.target) : std::nullopt;
+    const auto seen = shown ? worldPosition(facts.match, *screen, *shown) : std::nullopt;
     return seen && distance(*seen, rewound) <= slackOf(facts, rewind);
 }
 

@@ -72,9 +72,10 @@ void findLongFrames(const Facts& facts, Occurrences& found) {
         return;
     }
 
-    Held<Frame> previous = facts.last<Frame>(
+    const AnalysisWindow rowless = facts.focusedOn(kNoEntity);
+    Held<Frame> previous = rowless.last<Frame>(
         facts.own, TimeRange{facts.window.first - kHorizon, facts.window.first - 1us});
-    const auto frames = facts.read<Frame>(facts.own, facts.window);
+    const auto frames = rowless.read<Frame>(facts.own, facts.window);
     std::vector<Micros> intervals;
     for (std::size_t index = 1; index < frames.size(); ++index) {
         intervals.push_back(frames[index].time - frames[index - 1].time);

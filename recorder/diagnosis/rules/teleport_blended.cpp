@@ -52,7 +52,9 @@ std::optional<double> blendOf(const Facts& facts, const Jump& jump, Tick lastSee
     return offPath > std::max(length / 10, clearance) ? std::optional(share) : std::nullopt;
 }
 
-void checkJump(const Facts& facts, const Jump& jump, Occurrences& found) {
+/// `batches` is the window through which the client's views and frames are read.
+void checkJump(const Facts& facts, const AnalysisWindow& batches, const Jump& jump,
+               Occurrences& found) {
     const std::int64_t near = facts.ticksIn(300ms);
     const double clearance =
         3 * facts.states.longestStep(jump.entity, {jump.tick - near, jump.tick + near}) +
@@ -68,11 +70,11 @@ void checkJump(const Facts& facts, const Jump& jump, Occurrences& found) {
         };
     };
     const std::int64_t second = facts.ticksIn(1s);
-    const auto before = facts.last<ReceivedState>(
+    const auto before = batches.last<ReceivedState>(
         facts.own, TickRange{jump.tick - second, jump.tick - 1}, sees(false));
 
-    const auto after =
-        facts.first<ReceivedState>(facts.own, TickRange{jump.tick, jump.tick + second}, sees(true));
+    const auto after = batches.first<ReceivedState>(
+        facts.own, TickRange{jump.tick, jump.tick + second}, sees(true));
     const MatchTime happened = facts.match.timeOfTick(jump.tick);
     const MatchTime known = after ? facts.onClient(after->time) : happened;
     const auto passed = static_cast<double>((after ? after->tick : jump.tick + near).value + 1);
@@ -84,7 +86,7 @@ void checkJump(const Facts& facts, const Jump& jump, Occurrences& found) {
     }
 
     // After an outage the screen goes on showing the sample from before it for a while.
-    const auto shown = facts.last<ReceivedState>(
+    const auto shown = batches.last<ReceivedState>(
         facts.own, TimeRange{known - kHorizon, known - 300ms}, sees(false));
     const auto sampleOf = [&](const Held<ReceivedState>& view) {
         return view ? view->tick - facts.match.rows().find(*view, jump.entity)->row->age
@@ -92,7 +94,7 @@ void checkJump(const Facts& facts, const Jump& jump, Occurrences& found) {
     };
     const Tick lastSeen = std::min(sampleOf(before), sampleOf(shown));
     std::optional<double> share;
-    const auto frame = facts.first<Frame>(
+    const auto frame = batches.first<Frame>(
         facts.own, TimeRange{hasAllViews ? known : happened, known + 700ms},
         [&](const Frame& each) {
             const bool over = each.renderTick > passed;
@@ -126,13 +128,22 @@ void findBlendedTeleports(const Facts& facts, Occurrences& found) {
     if (!facts.own) {
         return;
     }
+    std::vector<Jump> jumps;
     for (const ServerState& state : facts.read<ServerState>(facts.server, facts.window)) {
         for (const Jump& jump : facts.states.jumpsAt(state.tick)) {
             // The player's own entity fades across a correction by design.
             if (!facts.self.predicts || !facts.self.lists(jump.entity)) {
-                checkJump(facts, jump, found);
+                jumps.push_back(jump);
             }
         }
+    }
+    // For more jumps, reading all entities once is quicker. A child's place needs its parents'
+    // rows.
+    constexpr std::size_t kMostFocusedJumps = 16;
+    const bool focuses = jumps.size() <= kMostFocusedJumps && !facts.states.hasParents();
+    for (const Jump& jump : jumps) {
+        checkJump(facts, focuses ? facts.focusedOn(jump.entity) : AnalysisWindow(facts), jump,
+                  found);
     }
 }
 
