@@ -20,10 +20,6 @@ namespace {
 
 using namespace recorder;
 
-std::optional<double> millisOrNull(std::optional<Micros> span) {
-    return span ? std::optional(toMillis(*span)) : std::nullopt;
-}
-
 void writeFinding(JsonWriter& json, const Match& match, const Finding& finding) {
     json.member("cause", causeName(finding.cause));
     json.member("class", className(classOf(finding)));
@@ -129,20 +125,6 @@ std::string tickSpanText(TickRange ticks) {
                                      : fmt::format("{}..{}", ticks.first.value, ticks.last.value);
 }
 
-/// Safe for a terminal, indented, and broken between words.
-std::string paragraph(std::string_view text) {
-    constexpr std::size_t kWidth = 96;
-    const std::string safe = printable(text);
-    std::string lines;
-    for (std::string_view rest = safe; !rest.empty();) {
-        const std::size_t end =
-            std::min(rest.size(), rest.size() <= kWidth ? rest.size() : rest.rfind(' ', kWidth));
-        lines += fmt::format("   {}\n", rest.substr(0, end));
-        rest.remove_prefix(std::min(rest.size(), end + 1));
-    }
-    return lines;
-}
-
 std::string findingInFull(const Match& match, const Finding& finding, std::size_t rank) {
     std::string text =
         fmt::format("{}. {} ({}): {}, {}ticks {}\n", rank, causeName(finding.cause),
@@ -236,61 +218,24 @@ std::string diagnosisAsText(const Match& match, const Diagnosis& diagnosis, std:
     return text + "\n";
 }
 
-using NamedSighting = std::pair<const char*, const std::optional<Sighting>*>;
-
-std::array<NamedSighting, 4> sightingsOf(const JudgedAction& action) {
-    return {{{"caster_view", &action.casterView},
-             {"rewound", &action.rewound},
-             {"present", &action.present},
-             {"target_view", &action.targetView}}};
-}
-
-void writeVerdict(JsonWriter& json, const Names& names, const JudgedAction& action) {
-    json.member("tick", action.tick.value);
-    writeClient(json, "caster", names, action.caster);
-    json.member("action", action.action.value);
-    json.member("name", action.name);
-    writeEntity(json, "target", names, action.target);
-    writeClient(json, "target_client", names, action.targetClient);
-    json.member("hit", action.hit);
-    json.member("clamp", nameOf(action.clamp));
-    json.member("claimed_tick", action.claimedTick);
-    json.member("used_tick", action.usedTick);
-    json.member("margin", action.margin);
-    json.member("why", action.why);
-    for (const auto& [name, maybe] : sightingsOf(action)) {
-        if (!*maybe) {
-            json.member(name, std::nullopt);
-            continue;
-        }
-        const Sighting& sighting = **maybe;
-        json.key(name).object([&] {
-            json.member("tick", sighting.tick);
-            json.key("position")
-                .values(std::array{sighting.position.x, sighting.position.y, sighting.position.z});
-            json.member("ahead_ms", millisOrNull(sighting.ahead));
-            json.member("distance", sighting.distance);
-        });
-    }
-}
-
-std::vector<std::vector<std::string>> sightingRows(const JudgedAction& action) {
-    std::vector<std::vector<std::string>> rows;
-    for (const auto& [name, maybe] : sightingsOf(action)) {
-        if (const std::optional<Sighting>& sighting = *maybe) {
-            rows.push_back(
-                {name, sighting->tick ? fmt::format("{:.2f}", *sighting->tick) : "",
-                 sighting->ahead ? std::to_string(std::llround(toMillis(*sighting->ahead))) : "",
-                 fmt::format("{:.2f}", sighting->distance),
-                 fmt::format("{:.2f}", sighting->position.x),
-                 fmt::format("{:.2f}", sighting->position.y),
-                 fmt::format("{:.2f}", sighting->position.z)});
-        }
-    }
-    return rows;
-}
-
 } // namespace
+
+std::optional<double> millisOrNull(std::optional<Micros> span) {
+    return span ? std::optional(toMillis(*span)) : std::nullopt;
+}
+
+std::string paragraph(std::string_view text) {
+    constexpr std::size_t kWidth = 96;
+    const std::string safe = printable(text);
+    std::string lines;
+    for (std::string_view rest = safe; !rest.empty();) {
+        const std::size_t end =
+            std::min(rest.size(), rest.size() <= kWidth ? rest.size() : rest.rfind(' ', kWidth));
+        lines += fmt::format("   {}\n", rest.substr(0, end));
+        rest.remove_prefix(std::min(rest.size(), end + 1));
+    }
+    return lines;
+}
 
 std::string diagnosisText(const Match& match, const Diagnosis& diagnosis, Format format,
                           std::size_t inFull) {
@@ -299,109 +244,6 @@ std::string diagnosisText(const Match& match, const Diagnosis& diagnosis, Format
     }
     return format == Format::Json ? diagnosisAsJson(match, diagnosis)
                                   : diagnosisAsCsv(match, diagnosis);
-}
-
-std::string chainText(const Match& match, const Chain& chain, Format format) {
-    const auto since = [&](const ChainStep& step) {
-        return toMillis(step.time - chain.steps.front().time);
-    };
-    if (format == Format::Json) {
-        JsonWriter json;
-        json.object([&] {
-            writeClient(json, "client", match.names(), chain.intent.client);
-            json.member("epoch", chain.intent.epoch.value);
-            json.member("intent", chain.intent.sequence.value);
-            json.member("uncertainty_ms", millisOrNull(chain.uncertainty));
-            json.key("steps").objects(chain.steps, [&](const ChainStep& step) {
-                json.member("stage", stageName(step.stage));
-                json.member("side", nameOf(step.side));
-                json.member("seconds", secondsOf(step.time));
-                json.member("after_ms", since(step));
-                json.member("text", step.text);
-            });
-            json.key("notes").values(chain.notes);
-        });
-        return json.text();
-    }
-    Table table{{{"stage"}, {"side"}, {"after_ms", Align::Right}, {"text"}}};
-    for (const ChainStep& step : chain.steps) {
-        table.rows.push_back({std::string(stageName(step.stage)), std::string(nameOf(step.side)),
-                              fmt::format("{:.1f}", since(step)), step.text});
-    }
-    if (format == Format::Csv) {
-        return toCsv(table);
-    }
-    std::string text = fmt::format(
-        "Intent {} of client {}, epoch {}\n\n{}", chain.intent.sequence.value,
-        printable(match.names().of(chain.intent.client)), chain.intent.epoch.value, toText(table));
-    text +=
-        chain.uncertainty
-            ? fmt::format("\nThe server's times may be off against the client's by {:.1f} ms.\n",
-                          toMillis(*chain.uncertainty))
-            : "\n";
-    for (const std::string& note : chain.notes) {
-        text += note + "\n";
-    }
-    return text;
-}
-
-std::string verdictsText(const Match& match, const std::vector<JudgedAction>& actions,
-                         Format format) {
-    if (format == Format::Json) {
-        JsonWriter json;
-        json.object([&] {
-            json.key("verdicts").objects(actions, [&](const JudgedAction& action) {
-                json.member("round", match.roundAt(action.time).number);
-                writeVerdict(json, match.names(), action);
-            });
-        });
-        return json.text();
-    }
-    Table all{{{"judged_tick"},
-               {"caster"},
-               {"action"},
-               {"target"},
-               {"hit"},
-               {"view"},
-               {"tick"},
-               {"ahead_ms"},
-               {"distance"},
-               {"x"},
-               {"y"},
-               {"z"},
-               {"caster_name"},
-               {"target_name"}}};
-    const Names& names = match.names();
-    const std::string unit = positionUnitOf(match.description());
-    std::string text = actions.empty() ? "No action was judged with a rewind there.\n" : "";
-    for (const JudgedAction& action : actions) {
-        const Table views{{{"Target in"},
-                           {"Tick", Align::Right},
-                           {"Ahead ms", Align::Right},
-                           {"Apart " + unit, Align::Right},
-                           {"x", Align::Right},
-                           {"y", Align::Right},
-                           {"z", Align::Right}},
-                          sightingRows(action)};
-        text += fmt::format(
-            "{}Tick {}: client {}'s {} {} {} entity {}{}\n{}\n{}", text.empty() ? "" : "\n",
-            action.tick.value, printable(names.of(action.caster)),
-            action.name.empty() ? "action" : printable(action.name), action.action.value,
-            action.hit ? "hit" : "missed", printable(names.of(action.target)),
-            action.targetClient == kNoClient
-                ? ""
-                : fmt::format(" (client {})", printable(names.of(action.targetClient))),
-            paragraph(action.why), toText(views));
-        for (std::vector<std::string> row : views.rows) {
-            row.insert(row.begin(),
-                       {std::to_string(action.tick.value), std::to_string(action.caster.value),
-                        std::to_string(action.action.value), std::to_string(action.target.value),
-                        action.hit ? "true" : "false"});
-            row.insert(row.end(), {names.of(action.caster), nameOrNothing(names, action.target)});
-            all.rows.push_back(std::move(row));
-        }
-    }
-    return format == Format::Csv ? toCsv(all) : text;
 }
 
 } // namespace syncscope::cli
