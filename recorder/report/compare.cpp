@@ -123,8 +123,9 @@ Comparison compare(const Report& baseline, const Report& report) {
 
     auto names = baseline.settings;
     names.insert(report.settings.begin(), report.settings.end());
-    for (const auto& [name, ignored] : names) {
-        const auto in = [&, &name = name](const Report& each) {
+    for (const auto& setting : names) {
+        const std::string& name = setting.first;
+        const auto in = [&](const Report& each) {
             return each.settings.contains(name) ? each.settings.at(name) : "not set";
         };
         if (in(baseline) != in(report)) {

@@ -64,6 +64,8 @@ void record_intent(const Side* side, int player, uint32_t epoch, const Intent* i
         claim.v[axis] = (double)intent->claim[axis] * STEP;
     }
     syncscope_value claimed[DRONE_FIELDS];
+    const syncscope_values row = row_of(player, &claim, claimed);
+    claimed[SHIELD].integer = claimed[SCORE].integer = SYNCSCOPE_ABSENT;
     syncscope_record_intent(
         side->tap, &(syncscope_intent){.time_us = side->now_us,
                                        .client = (uint32_t)player,
@@ -74,7 +76,7 @@ void record_intent(const Side* side, int player, uint32_t epoch, const Intent* i
                                        .values = {values, 4},
                                        .claimed_entity = SYNCSCOPE_SOME(entity_id(player)),
                                        .claimed_kind = KIND_DRONE,
-                                       .claimed = row_of(player, &claim, claimed)});
+                                       .claimed = row});
 }
 
 void record_connection(const Side* side, int player, uint32_t epoch, uint32_t change,
