@@ -98,6 +98,8 @@ std::vector<NetcodeTrait> traitsOf(const Match& match, const NetcodeModel& model
             compared = compared || ownTicks || (match.server() && match.ticks());
         }
     }
+    const bool anyClient = std::ranges::any_of(
+        match.sides(), [](const Side& side) { return side.info.role == SideRole::Client; });
     const bool ownerRounded = isRounded(match, model, Viewer::Owner);
     return {
         either("inputs", ran || inputs.addressed(), inputs.tickLocked(),
@@ -116,9 +118,9 @@ std::vector<NetcodeTrait> traitsOf(const Match& match, const NetcodeModel& model
         either("movement", ran, inputs.carryPosition(),
                {"client", "clients own their movement", "server", ""}),
         predictionTrait(model),
-        either("owner_precision", true, ownerRounded,
+        either("owner_precision", anyClient, ownerRounded,
                {"rounded", "the wire rounds the players' own state", "exact", ""}),
-        either("others_precision", true, isRounded(match, model, Viewer::Other),
+        either("others_precision", anyClient, isRounded(match, model, Viewer::Other),
                {"rounded",
                 ownerRounded ? "" : "the wire rounds other entities, but not the players' own",
                 "exact", ""}),

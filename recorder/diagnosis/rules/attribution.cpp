@@ -87,6 +87,23 @@ Account accountOf(const ErrorTrace& trace, const std::vector<Suspect>& suspects)
     return account;
 }
 
+/// The first of the missing inputs, if most of the error grew in steps that had no other suspect.
+const Suspect* firstOfOutage(const ErrorTrace& trace, const std::vector<Suspect>& suspects) {
+    const Suspect* first = nullptr;
+    double growth = 0;
+    for (auto from = suspects.begin(); from != suspects.end() && trace.onset.traced;) {
+        const auto to =
+            std::ranges::upper_bound(from, suspects.end(), from->step, {}, &Suspect::step);
+        if (from->step >= trace.onset.first &&
+            std::all_of(from, to, [](const Suspect& each) { return each.missing.has_value(); })) {
+            first = first == nullptr ? &*from : first;
+            growth += trace.positionError(from->step) - trace.positionError(from->step - 1);
+        }
+        from = to;
+    }
+    return growth > trace.correction.magnitude * 2 / 3 ? first : nullptr;
+}
+
 /// One that moved the entity most of the way, or else the nearest to where the error grew.
 const Suspect* culpritOf(const ErrorTrace& trace, const std::vector<Suspect>& suspects) {
     const auto farthest = std::ranges::max_element(suspects, {}, &Suspect::reach);
@@ -98,7 +115,10 @@ const Suspect* culpritOf(const ErrorTrace& trace, const std::vector<Suspect>& su
     const Suspect* early = nullptr;
     for (const Suspect& suspect : suspects) {
         if (suspect.step >= trace.onset.first) {
-            return suspect.step <= trace.onset.breach ? &suspect : early;
+            const Suspect* nearest = suspect.step <= trace.onset.breach ? &suspect : early;
+            const Suspect* outage =
+                nearest == nullptr || nearest->missing ? nullptr : firstOfOutage(trace, suspects);
+            return outage != nullptr ? outage : nearest;
         }
         early = early == nullptr || suspect.step > early->step ? &suspect : early;
     }

@@ -65,6 +65,17 @@ class InputRulesTest : public QObject {
     }
 
 private slots:
+    void anOutageOutweighsASmallEffectJustBeforeIt() {
+        test::RailGame game{.moves = {{40, 0.3}}, .statedMoves = {{40, 0.3}}, .idles = true};
+        for (int tick = 40; tick <= 60; ++tick) {
+            game.unsent.push_back(tick);
+            game.intentDelayMs[tick + 3] = -1;
+        }
+        const Diagnosis diagnosis = diagnose(game.play(scratch_ / "outage.syncdb"));
+        QVERIFY(has(diagnosis, Cause::IntentLost));
+        QVERIFY(!has(diagnosis, Cause::ServerEffect));
+    }
+
     void findsAClockThatKeepsFallingBehind() {
         const auto walk = [](int tick) { return 0.25 * tick; };
         QVERIFY(

@@ -151,6 +151,7 @@ private:
 
     void runTick(int n) {
         const bool refused = isAmong(game_.refused, n);
+        const bool idle = game_.idles && !arrived_[n];
         onServer(TickTiming{serverTime(), {n}});
         const IntentApplied applied{
             .time = serverTime(),
@@ -158,8 +159,10 @@ private:
             .epoch = kRide,
             .tick = {n},
             .sequence = IntentSeq{n},
-            .source = arrived_[n] ? IntentSource::Own : IntentSource::Repeated,
-            .repeated = arrived_[n] ? std::nullopt : std::optional(IntentSeq{n - 1}),
+            .source = arrived_[n] ? IntentSource::Own
+                      : idle      ? IntentSource::Idle
+                                  : IntentSource::Repeated,
+            .repeated = arrived_[n] || idle ? std::nullopt : std::optional(IntentSeq{n - 1}),
             .verdict = refused ? Verdict::Refused : Verdict::Accepted,
             .reason = refused ? "no fuel" : ""};
         onServer(applied);
@@ -167,7 +170,7 @@ private:
             onServer(applied);
             x_ += isAmong(game_.runTwice, n) ? strideOf(n) : 0;
         }
-        x_ += (refused ? 0 : strideOf(arrived_[n] ? n : n - 1)) + entryOf(game_.moves, n);
+        x_ += (refused || idle ? 0 : strideOf(arrived_[n] ? n : n - 1)) + entryOf(game_.moves, n);
         if (game_.statedMoves.contains(n)) {
             const std::array<std::uint16_t, 1> fields{0};
             onServer(Influence{.time = serverTime(),

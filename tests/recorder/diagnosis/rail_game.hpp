@@ -33,8 +33,9 @@ struct RailGame {
     int comparesAhead = 0; ///< By how many intents the client compares beside the ack, unawares.
     bool replayDropsFirst = false; ///< A replay leaves its first intent out, unawares.
     bool correctsInVain = false;   ///< A correction is recorded, but changes nothing.
-    bool wireRounds = false;       ///< To whole centimetres, as the description declares.
-    double trackGap = 20;          ///< How far to the side cart 2 goes by.
+    bool idles = false; ///< For a missing intent the server runs an empty one, and not the last.
+    bool wireRounds = false; ///< To whole centimetres, as the description declares.
+    double trackGap = 20;    ///< How far to the side cart 2 goes by.
     int bufferMs = 100;
     bool withServer = true;
     bool withDecisions = true; ///< Influence and Reconcile records.
