@@ -217,6 +217,21 @@ Table sideFacts(const Match& match) {
     return table;
 }
 
+/// Gaps with one reason that are less than a second apart count as one.
+std::vector<Gap> joinedGaps(const Side& side) {
+    std::vector<Gap> joined;
+    for (const Gap& gap : side.gaps) {
+        if (joined.empty() || joined.back().reason != gap.reason ||
+            gap.time - joined.back().until >= std::chrono::seconds(1)) {
+            joined.push_back(gap);
+        } else {
+            joined.back().until = std::max(joined.back().until, gap.until);
+            joined.back().dropped += gap.dropped;
+        }
+    }
+    return joined;
+}
+
 std::string infoAsText(const Match& match) {
     std::string text =
         toText(matchFacts(match)) + roundsText(match) + "\n" + toText(sideFacts(match));
@@ -229,7 +244,7 @@ std::string infoAsText(const Match& match) {
                 {"Dropped", Align::Right},
                 {"Reason"}}};
     for (const Side& side : match.sides()) {
-        for (const Gap& gap : side.gaps) {
+        for (const Gap& gap : joinedGaps(side)) {
             gaps.rows.push_back({sideName(match, side),
                                  fmt::format("{:.2f}", secondsOf(side.clock.toMatch(gap.time))),
                                  fmt::format("{:.2f}", secondsOf(side.clock.toMatch(gap.until))),

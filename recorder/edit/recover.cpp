@@ -6,6 +6,7 @@
 #include <syncscope/recorder/match.hpp>
 #include <syncscope/recorder/recording_file.hpp>
 #include <syncscope/recorder/recording_writer.hpp>
+#include <syncscope/recorder/text/strings.hpp>
 
 #include <utility>
 
@@ -50,6 +51,7 @@ Recovered recover(const std::filesystem::path& damaged, const std::filesystem::p
         throw Error(damaged.string() + ": no record in it can be read");
     }
     writer.finish();
+    dropRepeats(recovered.problems);
     recovered.ticks = Match::open(output, {.onDamage = OnDamage::Skip}).ticks();
     recovered.complete = recovered.complete && recovered.problems.empty();
     return recovered;

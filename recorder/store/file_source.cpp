@@ -4,6 +4,7 @@
 #include "store/chunk_id.hpp"
 #include "store/draft_file.hpp"
 #include "store/idle_pool.hpp"
+#include "store/page_scan.hpp"
 
 #include <syncscope/recorder/slice.hpp>
 #include <syncscope/schema/error.hpp>
@@ -98,6 +99,9 @@ FileSource::Connection FileSource::connect() {
         formatVersion_ = static_cast<int>(version);
     }
     firstSide_ = firstSide;
+    if (salvage_ && version > 1) {
+        gatherPacksIfCutShort(file_, database);
+    }
     return {std::move(database)};
 }
 
@@ -124,8 +128,8 @@ std::pair<std::int64_t, Bytes> FileSource::fetchChunk(const StoredSlice& slice, 
             connection.chunkQuery = connection.database.prepare(
                 formatVersion_ == 1
                     ? "SELECT id / ?2, data FROM chunks WHERE id = ?1 + ?3"
-                    : "SELECT id / ?2, data FROM chunks"
-                      " WHERE id = (SELECT min(id) FROM chunks WHERE id >= ?1) / ?2 * ?2 + ?3");
+                    : "SELECT pack, (SELECT data FROM chunks WHERE id = pack * ?2 + ?3)"
+                      " FROM (SELECT min(id) / ?2 AS pack FROM chunks WHERE id >= ?1)");
         }
         Statement& query = connection.chunkQuery->with(
             ChunkId{slice.id}.number(formatVersion_), ChunkId::idsOfPack(formatVersion_),
@@ -169,9 +173,13 @@ std::vector<Record> FileSource::read(const StoredSlice& slice, RecordKind kind,
         keep(std::move(*chunk));
         return records;
     } catch (const Error& error) {
-        throw Error(fmt::format("{}: the {} records of slice {} are damaged: {}{}", utf8Of(file_),
-                                nameOf(kind), slice.id, error.what(),
-                                salvage_ ? "" : kRecoverAdvice));
+        // All slices of a pack get the same message, which callers list once.
+        const std::string place = formatVersion_ == 1 ? fmt::format("slice {}", slice.id)
+                                  : pack == 0
+                                      ? fmt::format("side {} at its end", slice.piece)
+                                      : fmt::format("side {} in pack {}", slice.piece, pack);
+        throw Error(fmt::format("{}: the {} records of {} are damaged: {}{}", utf8Of(file_),
+                                nameOf(kind), place, error.what(), salvage_ ? "" : kRecoverAdvice));
     }
 }
 

@@ -3,6 +3,8 @@
 #include "store/chunk_id.hpp"
 #include "store/slice_list.hpp"
 
+#include <utility>
+
 namespace syncscope::recorder {
 namespace {
 
@@ -74,13 +76,17 @@ void OpenPack::writeJoined(std::size_t piece, RecordKind kind,
     }
 }
 
-void OpenPack::close() {
-    if (listed_.empty()) {
-        return;
-    }
+bool OpenPack::deleteSingles() {
     if (writtenSingly_ > 0) {
         deleteLists_.run(listed_.front().id);
         deleteChunks_.run(ChunkId{listed_.front().id}.number());
+    }
+    return std::exchange(writtenSingly_, 0) > 0;
+}
+
+void OpenPack::close() {
+    if (listed_.empty()) {
+        return;
     }
     insertList_.run(listed_.back().id, encodeSliceList(listed_, Effort::Most));
     std::map<std::size_t, std::vector<std::size_t>> placesOfPiece;

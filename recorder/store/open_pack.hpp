@@ -28,7 +28,9 @@ public:
 
     /// Writes the slices that are not in the tables yet, each by itself.
     void writeSingly();
-    /// Writes all slices as one pack, in place of any single ones, and begins the next.
+    /// Deletes those again. Returns whether there were any.
+    bool deleteSingles();
+    /// After that, writes all slices as one pack, and begins the next.
     void close();
     /// Begins the next pack, and leaves the tables as they are.
     void clear();

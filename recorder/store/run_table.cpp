@@ -110,10 +110,13 @@ void RunTable::flush() {
     }
 }
 
-void RunTable::closePack() {
+void RunTable::deleteShortRuns() {
     if (rowBeforeShortRuns_) {
         deleteAfter_.run(*rowBeforeShortRuns_);
     }
+}
+
+void RunTable::closePack() {
     for (const auto& [key, messages] : messages_) {
         write(key, messages.cells);
     }

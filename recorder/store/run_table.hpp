@@ -33,7 +33,8 @@ public:
     void add(RunKey key, Time time, std::initializer_list<Cell> cells);
     /// Writes the messages that have been added since the last call, as short runs.
     void flush();
-    /// Writes all messages as long runs, in place of the short ones, and forgets them.
+    void deleteShortRuns();
+    /// After that, writes all messages as long runs, and forgets them.
     void closePack();
     /// Forgets the messages, and leaves the table as it is.
     void clear();

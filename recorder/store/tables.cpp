@@ -20,8 +20,7 @@ void checkSameMatch(const SideInfo& known, const SideInfo& added) {
 }
 
 void Tables::create(Database& database) {
-    // Pages are small, as each table takes one and each chunk wastes a quarter of one. Those
-    // that the last single slices leave free are given back by `incremental_vacuum`.
+    // Pages are small, as each table takes one and each chunk wastes a quarter of one.
     database.execute(fmt::format(
         "PRAGMA page_size = 1024; PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = OFF;"
         "PRAGMA synchronous = OFF; BEGIN;"
@@ -30,7 +29,7 @@ void Tables::create(Database& database) {
 }
 
 Tables::Tables(Database& database)
-    : pack_(database), viewRows_(database),
+    : database_(database), pack_(database), viewRows_(database),
       insertPiece_(database.prepare("INSERT OR REPLACE INTO pieces VALUES (?, ?, ?, ?, 0, ?)")),
       insertLateClient_(database.prepare("INSERT OR IGNORE INTO late_clients VALUES (?, ?)")),
       endPiece_(database.prepare("UPDATE pieces SET ended = 1 WHERE id = ?")),
@@ -73,12 +72,17 @@ void Tables::putSlice(std::int64_t number, std::size_t piece, const EncodedSlice
 
 void Tables::flush() {
     pack_.writeSingly();
-    viewRows_.flush();
+    std::ranges::for_each(viewRows_.runs(), &RunTable::flush);
 }
 
 void Tables::closePack() {
+    if (pack_.deleteSingles()) {
+        std::ranges::for_each(viewRows_.runs(), &RunTable::deleteShortRuns);
+        // The pack then goes at the file's end, so one that is cut short keeps its earlier packs.
+        database_.execute("PRAGMA incremental_vacuum");
+    }
     pack_.close();
-    viewRows_.closePack();
+    std::ranges::for_each(viewRows_.runs(), &RunTable::closePack);
 }
 
 void Tables::afterRollback() {

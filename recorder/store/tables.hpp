@@ -45,6 +45,7 @@ public:
     void endFile(std::int64_t slices);
 
 private:
+    Database database_;
     OpenPack pack_;
     ViewRows viewRows_;
     Statement insertPiece_;

@@ -220,16 +220,8 @@ void ViewRows::add(std::int64_t piece, std::span<const Record> records) {
     }
 }
 
-void ViewRows::flush() {
-    std::ranges::for_each(std::array{&messages_, &intents_, &events_}, &RunTable::flush);
-}
-
-void ViewRows::closePack() {
-    std::ranges::for_each(std::array{&messages_, &intents_, &events_}, &RunTable::closePack);
-}
-
 void ViewRows::afterRollback() {
-    std::ranges::for_each(std::array{&messages_, &intents_, &events_}, &RunTable::clear);
+    std::ranges::for_each(runs(), &RunTable::clear);
     sharedIds_.clear();
 }
 

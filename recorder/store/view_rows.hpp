@@ -4,6 +4,7 @@
 
 #include <syncscope/schema/rows.hpp>
 
+#include <array>
 #include <map>
 #include <unordered_map>
 
@@ -24,8 +25,7 @@ public:
 
     /// Takes one slice's records. Their runs wait in memory, as the slice does in its OpenPack.
     void add(std::int64_t piece, std::span<const Record> records);
-    void flush();
-    void closePack();
+    [[nodiscard]] std::array<RunTable*, 3> runs() { return {&messages_, &intents_, &events_}; }
 
     /// A rollback takes back rows and values that later ones would refer to.
     void afterRollback();

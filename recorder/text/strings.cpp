@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <utf8.h>
 
+#include <set>
+
 namespace syncscope::recorder {
 namespace {
 
@@ -81,6 +83,11 @@ std::string excerpt(std::string_view text) {
         end += std::max<std::size_t>(characterBytes(text.substr(end)), 1);
     }
     return printable(text.substr(0, end)) + (end < text.size() ? "..." : "");
+}
+
+void dropRepeats(std::vector<std::string>& lines) {
+    std::set<std::string> seen;
+    std::erase_if(lines, [&](const std::string& line) { return !seen.insert(line).second; });
 }
 
 } // namespace syncscope::recorder

@@ -4,6 +4,7 @@
 
 #include <syncscope/recorder/analysis/client_side.hpp>
 #include <syncscope/recorder/analysis/facts.hpp>
+#include <syncscope/recorder/text/strings.hpp>
 
 #include <fmt/format.h>
 
@@ -56,6 +57,7 @@ std::vector<std::string> damageOf(const RecordingFile& file, const Progress& pro
             }
         }
     }
+    dropRepeats(problems);
     // A file that is still written may have grown since its slices were listed.
     if (problems.empty() && file.finished()) {
         checkViewRows(file, problems);

@@ -314,10 +314,7 @@ void LiveFile::closeLastPack() {
         if (quota_ && tables_) {
             claimRoom(tables_->openPackBytes() / 2);
         }
-        transact([&] {
-            tables_->closePack();
-            database_->execute("PRAGMA incremental_vacuum");
-        });
+        transact([&] { tables_->closePack(); });
         commit();
     } catch (const Error&) {
         rollBack(); // For want of room, its slices stay as they were committed.

@@ -135,7 +135,6 @@ void StoredCopy::write(Delivery& delivery, const RoomCheck& checkRoom) {
     }
     if (delivery.shipment.reach == Shipment::Reach::End) {
         tables_->closePack();
-        database_.execute("PRAGMA incremental_vacuum");
     } else {
         tables_->flush();
     }

@@ -3,7 +3,10 @@
 #include "support/files.hpp"
 #include "support/suite.hpp"
 
+#include <syncscope/recorder/recorder.hpp>
+
 #include <QRandomGenerator>
+#include <QTest>
 #include <zstd.h>
 
 using namespace syncscope;
@@ -84,10 +87,11 @@ private slots:
             changedBy("UPDATE chunks SET data = substr(data, 1, length(data) - 1) || 'x' "
                       "WHERE id = " +
                       statesOfPack(60));
-        VERIFY_ERROR("server_state records of slice 31 are damaged",
+        VERIFY_ERROR("server_state records of side 0 in pack 60 are damaged",
                      serverTicks(Match::open(file)));
         const Match match = Match::open(file, {.onDamage = OnDamage::Skip});
         QCOMPARE(serverTicks(match).size(), 700U);
+        QCOMPARE(match.problems().size(), 1U);
         QVERIFY(!match.complete());
         QVERIFY(!match.recorded({0}, RecordKind::ServerState, {into(32s), into(32500ms)}));
         QVERIFY(match.recorded({0}, RecordKind::Packet, {into(32s), into(32500ms)}));
@@ -120,19 +124,29 @@ private slots:
         QCOMPARE(readEverything(file, OnDamage::Skip), readEverything(kept, OnDamage::Refuse));
     }
 
-    // SQLite moves the list of slices to the file's end as the list outgrows its first page.
-    void aFileCutAnywhereKeepsWholeSlicesFromItsStart() {
-        recordSide(folder_ / "cut.syncdb", kiteServer(),
-                   [](Tap& tap) { playKites(&tap, nullptr, 0, 3999); });
+    // So many packs that SQLite has moved the top of their tree.
+    void aFileCutAnywhereKeepsThePacksBeforeTheCut() {
+        Recorder recorder(folder_ / "cut.syncdb", {.queue = {.waitWhenFull = true}});
+        Tap& server = recorder.addSide(kiteServer());
+        QRandomGenerator random(1);
+        const std::array rows{EntityRow{.id = {1}}};
+        for (std::int64_t tick = 0; tick < 36'000; ++tick) {
+            const std::array<Value, 4> values{Value::real(random.generateDouble())};
+            server.record(ServerState{at(tick * 100ms), {tick}, rows, values});
+            if (tick == 250) {
+                QTRY_VERIFY(shell(folder_ / "cut.syncdb", "SELECT count(*) FROM slices").toInt() >
+                            20);
+            }
+        }
+        recorder.finish();
         const std::string whole = readFile(folder_ / "cut.syncdb");
-        std::size_t before = 0;
-        for (const std::size_t percent : {75, 83, 91, 99}) {
+        for (const std::size_t percent : {25, 40, 50, 70, 90, 99}) {
             const auto file =
                 folder_.write("cut.syncdb", whole.substr(0, whole.size() * percent / 100));
-            const std::size_t records = readEverything(file, OnDamage::Skip);
-            QVERIFY2(records >= std::max<std::size_t>(before, 2000),
-                     qPrintable(QString::number(records)));
-            before = records;
+            const auto ticks = serverTicks(Match::open(file, {.onDamage = OnDamage::Skip}));
+            // The empty tables take the file's first tenth.
+            QVERIFY2(ticks.size() >= 360 * (percent - 12) && ticks.front() == 0,
+                     qPrintable(QString("%1 at %2").arg(ticks.size()).arg(percent)));
         }
     }
 

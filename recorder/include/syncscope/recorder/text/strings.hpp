@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace syncscope::recorder {
 
@@ -24,5 +25,8 @@ std::string printable(std::string_view text);
 
 /// printable(), cut short if it is long: for quoting input in an error.
 std::string excerpt(std::string_view text);
+
+/// Keeps the first of each set of equal lines, in order.
+void dropRepeats(std::vector<std::string>& lines);
 
 } // namespace syncscope::recorder
