@@ -57,6 +57,8 @@ public:
         constexpr std::array kLevels{-5, 1, 6};
         ZSTD_CCtx_setParameter(context_.get(), ZSTD_c_compressionLevel,
                                kLevels[static_cast<std::size_t>(effort)]);
+        // A larger table finds no more, and would hold megabytes of the game's memory.
+        ZSTD_CCtx_setParameter(context_.get(), ZSTD_c_hashLog, effort == Effort::Most ? 15 : 0);
         ZSTD_CCtx_setParameter(context_.get(), ZSTD_c_checksumFlag, 1);
         ZSTD_CCtx_setPledgedSrcSize(context_.get(), contentBytes);
     }

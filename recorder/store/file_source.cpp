@@ -107,6 +107,10 @@ FileSource::Connection FileSource::connect() {
 
 void FileSource::use(const std::function<void(Connection&)>& action) {
     const std::scoped_lock lock(mutex_);
+    if (inUse_ != nullptr) {
+        action(*inUse_);
+        return;
+    }
     // Opening the log of a writer that has died takes milliseconds, so that connection stays.
     const bool stays = settled_ || !looksLive(file_);
     std::optional<Connection> connection = idleConnections().take(poolKeyOf(this), poolKeyOf(this));
@@ -114,7 +118,14 @@ void FileSource::use(const std::function<void(Connection&)>& action) {
         connection.reset();
         connection = connect();
     }
-    action(*connection);
+    inUse_ = &*connection;
+    try {
+        action(*connection);
+    } catch (...) {
+        inUse_ = nullptr;
+        throw;
+    }
+    inUse_ = nullptr;
     if (stays) {
         idleConnections().put(poolKeyOf(this), std::move(*connection), 1);
     }

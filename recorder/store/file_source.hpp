@@ -30,7 +30,8 @@ public:
     [[nodiscard]] const std::filesystem::path& path() const { return file_; }
     [[nodiscard]] int formatVersion() const { return formatVersion_; }
 
-    /// Keep `action` short: the writer's checkpoints wait for it.
+    /// Keep `action` short: the writer's checkpoints wait for it. Uses within it share its
+    /// connection.
     void use(const std::function<void(Connection&)>& action);
 
     /// A slice's records of a kind that it has, in order; they borrow from `arena`. With `only`,
@@ -51,7 +52,8 @@ private:
     const bool salvage_;
     int formatVersion_ = 0;
 
-    std::mutex mutex_;
+    std::recursive_mutex mutex_;
+    Connection* inUse_ = nullptr;
     bool settled_ = false;
     std::int64_t firstSide_ = 0; ///< Tells this recording from one that has replaced it.
 };

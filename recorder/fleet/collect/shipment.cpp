@@ -155,7 +155,6 @@ std::uint64_t storedMark(Database& recording, int format, std::int64_t number) {
 Shipment readShipment(FileSource& recording, std::int64_t after, std::size_t mostBytes) {
     Shipment shipment;
     Arena arena;
-    std::vector<StoredSlice> slices;
     bool finished = false;
     std::int64_t total = 0;
     recording.use([&](FileSource::Connection& connection) {
@@ -170,10 +169,11 @@ Shipment readShipment(FileSource& recording, std::int64_t after, std::size_t mos
         shipment.anchor = shipment.after == 0
                               ? 0
                               : storedMark(database, recording.formatVersion(), shipment.after);
-        slices = listSlices(recording, database, shipment.after, total, mostBytes, arena);
+        const auto slices =
+            listSlices(recording, database, shipment.after, total, mostBytes, arena);
         readHeaders(recording, database, shipment);
+        addSlices(recording, slices, mostBytes, shipment);
     });
-    addSlices(recording, slices, mostBytes, shipment);
     shipment.reach = shipment.last() < total ? Shipment::Reach::Partway
                      : finished              ? Shipment::Reach::End
                                              : Shipment::Reach::Latest;

@@ -10,7 +10,7 @@ namespace syncscope::recorder::triage {
 namespace {
 
 /// The diagnosis looks a few seconds back, and each core has a match open.
-constexpr OpenOptions kTriageOpening{.cacheBytes = 48'000'000, .skipBadFiles = true};
+constexpr OpenOptions kTriageOpening{.cacheBytes = 32'000'000, .skipBadFiles = true};
 
 /// A file that contradicts the others must not cost the whole match. The server's come first.
 Match openWhatFits(const std::vector<std::filesystem::path>& files,
