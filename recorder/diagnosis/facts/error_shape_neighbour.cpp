@@ -40,6 +40,7 @@ public:
     }
 
     std::optional<Neighbour> nearest() && {
+        measureLastNudge();
         lookOnServer();
         // The client's own records may have it farther off its path than that.
         if (const PredictedState* prediction =
@@ -59,6 +60,25 @@ private:
         const auto pose = row.empty() ? std::nullopt
                                       : facts_.states.pose(trace_.correction.kind, row, from_.tick);
         return pose ? std::optional(pose->position) : std::nullopt;
+    }
+
+    /// A small push that the server has just recorded shows at what distance two bodies touch.
+    void measureLastNudge() {
+        const EntityId self = trace_.correction.entity;
+        const TickRange lately{to_.tick - facts_.ticksIn(kBodySize), to_.tick};
+        for (const Influence& each : trace_.influences) {
+            if (!lately.contains(each.tick) ||
+                !(each.distance > 0 && each.distance < guessedContact_)) {
+                continue;
+            }
+            const auto own = facts_.states.position(self, each.tick);
+            const auto other = facts_.states.position(each.source, each.tick);
+            // From over twice the guess, it was a shot.
+            if (own && other && distance(*own, *other) < 2 * guessedContact_) {
+                nudger_ = each.source;
+                nudgedAt_ = distance(*own, *other);
+            }
+        }
     }
 
     /// What it rides on, and what rides on it, is not in its way.
@@ -106,7 +126,8 @@ private:
     [[nodiscard]] double contactWith(const EntityView& other, Rotation turned, Position way) const {
         const Shape body = bodyOf(facts_.match, other.row->kind, other.values);
         if (body.type == ShapeType::None || body_.type == ShapeType::None) {
-            return guessedContact_;
+            return other.row->id == nudger_ ? std::max(guessedContact_, nudgedAt_)
+                                            : guessedContact_;
         }
         const Axis up = facts_.match.description().map.up;
         const Position along = lengthOf(way) > 0 ? way * (1 / lengthOf(way)) : Position{1, 0, 0};
@@ -147,6 +168,8 @@ private:
     Position end_;
     double speed_;
     double guessedContact_;
+    EntityId nudger_ = kNoEntity;
+    double nudgedAt_ = 0;
     Position error_;
     std::optional<Neighbour> nearest_;
 };

@@ -21,6 +21,8 @@ private slots:
             << "replay-short" << "wifi" << false << 247 << "ack-mismatch/replay-short";
         QTest::newRow("two other players press against each other")
             << "turn-rate" << "perfect" << true << 1003 << "rules-diverge/skiff/heading";
+        QTest::newRow("a player is pinched between another and a wall")
+            << "" << "wifi" << false << 2268 << "";
     }
 
     void anAccidentOfOneMatchMakesNoNewGroup() {
@@ -29,11 +31,14 @@ private slots:
         QFETCH(bool, ticked);
         QFETCH(int, seed);
         const test::Scratch scratch;
+        const auto style = ticked ? styles::Style::Ticked : styles::Style::Commands;
+        const auto planted =
+            std::ranges::find(styles::faults(), fault.toStdString(), &styles::Fault::name);
         styles::recordMatch(
-            styles::faultySetup(
-                *std::ranges::find(styles::faults(), fault.toStdString(), &styles::Fault::name),
-                ticked ? styles::Style::Ticked : styles::Style::Commands, styles::Depth::Full,
-                link.toStdString(), seed),
+            fault.isEmpty()
+                ? styles::soundSetup(style, styles::Depth::Full, link.toStdString(), seed)
+                : styles::faultySetup(*planted, style, styles::Depth::Full, link.toStdString(),
+                                      seed),
             scratch / "match.syncdb");
         QStringList bugs;
         for (const recorder::Finding& each :
