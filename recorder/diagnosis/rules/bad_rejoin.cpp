@@ -160,7 +160,15 @@ void checkIgnoredInputs(const Join& join, Occurrences& found) {
         return each.epoch == epoch &&
                (each.source == IntentSource::Own || each.source == IntentSource::Late);
     });
-    if (!ran && facts.read<Intent>(join.side, wait).size() >= kLeastSamples &&
+    const auto arrived = facts.read<Intent>(join.side, wait);
+    // Inputs that come after their turn are passed over whatever their numbers.
+    const auto isLate = [&](const Intent& input) {
+        return facts.first<IntentApplied>(join.side, join.after(), [&](const IntentApplied& each) {
+            return each.epoch == epoch && each.sequence == input.sequence &&
+                   each.order < input.order;
+        }) != nullptr;
+    };
+    if (!ran && arrived.size() >= kLeastSamples && !isLate(arrived[arrived.size() - 1]) &&
         facts.recorded(join.side, RecordKind::IntentApplied, wait)) {
         join.report(
             found, *first, facts.tickAt(wait.first),

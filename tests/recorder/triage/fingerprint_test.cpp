@@ -23,6 +23,8 @@ private slots:
             << "turn-rate" << "perfect" << true << 1003 << "rules-diverge/skiff/heading";
         QTest::newRow("a player is pinched between another and a wall")
             << "" << "wifi" << false << 2268 << "";
+        QTest::newRow("every input after a rejoin is late")
+            << "" << "broadband" << true << 3314 << "";
     }
 
     void anAccidentOfOneMatchMakesNoNewGroup() {
