@@ -106,11 +106,10 @@ private slots:
 
     void aDamagedFileShowsWhatItHasUnderABanner() {
         const test::DroneFiles files;
-        std::string bytes = test::readFile(files.client);
-        const std::size_t chunk = bytes.rfind("\x28\xb5\x2f\xfd");
-        QVERIFY(chunk != std::string::npos);
-        bytes.replace(chunk, 8, "xxxxxxxx");
-        files.folder.write("client.syncdb", bytes);
+        QCOMPARE(test::run("sqlite3", {QString::fromStdString(files.client.string()),
+                                       "UPDATE chunks SET data = x'00' WHERE id % 32 = 3"})
+                     .exitCode,
+                 0);
         WindowDriver ui;
         ui.drop({files.folder.path()});
         for (std::size_t slice = 0; slice < ui.session.match().sides().back().slices.size();
