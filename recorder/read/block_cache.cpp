@@ -1,7 +1,5 @@
 #include "read/block_cache.hpp"
 
-#include <syncscope/recorder/text/strings.hpp>
-
 namespace syncscope::recorder {
 
 std::size_t BlockCache::KeyHash::operator()(const BlockKey& key) const {
@@ -59,9 +57,10 @@ std::vector<std::string> BlockCache::damageMessages() const {
     const std::scoped_lock lock(mutex_);
     std::vector<std::string> messages;
     for (const auto& [key, message] : damage_) {
-        messages.push_back(message);
+        if (std::find(messages.begin(), messages.end(), message) == messages.end()) {
+            messages.push_back(message);
+        }
     }
-    dropRepeats(messages);
     return messages;
 }
 
