@@ -12,6 +12,7 @@ set(same_tools "syncscope (= ${PROJECT_VERSION})")
 set(CPACK_DEBIAN_TOOLS_PACKAGE_NAME syncscope)
 set(CPACK_DEBIAN_TOOLS_DESCRIPTION
   "The syncscope command, the recorder's C library and two sample games. Nothing here needs Qt.")
+set(CPACK_DEBIAN_TOOLS_PACKAGE_RECOMMENDS ca-certificates)
 set(CPACK_DEBIAN_TOOLS_PACKAGE_SUGGESTS "syncscope-inspector, sqlite3")
 set(CPACK_DEBIAN_TOOLS_PACKAGE_GENERATE_SHLIBS ON)
 

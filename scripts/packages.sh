@@ -9,7 +9,10 @@ build_packages=(
     qt6-base-dev qt6-svg-dev qt6-qpa-plugins libgl-dev libqcustomplot-dev fonts-dejavu-core
 )
 packaging_packages=(dpkg-dev file)
-test_packages=(sqlite3 jq curl openssl git xz-utils zstd desktop-file-utils ffmpeg "${packaging_packages[@]}")
+test_packages=(
+    sqlite3 jq curl openssl ca-certificates git xz-utils zstd desktop-file-utils ffmpeg
+    "${packaging_packages[@]}"
+)
 sanitizer_packages=(clang-19 libclang-rt-19-dev llvm-19)
 windows_packages=(g++-mingw-w64-x86-64-posix libz-mingw-w64-dev wine wine64 make tcl zip unzip)
 lint_packages=(git clang-format-19 clang-tidy-19 shellcheck shfmt jq black flake8 mypy)

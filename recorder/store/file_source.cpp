@@ -181,7 +181,10 @@ std::vector<Record> FileSource::read(const StoredSlice& slice, RecordKind kind,
         if (records.size() != slice.summary.count(kind)) {
             throw Error("its chunk does not agree with its summary");
         }
-        keep(std::move(*chunk));
+        // Whoever reads a chunk's last slice mostly goes on to the next chunk.
+        if (pack - slice.id != chunk->reader.slices().back().beforePack) {
+            keep(std::move(*chunk));
+        }
         return records;
     } catch (const Error& error) {
         // All slices of a pack get the same message, which callers list once.

@@ -239,7 +239,9 @@ private slots:
         QCOMPARE(pipe.read(1), "{");
         exporting.signal(SIGINT);
         QVERIFY(exporting.wait(std::chrono::milliseconds(kPatienceMs)));
-        QCOMPARE(exporting.outcome().exitCode, -1);
+        // ThreadSanitizer holds the signal back, and the command then exits as a shell would
+        // report.
+        QVERIFY(exporting.outcome().exitCode == -1 || exporting.outcome().exitCode == 128 + SIGINT);
 
         const QByteArray lines = run("syncscope", {"export", folder.argument()}).out.toUtf8();
         QCOMPARE(mkfifo((folder / "input").c_str(), 0600), 0);
