@@ -21,8 +21,10 @@ void DifferenceChunks::record(const Record& record) noexcept {
         for (Series& series : all) {
             const std::int64_t now =
                 &series == &all.back() ? state.tick.value : std::lrint(value++->asReal() * 100);
-            recorder::putVarint(series.differences,
-                                recorder::zigzag(now - std::exchange(series.last, now)));
+            const bool isFirst = series.differences.empty();
+            const std::int64_t step = now - std::exchange(series.last, now);
+            recorder::putVarint(series.differences, recorder::zigzag(step - series.step));
+            series.step = !isFirst && &series - all.data() < 2 ? step : 0;
         }
     }
     if (++ticks_ % kTicksInChunk == 0) {
@@ -58,8 +60,10 @@ std::vector<double> DifferenceChunks::series(const std::filesystem::path& file, 
         for (recorder::VarintReader in(chunk); in.bytesLeft() > 0;) {
             const bool wanted = in.next() == entity.value;
             recorder::VarintReader first = in.section();
-            for (std::int64_t sum = 0; wanted && first.bytesLeft() > 0;) {
-                sum += static_cast<std::int64_t>(recorder::unzigzag(first.next()));
+            for (std::int64_t sum = 0, step = 0, count = 0; wanted && first.bytesLeft() > 0;) {
+                step = (count++ > 1 ? step : 0) +
+                       static_cast<std::int64_t>(recorder::unzigzag(first.next()));
+                sum += step;
                 values.push_back(static_cast<double>(sum) / 100);
             }
             for (std::size_t slot = 0; slot < width; ++slot) {

@@ -1,8 +1,8 @@
 #pragma once
 
 // The layout that did best in a general recorder, MCAP: a zstd chunk for each 10 s, which holds the
-// differences from tick to tick, sorted by entity. They are integers of hundredths, so it needs to
-// know that precision. A crash loses the whole open chunk.
+// differences from tick to tick, sorted by entity; for x and y, the differences of those. They are
+// integers of hundredths, so it needs to know that precision. A crash loses the whole open chunk.
 
 #include <syncscope/schema/tap.hpp>
 
@@ -30,6 +30,7 @@ private:
     std::size_t ticks_ = 0;
     struct Series {
         std::int64_t last = 0;
+        std::int64_t step = 0;
         std::vector<std::byte> differences;
     };
     std::map<EntityId, std::vector<Series>> entities_; ///< A series for each field, and the ticks.

@@ -239,9 +239,9 @@ private slots:
         QCOMPARE(pipe.read(1), "{");
         exporting.signal(SIGINT);
         QVERIFY(exporting.wait(std::chrono::milliseconds(kPatienceMs)));
-        // ThreadSanitizer holds the signal back, and the command then exits as a shell would
-        // report.
-        QVERIFY(exporting.outcome().exitCode == -1 || exporting.outcome().exitCode == 128 + SIGINT);
+        // ThreadSanitizer holds back the signal that the command raises to die of.
+        const int code = exporting.outcome().exitCode;
+        QVERIFY(code == -1 || (code == 128 + SIGINT && qEnvironmentVariableIsSet("TSAN_OPTIONS")));
 
         const QByteArray lines = run("syncscope", {"export", folder.argument()}).out.toUtf8();
         QCOMPARE(mkfifo((folder / "input").c_str(), 0600), 0);
