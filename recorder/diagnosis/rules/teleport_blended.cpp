@@ -141,9 +141,9 @@ void findBlendedTeleports(const Facts& facts, Occurrences& found) {
     // rows.
     constexpr std::size_t kMostFocusedJumps = 16;
     const bool focuses = jumps.size() <= kMostFocusedJumps && !facts.states.hasParents();
+    const AnalysisWindow& whole = facts;
     for (const Jump& jump : jumps) {
-        checkJump(facts, focuses ? facts.focusedOn(jump.entity) : AnalysisWindow(facts), jump,
-                  found);
+        checkJump(facts, focuses ? whole.focusedOn(jump.entity) : whole, jump, found);
     }
 }
 
