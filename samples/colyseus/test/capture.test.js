@@ -4,6 +4,7 @@ import { once } from "node:events";
 import { createServer } from "node:net";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
+import { isDeepStrictEqual } from "node:util";
 
 import { playMatch, syncscopeJson } from "../bench/matches.js";
 
@@ -30,12 +31,12 @@ function streamsOf(pcap) {
   return new Map([...streams].map(([ports, { bytes }]) => [ports, Buffer.from(bytes)]));
 }
 
-/** The binary messages after the HTTP upgrade, by RFC 6455. Undefined before the closing frame. */
+/** The binary messages after the HTTP upgrade, by RFC 6455, up to any closing frame. */
 function messagesOf(stream) {
   const total = { packets: 0, wire_bytes: 0 };
   for (let at = stream.indexOf("\r\n\r\n") + 4; at + 4 <= stream.length;) {
     if (stream[at] === 0x88) {
-      return total;
+      break;
     }
     const isLong = (stream[at + 1] & 127) === 126;
     const length = isLong ? stream.readUInt16BE(at + 2) : stream[at + 1] & 127;
@@ -43,18 +44,18 @@ function messagesOf(stream) {
     total.wire_bytes += length;
     at += (isLong ? 4 : 2) + (stream[at + 1] & 128 ? 4 : 0) + length;
   }
+  return total;
 }
 
-/** The traffic of the sessions that have ended. */
+/** The traffic of each session so far. A side that exits may send no closing frame. */
 function sessionsOf(pcap) {
   const streams = streamsOf(pcap);
   const sessions = {};
   for (const [ports, stream] of streams) {
     const session = /^GET \S*sessionId=([\w-]+)/.exec(stream.toString("latin1", 0, 200))?.[1];
-    const up = session && messagesOf(stream);
-    const down = up && messagesOf(streams.get(ports.split(" ").reverse().join(" ")));
-    if (down) {
-      sessions[session] = { down, up };
+    const back = streams.get(ports.split(" ").reverse().join(" "));
+    if (session && back) {
+      sessions[session] = { down: messagesOf(back), up: messagesOf(stream) };
     }
   }
   return sessions;
@@ -103,9 +104,6 @@ test("each client's messages and bytes are those in a capture of the server's po
     port,
   );
   const captured = () => sessionsOf(Buffer.concat(chunks));
-  for (let tries = 0; Object.keys(captured()).length < CLIENTS && tries < 600; ++tries) {
-    await sleep(200);
-  }
   const { clients } = await syncscopeJson("report", recording, "--no-findings");
   const totalOf = ({ packets, wire_bytes }) => ({ packets, wire_bytes });
   const recorded = clients.map(({ client_name, down, up }) => [
@@ -113,6 +111,12 @@ test("each client's messages and bytes are those in a capture of the server's po
     { down: totalOf(down), up: totalOf(up) },
   ]);
   assert.equal(recorded.length, CLIENTS);
-  assert.deepEqual(Object.fromEntries(recorded), captured());
+  // tcpdump holds packets back for up to a second, and a busy machine for longer.
+  const sessions = Object.fromEntries(recorded);
+  await sleep(1500);
+  for (let tries = 0; !isDeepStrictEqual(sessions, captured()) && tries < 300; ++tries) {
+    await sleep(200);
+  }
+  assert.deepEqual(sessions, captured());
   t.diagnostic(JSON.stringify(captured()));
 });
