@@ -44,6 +44,29 @@ DocumentTable qualityTable(const Report& report) {
     return table;
 }
 
+void addStalls(Document& document, const Report& report) {
+    DocumentTable table =
+        figureTable(2, {"Client", "Way", "Stalls", "Longest, ms", "Held up, s", "Of the time"});
+    for (const ClientReport& client : report.clients) {
+        for (const Direction way : kDirections) {
+            if (const auto& stalls = client.quality.stalls[way]) {
+                table.rows.push_back(
+                    {labelOf(client), std::string(nameOf(way)), withDecimals(stalls->count, 0),
+                     withDecimals(stalls->longestMs, 0), withDecimals(stalls->heldSeconds, 2),
+                     asPercent(stalls->heldPercent)});
+            }
+        }
+    }
+    if (!table.rows.empty()) {
+        document.add(std::move(table));
+        document.addParagraph(
+            "A stream loses and reorders nothing: a lost segment stalls it until that is sent "
+            "again. A stall is a wait of 100 ms or more beyond the usual transit, after which the "
+            "messages come in a burst. A receiver that stops reading looks the same.",
+            Tone::Note);
+    }
+}
+
 std::string describeWorstSecond(const WorstSecond& worst, Carrier carrier) {
     const auto shareOf = [&](std::uint64_t bytes) {
         return asPercent(percentOf(static_cast<double>(bytes), static_cast<double>(worst.bytes)),

@@ -16,7 +16,9 @@ std::vector<Saving> savingsOf(const Report& report);
 void addFindings(Report& report, const Match& match, const std::vector<ClientId>& clients,
                  const Progress& progress);
 
-/// Says what a stream's bytes leave out. The pools must be filled.
+/// Says what one match's figures leave out. The clients' figures and the pools must be filled.
+void noteLimits(Report& report, const Match& match, const Bandwidth& bandwidth);
+/// Only what a stream's bytes leave out, which holds for several matches too.
 void noteStreamLimits(Report& report);
 
 } // namespace syncscope::recorder

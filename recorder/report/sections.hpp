@@ -9,7 +9,6 @@ namespace syncscope::recorder {
 void addRates(Document& document, const Report& report);
 void addBreakdown(Document& document, const Report& report);
 void addOverTime(Document& document, const Report& report);
-void addStalls(Document& document, const Report& report);
 void addQuality(Document& document, const Report& report);
 void addSavings(Document& document, const Report& report);
 void addMatches(Document& document, const Report& report);

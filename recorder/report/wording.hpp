@@ -30,7 +30,7 @@ std::string asFigure(double number);
 std::string withUnit(double number, std::string_view unit);
 /// "recorded 2026-03-01 14:05 UTC, 2:05 long"
 std::string asPlayed(const Played& played);
-/// "around an outage of 2.0 s"; empty if nothing is known.
+/// "on joining", or "during or just after an outage of 2.0 s"; empty if nothing is known.
 std::string asOccasion(const Occasion& occasion);
 /// What a limit is on, such as "Mean rate down", and its unit.
 std::pair<std::string, std::string> limitInWords(const Limit& limit, const Report& report);
