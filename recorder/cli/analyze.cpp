@@ -68,12 +68,7 @@ DiagnosisOptions scopeAsked(const Arguments& arguments, const Match& match) {
         if (range || arguments.has("--round")) {
             throw UsageError("give --mark or a range, not both");
         }
-        const std::vector<MatchMark> marks = distinctMarks(match);
-        if (*number < 1 || *number > std::ssize(marks)) {
-            throw UsageError(fmt::format("--mark {}: the match has {}; 'syncscope info' lists them",
-                                         *number, counted(marks.size(), "mark")));
-        }
-        const MatchMark& mark = marks[*number - 1];
+        const MatchMark mark = markNumbered(match, *number);
         range = timeAround(mark);
         if (options.clients.empty() && mark.client != kNoClient) {
             options.clients = {mark.client};

@@ -1,4 +1,5 @@
 #include "cli/analyze_output.hpp"
+#include "cli/json_members.hpp"
 #include "cli/name_output.hpp"
 #include "cli/netcode_output.hpp"
 #include "cli/rounds_output.hpp"
@@ -26,8 +27,7 @@ void writeFinding(JsonWriter& json, const Match& match, const Finding& finding) 
     writeClient(json, "client", match.names(), finding.client);
     writeEntity(json, "entity", match.names(), finding.entity);
     json.member("round", finding.round);
-    json.member("first_tick", finding.ticks.first.value);
-    json.member("last_tick", finding.ticks.last.value);
+    writeTicks(json, finding.ticks);
     json.member("tick", finding.tick.value);
     json.member("summary", finding.summary);
     json.member("occurrences", finding.occurrences);
@@ -49,13 +49,11 @@ void writeFinding(JsonWriter& json, const Match& match, const Finding& finding) 
         json.member("text", evidence.text);
     });
     json.key("episodes").objects(finding.episodes, [&](TickRange ticks) {
-        json.member("first_tick", ticks.first.value);
-        json.member("last_tick", ticks.last.value);
+        writeTicks(json, ticks);
     });
     json.key("other_episodes").objects(finding.otherEpisodes, [&](const RoundTicks& each) {
         json.member("round", each.round);
-        json.member("first_tick", each.ticks.first.value);
-        json.member("last_tick", each.ticks.last.value);
+        writeTicks(json, each.ticks);
     });
 }
 
@@ -219,10 +217,6 @@ std::string diagnosisAsText(const Match& match, const Diagnosis& diagnosis, std:
 }
 
 } // namespace
-
-std::optional<double> millisOrNull(std::optional<Micros> span) {
-    return span ? std::optional(toMillis(*span)) : std::nullopt;
-}
 
 std::string paragraph(std::string_view text) {
     constexpr std::size_t kWidth = 96;

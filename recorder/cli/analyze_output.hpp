@@ -16,7 +16,6 @@ std::string chainText(const recorder::Match& match, const recorder::Chain& chain
 std::string verdictsText(const recorder::Match& match,
                          const std::vector<recorder::JudgedAction>& actions, Format format);
 
-std::optional<double> millisOrNull(std::optional<Micros> span);
 /// Safe for a terminal, indented, and broken between words.
 std::string paragraph(std::string_view text);
 

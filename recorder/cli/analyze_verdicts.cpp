@@ -1,6 +1,7 @@
 // What `syncscope analyze` prints of the actions that were judged with a rewind.
 
 #include "cli/analyze_output.hpp"
+#include "cli/json_members.hpp"
 #include "cli/name_output.hpp"
 
 #include <syncscope/recorder/analysis/facts.hpp>

@@ -243,6 +243,15 @@ Match openMatch(std::span<const std::filesystem::path> inputs) {
     return Match::open(inputs, {.skipBadFiles = true});
 }
 
+MatchMark markNumbered(const Match& match, std::int64_t number) {
+    const std::vector<MatchMark> marks = distinctMarks(match);
+    if (number < 1 || number > std::ssize(marks)) {
+        throw UsageError(fmt::format("--mark {}: the match has {}; 'syncscope info' lists them",
+                                     number, counted(marks.size(), "mark")));
+    }
+    return marks[number - 1];
+}
+
 std::string formExtension(const std::filesystem::path& file) {
     return lowerCase((file.extension() == ".zst" ? file.stem() : file).extension().string());
 }

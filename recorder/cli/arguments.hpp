@@ -2,6 +2,7 @@
 
 #include "cli/command.hpp"
 
+#include <syncscope/recorder/analysis/marks.hpp>
 #include <syncscope/recorder/match.hpp>
 
 #include <filesystem>
@@ -28,6 +29,9 @@ std::string formExtension(const std::filesystem::path& file);
 
 /// Opens what is usable of a match's files. outcomeOf() tells the user what was left out.
 recorder::Match openMatch(std::span<const std::filesystem::path> inputs);
+
+/// The mark that --mark names, counting from 1. Throws a UsageError if there is none.
+recorder::MatchMark markNumbered(const recorder::Match& match, std::int64_t number);
 
 /// What a command was given. Each function throws a UsageError for a value that makes no sense.
 class Arguments {

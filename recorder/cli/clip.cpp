@@ -28,11 +28,7 @@ TimeRange rangeToClip(const Arguments& arguments, const Match& match) {
     if (range) {
         throw UsageError("give --mark or a range, not both");
     }
-    const std::vector<MatchMark> marks = distinctMarks(match);
-    if (*number < 1 || *number > std::ssize(marks)) {
-        throw UsageError(fmt::format("--mark {}: the match has {}; 'syncscope info' lists them",
-                                     *number, counted(marks.size(), "mark")));
-    }
+    const MatchTime time = markNumbered(match, *number).time;
     const auto margin = [&](std::string_view option, double otherwise) {
         const double seconds = arguments.number(option).value_or(otherwise);
         if (seconds < 0) {
@@ -40,7 +36,6 @@ TimeRange rangeToClip(const Arguments& arguments, const Match& match) {
         }
         return fromSeconds(std::min(seconds, 1e9));
     };
-    const MatchTime time = marks[*number - 1].time;
     return {time - margin("--before", 10), time + margin("--after", 5)};
 }
 

@@ -1,6 +1,7 @@
 #include "analysis/clock_step_text.hpp"
 #include "cli/arguments.hpp"
 #include "cli/console.hpp"
+#include "cli/json_members.hpp"
 #include "cli/name_output.hpp"
 #include "cli/rounds_output.hpp"
 
@@ -66,16 +67,13 @@ void writeSideInfo(JsonWriter& json, const Match& match, const Side& side) {
     json.member("transport", nameOf(side.info.transport));
     json.member("clock", describeClock(side.clock));
     json.member("clock_drift_ppm", side.clock.driftPpm);
-    json.member("clock_uncertainty_ms", side.clock.uncertainty
-                                            ? std::optional(toMillis(*side.clock.uncertainty))
-                                            : std::nullopt);
+    json.member("clock_uncertainty_ms", millisOrNull(side.clock.uncertainty));
     json.key("clock_steps").objects(side.clockSteps, [&](const ClockStep& step) {
         json.member("kind",
                     std::string_view(step.kind == ClockStep::Kind::Step ? "step" : "stray"));
         json.member("at_s", secondsOf(step.time));
         json.member("size_s", toSeconds(step.size));
-        json.member("uncertainty_ms",
-                    step.uncertainty ? std::optional(toMillis(*step.uncertainty)) : std::nullopt);
+        json.member("uncertainty_ms", millisOrNull(step.uncertainty));
         json.member("order", step.order);
     });
     json.member("tick_source", nameOf(side.info.tickSource));
@@ -124,13 +122,11 @@ std::map<std::size_t, MatchMark> numberedMarks(const Match& match) {
 std::string infoAsJson(const Match& match) {
     JsonWriter json;
     json.object([&] {
-        const auto ticks = match.ticks();
         json.member("match_id", match.id());
         json.member("game", match.description().name);
         json.member("tick_rate", match.description().tickRate);
         json.member("ticks", tickCountOf(match));
-        json.member("first_tick", ticks ? std::optional(ticks->first.value) : std::nullopt);
-        json.member("last_tick", ticks ? std::optional(ticks->last.value) : std::nullopt);
+        writeTicks(json, match.ticks());
         json.member("seconds", toSeconds(match.range().last - match.range().first));
         json.member("clients", match.clients().size());
         json.member("complete", match.complete());

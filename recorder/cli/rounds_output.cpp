@@ -1,4 +1,5 @@
 #include "cli/rounds_output.hpp"
+#include "cli/json_members.hpp"
 
 #include <syncscope/recorder/analysis/facts.hpp>
 #include <syncscope/recorder/internal/rounds.hpp>
@@ -21,13 +22,11 @@ std::int64_t tickCountOf(const Match& match) {
 
 void writeRounds(JsonWriter& json, const Match& match) {
     json.objects(match.rounds(), [&](const Round& round) {
-        const auto& ticks = round.ticks;
         json.member("round", round.number);
         json.member("name", round.name);
         json.member("from_s", secondsOf(round.time.first));
         json.member("until_s", secondsOf(round.time.last));
-        json.member("first_tick", ticks ? std::optional(ticks->first.value) : std::nullopt);
-        json.member("last_tick", ticks ? std::optional(ticks->last.value) : std::nullopt);
+        writeTicks(json, round.ticks);
     });
 }
 

@@ -1,5 +1,6 @@
 #include "cli/arguments.hpp"
 #include "cli/console.hpp"
+#include "cli/json_members.hpp"
 #include "cli/name_output.hpp"
 
 #include <syncscope/recorder/analysis/facts.hpp>
@@ -18,10 +19,6 @@ using namespace recorder;
 /// A table for people lists about this many delays, and the recommended one.
 constexpr std::size_t kDelaysListed = 12;
 
-std::optional<double> delayMillis(std::optional<Micros> span) {
-    return span ? std::optional(toMillis(*span)) : std::nullopt;
-}
-
 std::string figureText(std::optional<double> figure, int decimals) {
     return figure ? fmt::format("{:.{}f}", *figure, decimals) : "";
 }
@@ -30,13 +27,13 @@ void writeCurve(JsonWriter& json, const TuningCurve& curve) {
     json.member("frames", curve.frames);
     json.member("transit_ms", toMillis(curve.transit));
     json.member("recorded_starved_share", curve.recordedStarvedShare);
-    json.member("recommended_ms", delayMillis(curve.recommended));
+    json.member("recommended_ms", millisOrNull(curve.recommended));
     json.key("points").objects(curve.points, [&](const TuningPoint& point) {
         json.member("delay_ms", toMillis(point.delay));
         json.member("starved_share", point.starvedShare);
         json.member("interpolation_error", point.interpolationError);
         json.member("view_delay_ms", toMillis(point.viewDelay));
-        json.member("view_skew_ms", delayMillis(point.viewSkew));
+        json.member("view_skew_ms", millisOrNull(point.viewSkew));
     });
 }
 
@@ -70,7 +67,7 @@ std::string tuningAsCsv(const Names& names, const Tuning& tuning) {
                 {curve.client == kNoClient ? "all" : std::to_string(curve.client.value),
                  fmt::format("{}", toMillis(point.delay)), figureText(point.starvedShare, 6),
                  figureText(point.interpolationError, 6), figureText(toMillis(point.viewDelay), 1),
-                 figureText(delayMillis(point.viewSkew), 1), nameOrNothing(names, curve.client)});
+                 figureText(millisOrNull(point.viewSkew), 1), nameOrNothing(names, curve.client)});
         }
     };
     addCurve(tuning.overall);
@@ -106,7 +103,7 @@ std::string tuningAsText(const Names& names, const Tuning& tuning, const TuningO
                                    figureText(100 * point.starvedShare, 2),
                                    figureText(point.interpolationError, 4),
                                    figureText(toMillis(point.viewDelay), 0),
-                                   figureText(delayMillis(point.viewSkew), 0),
+                                   figureText(millisOrNull(point.viewSkew), 0),
                                    point.delay == overall.recommended ? "recommended" : ""});
         }
     }
