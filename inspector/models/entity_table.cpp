@@ -212,7 +212,7 @@ std::vector<TextColumn> entityColumns(const Session& session) {
     return columns;
 }
 
-DetailRows entityRows(const Session& session) {
+DetailRows detailRows(const Session& session) {
     const auto layers = layerValues(session.match(), session.scene(), session.entity());
     if (!layers) {
         return {};

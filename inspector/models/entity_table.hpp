@@ -18,7 +18,7 @@ struct DetailRows {
 };
 
 /// None if no layer has the entity.
-DetailRows entityRows(const Session& session);
+DetailRows detailRows(const Session& session);
 
 std::vector<TextColumn> pendingColumns();
 std::vector<TextRow> pendingRows(const Session& session);

@@ -1,6 +1,6 @@
 #include "models/lane_text.hpp"
 #include "models/error_text.hpp"
-#include "models/lanes.hpp"
+#include "models/lane_records.hpp"
 
 #include <syncscope/recorder/analysis/client_side.hpp>
 #include <syncscope/recorder/analysis/measures.hpp>

@@ -1,6 +1,6 @@
 #include "models/lanes.hpp"
 #include "models/error_causes.hpp"
-#include "models/notices.hpp"
+#include "models/lane_records.hpp"
 
 #include <syncscope/recorder/analysis/client_side.hpp>
 #include <syncscope/recorder/analysis/measures.hpp>
@@ -12,7 +12,6 @@ namespace {
 
 using recorder::Delivery;
 using recorder::Glance;
-using recorder::Measure;
 
 /// Up to this span the lanes show single records.
 constexpr Micros kDetailedSpan = std::chrono::seconds(90);
@@ -23,26 +22,7 @@ constexpr double kNoticedDryMs = 250;
 /// A frame stays on screen until the next, but is not drawn longer than this.
 constexpr double kLongestFrameSeconds = 0.1;
 
-enum DetailChannel : std::uint8_t {
-    kDown,
-    kUp,
-    kBuffer,
-    kCorrections,
-    kReplicationErrors,
-    kPredictionErrors,
-    kEvents,
-    kNotices,
-    kDetailChannels
-};
-
-/// What is read from records. Each level includes those before it.
-enum class LaneDetail : std::uint8_t { Notices, LateAndLostPackets, All };
-
 constexpr LaneCell kEventCell{Tone::Fine, 0.6F};
-
-DetailChannel channelOf(recorder::ErrorType type) {
-    return type == recorder::ErrorType::Replication ? kReplicationErrors : kPredictionErrors;
-}
 
 LaneCell cellOf(Delivery delivery) {
     static constexpr std::array<LaneCell, 4> kCells{
@@ -81,66 +61,26 @@ TimeRange spanOfGlance(const Glance& glance) {
     return {glance.when.first, glance.when.last + std::chrono::milliseconds(50)};
 }
 
-Channels readDetail(const Match& match, const recorder::ErrorReader& errors, ClientId client,
-                    TimeRange range, LaneDetail level, bool withReplication) {
-    Channels channels(kDetailChannels);
-    channels[kNotices] = noticePoints(match, client, range);
-    if (level == LaneDetail::Notices) {
-        return channels;
-    }
-    for (const Direction direction : {Direction::Down, Direction::Up}) {
-        for (const recorder::Passage& each : passagesOf(match, client, direction, range)) {
-            if (level == LaneDetail::All || each.delivery > Delivery::Arrived) {
-                channels[direction == Direction::Down ? kDown : kUp].push_back(
-                    {secondsOf(each.time), static_cast<double>(each.delivery)});
-            }
-        }
-    }
-    if (level != LaneDetail::All) {
-        return channels;
-    }
-    for (const auto& each : measured(match, client, Measure::BufferDepth, range)) {
-        channels[kBuffer].push_back({secondsOf(each.time), each.value});
-    }
-    for (const auto& each : measured(match, client, Measure::CorrectionSize, range)) {
-        channels[kCorrections].push_back({secondsOf(each.time), each.value});
-    }
-    for (const recorder::ErrorType type : kLaneErrors) {
-        if (type == recorder::ErrorType::Replication && !withReplication) {
-            continue;
-        }
-        for (const recorder::ErrorPoint& each : errors.series(type, {client, range})) {
-            if (each.exceeds) {
-                channels[channelOf(type)].push_back({secondsOf(each.time), each.distance});
-            }
-        }
-    }
-    forEachEvent(match, client, range, [&](const Event& event, MatchTime time) {
-        channels[kEvents].push_back({secondsOf(time), event.late ? 1.0 : 0.0});
-    });
-    return channels;
-}
-
 void raiseDetail(ClientLanes& lanes, const Channels& channels, double largest) {
-    for (const DetailChannel channel : {kDown, kUp}) {
+    for (const LaneChannel channel : {kDownChannel, kUpChannel}) {
         for (const ChartPoint& packet : channels[channel]) {
-            (channel == kDown ? lanes.down : lanes.up)
+            (channel == kDownChannel ? lanes.down : lanes.up)
                 .raise(timeAt(packet.x), cellOf(static_cast<Delivery>(static_cast<int>(packet.y))));
         }
     }
-    const std::vector<ChartPoint>& frames = channels[kBuffer];
+    const std::vector<ChartPoint>& frames = channels[kBufferChannel];
     for (std::size_t index = 0; index < frames.size(); ++index) {
         const double next = frames[std::min(index + 1, frames.size() - 1)].x;
         const double until = std::min(next, frames[index].x + kLongestFrameSeconds);
         lanes.buffer.raise({timeAt(frames[index].x), timeAt(until)}, cellOfBuffer(frames[index].y));
     }
-    for (const ChartPoint& correction : channels[kCorrections]) {
+    for (const ChartPoint& correction : channels[kCorrectionChannel]) {
         lanes.corrections.raise(timeAt(correction.x), cellOfSize(correction.y, largest));
     }
-    for (const ChartPoint& event : channels[kEvents]) {
+    for (const ChartPoint& event : channels[kEventChannel]) {
         lanes.events.raise(timeAt(event.x), event.y > 0 ? LaneCell{Tone::Trouble, 1} : kEventCell);
     }
-    for (const ChartPoint& notice : channels[kNotices]) {
+    for (const ChartPoint& notice : channels[kNoticeChannel]) {
         lanes.notices.raise(timeAt(notice.x),
                             notice.y > 0 ? LaneCell{Tone::Warning, 1} : kEventCell);
     }
@@ -247,12 +187,12 @@ void raiseErrors(Lane& lane, const Session& session, const Channels& channels) {
     const ErrorCauses causes(session);
     double largest = 0;
     for (const recorder::ErrorType type : kLaneErrors) {
-        for (const ChartPoint& error : channels[channelOf(type)]) {
+        for (const ChartPoint& error : channels[channelOfErrors(type)]) {
             largest = std::max(largest, error.y);
         }
     }
     for (const recorder::ErrorType type : kLaneErrors) {
-        for (const ChartPoint& error : channels[channelOf(type)]) {
+        for (const ChartPoint& error : channels[channelOfErrors(type)]) {
             const MatchTime time = timeAt(error.x);
             const recorder::Finding* cause = causes.of(type, {std::llround(match.tickAt(time))});
             lane.raise({time, time + length},
@@ -277,16 +217,6 @@ void raiseServerEvents(Lane& lane, const Match& match, TimeRange view) {
     }
 }
 
-/// Whether the client's own file tells of the packets down throughout the view.
-bool ownSideSpans(const Match& match, ClientId client, TimeRange view) {
-    const Micros ends = std::chrono::seconds(5);
-    return std::ranges::any_of(ownSides(match, client), [&](recorder::SideId id) {
-        const auto& coverage = match.side(id).coverage;
-        return coverage.size() == 1 && coverage[0].first <= view.first + ends &&
-               coverage[0].last >= view.last - ends;
-    });
-}
-
 } // namespace
 
 Lane::Lane(TimeRange view, int columns)
@@ -309,22 +239,6 @@ void Lane::raise(TimeRange when, LaneCell cell) {
     for (std::size_t column = columnOf(when.first); column <= last; ++column) {
         raiseColumn(column, cell);
     }
-}
-
-void forEachEvent(const Match& match, ClientId client, TimeRange range,
-                  const std::function<void(const Event&, MatchTime)>& visit) {
-    const auto own = ownSides(match, client);
-    const bool presents = anySupplies(match, own, RecordKind::Event);
-    recorder::forEachCovered<Event>(match, own, range, visit);
-    if (presents && ownSideSpans(match, client, range)) {
-        return;
-    }
-    recorder::forEachCovered<Event>(
-        match, serverSides(match), range, [&](const Event& event, MatchTime time) {
-            if (!presents || !covers(match.side(*match.sideOf(client, time)), time)) {
-                visit(event, time);
-            }
-        });
 }
 
 ClientLanes clientLanes(Session& session, int columns, const void* asker) {
@@ -365,11 +279,11 @@ ClientLanes clientLanes(Session& session, int columns, const void* asker) {
              .arg(static_cast<int>(level))
              .arg(withReplication),
          [=, errors = session.errors()](const Match& from, TimeRange range) {
-             return readDetail(from, errors, client, range, level, withReplication);
+             return readLaneRecords(from, errors, client, range, level, withReplication);
          }},
         recorder::widened(view, margin, margin));
-    detail.channels.resize(kDetailChannels);
-    for (const ChartPoint& correction : detail.channels[kCorrections]) {
+    detail.channels.resize(kLaneChannels);
+    for (const ChartPoint& correction : detail.channels[kCorrectionChannel]) {
         largest = view.contains(timeAt(correction.x)) ? std::max(largest, correction.y) : largest;
     }
     if (!close || !detail.complete) {

@@ -37,15 +37,6 @@ private:
     std::vector<LaneCell> cells_;
 };
 
-/// What the lane of errors shows: where the client's state is not the server's.
-inline constexpr std::array kLaneErrors{recorder::ErrorType::Replication,
-                                        recorder::ErrorType::Prediction};
-
-/// The events that a client presented, and where its file has none of them, those that the server
-/// emitted.
-void forEachEvent(const Match& match, ClientId client, TimeRange range,
-                  const std::function<void(const Event&, MatchTime)>& visit);
-
 struct ClientLanes {
     Lane down;
     Lane up;

@@ -190,7 +190,7 @@ void DetailsPanel::refresh(Changes changes) {
     entity_->setText(
         QString(entity != nullptr ? entityText(match, *entity) : name).replace("&", "&&"));
     fields_.setColumns(entityColumns(session()));
-    DetailRows table = entityRows(session());
+    DetailRows table = detailRows(session());
     {
         // The current row moves when rows go, which is not the user's choice.
         const QScopedValueRollback quiet(showingField_, true);
