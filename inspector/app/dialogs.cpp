@@ -6,6 +6,7 @@
 
 #include <QDialog>
 #include <QDialogButtonBox>
+#include <QFileDialog>
 #include <QFormLayout>
 #include <QLineEdit>
 #include <QMenuBar>
@@ -47,10 +48,7 @@ void askForLine(MainWindow& window, const QString& title, const QString& prompt,
 }
 
 void addKeysHeading(QFormLayout* form, const QString& text) {
-    QLabel* label = plainLabel(text);
-    QFont font = label->font();
-    font.setBold(true);
-    label->setFont(font);
+    QLabel* label = boldLabel(text);
     label->setContentsMargins(0, form->rowCount() > 0 ? 10 : 0, 0, 0);
     form->addRow(label);
 }
@@ -94,6 +92,15 @@ void askForBookmark(MainWindow& window) {
                    }
                    return QString();
                });
+}
+
+void askForFolder(MainWindow& window, const QString& title,
+                  std::function<void(const QString&)> chosen) {
+    auto* dialog = new QFileDialog(&window, title, window.lastFolder());
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    dialog->setFileMode(QFileDialog::Directory);
+    QObject::connect(dialog, &QFileDialog::fileSelected, &window, std::move(chosen));
+    dialog->open();
 }
 
 void showKeys(MainWindow& window) {

@@ -1,8 +1,7 @@
 #include "app/inboxes.hpp"
 
+#include "app/dialogs.hpp"
 #include "app/main_window.hpp"
-
-#include <QFileDialog>
 
 namespace syncscope::inspector {
 
@@ -27,12 +26,8 @@ InboxWindow& showInbox(MainWindow& window, const std::vector<std::filesystem::pa
 }
 
 void browseToInbox(MainWindow& window) {
-    auto* dialog = new QFileDialog(&window, "Open a folder's inbox", window.lastFolder());
-    dialog->setAttribute(Qt::WA_DeleteOnClose);
-    dialog->setFileMode(QFileDialog::Directory);
-    QObject::connect(dialog, &QFileDialog::fileSelected, &window,
-                     [&window](const QString& folder) { showInbox(window, pathsOf({folder})); });
-    dialog->open();
+    askForFolder(window, "Open a folder's inbox",
+                 [&window](const QString& folder) { showInbox(window, pathsOf({folder})); });
 }
 
 } // namespace syncscope::inspector

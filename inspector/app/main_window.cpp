@@ -1,5 +1,6 @@
 #include "app/main_window.hpp"
 #include "app/actions.hpp"
+#include "app/dialogs.hpp"
 #include "app/import_dialog.hpp"
 #include "app/inboxes.hpp"
 #include "app/start_page.hpp"
@@ -230,11 +231,7 @@ void MainWindow::watch(const QString& folder) {
 }
 
 void MainWindow::browseToWatch() {
-    auto* dialog = new QFileDialog(this, "Open or watch a folder", lastFolder());
-    dialog->setAttribute(Qt::WA_DeleteOnClose);
-    dialog->setFileMode(QFileDialog::Directory);
-    connect(dialog, &QFileDialog::fileSelected, this, &MainWindow::watch);
-    dialog->open();
+    askForFolder(*this, "Open or watch a folder", [this](const QString& folder) { watch(folder); });
 }
 
 void MainWindow::showMatch(bool placed) {

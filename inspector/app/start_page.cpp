@@ -10,10 +10,9 @@ namespace syncscope::inspector {
 namespace {
 
 QLabel* scaledLabel(const QString& text, double scale) {
-    QLabel* label = plainLabel(text);
+    QLabel* label = boldLabel(text);
     QFont font = label->font();
     font.setPointSizeF(font.pointSizeF() * scale);
-    font.setBold(true);
     label->setFont(font);
     return label;
 }

@@ -2,7 +2,7 @@
 #include "views/arena_painter.hpp"
 #include "views/orbit_framing.hpp"
 #include "views/orbit_painter.hpp"
-#include "views/orbit_view.hpp"
+#include "views/pane_painting.hpp"
 
 #include <QPainter>
 
@@ -107,18 +107,14 @@ QImage VideoFrames::at(MatchTime time) {
     QPainter painter(&image);
     painter.setFont(script_.font);
     const int footer = painter.fontMetrics().height() + 12 + kProgressHeight;
-    for (std::size_t index = 0; index < frames.size(); ++index) {
-        const QRect pane = paneRect(script_.size - QSize(0, footer), index, frames.size());
-        painter.save();
-        painter.setClipRect(pane);
-        painter.translate(pane.topLeft());
+    const auto paintPane = [&](QSize pane, const ArenaFrame& arenaFrame) {
         if (orbit_) {
-            paintOrbit(painter, pane.size(), session_.match(), frames[index], *orbit_);
+            paintOrbit(painter, pane, session_.match(), arenaFrame, *orbit_);
         } else {
-            paintArena(painter, pane.size(), session_.match(), frames[index], map_);
+            paintArena(painter, pane, session_.match(), arenaFrame, map_);
         }
-        painter.restore();
-    }
+    };
+    paintPanes(painter, script_.size - QSize(0, footer), frames, paintPane);
     paintFooter(painter, {0, image.height() - footer, image.width(), footer});
     painter.end();
     return image;

@@ -12,14 +12,6 @@ namespace {
 
 using recorder::ChainStage;
 
-QLabel* headingLabel(const QString& text = {}) {
-    QLabel* label = plainLabel(text, true);
-    QFont font = label->font();
-    font.setBold(true);
-    label->setFont(font);
-    return label;
-}
-
 void setTextOrHide(QLabel* label, const QString& text) {
     label->setText(text);
     label->setVisible(!text.isEmpty());
@@ -114,16 +106,16 @@ QStringList sentencesOfNothing(const Session& session) {
 
 EvidencePanel::EvidencePanel(Session& session)
     : Panel(session, Change::Subject | Change::Diagnosis | Change::Playhead | Change::Client),
-      title_(headingLabel()), ticks_(plainLabel({}, true)),
+      title_(boldLabel({}, true)), ticks_(plainLabel({}, true)),
       start_(flatButton("Go to the first", "The first tick that this finding affected")),
       summary_(plainLabel({}, true)), linksTitle_(plainLabel({}, true)),
       error_(flatButton("Show the error", "Both sides' states of the tick that was compared")),
       verdict_(
           flatButton("Show the hit test",
                      "The shooter's view, the target's view and the server's lag compensation")),
-      chainTitle_(headingLabel()), chain_(new SequenceDiagram(session, "chain")),
-      chainNotes_(mutedLabel({}, true)), recordsTitle_(headingLabel()),
-      records_(new SequenceDiagram(session, "records")), fixTitle_(headingLabel()),
+      chainTitle_(boldLabel({}, true)), chain_(new SequenceDiagram(session, "chain")),
+      chainNotes_(mutedLabel({}, true)), recordsTitle_(boldLabel({}, true)),
+      records_(new SequenceDiagram(session, "records")), fixTitle_(boldLabel({}, true)),
       fix_(plainLabel({}, true)) {
     title_->setObjectName("cause");
     ticks_->setObjectName("finding ticks");

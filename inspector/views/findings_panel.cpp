@@ -89,15 +89,12 @@ FindingsPanel::FindingsPanel(Session& session)
     : Panel(session, Change::Diagnosis | Change::Subject | Change::Client | Change::Range),
       scope_(choiceBox("finding scope", {"All", "This client", "In the range"},
                        "Which findings to list")),
-      search_(new QLineEdit), status_(mutedLabel({}, true)), list_(new QListWidget) {
+      search_(searchField("finding search", "Filter")), status_(mutedLabel({}, true)),
+      list_(new QListWidget) {
     for (std::size_t index = 0; index < recorder::kCauseClasses; ++index) {
         scope_->addItem(
             capitalised(plainText(className(static_cast<recorder::CauseClass>(index)))));
     }
-    search_->setObjectName("finding search");
-    search_->setPlaceholderText("Filter");
-    search_->setClearButtonEnabled(true);
-    search_->setFocusPolicy(Qt::ClickFocus);
     status_->setObjectName("finding status");
     status_->setContentsMargins(6, 2, 6, 3);
     list_->setObjectName("findings");

@@ -2,6 +2,7 @@
 #include "views/orbit_framing.hpp"
 #include "views/orbit_painter.hpp"
 #include "views/orbit_scene.hpp"
+#include "views/pane_painting.hpp"
 #include "views/widgets.hpp"
 
 #include <QMouseEvent>
@@ -14,23 +15,6 @@ namespace {
 constexpr double kRadiansPerPixel = 0.008;
 
 } // namespace
-
-QRect paneRect(QSize area, std::size_t index, std::size_t count) {
-    constexpr int kGap = 5;
-    const int pitch = (area.width() + kGap) / static_cast<int>(std::max<std::size_t>(count, 1));
-    return {pitch * static_cast<int>(index), 0, pitch - kGap, area.height()};
-}
-
-QWidget* buttonRow(std::initializer_list<QWidget*> controls) {
-    auto* together = new QWidget;
-    QHBoxLayout* row = barIn(columnIn(together));
-    row->setContentsMargins({});
-    row->setSpacing(2);
-    for (QWidget* control : controls) {
-        row->addWidget(control);
-    }
-    return together;
-}
 
 OrbitView::OrbitView(Session& session, QBoxLayout* bar, std::vector<QWidget*> flat)
     : Panel(session, Change::Grown | Change::Playhead | Change::Client | Change::Entity |
@@ -153,14 +137,9 @@ void OrbitView::paintEvent(QPaintEvent* /*event*/) {
     if (frames_.size() != 1) {
         painter.fillRect(rect(), theme().window);
     }
-    for (std::size_t index = 0; index < frames_.size(); ++index) {
-        const QRect pane = paneRect(size(), index, frames_.size());
-        painter.save();
-        painter.setClipRect(pane);
-        painter.translate(pane.topLeft());
-        paintOrbit(painter, pane.size(), *match_, frames_[index], camera_);
-        painter.restore();
-    }
+    paintPanes(painter, size(), frames_, [&](QSize pane, const ArenaFrame& arenaFrame) {
+        paintOrbit(painter, pane, *match_, arenaFrame, camera_);
+    });
 }
 
 void OrbitView::mousePressEvent(QMouseEvent* event) {

@@ -9,12 +9,6 @@ class QToolButton;
 
 namespace syncscope::inspector {
 
-/// Where each of some panes lies, side by side in an area.
-QRect paneRect(QSize area, std::size_t index, std::size_t count);
-
-/// Controls of the arena's bar that are shown and hidden together.
-QWidget* buttonRow(std::initializer_list<QWidget*> controls);
-
 /// The arena's panes in 3D. A drag orbits, a right drag pans, the wheel zooms and a click picks.
 class OrbitView : public Panel {
 public:

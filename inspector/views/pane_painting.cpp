@@ -6,6 +6,24 @@
 
 namespace syncscope::inspector {
 
+QRect paneRect(QSize area, std::size_t index, std::size_t count) {
+    constexpr int kGap = 5;
+    const int pitch = (area.width() + kGap) / static_cast<int>(std::max<std::size_t>(count, 1));
+    return {pitch * static_cast<int>(index), 0, pitch - kGap, area.height()};
+}
+
+void paintPanes(QPainter& painter, QSize area, std::span<const ArenaFrame> frames,
+                const std::function<void(QSize pane, const ArenaFrame&)>& paint) {
+    for (std::size_t index = 0; index < frames.size(); ++index) {
+        const QRect pane = paneRect(area, index, frames.size());
+        painter.save();
+        painter.setClipRect(pane);
+        painter.translate(pane.topLeft());
+        paint(pane.size(), frames[index]);
+        painter.restore();
+    }
+}
+
 double gridStepWithin(double length) {
     const double power = std::pow(10.0, std::floor(std::log10(length)));
     return power * (length >= 5 * power ? 5 : length >= 2 * power ? 2 : 1);

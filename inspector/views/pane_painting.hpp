@@ -5,9 +5,17 @@
 #include "models/arena_frame.hpp"
 
 #include <QRectF>
+#include <functional>
 #include <set>
 
 namespace syncscope::inspector {
+
+/// Where each of some panes lies, side by side in an area.
+QRect paneRect(QSize area, std::size_t index, std::size_t count);
+
+/// Calls `paint` for each frame, with the painter moved and clipped to that frame's pane.
+void paintPanes(QPainter& painter, QSize area, std::span<const ArenaFrame> frames,
+                const std::function<void(QSize pane, const ArenaFrame&)>& paint);
 
 /// The largest of 1, 2 and 5 times a power of ten that is at most `length`.
 double gridStepWithin(double length);

@@ -55,6 +55,14 @@ QLabel* mutedLabel(const QString& text, bool wrapping) {
     return label;
 }
 
+QLabel* boldLabel(const QString& text, bool wrapping) {
+    QLabel* label = plainLabel(text, wrapping);
+    QFont font = label->font();
+    font.setBold(true);
+    label->setFont(font);
+    return label;
+}
+
 QToolButton* flatButton(const QString& text, const QString& toolTip, bool checkable) {
     auto* button = new FlatButton;
     button->setObjectName(text);
@@ -170,6 +178,17 @@ QHBoxLayout* barIn(QVBoxLayout* column) {
     bar->setSpacing(4);
     column->addLayout(bar);
     return bar;
+}
+
+QWidget* buttonRow(std::initializer_list<QWidget*> controls) {
+    auto* together = new QWidget;
+    QHBoxLayout* row = barIn(columnIn(together));
+    row->setContentsMargins({});
+    row->setSpacing(2);
+    for (QWidget* control : controls) {
+        row->addWidget(control);
+    }
+    return together;
 }
 
 QIcon shapeIcon(Shape shape, QColor colour) {

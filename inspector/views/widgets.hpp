@@ -17,6 +17,7 @@ namespace syncscope::inspector {
 QLabel* plainLabel(const QString& text = {}, bool wrapping = false);
 /// One that takes the theme's colour for less important text.
 QLabel* mutedLabel(const QString& text = {}, bool wrapping = false);
+QLabel* boldLabel(const QString& text = {}, bool wrapping = false);
 
 /// These take no focus, so that the window's keys keep working after a click.
 QToolButton* flatButton(const QString& text, const QString& toolTip, bool checkable = false);
@@ -42,6 +43,8 @@ QLabel* footLabel(const QString& name);
 QVBoxLayout* columnIn(QWidget* widget);
 /// A row of controls, added to a column.
 QHBoxLayout* barIn(QVBoxLayout* column);
+/// Controls of a bar that are shown and hidden together.
+QWidget* buttonRow(std::initializer_list<QWidget*> controls);
 
 QIcon shapeIcon(Shape shape, QColor colour);
 
