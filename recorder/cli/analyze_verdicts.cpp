@@ -4,6 +4,7 @@
 #include "cli/json_members.hpp"
 #include "cli/name_output.hpp"
 
+#include <syncscope/recorder/analysis/client_side.hpp>
 #include <syncscope/recorder/analysis/facts.hpp>
 #include <syncscope/recorder/text/json_writer.hpp>
 #include <syncscope/recorder/text/strings.hpp>

@@ -1,6 +1,6 @@
 #include "cli/depth_output.hpp"
 
-#include <syncscope/recorder/text/strings.hpp>
+#include <syncscope/recorder/text/table.hpp>
 #include <syncscope/schema/names.hpp>
 
 #include <fmt/format.h>

@@ -2,6 +2,8 @@
 #include "cli/console.hpp"
 #include "store/system.hpp"
 
+#include <algorithm>
+
 namespace {
 
 enum ExitCode : int {
