@@ -46,6 +46,10 @@ bool hasPlacedInputs(const Side& client) {
 
 void InputModel::learn(const AnalysisWindow& window, std::span<const EntityId> driven) {
     if (byOne_.all >= kEnoughInputs) {
+        // It stays open to doubt for as long as it is believed.
+        if (claimedPoses_.areTaken() && !driven.empty()) {
+            claimedPoses_.learn(window, driven.front(), consecutive());
+        }
         return;
     }
     // The client's own list has no holes.
@@ -60,6 +64,9 @@ void InputModel::learn(const AnalysisWindow& window, std::span<const EntityId> d
     }
     learnNumbers(window, inputs);
     learnTicks(window, inputs, driven);
+    if (!driven.empty()) {
+        claimedPoses_.learn(window, driven.front(), consecutive());
+    }
 }
 
 void InputModel::learnNumbers(const AnalysisWindow& window, const Selection<Intent>& inputs) {

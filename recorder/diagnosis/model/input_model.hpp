@@ -1,6 +1,6 @@
 #pragma once
 
-#include "diagnosis/reading/analysis_window.hpp"
+#include "diagnosis/model/claimed_poses.hpp"
 
 namespace syncscope::recorder::diagnosis {
 
@@ -53,8 +53,9 @@ public:
     }
     /// Inputs carry the player's position, and the server takes it as it is.
     [[nodiscard]] bool carryPosition() const {
-        return declaredClientOwned.value_or(carryPosition_.all >= kLeastSamples &&
-                                            carryPosition_.mostly());
+        return declaredClientOwned.value_or(
+            claimedPoses_.areTaken() ||
+            (carryPosition_.all >= kLeastSamples && carryPosition_.mostly()));
     }
 
     std::optional<bool> declaredTickLocked;
@@ -73,7 +74,8 @@ private:
     Tally acksKeepStep_; ///< Of snapshots, where the server does not say what it ran.
     Tally repeats_;      ///< Of stand-ins.
     Tally movesIdle_;
-    Tally carryPosition_;
+    Tally carryPosition_; ///< Of inputs, those whose values hold it.
+    ClaimedPoses claimedPoses_;
 };
 
 } // namespace syncscope::recorder::diagnosis

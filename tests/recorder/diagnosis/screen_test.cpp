@@ -1,13 +1,11 @@
 // What the player is shown, against the game of five styles. Some tests edit its records into those
 // of a game that works or records in another way.
 
-#include "recorder/styles/match.hpp"
-#include "recorder/styles/side.hpp"
+#include "edited_match.hpp"
 #include "support/files.hpp"
 #include "support/suite.hpp"
 
 #include <syncscope/recorder/analysis/findings.hpp>
-#include <syncscope/recorder/recording_writer.hpp>
 
 #include <cmath>
 
@@ -19,9 +17,6 @@ using styles::Style;
 class ScreenDiagnosisTest : public QObject {
     Q_OBJECT
 
-    /// It may change a record of the server or a client, and returns whether to keep it.
-    using Edit = std::function<bool(Record&, bool onServer)>;
-
     test::Scratch scratch_;
 
     static styles::Setup faulty(std::string_view name, Style style, std::uint64_t seed) {
@@ -30,22 +25,12 @@ class ScreenDiagnosisTest : public QObject {
     }
 
     /// Each bug, cheat and suspect as "cause class client".
-    QStringList accusations(const styles::Setup& setup, const Edit& edit = {}) {
+    QStringList accusations(const styles::Setup& setup, const test::Edit& edit = {}) {
         styles::MatchRecords records;
         playMatch(setup, records);
-        RecordingWriter writer(scratch_ / "match.syncdb", true);
-        for (std::size_t side = 0; side < records.size(); ++side) {
-            const std::size_t piece = writer.addPiece(
-                {.info = sideInfoOf(setup, side == 0 ? std::nullopt : std::optional(side - 1))});
-            for (Record record : records[side].records()) {
-                if (!edit || edit(record, side == 0)) {
-                    writer.append(piece, record);
-                }
-            }
-        }
-        writer.finish();
+        const Match match = test::editedMatch(setup, records, scratch_ / "match.syncdb", edit);
         QStringList found;
-        for (const Finding& each : diagnose(Match::open(scratch_ / "match.syncdb")).findings) {
+        for (const Finding& each : diagnose(match).findings) {
             if (const CauseClass its = classOf(each);
                 its == CauseClass::Bug || its == CauseClass::Cheat || each.suspect) {
                 found << QString("%1 %2 %3")
