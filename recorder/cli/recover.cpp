@@ -30,7 +30,7 @@ Outcome runRecover(const Arguments& arguments) {
         ticks ? fmt::format(", of ticks {} to {},", ticks->first.value, ticks->last.value) : "",
         output.string(),
         !problems.empty()    ? fmt::format("; the records in {} are lost, and if the file was cut "
-                                              "short, so is the rest of the match",
+                                              "short, so may be the end of the match",
                                            counted(problems.size(), "damaged part"))
         : recovered.complete ? "; nothing was damaged"
                              : "; nothing was damaged, but the recording was never finished"));

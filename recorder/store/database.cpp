@@ -9,6 +9,7 @@
 
 #include <cctype>
 #include <system_error>
+#include <utility>
 
 namespace syncscope::recorder {
 
@@ -40,6 +41,10 @@ struct Database::Connection {
         return number;
     }
 
+    [[nodiscard]] std::string damage() const {
+        return std::string("the file is truncated or damaged") + (salvaging ? "" : kRecoverAdvice);
+    }
+
     [[nodiscard]] std::string cause() const {
         switch (sqlite3_errcode(handle)) {
         case SQLITE_NOTADB:
@@ -47,8 +52,7 @@ struct Database::Connection {
         case SQLITE_CORRUPT:
         case SQLITE_INTERRUPT:
         case SQLITE_TOOBIG:
-            return std::string("the file is truncated or damaged") +
-                   (salvaging ? "" : kRecoverAdvice);
+            return damage();
         case SQLITE_FULL:
             return "the disk is full";
         case SQLITE_CANTOPEN:
@@ -137,6 +141,12 @@ Database Database::readUntrusted(const std::filesystem::path& file, bool salvage
     const bool logged = stateOf(companionOf(resolvedPath(file), "-wal")).has_value();
     Database database = open(logged ? "" : "immutable=1");
     if (database.tryExecute(kFirstRead)) {
+        // SQLite misses a cut within the last page, and reads zeros for the rest.
+        if (!logged && !salvage &&
+            std::cmp_less(sizeOnDisk(file), database.integer("PRAGMA page_size") *
+                                                database.integer("PRAGMA page_count"))) {
+            throw Error(utf8Of(file) + ": " + database.connection_->damage());
+        }
         return database;
     }
     const int failure = sqlite3_errcode(database.handle());

@@ -82,6 +82,18 @@ private slots:
         QVERIFY(!match.complete());
     }
 
+    void aCutWithinTheLastPageIsRefused() {
+        const auto file = folder_ / "nicked.syncdb";
+        recordSide(file, kiteServer(), [](Tap& tap) { playKites(&tap, nullptr, 0, 99); });
+        const std::uintmax_t size = std::filesystem::file_size(file);
+        std::filesystem::resize_file(file, size + 1);
+        QCOMPARE(serverTicks(Match::open(file)).size(), 100U);
+        for (const std::uintmax_t cut : {1, 512, 1023}) {
+            std::filesystem::resize_file(file, size - cut);
+            VERIFY_ERROR("truncated or damaged", Match::open(file));
+        }
+    }
+
     void aDamagedChunkCostsOnlyItself() {
         const auto file =
             changedBy("UPDATE chunks SET data = substr(data, 1, length(data) - 1) || 'x' "
