@@ -45,7 +45,8 @@ Arguments::Arguments(const std::vector<std::string>& words, std::string_view usa
         if (!word->starts_with("--")) {
             positional_.push_back(*word);
         } else if (usage.find(*word + " ") == std::string_view::npos) {
-            throw UsageError("there is no option " + *word + "; it takes " + std::string(usage));
+            throw UsageError("there is no option " + *word + "; it takes " +
+                             std::string(usage.empty() ? "none" : usage));
         } else if (word + 1 == words.end()) {
             throw UsageError(*word + " needs a value");
         } else {

@@ -39,7 +39,7 @@ bool runNamed(const std::string& name, const std::vector<std::string>& words) {
 int main(int argc, char** argv) {
     using namespace syncscope;
     const std::string name = argc > 1 ? argv[1] : "--help";
-    if (name == "--help" || name == "-h") {
+    if (name == "--help" || name == "-h" || std::string_view(argv[argc - 1]) == "--help") {
         bench::printUsage();
         return 0;
     }

@@ -3,6 +3,7 @@
 #include "allocations.hpp"
 #include "bench.hpp"
 #include "recorder_baseline.hpp"
+#include "storage_file.hpp"
 
 #include <syncscope/moba/match.hpp>
 #include <syncscope/recorder/recorder.hpp>
@@ -21,12 +22,6 @@ namespace syncscope::bench {
 namespace {
 
 using recorder::Recorder;
-
-const recorder::RecorderOptions kPatient{.overwrite = true, .queue = {.waitWhenFull = true}};
-
-double megabytesOf(const std::filesystem::path& file) {
-    return static_cast<double>(std::filesystem::file_size(file)) / 1e6;
-}
 
 /// Times each call of a server's Tap, reading the clock included, and adds them up by tick.
 class StopwatchTap : public Tap {
@@ -84,7 +79,7 @@ bool printThroughput(double seconds) {
 
     double start = wallSeconds();
     const double cpuAtStart = processCpuSeconds() - threadCpuSeconds();
-    Recorder recorder(scratchFolder() / "ours.syncdb", kPatient);
+    Recorder recorder(scratchFolder() / "ours.syncdb", kNeverDropping);
     for (const CapturedSide& side : sides) {
         Tap& tap = recorder.addSide(side.info);
         for (const Record& record : side.records.records()) {
@@ -106,7 +101,7 @@ bool printThroughput(double seconds) {
                "writer against that baseline     {:.1f} times (target 10); by the writing thread's "
                "CPU time, {:.1f} ({:.2f} s against {:.2f})\n",
                seconds / ours, status.droppedRecords, seconds / baseline,
-               megabytesOf(scratchFolder() / "rows.db") * 60 / seconds, baseline / ours,
+               fileMegabytes(scratchFolder() / "rows.db") * 60 / seconds, baseline / ours,
                baselineCpu / ourCpu, ourCpu, baselineCpu);
     return !status.failing && status.droppedRecords == 0;
 }
@@ -121,7 +116,7 @@ double playApart(double seconds, Sides sides, const std::filesystem::path& file)
     if (child == 0) {
         std::optional<Recorder> recorder;
         if (sides != Sides::None) {
-            recorder.emplace(file, kPatient);
+            recorder.emplace(file, kNeverDropping);
         }
         moba::playMatch({.seconds = seconds}, [&](const SideInfo& side) {
             const bool wanted = sides == Sides::All || (recorder && side.role == SideRole::Server);
@@ -143,7 +138,7 @@ void printMemoryAndSize(double seconds) {
     const double game = playApart(seconds, Sides::None, file);
     const double atFirst = playApart(seconds, Sides::All, file) - game;
     const double atLength = playApart(longer, Sides::All, file) - game;
-    const double allSides = megabytesOf(file) * 60 / longer;
+    const double allSides = fileMegabytes(file) * 60 / longer;
     const double serverMemory = playApart(longer, Sides::Server, file) - game;
     fmt::print(
         "memory beyond the game's         {:.1f} MB for {:g} s, {:.1f} MB for {:g} s (target "
@@ -151,7 +146,7 @@ void printMemoryAndSize(double seconds) {
         "file, over {:g} s                 {:.2f} MB a minute (target 7); the server alone "
         "{:.2f} (target 2.5)\n",
         atFirst, seconds, atLength, longer, serverMemory, longer, allSides,
-        megabytesOf(file) * 60 / longer);
+        fileMegabytes(file) * 60 / longer);
 }
 
 bool runRecorder(const Arguments& arguments) {

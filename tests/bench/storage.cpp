@@ -3,6 +3,7 @@
 
 #include "bench.hpp"
 #include "codec_table.hpp"
+#include "storage_file.hpp"
 #include "storage_peer.hpp"
 
 #include <syncscope/moba/match.hpp>
@@ -22,11 +23,6 @@ using recorder::Match;
 using recorder::Recorder;
 
 constexpr auto kStorageTick = std::chrono::milliseconds(50);
-const recorder::RecorderOptions kNeverDropping{.overwrite = true, .queue = {.waitWhenFull = true}};
-
-double fileMegabytes(const std::filesystem::path& file) {
-    return static_cast<double>(std::filesystem::file_size(file)) / 1e6;
-}
 
 double otherThreadsCpu() {
     return processCpuSeconds() - threadCpuSeconds();
