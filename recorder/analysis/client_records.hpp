@@ -19,8 +19,8 @@ inline std::span<const FlowSummary> flowsOf(const SliceSummary& slice, ClientId 
 }
 
 /// Reads records by client, and influences by entity. It sorts each of the server's slices once, so
-/// that the cost does not grow with the square of the clients. The server's packets lack their
-/// costs and events. It is for one thread.
+/// that the cost does not grow with the square of the clients. Packets may lack their costs, and
+/// the server's lack their events. It is for one thread.
 class ClientRecords {
 public:
     /// Only these clients may be asked for. None means all.
@@ -81,7 +81,7 @@ public:
                            : std::static_pointer_cast<const Block<R>>(found->second);
             }
         }
-        return match_.block<R>(side, slice);
+        return read<R>(side, slice);
     }
 
     /// Calls `visit(record)` with a client's records of one slice, in order.
@@ -129,14 +129,22 @@ private:
     };
 
     template <class R>
+    [[nodiscard]] std::shared_ptr<const Block<R>> read(SideId side, std::size_t slice) const {
+        return std::is_same_v<R, Packet> ? match_.outline().block<R>(side, slice)
+                                         : match_.block<R>(side, slice);
+    }
+
+    template <class R>
     const Shares& sharesOf(std::size_t slice) {
         if (const auto known = shares_.find({slice, kKindOf<R>}); known != shares_.end()) {
             return known->second;
         }
         // Packets and acks are many, and are read over long ranges, so their blocks are let go.
         constexpr bool kBorrows = !std::is_same_v<R, Packet> && !std::is_same_v<R, Ack>;
-        const auto whole = match_.block<R>(*match_.server(), slice);
+        const auto whole = read<R>(*match_.server(), slice);
         Shares& shares = shares_[{slice, kKindOf<R>}];
+        const std::size_t clients = match_.side(*match_.server()).slices[slice].play.size();
+        const std::size_t evenShare = 1 + whole->records.size() / std::max<std::size_t>(clients, 1);
         for (const R& record : whole->records) {
             if (!isWanted(record)) {
                 continue;
@@ -145,6 +153,7 @@ private:
             if (!share) {
                 auto fresh = std::make_shared<Share<R>>();
                 fresh->whole = kBorrows ? whole : nullptr;
+                fresh->records.reserve(std::is_same_v<R, Influence> ? 1 : evenShare);
                 share = std::move(fresh);
             }
             [[maybe_unused]] R& copy = static_cast<Block<R>&>(*share).records.emplace_back(record);

@@ -7,20 +7,8 @@ namespace {
 
 /// The summaries lead straight to the few slices that hold such a record.
 Held<Control> controlInForce(const Match& match, SideId id, ClientId client, MatchTime time) {
-    const Side& side = match.side(id);
-    for (std::size_t end = match.slicesIn(id, TimeRange{kAllTime.first, time}).second; end > 0;
-         --end) {
-        if (side.slices[end - 1].count(RecordKind::Control) == 0) {
-            continue;
-        }
-        const auto block = match.block<Control>(id, end - 1);
-        for (auto each = block->records.rbegin(); each != block->records.rend(); ++each) {
-            if (each->client == client && side.clock.toMatch(each->time) <= time) {
-                return {block, &*each};
-            }
-        }
-    }
-    return nullptr;
+    return match.last<Control>(id, TimeRange{kAllTime.first, time},
+                               [&](const Control& each) { return each.client == client; });
 }
 
 } // namespace

@@ -65,7 +65,7 @@ void noteFirstAndLastPackets(const Match& match, const Side& side, EpochsSeen& e
         slices.insert(outer.begin(), outer.end());
     }
     for (const std::size_t slice : slices) {
-        const auto block = match.block<Packet>(side.id, slice);
+        const auto block = match.outline().block<Packet>(side.id, slice);
         for (const Packet& packet : block->records) {
             const MatchTime time = side.clock.toMatch(packet.time);
             auto& span = epochs[{subjectOf(side, packet.client), packet.epoch}].packets;

@@ -32,8 +32,9 @@ double shareAlong(Position from, Position to, Position point) {
 }
 
 const EntityView* ServerStateIndex::World::find(EntityId entity) const {
-    const auto after = std::ranges::upper_bound(sorted, entity, {}, idOfView);
-    return after != sorted.begin() && idOfView(*(after - 1)) == entity ? &*(after - 1) : nullptr;
+    const auto after =
+        static_cast<std::size_t>(std::ranges::upper_bound(ids, entity) - ids.begin());
+    return after > 0 && ids[after - 1] == entity ? &sorted[after - 1] : nullptr;
 }
 
 const ServerStateIndex::World& ServerStateIndex::at(Tick tick) {
@@ -51,6 +52,8 @@ const ServerStateIndex::World& ServerStateIndex::at(Tick tick) {
             if (!std::ranges::is_sorted(world.sorted, {}, idOfView)) {
                 std::ranges::stable_sort(world.sorted, {}, idOfView);
             }
+            world.ids.resize(world.sorted.size());
+            std::ranges::transform(world.sorted, world.ids.begin(), idOfView);
         }
     }
     return world;

@@ -36,6 +36,7 @@ public:
     struct World {
         Held<ServerState> state;                ///< Null where the server's state is not recorded.
         std::vector<EntityView> sorted;         ///< By id.
+        std::vector<EntityId> ids;              ///< Of those, side by side for a quick search.
         std::optional<std::vector<Jump>> jumps; ///< Once they have been asked for.
 
         /// Where an id ends one life and starts another, the later row.

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "store/state_kinds.hpp"
+
 #include <syncscope/schema/names.hpp>
 
 #include <span>
@@ -11,10 +13,6 @@ namespace syncscope::recorder {
 /// A line's `record` member names a kind of record, or one of these two.
 inline constexpr std::size_t kMatchLine = kRecordKinds;
 inline constexpr std::size_t kEndLine = kRecordKinds + 1;
-
-inline constexpr RecordSet kStateKinds =
-    RecordSet::of({RecordKind::ServerState, RecordKind::ReceivedState, RecordKind::PredictedState,
-                   RecordKind::Frame});
 
 inline std::span<const std::string> lineNames() {
     static const auto names = [] {

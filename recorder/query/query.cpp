@@ -5,6 +5,7 @@
 #include "query/state_cursor.hpp"
 #include "query/state_tables.hpp"
 #include "query/table_filler.hpp"
+#include "store/state_kinds.hpp"
 #include "store/system.hpp"
 
 #include <syncscope/recorder/convert/clip.hpp>
@@ -29,10 +30,8 @@ Database openAsOneFile(const Match& match, std::string_view sql, const Progress&
         return openWithViews(match.files()[0].path());
     }
     if (isRoundOfSeveral(match)) {
-        const RecordSet states = RecordSet::of({RecordKind::ServerState, RecordKind::ReceivedState,
-                                                RecordKind::PredictedState, RecordKind::Frame});
         return openWithViews(
-            RoundCopy(match, {RecordSet::all().bits & ~states.bits}, progress).file());
+            RoundCopy(match, {RecordSet::all().bits & ~kStateKinds.bits}, progress).file());
     }
     if (match.files().size() == 1 && match.files()[0].finished()) {
         return openWithViews(match.files()[0].path());

@@ -41,11 +41,32 @@ struct Bounds {
         return corridor;
     }
 
-    [[nodiscard]] double sharedSeconds() const {
+    /// The seconds that have bounds from both sides.
+    [[nodiscard]] Range<double> shared() const {
         const auto [upperFirst, upperLast] = std::ranges::minmax(upper, {}, &Bound::seconds);
         const auto [lowerFirst, lowerLast] = std::ranges::minmax(lower, {}, &Bound::seconds);
-        return std::min(upperLast.seconds, lowerLast.seconds) -
-               std::max(upperFirst.seconds, lowerFirst.seconds);
+        return {std::max(upperFirst.seconds, lowerFirst.seconds),
+                std::min(upperLast.seconds, lowerLast.seconds)};
+    }
+
+    /// How far from a line that fits any other can lie. The true clock is one of those, and the
+    /// farthest are the steepest each way, at an end.
+    [[nodiscard]] double doubtOf(double lead, double driftPpm) const {
+        const Range<double> ends = shared();
+        double doubt = 0;
+        for (double beyond : {-kMostDriftPpm, kMostDriftPpm}) {
+            double steepest = driftPpm;
+            while (std::abs(beyond - steepest) > 1e-3) {
+                const double middle = (steepest + beyond) / 2;
+                (corridorAt(middle).width() >= 0 ? steepest : beyond) = middle;
+            }
+            const Corridor corridor = corridorAt(steepest);
+            for (const double seconds : {ends.first, ends.last}) {
+                const double ours = lead + (driftPpm - steepest) * seconds;
+                doubt = std::max({doubt, corridor.above - ours, ours - corridor.below});
+            }
+        }
+        return doubt;
     }
 
     /// The drift at which `score`, which must be concave, is greatest.
@@ -98,7 +119,9 @@ ClockMap fitClock(std::span<const ClockSample> samples) {
         const Corridor corridor = bounds.corridorAt(0);
         lead = bounds.upper.empty() ? corridor.below : corridor.above;
     } else {
-        if (bounds.sharedSeconds() >= kLeastSecondsForDrift) {
+        const Range<double> shared = bounds.shared();
+        const bool drifts = shared.last - shared.first >= kLeastSecondsForDrift;
+        if (drifts) {
             clock.driftPpm =
                 Bounds::bestDrift([&](double drift) { return bounds.corridorAt(drift).width(); });
         }
@@ -106,7 +129,9 @@ ClockMap fitClock(std::span<const ClockSample> samples) {
         lead = (corridor.above + corridor.below) / 2;
         clock.basis = ClockBasis::BothWays;
         // A negative width means that a clock jumped, and no line fits.
-        clock.uncertainty = Micros(std::llround(std::ceil(std::abs(corridor.width()) / 2)));
+        clock.leastDelay = Micros(std::llround(std::ceil(std::abs(corridor.width()) / 2)));
+        const double doubt = drifts ? bounds.doubtOf(lead, clock.driftPpm) : 0;
+        clock.uncertainty = std::max(*clock.leastDelay, Micros(std::llround(doubt)));
     }
     clock.sideAnchor = first.onClient + Micros(std::llround(lead));
     return clock;

@@ -19,7 +19,8 @@ struct ClockSample {
 /// No message arrives before it leaves, so each bounds the offset between the clocks: from above
 /// on the way down, from below on the way up. The fit is the line that keeps farthest from both
 /// bounds. It is exact when the least delays each way are equal, and otherwise off by half their
-/// difference, which is less than that distance.
+/// difference. Under jitter its drift is uncertain too, so the uncertainty that it states is the
+/// distance to the farthest line that keeps within the bounds.
 ClockMap fitClock(std::span<const ClockSample> samples);
 
 } // namespace syncscope::recorder

@@ -32,7 +32,7 @@ void addSamples(const MatchParts& match, SideId client, std::size_t clientSlice,
                 std::vector<ClockSample>& samples) {
     const ClientId id = match.sides[client.value].info.client;
     std::map<std::tuple<Direction, Epoch, std::int64_t>, Time> onClient;
-    const auto own = match.block<R>(client, clientSlice);
+    const auto own = match.outline<R>(client, clientSlice);
     for (const R& record : own->records) {
         if (const auto key = keyOf(record)) {
             onClient.try_emplace(*key, record.time);
@@ -40,7 +40,7 @@ void addSamples(const MatchParts& match, SideId client, std::size_t clientSlice,
     }
     const ClockMap& serverClock = match.sides[match.server->value].clock;
     for (std::size_t slice = serverSlices.first; slice < serverSlices.second; ++slice) {
-        const auto theirs = match.block<R>(*match.server, slice);
+        const auto theirs = match.outline<R>(*match.server, slice);
         for (const R& record : theirs->records) {
             const auto key = record.client == id ? keyOf(record) : std::nullopt;
             if (const auto found = key ? onClient.find(*key) : onClient.end();

@@ -334,6 +334,11 @@ std::pair<std::size_t, std::size_t> Match::slicesIn(SideId id, TickRange range) 
     return impl_->indices[id.value].byTick.find(range);
 }
 
+std::span<const std::uint32_t> Match::slicesWith(SideId id, RecordKind kind,
+                                                 std::pair<std::size_t, std::size_t> among) const {
+    return impl_->indices[id.value].byKind.find(kind, among);
+}
+
 RecordLog Match::read(SideId id, std::size_t slice, RecordSet kinds) const {
     try {
         return impl_->read(id, slice, kinds);

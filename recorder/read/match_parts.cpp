@@ -57,7 +57,9 @@ MatchParts::MatchParts(std::vector<RecordingFile> recordings, const OpenOptions&
     }
     const SideId reference = chooseReference();
     const std::optional<Time> origin = indices[reference.value].joined.origin;
-    placeOnTimeline(reference, {.sideAnchor = origin.value_or(Time()), .uncertainty = Micros(0)});
+    placeOnTimeline(
+        reference,
+        {.sideAnchor = origin.value_or(Time()), .uncertainty = Micros(0), .leastDelay = Micros(0)});
     tickTimes = tickTimesIn({reference, 0, sides[reference.value].slices.size()});
     placeLaterServers(*this);
     for (const Side& side : sides) {
@@ -149,6 +151,7 @@ void MatchParts::placeOnTimeline(SideId id, const ClockMap& clock) {
     }
     index.byTime = IntervalIndex(times);
     index.byTick = IntervalIndex(tickRanges);
+    index.byKind = KindIndex(side.slices);
 }
 
 TickTimeMap MatchParts::tickTimesIn(SliceSpan span) const {

@@ -3,6 +3,7 @@
 #include "read/block_cache.hpp"
 #include "read/interval_index.hpp"
 #include "read/joined_side.hpp"
+#include "read/kind_index.hpp"
 #include "read/record_adapter.hpp"
 #include "read/side_rounds.hpp"
 #include "read/tick_time_map.hpp"
@@ -18,6 +19,7 @@ struct MatchParts {
         JoinedSide joined;
         IntervalIndex<MatchTime> byTime;
         IntervalIndex<Tick> byTick;
+        KindIndex byKind;
         std::vector<std::shared_ptr<const RecordAdapter>> adapters; ///< Applied in this order.
         std::vector<Time> clockStepTimes;   ///< On the side's clock, for each of Side::clockSteps.
         std::vector<SideRound> ownRounds{}; ///< As its own records show them.
@@ -49,6 +51,13 @@ struct MatchParts {
     template <class R>
     [[nodiscard]] std::shared_ptr<const Block<R>> block(SideId side, std::size_t slice) const {
         return std::static_pointer_cast<const Block<R>>(anyBlock(side, slice, kKindOf<R>));
+    }
+
+    /// As the block of Match::outline().
+    template <class R>
+    [[nodiscard]] std::shared_ptr<const Block<R>> outline(SideId side, std::size_t slice) const {
+        return std::static_pointer_cast<const Block<R>>(
+            anyBlock(side, slice, kKindOf<R>, kNoEntity));
     }
 
     /// A slice's records of some kinds, adapted. This passes the cache by.

@@ -268,7 +268,7 @@ ClockMap estimateClockOverRounds(const MatchParts& match, SideId side, SideId re
     std::vector<ClockSample> samples;
     for (const auto& [against, time, clock] : estimates) {
         const Micros quarter = (time.last - time.first) / 4;
-        const Micros delay = clock.uncertainty.value_or(Micros(0));
+        const Micros delay = clock.leastDelay.value_or(Micros(0));
         for (const Time moment : {time.first + quarter, time.last - quarter}) {
             samples.push_back({Direction::Down, moment, clock.toMatch(moment) - delay});
             if (best == ClockBasis::BothWays) {
@@ -276,7 +276,11 @@ ClockMap estimateClockOverRounds(const MatchParts& match, SideId side, SideId re
             }
         }
     }
-    return fitClock(samples);
+    ClockMap joined = fitClock(samples);
+    for (const RoundClocks::Estimate& each : estimates) {
+        joined.uncertainty = std::max(joined.uncertainty, each.clock.uncertainty);
+    }
+    return joined;
 }
 
 void placeByClients(MatchParts& match, SideId before, SideId server) {
@@ -297,6 +301,7 @@ void placeByClients(MatchParts& match, SideId before, SideId server) {
                 earlier->clock.toMatch(later.time.first) - later.clock.toMatch(later.time.first);
             clock.basis = later.clock.basis;
             clock.uncertainty = later.clock.uncertainty;
+            clock.leastDelay = later.clock.leastDelay;
             match.placeOnTimeline(server, clock);
             return;
         }

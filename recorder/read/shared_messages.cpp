@@ -133,7 +133,7 @@ template <class R>
 void SharedMessages::addNumbered(std::size_t slice, Direction direction,
                                  const SliceList& serverSlices,
                                  std::vector<SharedMessage>& into) const {
-    const auto own = client.match.block<R>(client.side.id, slice);
+    const auto own = client.match.outline<R>(client.side.id, slice);
     std::map<std::pair<Epoch, std::int64_t>, const R*> onClient;
     for (const R& record : own->records) {
         if (const auto number = messageNumberOf(record, direction);
@@ -142,7 +142,7 @@ void SharedMessages::addNumbered(std::size_t slice, Direction direction,
         }
     }
     for (const std::size_t each : serverSlices) {
-        const auto theirs = client.match.block<R>(server.side.id, each);
+        const auto theirs = client.match.outline<R>(server.side.id, each);
         for (const R& record : theirs->records) {
             const auto number = record.client == client.side.info.client
                                     ? messageNumberOf(record, direction)

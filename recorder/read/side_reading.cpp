@@ -1,15 +1,13 @@
 // How a match reads its sides' slices: cut by order, through their adapters, into the cache.
 
 #include "read/match_parts.hpp"
+#include "store/state_kinds.hpp"
 #include "store/summary.hpp"
 
 #include <syncscope/schema/error.hpp>
 
 namespace syncscope::recorder {
 namespace {
-
-constexpr RecordSet kStateKinds = RecordSet::of({RecordKind::ServerState, RecordKind::ReceivedState,
-                                                 RecordKind::PredictedState, RecordKind::Frame});
 
 /// Calls `take` with each of a slice's records of one kind, adapted. They borrow from `arena`.
 void readAdapted(const MatchParts::SideIndex& side, const SliceSummary& summary, std::size_t slice,
@@ -60,7 +58,9 @@ std::shared_ptr<const AnyBlock> MatchParts::anyBlock(SideId id, std::size_t slic
     if (auto cached = cache->find(key)) {
         return cached;
     }
-    key.only = kStateKinds.has(kind) ? only : std::nullopt;
+    const bool leavesOut =
+        kStateKinds.has(kind) || (kind == RecordKind::Packet && only == kNoEntity);
+    key.only = leavesOut ? only : std::nullopt;
     if (auto cached = key.only ? cache->find(key) : nullptr) {
         return cached;
     }

@@ -23,16 +23,9 @@ std::uint64_t groupOf([[maybe_unused]] const R* record) {
     }
 }
 
-struct KindLayout {
-    std::size_t columns = 0;
-    bool isBatch = false;
-};
-
-KindLayout layoutOf(RecordKind kind) {
+std::size_t columnsOf(RecordKind kind) {
     return std::visit(
-        []<class R>(const R&) {
-            return KindLayout{columnCount<R>() + (std::is_same_v<R, Packet> ? 2 : 0), IsBatch<R>};
-        },
+        []<class R>(const R&) { return columnCount<R>() + (std::is_same_v<R, Packet> ? 2 : 0); },
         blankRecord(kind));
 }
 
@@ -46,17 +39,14 @@ void writeMembers(std::span<const Record* const> records, Sections& sections) {
     if (!std::ranges::is_sorted(sorted, {}, groupOf<R>)) {
         std::ranges::stable_sort(sorted, {}, groupOf<R>);
     }
-    Bytes column;
-    const auto emit = [&](std::span<const std::byte> ofSlice) {
-        column.clear();
-        putSection(column, ofSlice);
-        sections.add(column);
-    };
-    MemberWriter(emit).write<R>(sorted);
+    MemberWriter writer(sections);
+    writer.write<R>(sorted);
     if constexpr (std::is_same_v<R, Packet>) {
         std::vector<std::span<const Cost>> costs(sorted.size());
         std::ranges::transform(sorted, costs.begin(), &Packet::costs);
-        std::ranges::for_each(encodeCosts(costs), emit);
+        for (const Bytes& column : encodeCosts(costs)) {
+            writer.addColumn(column);
+        }
     }
 }
 
@@ -85,7 +75,7 @@ Bytes encodeChunk(std::span<const Record* const> records, const ColumnWriter& co
     Sections sections;
     sections.add(directoryOf(std::array{ChunkReader::Slice{0, records.size()}}));
     std::visit([&]<class R>(const R&) { writeMembers<R>(records, sections); }, *records.front());
-    if (const RecordKind kind = kindOf(*records.front()); layoutOf(kind).isBatch) {
+    if (const RecordKind kind = kindOf(*records.front()); kStateKinds.has(kind)) {
         columns.appendTo(sections, check.rows(),
                          kind == RecordKind::Frame ? Precision::AtStep : Precision::Exact);
     }
@@ -101,9 +91,9 @@ ChunkReader::ChunkReader(std::span<const std::byte> chunk, RecordKind kind,
         return;
     }
     slices_ = readDirectory(members_.section());
-    if (const KindLayout layout = layoutOf(kind); layout.isBatch) {
+    if (kStateKinds.has(kind)) {
         VarintReader sections = members_;
-        for (std::size_t column = 0; column < layout.columns; ++column) {
+        for (std::size_t left = columnsOf(kind); left > 0; --left) {
             sections.section();
         }
         std::size_t count = 0;
@@ -135,11 +125,13 @@ std::vector<Record> ChunkReader::readAs(std::size_t slice, Arena& arena,
             stored[i].values = batches[i].values;
         }
     } else if constexpr (std::is_same_v<R, Packet>) {
-        const VarintReader keys = reader.nextColumn();
-        const auto costs =
-            readCosts(keys, reader.nextColumn(), stored.size(), arena, kMaxSliceBytes);
-        for (std::size_t i = 0; i < stored.size(); ++i) {
-            stored[i].costs = costs[i];
+        if (only != kNoEntity) {
+            const VarintReader keys = reader.nextColumn();
+            const auto costs =
+                readCosts(keys, reader.nextColumn(), stored.size(), arena, kMaxSliceBytes);
+            for (std::size_t i = 0; i < stored.size(); ++i) {
+                stored[i].costs = costs[i];
+            }
         }
     }
     return {stored.begin(), stored.end()};
@@ -195,7 +187,7 @@ Bytes ChunkReader::join(std::span<ChunkReader> parts, std::span<const std::int64
     Sections sections;
     sections.add(directoryOf(slices));
     Bytes column;
-    for (std::size_t left = layoutOf(parts.front().kind_).columns; left > 0; --left) {
+    for (std::size_t left = columnsOf(parts.front().kind_); left > 0; --left) {
         column.clear();
         for (VarintReader& each : members) {
             const std::span<const std::byte> ofSlice = each.section().rest();

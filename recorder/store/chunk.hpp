@@ -53,7 +53,7 @@ public:
     [[nodiscard]] bool has(std::int64_t beforePack) const;
 
     /// A slice's records in order; they borrow from `arena`. With `only`, batches have just that
-    /// entity's rows.
+    /// entity's rows. With kNoEntity, packets may lack their costs too.
     std::vector<Record> read(std::int64_t beforePack, Arena& arena,
                              std::optional<EntityId> only = {});
 

@@ -17,6 +17,13 @@ struct ChunkId {
         return format == 1 ? kKinds : kKinds * std::int64_t{kMaxPieces};
     }
 
+    /// Its kind may be none that exists.
+    static constexpr ChunkId of(std::int64_t number, int format) {
+        return {number / idsOfPack(format),
+                static_cast<std::size_t>(number % idsOfPack(format) / kKinds),
+                static_cast<RecordKind>(number % kKinds)};
+    }
+
     [[nodiscard]] constexpr std::int64_t number(int format = kFormatVersion) const {
         return pack * idsOfPack(format) +
                (format == 1 ? 0 : static_cast<std::int64_t>(piece) * kKinds) +

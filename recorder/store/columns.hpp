@@ -8,6 +8,7 @@
 //         then runs of consecutive tracks: the first, less the last run's end; the length less 1
 
 #include "store/series.hpp"
+#include "store/state_kinds.hpp"
 
 #include <syncscope/schema/arena.hpp>
 #include <syncscope/schema/rows.hpp>
@@ -17,10 +18,6 @@
 #include <optional>
 
 namespace syncscope::recorder {
-
-/// A state record or a frame.
-template <class R>
-concept IsBatch = requires(R record) { record.rows; };
 
 struct Batch {
     std::span<const EntityRow> rows;

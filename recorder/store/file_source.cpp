@@ -160,10 +160,9 @@ std::vector<Record> FileSource::read(const StoredSlice& slice, RecordKind kind,
         return ChunkKey{poolKeyOf(this), slice.piece, kind, pack};
     };
     const auto keep = [&](OpenChunk chunk) {
-        if (const std::size_t bytes = chunk.reader.bytes(); chunk.reader.slices().size() > 1) {
-            const ChunkKey key = keyAt(chunk.pack);
-            idleChunks().put(key, std::move(chunk), bytes + 1000);
-        }
+        const ChunkKey key = keyAt(chunk.pack);
+        const std::size_t bytes = chunk.reader.bytes();
+        idleChunks().put(key, std::move(chunk), bytes + 1000);
     };
     std::optional<OpenChunk> chunk = idleChunks().take(keyAt(slice.id), keyAt(INT64_MAX));
     if (chunk && !chunk->reader.has(chunk->pack - slice.id)) {

@@ -64,6 +64,12 @@ Prediction bestPrediction(std::span<const std::uint64_t> integers, std::size_t p
 
 } // namespace
 
+void MemberWriter::addColumn(std::span<const std::byte> bytes) {
+    column_.clear();
+    putSection(column_, bytes);
+    sections_.add(column_);
+}
+
 void MemberWriter::flush(std::size_t period) {
     bytes_.resize(std::max(bytes_.size(), (2 + integers_.size()) * (1 + kMaxResidualBytes)));
     std::byte* out = bytes_.data();
@@ -79,7 +85,7 @@ void MemberWriter::flush(std::size_t period) {
             }
         }
     }
-    emit_({bytes_.data(), out});
+    addColumn({bytes_.data(), out});
     integers_.clear();
 }
 
@@ -90,7 +96,7 @@ void MemberWriter::writeTexts(std::span<const std::string_view* const> texts) {
         letters += *text;
     }
     flush(1);
-    emit_(std::as_bytes(std::span(letters)));
+    addColumn(std::as_bytes(std::span(letters)));
 }
 
 VarintReader MemberReader::nextColumn() {

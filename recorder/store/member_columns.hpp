@@ -5,6 +5,7 @@
 // text takes one of lengths, and one of bytes. A list takes one of lengths, and then those of all
 // its elements together.
 
+#include "store/compress.hpp"
 #include "store/scalar_bits.hpp"
 #include "store/varint.hpp"
 
@@ -12,7 +13,6 @@
 #include <syncscope/schema/members.hpp>
 
 #include <algorithm>
-#include <functional>
 
 namespace syncscope::recorder {
 
@@ -39,9 +39,10 @@ constexpr std::size_t columnCount() {
 
 class MemberWriter {
 public:
-    /// It calls `emit` with each column's bytes.
-    using Emit = std::function<void(std::span<const std::byte>)>;
-    explicit MemberWriter(Emit emit) : emit_(std::move(emit)) {}
+    /// Each column becomes a section, which holds the section of one slice.
+    explicit MemberWriter(Sections& sections) : sections_(sections) {}
+
+    void addColumn(std::span<const std::byte> bytes);
 
     /// `period` is a distance at which the items may well repeat.
     template <class T>
@@ -94,12 +95,13 @@ private:
     }
 
     void writeTexts(std::span<const std::string_view* const> texts);
-    /// Emits `integers_` as a column, and clears it.
+    /// Adds `integers_` as a column, and clears it.
     void flush(std::size_t period);
 
-    Emit emit_;
+    Sections& sections_;
     std::vector<std::uint64_t> integers_;
     Bytes bytes_;
+    Bytes column_;
 };
 
 /// Reads structs whose lists and texts go into an arena. Throws an Error if a column is malformed,

@@ -14,33 +14,31 @@ StrandedPack::find(FileSource& source, std::int64_t slice, std::int64_t lastPack
     StrandedPack pack;
     const auto readWhole = [&](Database& database) {
         Statement rows = database.prepare(
-            format == 1 ? "SELECT id, piece, data FROM chunks WHERE id >= ? ORDER BY id"
-                        : "SELECT id, id / 32 % 4096, data FROM chunks WHERE id >= ? ORDER BY id");
+            format == 1 ? "SELECT id, data, piece FROM chunks WHERE id >= ? ORDER BY id"
+                        : "SELECT id, data FROM chunks WHERE id >= ? ORDER BY id");
         std::int64_t first = INT64_MAX;
         std::size_t bytes = 0;
-        bool followed = false;
-        for (rows.with(slice * ids); !followed && rows.next();) {
-            const auto piece = static_cast<std::size_t>(rows.integer(1));
-            const auto kind = static_cast<std::size_t>(rows.integer(0) % ChunkId::kKinds);
-            pack.id_ = pack.chunks_.empty() ? rows.integer(0) / ids : pack.id_;
-            followed = rows.integer(0) / ids != pack.id_;
-            if (followed && format == 1 && rows.integer(0) / ids != pack.id_ + 1) {
-                return false;
-            }
-            if (followed) {
+        std::optional<std::int64_t> following;
+        for (rows.with(slice * ids); rows.next();) {
+            const ChunkId id = ChunkId::of(rows.integer(0), format);
+            if (!pack.chunks_.empty() && id.pack != pack.id_) {
+                following = id.pack;
                 break;
             }
-            if (pack.id_ < slice || piece >= checksOfPieces.size() || kind >= kRecordKinds ||
-                bytes > 2 * kMaxChunkBytes) {
+            pack.id_ = id.pack;
+            const auto piece = format == 1 ? static_cast<std::size_t>(rows.integer(2)) : id.piece;
+            if (pack.id_ < slice || piece >= checksOfPieces.size() ||
+                static_cast<std::size_t>(id.kind) >= kRecordKinds || bytes > 2 * kMaxChunkBytes) {
                 return false;
             }
-            ChunkReader chunk(rows.blob(2), static_cast<RecordKind>(kind), *checksOfPieces[piece],
-                              format);
+            ChunkReader chunk(rows.blob(1), id.kind, *checksOfPieces[piece], format);
             first = std::min(first, pack.id_ - chunk.slices().front().beforePack);
             bytes += chunk.bytes() + 1000;
             pack.chunks_.emplace_back(piece, std::move(chunk));
         }
-        if (pack.chunks_.empty() || (!followed && pack.id_ != lastPack)) {
+        const bool endsWhole =
+            following ? format > 1 || *following == pack.id_ + 1 : pack.id_ == lastPack;
+        if (pack.chunks_.empty() || !endsWhole) {
             return false;
         }
         Statement before = database.prepare("SELECT id FROM chunks WHERE id < ? ORDER BY id DESC");

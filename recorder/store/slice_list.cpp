@@ -36,14 +36,10 @@ Bytes encodeSliceList(std::span<const StoredSlice> slices, Effort effort) {
     }
     std::ranges::stable_sort(sorted, {}, &StoredSlice::piece);
     Sections sections;
-    Bytes column;
-    putVarint(column, slices.size() - 1);
-    sections.add(column);
-    MemberWriter([&](std::span<const std::byte> integers) {
-        column.clear();
-        putSection(column, integers);
-        sections.add(column);
-    }).write<StoredSlice>(sorted);
+    Bytes count;
+    putVarint(count, slices.size() - 1);
+    sections.add(count);
+    MemberWriter(sections).write<StoredSlice>(sorted);
     Bytes list = sections.compressed(effort);
     padFrame(list, bytes / kMostListGrowth + 1);
     return list;

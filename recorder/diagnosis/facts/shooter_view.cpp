@@ -8,7 +8,7 @@ std::optional<ShooterView> shooterViewOf(const AnalysisWindow& window, const Rew
     if (!window.own || !rewind.intent) {
         return std::nullopt;
     }
-    const Match match = window.match.focusedOn(kNoEntity);
+    const Match match = window.match.outline();
     const SideId side = *window.own;
     const MatchTime judged = window.onServer(rewind.time);
     ShooterView shooter{

@@ -171,7 +171,7 @@ std::vector<double> speedsIn(const Facts& facts, TimeRange range) {
 
 /// Whether the client made one input in each frame; nothing if its records cannot tell.
 std::optional<bool> oneInputAFrame(const Facts& facts, TimeRange range) {
-    const auto frames = facts.focusedOn(kNoEntity).read<Frame>(facts.own, range);
+    const auto frames = facts.outline().read<Frame>(facts.own, range);
     const auto made = facts.read<Intent>(facts.own, range);
     if (frames.size() < kLeastSamples || made.empty()) {
         return std::nullopt;

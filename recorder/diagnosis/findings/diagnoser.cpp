@@ -89,7 +89,7 @@ std::future<void> readAhead(const Match& match, std::vector<SideId> sides, TimeR
                 decode<Snapshot, PredictedState, Reconcile>(match, side, slice);
                 const std::span play = match.side(side).slices[slice].play;
                 if (!play.empty() && play.front().starvedFrames > 0) {
-                    decode<Frame>(match.focusedOn(kNoEntity), side, slice);
+                    decode<Frame>(match.outline(), side, slice);
                 }
             }
         }

@@ -8,9 +8,11 @@ namespace syncscope::recorder::diagnosis {
 
 std::span<const SliceSummary> AnalysisWindow::summaries(std::optional<SideId> side,
                                                         TimeRange range) const {
-    const auto [from, to] = slicesIn(side, range);
-    return from < to ? std::span(match.side(*side).slices).subspan(from, to - from)
-                     : std::span<const SliceSummary>();
+    if (!side) {
+        return {};
+    }
+    const auto [from, to] = match.slicesIn(*side, range);
+    return std::span(match.side(*side).slices).subspan(from, to - from);
 }
 
 bool AnalysisWindow::judgesOnServer(Time time) const {
@@ -48,7 +50,7 @@ Tick AnalysisWindow::tickAt(MatchTime time) const {
 }
 
 Micros AnalysisWindow::roundTrip() const {
-    const auto half = own ? match.side(*own).clock.uncertainty : std::nullopt;
+    const auto half = own ? match.side(*own).clock.leastDelay : std::nullopt;
     return std::min(half ? 2 * *half : kGuessedRoundTrip, kHorizon);
 }
 

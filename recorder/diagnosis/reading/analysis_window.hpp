@@ -95,12 +95,14 @@ struct AnalysisWindow {
     TimeRange window;
 
     /// The same window, in which the client's batches may lack all other entities, and are much
-    /// quicker to read. kNoEntity is for a reader that needs no rows.
+    /// quicker to read.
     [[nodiscard]] AnalysisWindow focusedOn(EntityId entity) const {
         AnalysisWindow focused = *this;
         focused.focus_ = entity;
         return focused;
     }
+    /// The same for a reader that needs no rows.
+    [[nodiscard]] AnalysisWindow outline() const { return focusedOn(kNoEntity); }
 
     /// A side's records about this client in a range of time or ticks; none without that side.
     template <class R, class Point>
@@ -179,17 +181,16 @@ struct AnalysisWindow {
     }
 
 private:
-    template <class Point>
-    [[nodiscard]] std::pair<std::size_t, std::size_t> slicesIn(std::optional<SideId> side,
-                                                               Range<Point> range) const {
-        return side ? match.slicesIn(*side, range) : std::pair<std::size_t, std::size_t>();
+    template <class R, class Point>
+    [[nodiscard]] std::span<const std::uint32_t> slicesWith(std::optional<SideId> side,
+                                                            Range<Point> range) const {
+        return side ? match.slicesWith<R>(*side, range) : std::span<const std::uint32_t>();
     }
 
     template <class R, class Point, class Order, class Accept>
     [[nodiscard]] Held<R> find(std::optional<SideId> side, Range<Point> range, Order order,
                                Accept& accept) const {
-        const auto [from, to] = slicesIn(side, range);
-        for (const std::size_t slice : order(std::views::iota(from, std::max(from, to)))) {
+        for (const std::size_t slice : order(slicesWith<R>(side, range))) {
             if (const auto block = index.block<R>(*side, slice, client.value, focus_)) {
                 for (const R& record : order(block->records)) {
                     if (within(*side, record, range) && accept(record)) {
@@ -205,8 +206,7 @@ private:
     [[nodiscard]] Selection<R> select(std::optional<SideId> side, Range<Point> range,
                                       std::uint64_t id) const {
         Selection<R> selection;
-        const auto [from, to] = slicesIn(side, range);
-        for (std::size_t slice = from; slice < to; ++slice) {
+        for (const std::size_t slice : slicesWith<R>(side, range)) {
             if (const auto block = index.block<R>(*side, slice, id, focus_)) {
                 selection.add(block, [&](const R& record) { return within(*side, record, range); });
             }

@@ -129,7 +129,7 @@ void findStarvedFrames(const Facts& facts, Occurrences& found) {
     if (!facts.own) {
         return;
     }
-    const Match match = facts.match.focusedOn(kNoEntity);
+    const Match match = facts.match.outline();
     const auto applied = facts.read<Snapshot>(facts.own, facts.around(kHorizon / 4, 1s));
     const auto fed = [&](const Frame& each) { return !isStarved(facts, applied, each); };
     const auto [from, to] = match.slicesIn(*facts.own, facts.window);

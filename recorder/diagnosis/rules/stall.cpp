@@ -72,7 +72,7 @@ void findLongFrames(const Facts& facts, Occurrences& found) {
         return;
     }
 
-    const AnalysisWindow rowless = facts.focusedOn(kNoEntity);
+    const AnalysisWindow rowless = facts.outline();
     Held<Frame> previous = rowless.last<Frame>(
         facts.own, TimeRange{facts.window.first - kHorizon, facts.window.first - 1us});
     const auto frames = rowless.read<Frame>(facts.own, facts.window);

@@ -155,12 +155,10 @@ std::uint64_t storedMark(Database& recording, int format, std::int64_t number) {
 Shipment readShipment(FileSource& recording, std::int64_t after, std::size_t mostBytes) {
     Shipment shipment;
     Arena arena;
-    bool finished = false;
-    std::int64_t total = 0;
     recording.use([&](FileSource::Connection& connection) {
         Database& database = connection.database;
-        finished = database.integer("SELECT 1 FROM end_marker") != 0;
-        total = database.integer("SELECT max(id) FROM slices");
+        const bool finished = database.integer("SELECT 1 FROM end_marker") != 0;
+        const std::int64_t total = database.integer("SELECT max(id) FROM slices");
         if (total < 0 || total > std::int64_t{kMaxSlices} ||
             (finished && total != database.integer("SELECT slices FROM end_marker"))) {
             refuseTables(recording, "its list of slices is damaged");
@@ -173,10 +171,10 @@ Shipment readShipment(FileSource& recording, std::int64_t after, std::size_t mos
             listSlices(recording, database, shipment.after, total, mostBytes, arena);
         readHeaders(recording, database, shipment);
         addSlices(recording, slices, mostBytes, shipment);
+        shipment.reach = shipment.last() < total ? Shipment::Reach::Partway
+                         : finished              ? Shipment::Reach::End
+                                                 : Shipment::Reach::Latest;
     });
-    shipment.reach = shipment.last() < total ? Shipment::Reach::Partway
-                     : finished              ? Shipment::Reach::End
-                                             : Shipment::Reach::Latest;
     return shipment;
 }
 

@@ -104,7 +104,7 @@ TickPlan findFirstLag(const MatchParts& match, const Side& client) {
     const Time start = client.slices.front().start;
     const Micros byClock = lagOf(start, client.clock.toMatch(start));
     if (sharesPackets(match, client)) {
-        return {.lag = byClock + client.clock.uncertainty.value_or(Micros()),
+        return {.lag = byClock + client.clock.leastDelay.value_or(Micros()),
                 .uncertainty = kOneMessageDoubt};
     }
     auto lag = lagOfFirstShared<Snapshot>(match, client, [](const Snapshot& each) {

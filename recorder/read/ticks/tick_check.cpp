@@ -127,8 +127,8 @@ bool mayBeStale(const MatchParts& match, const Side& client, const OffsetTally& 
     const std::size_t slice = client.slices.size() / 2;
     const Time time = client.slices[slice].start;
     std::optional<Micros> upLag;
-    if (sharesPackets(match, client) && client.clock.uncertainty) {
-        upLag = lagOf(time, client.clock.toMatch(time)) - *client.clock.uncertainty;
+    if (sharesPackets(match, client) && client.clock.leastDelay) {
+        upLag = lagOf(time, client.clock.toMatch(time)) - *client.clock.leastDelay;
     }
     ServerWindow server(match, client.info.client,
                         windowFor(client.slices[slice], {tally.leastLag}));

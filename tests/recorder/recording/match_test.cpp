@@ -7,6 +7,8 @@
 #include <syncscope/recorder/recorder.hpp>
 #include <syncscope/recorder/recording_writer.hpp>
 
+#include <QRandomGenerator>
+#include <cmath>
 #include <numeric>
 
 using namespace syncscope;
@@ -96,6 +98,47 @@ private slots:
         const Match match = Match::open(folder.path());
         QVERIFY(std::abs(clockError(match, link, 5s) + 30'000) < 5);
         QVERIFY(std::abs(match.sides().at(1).clock.uncertainty->count() - 40'000) < 5);
+    }
+
+    void jitterLeavesEveryTimeWithinTheStatedUncertainty() {
+        const Scratch folder;
+        for (std::uint32_t seed = 1; seed <= 12; ++seed) {
+            // The two clocks are the same, and packets take up to 80 ms, seldom much less.
+            QRandomGenerator random(seed);
+            const auto file = folder / (std::to_string(seed) + ".syncdb");
+            RecordingWriter writer(file);
+            const std::array pieces{writer.addPiece({.info = kiteServer()}),
+                                    writer.addPiece({.info = kiteClient(1)})};
+            std::array<std::vector<Packet>, 2> packets;
+            for (std::int64_t number = 0; number < 400; ++number) {
+                for (const int sender : {0, 1}) {
+                    Packet packet{.time = at(number * 100ms), .client = {1}};
+                    packet.direction = sender == 0 ? Direction::Down : Direction::Up;
+                    packet.sequence = PacketSeq{number};
+                    packet.fate = Fate::Sent;
+                    packets[sender].push_back(packet);
+                    packet.time += fromSeconds(0.08 * std::sqrt(random.generateDouble()));
+                    packet.fate = Fate::Accepted;
+                    packets[1 - sender].push_back(packet);
+                }
+            }
+            for (const int side : {0, 1}) {
+                std::ranges::stable_sort(packets[side], {}, &Packet::time);
+                for (const Packet& packet : packets[side]) {
+                    writer.append(pieces[side], packet);
+                }
+            }
+            writer.finish();
+            const Match match = Match::open(file);
+            const ClockMap& clock = match.side({1}).clock;
+            for (const Micros time : {1s, 20s, 39s}) {
+                const Micros error =
+                    clock.toMatch(at(time)) - match.side({0}).clock.toMatch(at(time));
+                QVERIFY2(std::chrono::abs(error) <= clock.uncertainty,
+                         qPrintable(QString::number(seed)));
+            }
+            QVERIFY(clock.uncertainty < 80ms);
+        }
     }
 
     void findsTheClockWithoutPackets() {

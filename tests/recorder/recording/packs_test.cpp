@@ -92,6 +92,48 @@ private slots:
         }
     }
 
+    void anOutlineNeverStandsInForWholePackets() {
+        const Scratch folder;
+        const std::array costs{Cost{.part = Part::Entity, .bits = 12.5F}};
+        recordSide(folder / "a.syncdb", kiteServer(), [&](Tap& tap) {
+            tap.record(Packet{.time = at(0s), .client = {1}, .bytes = 70, .costs = costs});
+        });
+        const Match match = Match::open(folder / "a.syncdb");
+        QCOMPARE(match.outline().block<Packet>({0}, 0)->records.at(0).bytes, 70U);
+        for (const Match& whole : {match.focusedOn({1}), match}) {
+            const auto block = whole.block<Packet>({0}, 0);
+            QCOMPARE(block->records.at(0).costs.size(), 1U);
+            QCOMPARE(block->records.at(0).costs[0].bits, 12.5F);
+        }
+    }
+
+    void rareAndCommonKindsAreFoundInEveryRange() {
+        const Scratch folder;
+        constexpr int kSeconds = 64;
+        for (const int period : {1, 7, 8, 9, 50}) {
+            const auto file = folder / (std::to_string(period) + ".syncdb");
+            recordSide(file, kiteServer(), [&](Tap& tap) {
+                for (int second = 0; second < kSeconds; ++second) {
+                    tap.record(ServerState{.time = at(second * 1s), .tick = {10 * second}});
+                    if (second % period == 0) {
+                        tap.record(Mark{.time = at(second * 1s)});
+                    }
+                }
+            });
+            const Match match = Match::open(file);
+            for (int from = 0; from < kSeconds; from += 3) {
+                for (int to = from; to < kSeconds; to += 5) {
+                    const TimeRange range{into(from * 1s), into(to * 1s)};
+                    const int count = to / period - (from + period - 1) / period + 1;
+                    QCOMPARE(std::ssize(match.select<Mark>({0}, range)), count);
+                    const auto last = match.last<Mark>({0}, range);
+                    QCOMPARE(last != nullptr, count > 0);
+                    QVERIFY(!last || last->time == at(to / period * period * 1s));
+                }
+            }
+        }
+    }
+
     void scansOfSeveralEntitiesAreJoinedWithNoRowLost() {
         const Scratch folder;
         const RecordLog truth = restlessKites(300);

@@ -110,6 +110,8 @@ public:
     /// The same match, whose state records and frames may leave out all entities but this one. They
     /// are then many times quicker to read.
     [[nodiscard]] Match focusedOn(EntityId entity) const;
+    /// The same, with no entity at all. Its packets may also leave out their costs.
+    [[nodiscard]] Match outline() const { return focusedOn(kNoEntity); }
 
     /// The server's ticks, or without its side those that clients heard of; nothing without ticks.
     [[nodiscard]] std::optional<TickRange> ticks() const;
@@ -132,6 +134,12 @@ public:
     [[nodiscard]] std::pair<std::size_t, std::size_t> slicesIn(SideId side, TimeRange range) const;
     [[nodiscard]] std::pair<std::size_t, std::size_t> slicesIn(SideId side, TickRange range) const;
 
+    /// Those of them that may hold a kind of record, ascending.
+    template <class R, class Point>
+    [[nodiscard]] std::span<const std::uint32_t> slicesWith(SideId side, Range<Point> range) const {
+        return slicesWith(side, kKindOf<R>, slicesIn(side, range));
+    }
+
     /// One slice's records of one kind, in order.
     template <class R>
     [[nodiscard]] std::shared_ptr<const Block<R>> block(SideId side, std::size_t slice) const {
@@ -146,8 +154,7 @@ public:
     /// record is valid during the call. Memory stays bounded, however long the range.
     template <class R, class Point, class Visit>
     void forEach(SideId id, Range<Point> range, Visit visit) const {
-        const auto [from, to] = slicesIn(id, range);
-        for (std::size_t slice = from; slice < to; ++slice) {
+        for (const std::size_t slice : slicesWith<R>(id, range)) {
             const auto held = block<R>(id, slice);
             for (const R& record : held->records) {
                 if (within(id, record, range)) {
@@ -161,8 +168,7 @@ public:
     template <class R, class Point>
     [[nodiscard]] Selection<R> select(SideId id, Range<Point> range) const {
         Selection<R> selection;
-        const auto [from, to] = slicesIn(id, range);
-        for (std::size_t slice = from; slice < to; ++slice) {
+        for (const std::size_t slice : slicesWith<R>(id, range)) {
             selection.add(block<R>(id, slice),
                           [&](const R& record) { return within(id, record, range); });
         }
@@ -172,9 +178,9 @@ public:
     /// The last record in a range that `accept` takes, or null. It searches from the end.
     template <class R, class Point, class Accept = AcceptAll>
     [[nodiscard]] Held<R> last(SideId id, Range<Point> range, Accept accept = {}) const {
-        const auto [from, to] = slicesIn(id, range);
-        for (std::size_t slice = to; slice > from; --slice) {
-            const auto held = block<R>(id, slice - 1);
+        const std::span<const std::uint32_t> slices = slicesWith<R>(id, range);
+        for (auto slice = slices.rbegin(); slice != slices.rend(); ++slice) {
+            const auto held = block<R>(id, *slice);
             for (auto each = held->records.rbegin(); each != held->records.rend(); ++each) {
                 if (within(id, *each, range) && accept(*each)) {
                     return Held<R>(held, &*each);
@@ -187,8 +193,7 @@ public:
     /// The first record in a range that `accept` takes, or null.
     template <class R, class Point, class Accept = AcceptAll>
     [[nodiscard]] Held<R> first(SideId id, Range<Point> range, Accept accept = {}) const {
-        const auto [from, to] = slicesIn(id, range);
-        for (std::size_t slice = from; slice < to; ++slice) {
+        for (const std::size_t slice : slicesWith<R>(id, range)) {
             const auto held = block<R>(id, slice);
             for (const R& record : held->records) {
                 if (within(id, record, range) && accept(record)) {
@@ -203,6 +208,8 @@ private:
     struct Impl;
     explicit Match(std::shared_ptr<const Impl> impl);
 
+    [[nodiscard]] std::span<const std::uint32_t>
+    slicesWith(SideId side, RecordKind kind, std::pair<std::size_t, std::size_t> among) const;
     [[nodiscard]] std::shared_ptr<const AnyBlock> anyBlock(SideId side, std::size_t slice,
                                                            RecordKind kind) const;
 

@@ -54,7 +54,8 @@ public:
     /// Calls `visit` with each of a slice's records of one kind; they borrow from `arena`.
     void read(const StoredSlice& slice, RecordKind kind, Arena& arena,
               const std::function<void(const Record&)>& visit) const;
-    /// The same. With `only`, state records and frames have just that entity's rows.
+    /// The same. With `only`, state records and frames have just that entity's rows. With
+    /// kNoEntity they have none, and packets may lack their costs.
     void read(const StoredSlice& slice, RecordKind kind, std::optional<EntityId> only, Arena& arena,
               const std::function<void(const Record&)>& visit) const;
 

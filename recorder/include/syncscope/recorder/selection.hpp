@@ -36,6 +36,9 @@ public:
         const std::size_t before = records_.size();
         for (const R& record : block->records) {
             if (accept(record)) {
+                if (records_.size() == records_.capacity()) {
+                    records_.reserve(2 * records_.size() + block->records.size());
+                }
                 records_.push_back(record);
             }
         }

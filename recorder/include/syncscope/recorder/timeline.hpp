@@ -48,8 +48,10 @@ struct ClockMap {
     Time sideAnchor; ///< These two are the same moment.
     MatchTime matchAnchor;
     double driftPpm = 0; ///< How much faster the side's clock runs than the match's.
-    /// How far a converted time may be off: half the least round trip. Absent when unknown.
+    /// How far a converted time may be off; never less than `leastDelay`. Absent when unknown.
     std::optional<Micros> uncertainty;
+    /// Half the least round trip. Absent when unknown.
+    std::optional<Micros> leastDelay{};
 
     [[nodiscard]] MatchTime toMatch(Time time) const;
     [[nodiscard]] Time toSide(MatchTime time) const;
