@@ -179,8 +179,8 @@ public:
     template <class R, class Point, class Accept = AcceptAll>
     [[nodiscard]] Held<R> last(SideId id, Range<Point> range, Accept accept = {}) const {
         const std::span<const std::uint32_t> slices = slicesWith<R>(id, range);
-        for (auto slice = slices.rbegin(); slice != slices.rend(); ++slice) {
-            const auto held = block<R>(id, *slice);
+        for (std::size_t left = slices.size(); left > 0; --left) {
+            const auto held = block<R>(id, slices[left - 1]);
             for (auto each = held->records.rbegin(); each != held->records.rend(); ++each) {
                 if (within(id, *each, range) && accept(*each)) {
                     return Held<R>(held, &*each);
