@@ -174,7 +174,7 @@ private:
             replay.sums[index].viewDelayMs += toMillis(std::max(age, behind));
         }
         if (sampled && match_.server() && age < kLongestSilence) {
-            addErrors(replay, frame, time, held);
+            addErrors(replay, frame, time, base, held);
         }
     }
 
@@ -190,13 +190,13 @@ private:
         return newest.base;
     }
 
-    void addErrors(BufferReplay& replay, const Frame& frame, MatchTime time,
+    void addErrors(BufferReplay& replay, const Frame& frame, MatchTime time, Micros base,
                    std::span<const TickArrival> held) {
         states_.trim(held.back().tick - static_cast<std::int64_t>(match_.description().tickRate));
         const std::vector<EntityId> own = controlledBy(match_, replay.client, time);
         const std::size_t stride = frame.rows.size() / kSampledEntities + 1;
         for (std::size_t index = 0; index < delays_.size(); ++index) {
-            const double render = match_.tickAt(time - held.back().base - delays_[index]);
+            const double render = match_.tickAt(time - base - delays_[index]);
             for (std::size_t row = replay.frames % stride; row < frame.rows.size(); row += stride) {
                 const EntityId entity = frame.rows[row].id;
                 const auto error = std::ranges::count(own, entity) == 0
