@@ -16,8 +16,8 @@ QString leadText(double millis) {
 /// How a layer stands to the server's present, which is no error.
 QString lagText(const Match& match, const recorder::SceneEntity& server,
                 const recorder::SceneEntity& entity) {
-    const QString apart = amountText(distance(*server.position, *entity.position),
-                                     plainText(recorder::positionUnitOf(match.description())));
+    const QString apart =
+        amountText(distance(*server.position, *entity.position), positionUnit(match));
     return entity.tick && entity.tick != server.tick
                ? apart + ", " +
                      leadText((*entity.tick - *server.tick) * 1000 / match.description().tickRate)
@@ -157,7 +157,7 @@ ArenaFrame verdictShot(const Match& match, const recorder::JudgedAction& verdict
     arenaFrame.shown[layer] = true;
     std::vector<Callout>& callouts = arenaFrame.callouts;
     const auto addTarget = [&](const recorder::Sighting& seen, Layer as, const QString& title) {
-        const QString unit = plainText(recorder::positionUnitOf(match.description()));
+        const QString unit = positionUnit(match);
         Callout callout{seen.position, shapeOf(as), theme().layers[as], title,
                         seen.tick ? "tick " + tickText(*seen.tick) : ""};
         if (verdict.rewound) {

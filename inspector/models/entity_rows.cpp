@@ -21,9 +21,7 @@ std::pair<QString, double> presentErrorText(const Match& match, const EntityErro
                 kUnmeasuredError};
     }
     if (error.positionExceeds(scale) && error.distance) {
-        return {
-            amountText(*error.distance, plainText(recorder::positionUnitOf(match.description()))),
-            *error.distance};
+        return {amountText(*error.distance, positionUnit(match)), *error.distance};
     }
     for (const recorder::FieldError& field : error.fields) {
         if (field.exceeds(scale)) {

@@ -54,8 +54,7 @@ TextCell errorCell(const Session& session, Layer layer, const SceneEntity* entit
                                    whyNotCompared(match, session.scene(), layer, *entity));
     }
     const QString fault = faultText(match, *error, session.tolerance());
-    const QString distance = amountText(error->distance.value_or(0),
-                                        plainText(recorder::positionUnitOf(match.description())));
+    const QString distance = amountText(error->distance.value_or(0), positionUnit(match));
     const QString against = capitalised(plainText(errorName(error->type))) + " error, against " +
                             referenceText(*error) + ": ";
     if (fault.isEmpty()) {

@@ -29,8 +29,8 @@ auto errorMeter(const Session& session, recorder::ErrorType type, EntityId entit
 
 ChartSource errorSource(const Session& session, recorder::ErrorType type) {
     const Match& match = session.match();
-    ChartSource source{{.title = capitalised(plainText(errorName(type))) + " error",
-                        .unit = plainText(recorder::positionUnitOf(match.description()))}};
+    ChartSource source{
+        {.title = capitalised(plainText(errorName(type))) + " error", .unit = positionUnit(match)}};
     if (const std::string why = whyNoErrors(match, session.client(), type); !why.empty()) {
         source.chart.emptyText = "Not recorded: " + plainText(why);
         return source;

@@ -22,8 +22,7 @@ QString faultText(const Match& match, const recorder::EntityError& error, double
     }
     QStringList parts;
     if (error.positionExceeds(scale) && error.distance) {
-        parts << "error " + amountText(*error.distance,
-                                       plainText(recorder::positionUnitOf(match.description())));
+        parts << "error " + amountText(*error.distance, positionUnit(match));
     }
     std::size_t unnamed = 0;
     for (const recorder::FieldError& each : error.fields) {

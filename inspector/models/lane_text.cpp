@@ -48,7 +48,7 @@ QStringList describeCorrections(const Session& session, TimeRange span) {
     }
     return {countText(sizes.size(), "correction") + ", up to " +
             amountText(std::ranges::max(sizes, {}, &recorder::TimedValue::value).value,
-                       plainText(recorder::positionUnitOf(match.description())))};
+                       positionUnit(match))};
 }
 
 QStringList describeEvents(const Session& session, TimeRange span) {

@@ -1,6 +1,8 @@
 #include "state/formatting.hpp"
 #include "state/short_ids.hpp"
 
+#include <syncscope/recorder/analysis/client_side.hpp>
+
 #include <QStringList>
 #include <cmath>
 
@@ -20,6 +22,10 @@ MatchTime timeAt(double seconds) {
 
 QString plainText(std::string_view text) {
     return withShortIds(exactText(text));
+}
+
+QString positionUnit(const Match& match) {
+    return plainText(recorder::positionUnitOf(match.description()));
 }
 
 QString spelledOut(std::string_view name) {

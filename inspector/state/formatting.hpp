@@ -25,6 +25,7 @@ MatchTime timeAt(double seconds);
 
 /// Text from a recording, on one line and with nothing that reorders its surroundings.
 QString plainText(std::string_view text);
+QString positionUnit(const Match& match);
 /// An identifier such as "intent_resend" as words.
 QString spelledOut(std::string_view name);
 QString capitalised(QString text);

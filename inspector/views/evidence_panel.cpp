@@ -236,7 +236,7 @@ void EvidencePanel::showWords(const Subject& subject) {
                          clockText(secondsOf(mark->time)) + ": “" + plainText(mark->text) + "”";
     }
     if (correction && (!finding || finding->tick != correction->tick)) {
-        const QString unit = plainText(recorder::positionUnitOf(session().match().description()));
+        const QString unit = positionUnit(session().match());
         sentences << QString("At tick %1 the client mispredicted by %2, and the rollback and "
                              "replay moved the entity by %3.")
                          .arg(QString::number(correction->tick.value),

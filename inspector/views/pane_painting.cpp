@@ -30,7 +30,7 @@ double gridStepWithin(double length) {
 }
 
 QString lengthText(const Match& match, double length) {
-    const QString unit = plainText(recorder::positionUnitOf(match.description()));
+    const QString unit = positionUnit(match);
     return QString::number(length) + ' ' + (unit.isEmpty() ? "units" : unit);
 }
 
