@@ -170,7 +170,7 @@ inline constexpr std::size_t kDiscardedInARow = 4;
 inline constexpr int kFastSeconds = 3;
 inline constexpr double kFastRate = 1.15;
 inline constexpr Micros kClaimSlack = 250ms;
-/// However late they come, honest inputs are never meant for ticks this far ahead.
+/// Honest inputs are meant for ticks this far ahead only after others have come very late.
 inline constexpr Micros kFarAhead = 2s;
 /// An honest render clock may be set back, but does not go back for one input and return.
 inline constexpr Micros kViewDip = 100ms;

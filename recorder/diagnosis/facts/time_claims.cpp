@@ -89,8 +89,15 @@ bool beyondAnyBacklog(const Facts& facts, const std::vector<TimeClaim>& claims, 
         *std::find_if(claims.rbegin(), claims.rend(),
                       [&](const TimeClaim& each) { return each.time <= fast.last; });
     if (last.stated && !last.intent->duration) {
-        // However late they come, honest inputs are never meant for ticks far ahead.
-        return last.intent->tick > facts.tickAt(last.time) + facts.ticksIn(kFarAhead);
+        // An honest client lengthens its lead by about as much as its inputs have come late.
+        std::int64_t latest = 0;
+        for (const Intent& each :
+             facts.read<Intent>(facts.server, TimeRange{fast.last - kHorizon, fast.last})) {
+            const Tick arrived = facts.tickAt(facts.onServer(each.time));
+            latest = std::max(latest, arrived - each.tick.value_or(arrived));
+        }
+        return last.intent->tick > facts.tickAt(last.time) + facts.ticksIn(kFarAhead) +
+                                       std::min(latest, facts.ticksIn(kHorizon));
     }
     // No input was made before the moment that it was looking at.
     const auto dated = std::ranges::find_if(claims, [&](const TimeClaim& each) {

@@ -25,6 +25,17 @@ bool catchesUp(const Facts& facts, EntityId entity, TickRange before, double len
     return length <= kReachMargin * facts.model.usualSpeed() * toSeconds(facts.spanOf(still));
 }
 
+/// The first tick of the standstill that the entity was in just before a tick.
+Tick stillSince(const Facts& facts, EntityId entity, Tick tick) {
+    const auto place = facts.states.position(entity, tick - 1);
+    Tick first = tick;
+    while (tick - first < facts.ticksIn(kHorizon) &&
+           facts.states.position(entity, first - 2) == place) {
+        first = first - 1;
+    }
+    return first;
+}
+
 /// Whether the server had the entity at just that place in one of those ticks.
 bool wasAt(const Facts& facts, EntityName who, Position place, TickRange ticks) {
     const double slack = facts.positionSlack(who.kind, Viewer::Owner);
@@ -66,9 +77,10 @@ std::optional<Tick> returnOf(const Facts& facts, const Leap& leap) {
             }
             // A place nearby may be an old pose that was in flight, unless one can walk there.
             const TickRange before{leap.tick - facts.ticksIn(kLongestOverwrite), leap.tick - 1};
-            const bool walked =
-                catchesUp(facts, entity, {leap.tick + 1, tick - 1}, distance(*from, *to)) ||
-                (!leap.flagged && catchesUp(facts, entity, before, length));
+            // An outage may have begun before the leap.
+            const TickRange held{stillSince(facts, entity, leap.tick), tick - 1};
+            const bool walked = catchesUp(facts, entity, held, distance(*from, *to)) ||
+                                (!leap.flagged && catchesUp(facts, entity, before, length));
             return !walked || wasAt(facts, leap.who, *to, before) ? std::optional(tick)
                                                                   : std::nullopt;
         }

@@ -78,6 +78,21 @@ private slots:
         QCOMPARE(accusations(diagnosis, {CauseClass::Bug, CauseClass::Cheat}), QStringList());
     }
 
+    /// In the first, held-up commands walk a teleported skiff back in one tick. In the second, a
+    /// client answers an outage of 4 s with a lead of over 2 s.
+    void accusesNobodyOfWhatFollowsALongOutage() {
+        const auto trace = test::realData("links/lte-driving.down");
+        if (!trace) {
+            QSKIP("The measured links are absent.");
+        }
+        for (const auto& setup :
+             {soundSetup(Style::Commands, Depth::State, trace->string(), 48586802),
+              soundSetup(Style::Ticked, Depth::Server, trace->string(), 316931268)}) {
+            QCOMPARE(accusations(diagnose(played(setup)), {CauseClass::Bug, CauseClass::Cheat}),
+                     QStringList());
+        }
+    }
+
     void namesTheCauseAndClient_data() {
         QTest::addColumn<QString>("fault");
         QTest::addColumn<int>("depth");
