@@ -26,8 +26,7 @@ std::size_t EncodedSlice::bytes() const {
     return total;
 }
 
-RecordLog EncodedSlice::decode(RecordSet kinds, const RecordCheck& check,
-                               std::size_t maxBytes) const {
+RecordLog EncodedSlice::decode(RecordSet kinds, const RecordCheck& check) const {
     RecordLog log;
     for (std::size_t index = 0; index < kRecordKinds; ++index) {
         const auto kind = static_cast<RecordKind>(index);
@@ -36,9 +35,6 @@ RecordLog EncodedSlice::decode(RecordSet kinds, const RecordCheck& check,
             for (const Record& record : ChunkReader(chunks[index], kind, check).read(0, arena)) {
                 log.add(record);
             }
-        }
-        if (log.bytes() > maxBytes) {
-            throw Error("it is larger than a slice may be");
         }
     }
     log.sortByOrder();

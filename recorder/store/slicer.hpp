@@ -18,10 +18,8 @@ struct EncodedSlice {
 
     [[nodiscard]] std::size_t bytes() const;
 
-    /// Its records of some kinds, in order. Throws an Error if they are damaged, or take over
-    /// `maxBytes`.
-    [[nodiscard]] RecordLog decode(RecordSet kinds, const RecordCheck& check,
-                                   std::size_t maxBytes = SIZE_MAX) const;
+    /// Its records of some kinds, in order.
+    [[nodiscard]] RecordLog decode(RecordSet kinds, const RecordCheck& check) const;
 };
 
 /// Gathers one side's records into the slice that is next to be written.

@@ -46,6 +46,29 @@ std::vector<Piece> decodeHeaders(const Shipment& shipment) {
     return pieces;
 }
 
+RecordLog decodeAll(const EncodedSlice& slice, const RecordCheck& check) {
+    RecordLog log;
+    for (std::size_t kind = 0; kind < kRecordKinds; ++kind) {
+        if (slice.chunks[kind].empty()) {
+            continue;
+        }
+        Arena arena;
+        for (const Record& record :
+             ChunkReader(slice.chunks[kind], static_cast<RecordKind>(kind), check).read(0, arena)) {
+            log.add(record);
+        }
+        if (log.bytes() > kMaxSliceBytes) {
+            throw Error("it is larger than a slice may be");
+        }
+    }
+    const std::size_t decoded = log.records().size();
+    log.sortByOrder();
+    if (log.empty() || log.records().size() != decoded) {
+        throw Error("it has no records, or two in one place");
+    }
+    return log;
+}
+
 std::int64_t wholeSecond(Time time) {
     return std::chrono::floor<std::chrono::seconds>(time.time_since_epoch()).count();
 }
@@ -129,11 +152,7 @@ Delivery::Unpacked Delivery::unpack(std::int64_t number, History& history) {
         }
         const SideInfo& side = pieces_[piece].info;
         std::optional<RecordCheck>& check = checks_[piece];
-        slice.records = data.decode(
-            RecordSet::all(), check ? *check : check.emplace(side.description), kMaxSliceBytes);
-        if (slice.records.empty()) {
-            throw Error("it has no records");
-        }
+        slice.records = decodeAll(data, check ? *check : check.emplace(side.description));
         const SliceSummary claimed = decodeSummary(data.summary, arena);
         summary = summarise(slice.records.records(), claimed.second, side, arena);
         summary.second =
