@@ -32,6 +32,10 @@ export const END_LINE = '{"record":"end"}\n';
 const MAX_TOLD_PROBLEMS = 100;
 
 export function messageOf(error: unknown): string {
+  // Node gives such an error when it cannot connect to any of a host's addresses.
+  if (error instanceof AggregateError && error.message === "") {
+    return error.errors.map(messageOf).join("; ");
+  }
   return error instanceof Error ? error.message : "something that is no Error was thrown";
 }
 

@@ -67,6 +67,11 @@ export function bool(value: unknown): Json {
       : undefined;
 }
 
+/** A value whose field has no known type. */
+export function untyped(value: unknown): Json {
+  return typeof value === "boolean" ? bool(value) : (real(value) ?? text(value));
+}
+
 export function id(value: unknown): Json {
   if (typeof value === "string") {
     return value === "" ? undefined : quoted(value);

@@ -1,7 +1,17 @@
 // The game's own values as JSON: by their description, or by what they turn out to be.
 
 import type { Description, Field, Layout } from "./description.js";
-import { bool, id, integer, type Json, quoted, real, text, wellFormed } from "./scalars.js";
+import {
+  bool,
+  id,
+  integer,
+  type Json,
+  quoted,
+  real,
+  text,
+  untyped,
+  wellFormed,
+} from "./scalars.js";
 
 export type Values = Record<string, unknown>;
 
@@ -72,7 +82,8 @@ function elementWriter({ type = "real", enumerants = [] }: Field): (value: unkno
   const enumerant = (value: unknown): Json =>
     typeof value === "string" && enumerants.includes(value) ? quoted(value) : integer(value);
   const entity = (value: unknown): Json => (value === "" ? "null" : id(value));
-  return { real, angle: real, integer, bool, text, entity, enum: enumerant }[type];
+  // The reader names a misspelt type, and needs the values once that is mended.
+  return { real, angle: real, integer, bool, text, entity, enum: enumerant }[type] ?? untyped;
 }
 
 function listWriter(field: Field, element: (value: unknown) => Json): (value: unknown) => Json {
@@ -90,7 +101,7 @@ function listWriter(field: Field, element: (value: unknown) => Json): (value: un
   };
 }
 
-export class DescribedLayout implements LayoutWriter {
+class DescribedLayout implements LayoutWriter {
   readonly jsonName: string;
   readonly fields: readonly FieldEntry[];
 
@@ -168,7 +179,7 @@ class LearntLayout implements LayoutWriter {
           visit(depth === 0 ? key : `${path}_${key}`, (value as Values)[key], depth + 1);
         }
       } else if (value != null) {
-        const json = typeof value === "boolean" ? bool(value) : (real(value) ?? text(value));
+        const json = untyped(value);
         const name = wellFormed(path);
         if (json !== undefined && this.admits(name)) {
           members.set(name, `${quoted(name)}:${json}`);

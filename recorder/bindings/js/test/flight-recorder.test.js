@@ -159,3 +159,16 @@ test("a clip is posted with its token, and a failure is a result", async (t) => 
     assert.doesNotMatch(problem, /t0ken|^$/);
   }
 });
+
+test("a post that fails at each of a host's addresses gives each reason", async (t) => {
+  // Node's net.connect() reports that as an AggregateError with no message of its own.
+  const reasons = ["connect ECONNREFUSED ::1:8080", "connect ECONNREFUSED 127.0.0.1:8080"];
+  const cause = new AggregateError(reasons.map((reason) => new Error(reason)));
+  t.mock.method(globalThis, "fetch", () =>
+    Promise.reject(new TypeError("fetch failed", { cause })),
+  );
+  assert.deepEqual(await new Clip("").post("http://localhost:8080"), {
+    ok: false,
+    problem: "connect ECONNREFUSED ::1:8080; connect ECONNREFUSED 127.0.0.1:8080",
+  });
+});

@@ -105,6 +105,29 @@ test("verify names a position that never has a value", () => {
   assert.doesNotMatch(verified({ x: 1, z: 2 }), /missing-position/);
 });
 
+test("a log with a misspelt type has all its values once its first line is mended", () => {
+  const fields = [
+    { name: "depth", type: "float" },
+    { name: "crew", type: "int", count: 2 },
+    { name: "moored", type: "boolean" },
+    { name: "flag", type: "string" },
+  ];
+  const values = { depth: 1.5, crew: [3, 4], moored: true, flag: "red" };
+  const { text } = boatServer(fields, values).clip();
+  assert.match(run("info", saved(text)).stderr, /'type'.*not "float"/);
+
+  const mended = text
+    .replace('"float"', '"real"')
+    .replace('"int"', '"integer"')
+    .replace('"boolean"', '"bool"')
+    .replace('"string"', '"text"');
+  const records = parseLines(readFileSync(exported(imported(saved(mended))), "utf8"));
+  assert.deepEqual(
+    ofKind(records, "server_state").map(({ rows }) => rows[0].values),
+    Array(30).fill(values),
+  );
+});
+
 test("a record that is not valid leaves a gap of its kind", () => {
   const recorder = new FlightRecorder(server, quiet);
   recorder.record("packet", { client: "anna", direction: "down", bytes: -1, time_us: 10 });

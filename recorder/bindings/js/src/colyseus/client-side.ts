@@ -14,8 +14,8 @@ import {
   typeOf,
   valuesOfPayload,
 } from "./protocol.js";
-import { readColumns } from "./schema-fields.js";
-import { type Entity, inputColumns, type Place, type StateReader } from "./state-reader.js";
+import { inputColumns, readColumns } from "./schema-fields.js";
+import type { Entity, Place, StateReader } from "./state-reader.js";
 
 /** A client's connections, messages and view. Its ticks are left to the reader, which has the server's. */
 export class ClientSide {

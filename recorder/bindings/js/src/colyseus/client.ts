@@ -10,7 +10,8 @@ import { PredictionWatcher } from "./client-prediction.js";
 import { ClientSide } from "./client-side.js";
 import { Hooks } from "./hooks.js";
 import { type AdapterOptions, sideInfo } from "./options.js";
-import { inputColumns, inputLayouts, StateReader } from "./state-reader.js";
+import { inputColumns, inputLayouts } from "./schema-fields.js";
+import { StateReader } from "./state-reader.js";
 
 export interface ClientOptions extends AdapterOptions, Omit<FlightOptions, "clock"> {
   /** Makes another recorder in place of the flight recorder, as with `recordToFile` for a bot. */

@@ -1,7 +1,7 @@
 // Reads the fields of a class of @colyseus/schema 5. Decorators, schema() and the reflection that
 // a client gets all leave the same metadata.
 
-import type { Field } from "../description.js";
+import type { Field, Layout } from "../description.js";
 import { valueAt, type Values } from "../values.js";
 
 export type SchemaClass = abstract new () => object;
@@ -28,7 +28,7 @@ export interface Declared {
 }
 
 /** Of a list of primitives, this many elements and the length are recorded. */
-export const LIST_ELEMENTS = 32;
+const LIST_ELEMENTS = 32;
 
 /** With the inherited fields. A collection may also hold subclasses, which are among `classes`. */
 export function declaredFields(base: SchemaClass, classes: readonly SchemaClass[]): Declared[] {
@@ -123,6 +123,15 @@ export function listColumns(
   return form === "array"
     ? [{ path, field: { ...field, count: LIST_ELEMENTS }, convert: firstElements }, length]
     : [length];
+}
+
+/** The fields of a class that was given to `defineInput`. */
+export function inputColumns(type: SchemaClass): Column[] {
+  return declaredFields(type, []).map(({ name, type }) => primitiveColumn(type, [name]));
+}
+
+export function inputLayouts(columns: readonly Column[] | undefined): Layout[] | undefined {
+  return columns && [{ name: "input", fields: columns.map(({ field }) => field) }];
 }
 
 export function visibilityOf(field: Declared, inherited: Field["visibility"]): Field["visibility"] {

@@ -9,9 +9,10 @@ import { RECORD_KINDS, type RecordKind } from "../records.js";
 import type { StreamOptions, StreamRecorder } from "../stream-recorder.js";
 import { Hooks } from "./hooks.js";
 import { type AdapterOptions, sideInfo } from "./options.js";
+import { inputColumns, inputLayouts } from "./schema-fields.js";
 import type { ServerClient, ServerRoom, Step } from "./server-internals.js";
 import { ServerSide } from "./server-side.js";
-import { inputColumns, inputLayouts, StateReader } from "./state-reader.js";
+import { StateReader } from "./state-reader.js";
 
 export interface RoomOptions extends AdapterOptions, Pick<StreamOptions, "maxQueuedBytes"> {
   /** Where the file `ROOM_ID-server.jsonl` goes; `recordings` by default. */

@@ -221,15 +221,6 @@ function addColumns(kind: Kind, columns: readonly Column[], visibility: Field["v
   }
 }
 
-/** The fields of a class that was given to `defineInput`. */
-export function inputColumns(type: SchemaClass): Column[] {
-  return declaredFields(type, []).map(({ name, type }) => primitiveColumn(type, [name]));
-}
-
-export function inputLayouts(columns: readonly Column[] | undefined): Layout[] | undefined {
-  return columns && [{ name: "input", fields: columns.map(({ field }) => field) }];
-}
-
 /** The distance between two positions of a kind; 0 if it has none. */
 export function distanceBetween(kind: Kind, from: Values, to: Values): number {
   const axes = kind.columns.filter(({ field }) => field.role?.startsWith("position"));
