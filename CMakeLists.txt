@@ -12,6 +12,11 @@ include(CMakeDependentOption)
 cmake_dependent_option(SYNCSCOPE_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL}
   "SYNCSCOPE_CLI;SYNCSCOPE_QT;SYNCSCOPE_SAMPLES;SYNCSCOPE_INSTALL" OFF)
 
+# The unity build is the tested one, and much the quicker. Another project's targets are left alone.
+if(NOT DEFINED CMAKE_UNITY_BUILD)
+  set(CMAKE_UNITY_BUILD ON)
+endif()
+
 include(cmake/Toolchain.cmake)
 include(cmake/Targets.cmake)
 include(cmake/Dependencies.cmake)

@@ -1,6 +1,8 @@
 #include "models/error_causes.hpp"
 #include "state/navigation.hpp"
 
+#include <syncscope/recorder/analysis/client_side.hpp>
+
 namespace syncscope::inspector {
 namespace {
 

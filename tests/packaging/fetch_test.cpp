@@ -13,7 +13,7 @@ class FetchTest : public QObject {
     Workshop shop_;
 
     [[nodiscard]] QStringList fetching() const {
-        return {"-DSYNCSCOPE_URL=file://" + shop_.path("origin"), "-DCMAKE_UNITY_BUILD=ON"};
+        return {"-DSYNCSCOPE_URL=file://" + shop_.path("origin")};
     }
 
     /// Those of Syncscope's targets of which any source has been compiled.
