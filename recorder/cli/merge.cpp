@@ -4,6 +4,7 @@
 
 #include <syncscope/recorder/analysis/facts.hpp>
 #include <syncscope/recorder/convert/clip.hpp>
+#include <syncscope/recorder/internal/imported_copy.hpp>
 #include <syncscope/recorder/text/table.hpp>
 
 #include <fmt/format.h>
@@ -34,7 +35,11 @@ Outcome runMerge(const Arguments& arguments) {
     for (const std::string& note : clockStepNotes(match)) {
         print(note + "\n");
     }
-    tell(fmt::format("merged {} into {}", counted(match.files().size(), "file"), output.string()));
+    std::size_t inputs = 0;
+    for (const RecordingFile& file : match.files()) {
+        inputs += sourceOf(file.path()).files.size();
+    }
+    tell(fmt::format("merged {} into {}", counted(inputs, "file"), output.string()));
     return outcomeOf(match);
 }
 

@@ -1,9 +1,13 @@
 #include "edit/overlapping_pieces.hpp"
 
 #include "edit/even_clock.hpp"
+#include "store/draft_file.hpp"
 #include "store/late_client.hpp"
 
+#include <syncscope/recorder/convert/clip.hpp>
+
 #include <algorithm>
+#include <set>
 
 namespace syncscope::recorder {
 namespace {
@@ -43,6 +47,12 @@ std::vector<OverlappingPieces> singlePiecesOf(const Match& match, const Side& si
     return runs;
 }
 
+bool hasSideTwice(const RecordingFile& file) {
+    std::set<std::uint64_t> sides;
+    return std::ranges::any_of(
+        file.pieces(), [&](const Piece& piece) { return !sides.insert(piece.sideUid).second; });
+}
+
 } // namespace
 
 std::vector<OverlappingPieces> pieceRunsOf(const Match& match, const Side& side) {
@@ -68,6 +78,31 @@ std::vector<OverlappingPieces> pieceRunsOf(const Match& match, const Side& side)
         run->slices.insert(run->slices.end(), next.slices.begin(), next.slices.end());
     }
     return runs;
+}
+
+bool hasOverlappingPieces(const Match& match) {
+    std::size_t pieces = 0;
+    for (const RecordingFile& file : match.files()) {
+        pieces += file.pieces().size();
+    }
+    return pieces > match.sides().size() &&
+           std::ranges::any_of(match.sides(), [&](const Side& side) {
+               return pieceRunsOf(match, side).size() < singlePiecesOf(match, side).size();
+           });
+}
+
+bool joinOverlappingPieces(const std::filesystem::path& file) {
+    if (!hasSideTwice(RecordingFile::open(file))) {
+        return false;
+    }
+    DraftFile joined(file, true);
+    if (const Match match = Match::open(file); hasOverlappingPieces(match)) {
+        clip(match, joined.path(), {.overwrite = true});
+    } else {
+        return false;
+    }
+    joined.publish(); // Only now is the file closed, as Windows needs.
+    return true;
 }
 
 } // namespace syncscope::recorder

@@ -22,4 +22,10 @@ struct OverlappingPieces {
 /// They borrow from the match.
 std::vector<OverlappingPieces> pieceRunsOf(const Match& match, const Side& side);
 
+/// Whether some records are stored twice. A match counts them once, but a file's views do not.
+bool hasOverlappingPieces(const Match& match);
+
+/// Rewrites a finished file that has such pieces as `merge` would, and returns whether it did.
+bool joinOverlappingPieces(const std::filesystem::path& file);
+
 } // namespace syncscope::recorder

@@ -1,3 +1,4 @@
+#include "edit/overlapping_pieces.hpp"
 #include "import/importers.hpp"
 #include "store/system.hpp"
 #include "text/byte_source.hpp"
@@ -82,6 +83,9 @@ Imported importRecording(std::span<const std::filesystem::path> inputs,
         imported->complete = ofLogs.complete;
     }
     writer.finish();
+    if (joinOverlappingPieces(output)) {
+        imported->notes.emplace_back("clips of one side overlap; what they share is stored once");
+    }
     return *imported;
 }
 

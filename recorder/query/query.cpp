@@ -1,6 +1,7 @@
 #include <syncscope/recorder/convert/query.hpp>
 
 #include "analysis/progress_steps.hpp"
+#include "edit/overlapping_pieces.hpp"
 #include "edit/round_copy.hpp"
 #include "query/state_cursor.hpp"
 #include "query/state_tables.hpp"
@@ -20,8 +21,8 @@ namespace {
 constexpr std::array kPublicViews{"packets",     "snapshots", "intents", "acks",
                                   "corrections", "events",    "names"};
 
-/// The views read one file, and a long read of a live one would hold up its writer. In either
-/// case they get a private copy, which lasts only as long as the connection.
+/// The views read all that one file stores, and a long read of a live one would hold up its writer.
+/// Where that will not do, they get a private copy, which lasts only as long as the connection.
 Database openAsOneFile(const Match& match, std::string_view sql, const Progress& progress) {
     const std::string words = wordsOf(sql);
     if (std::ranges::none_of(kPublicViews, [&](const char* view) {
@@ -33,7 +34,7 @@ Database openAsOneFile(const Match& match, std::string_view sql, const Progress&
         return openWithViews(
             RoundCopy(match, {RecordSet::all().bits & ~kStateKinds.bits}, progress).file());
     }
-    if (match.files().size() == 1 && match.files()[0].finished()) {
+    if (match.files().size() == 1 && match.files()[0].finished() && !hasOverlappingPieces(match)) {
         return openWithViews(match.files()[0].path());
     }
     const TemporaryPath folder(std::filesystem::temp_directory_path() /
