@@ -3,10 +3,10 @@
 #include "rail_game.hpp"
 #include "recorder/styles/match.hpp"
 #include "recorder/styles/side.hpp"
-#include "recorder/trials/trial.hpp"
 #include "support/files.hpp"
 #include "support/suite.hpp"
 
+#include <syncscope/recorder/analysis/findings.hpp>
 #include <syncscope/recorder/recording_writer.hpp>
 
 #include <cmath>
@@ -28,7 +28,8 @@ class PredictionRulesTest : public QObject {
     static QString faultsOf(const Diagnosis& diagnosis) {
         QStringList found;
         for (const Finding& each : diagnosis.findings) {
-            if (test::isFault(each) || each.suspect) {
+            if (classOf(each) == CauseClass::Bug || classOf(each) == CauseClass::Cheat ||
+                each.suspect) {
                 found << QString("%1 (%2) from %3")
                              .arg(causeName(each.cause).data(), className(classOf(each)).data())
                              .arg(each.ticks.first.value);
@@ -194,18 +195,6 @@ private slots:
         QCOMPARE(diagnosis.findings[0].client.value, styles::clientOfPlayer(setup.victim).value);
     }
 
-    void takesNoBounceFromARoundedStartForADivergence() {
-        for (const std::uint64_t seed : {7, 13}) {
-            test::Trial trial{.links = {"broadband"}};
-            trial.game.seed = seed;
-            trial.game.seconds = 40;
-            trial.game.players = 3;
-            trial.game.unsnapped = true;
-            trial.play(scratch_ / "bounces.syncdb");
-            QCOMPARE(faultsOf(diagnose(Match::open(scratch_ / "bounces.syncdb"))), "");
-        }
-    }
-
     void datesNoDivergenceFromASpawn() {
         const std::map<int, double> moves{{11, 0.1}, {50, 0.1}, {60, 0.1}, {70, 0.1}};
         QCOMPARE(faultsOf(diagnosed({.moves = moves})), "rules-diverge (bug) from 11");
@@ -228,40 +217,6 @@ private slots:
                                                .slowedAtFirst = {40}});
         QCOMPARE(diagnosis.corrections.size(), 2U);
         QCOMPARE(causeName(diagnosis.corrections[1].cause), "intent-lost");
-    }
-
-    void datesADivergenceThatBeginsAmidOtherErrors_data() {
-        QTest::addColumn<int>("fault");
-        QTest::addColumn<int>("seed");
-        QTest::addColumn<int>("player");
-        QTest::addColumn<double>("at");
-        QTest::addColumn<QString>("link");
-        QTest::newRow("errors that grow anew after bumps")
-            << int{FAULT_WEAK_CLIMB} << 89'663'287 << 1 << 3.47 << "wifi";
-        QTest::newRow("after a bounce from a start that was off")
-            << int{FAULT_OTHER_DRAG} << 13'691'088 << 1 << 2.04 << "awful";
-        QTest::newRow("behind one error, and then hidden by another")
-            << int{FAULT_OTHER_DRAG} << 771'203'639 << 1 << 2.33 << "mobile";
-        QTest::newRow("behind the standing error of a lost input")
-            << int{FAULT_FIXED_DURATION} << 511'952'971 << 2 << 3.52 << "broadband";
-    }
-
-    void datesADivergenceThatBeginsAmidOtherErrors() {
-        QFETCH(int, fault);
-        QFETCH(int, seed);
-        QFETCH(int, player);
-        QFETCH(double, at);
-        QFETCH(QString, link);
-        test::Trial trial{.links = {link.toStdString()}};
-        trial.game.seed = static_cast<std::uint64_t>(seed);
-        trial.game.seconds = at + 10;
-        trial.game.players = 3;
-        trial.game.player = player;
-        trial.game.fault = static_cast<Fault>(fault);
-        trial.game.fault_at = at;
-        const test::Effect effect = trial.play(scratch_ / "drones.syncdb").value();
-        const Diagnosis diagnosis = diagnose(Match::open(scratch_ / "drones.syncdb"));
-        QVERIFY2(test::findsFault(diagnosis, trial, effect), test::faultsText(diagnosis).c_str());
     }
 };
 

@@ -74,6 +74,55 @@ private slots:
                  1);
     }
 
+    void takesNoBounceFromARoundedStartForADivergence() {
+        for (const std::uint64_t seed : {7, 13}) {
+            Trial trial{.links = {"broadband"}};
+            trial.game.seed = seed;
+            trial.game.seconds = 40;
+            trial.game.players = 3;
+            trial.game.unsnapped = true;
+            trial.play(scratch_ / "bounces.syncdb");
+            for (const Finding& each :
+                 diagnose(Match::open(scratch_ / "bounces.syncdb")).findings) {
+                QVERIFY2(!test::isFault(each) && !each.suspect, causeName(each.cause).data());
+            }
+        }
+    }
+
+    void datesADivergenceThatBeginsAmidOtherErrors_data() {
+        QTest::addColumn<int>("fault");
+        QTest::addColumn<int>("seed");
+        QTest::addColumn<int>("player");
+        QTest::addColumn<double>("at");
+        QTest::addColumn<QString>("link");
+        QTest::newRow("errors that grow anew after bumps")
+            << int{FAULT_WEAK_CLIMB} << 89'663'287 << 1 << 3.47 << "wifi";
+        QTest::newRow("after a bounce from a start that was off")
+            << int{FAULT_OTHER_DRAG} << 13'691'088 << 1 << 2.04 << "awful";
+        QTest::newRow("behind one error, and then hidden by another")
+            << int{FAULT_OTHER_DRAG} << 771'203'639 << 1 << 2.33 << "mobile";
+        QTest::newRow("behind the standing error of a lost input")
+            << int{FAULT_FIXED_DURATION} << 511'952'971 << 2 << 3.52 << "broadband";
+    }
+
+    void datesADivergenceThatBeginsAmidOtherErrors() {
+        QFETCH(int, fault);
+        QFETCH(int, seed);
+        QFETCH(int, player);
+        QFETCH(double, at);
+        QFETCH(QString, link);
+        Trial trial{.links = {link.toStdString()}};
+        trial.game.seed = static_cast<std::uint64_t>(seed);
+        trial.game.seconds = at + 10;
+        trial.game.players = 3;
+        trial.game.player = player;
+        trial.game.fault = static_cast<Fault>(fault);
+        trial.game.fault_at = at;
+        const test::Effect effect = trial.play(scratch_ / "drones.syncdb").value();
+        const Diagnosis diagnosis = diagnose(Match::open(scratch_ / "drones.syncdb"));
+        QVERIFY2(test::findsFault(diagnosis, trial, effect), test::faultsText(diagnosis).c_str());
+    }
+
     void raisesNoFaultInSoundMatches() {
         for (std::uint64_t seed = 1; seed <= 6; ++seed) {
             const Trial trial = Trial::sound(seed, 20, {"broadband,outage=8+3", "mobile", "awful"});
@@ -89,4 +138,4 @@ private slots:
 };
 
 SYNCSCOPE_SUITE(PlantedTest)
-#include "planted_test.moc"
+#include "faults_test.moc"
