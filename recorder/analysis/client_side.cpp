@@ -5,7 +5,6 @@
 namespace syncscope::recorder {
 namespace {
 
-/// The summaries lead straight to the few slices that hold such a record.
 Held<Control> controlInForce(const Match& match, SideId id, ClientId client, MatchTime time) {
     return match.last<Control>(id, TimeRange{kAllTime.first, time},
                                [&](const Control& each) { return each.client == client; });

@@ -45,13 +45,17 @@ bool hasPlacedInputs(const Side& client) {
 } // namespace
 
 void InputModel::learn(const AnalysisWindow& window, std::span<const EntityId> driven) {
-    if (byOne_.all >= kEnoughInputs) {
-        // It stays open to doubt for as long as it is believed.
-        if (claimedPoses_.areTaken() && !driven.empty()) {
-            claimedPoses_.learn(window, driven.front(), consecutive());
-        }
-        return;
+    const bool learning = byOne_.all < kEnoughInputs;
+    if (learning) {
+        learnInputs(window, driven);
     }
+    // That the server takes claimed poses stays open to doubt for as long as it is believed.
+    if ((learning || claimedPoses_.areTaken()) && !driven.empty()) {
+        claimedPoses_.learn(window, driven.front(), consecutive());
+    }
+}
+
+void InputModel::learnInputs(const AnalysisWindow& window, std::span<const EntityId> driven) {
     // The client's own list has no holes.
     const auto inputs = window.read<Intent>(
         window.supplies(window.own, RecordKind::Intent) ? window.own : window.server,
@@ -64,9 +68,6 @@ void InputModel::learn(const AnalysisWindow& window, std::span<const EntityId> d
     }
     learnNumbers(window, inputs);
     learnTicks(window, inputs, driven);
-    if (!driven.empty()) {
-        claimedPoses_.learn(window, driven.front(), consecutive());
-    }
 }
 
 void InputModel::learnNumbers(const AnalysisWindow& window, const Selection<Intent>& inputs) {

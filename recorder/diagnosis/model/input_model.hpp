@@ -63,6 +63,7 @@ public:
     std::optional<bool> declaredClientOwned;
 
 private:
+    void learnInputs(const AnalysisWindow& window, std::span<const EntityId> driven);
     void learnNumbers(const AnalysisWindow& window, const Selection<Intent>& inputs);
     void learnTicks(const AnalysisWindow& window, const Selection<Intent>& inputs,
                     std::span<const EntityId> driven);

@@ -196,6 +196,24 @@ private slots:
         QCOMPARE(Match::open(rig.folder() / "drones-1").clients().size(), 1U);
     }
 
+    void twoRecordsInOnePlaceAreRefused() {
+        CollectorRig rig;
+        FileSource source(rig.scratch.write("source.syncdb", serverFile()), false);
+        Shipment shipment = readShipment(source, 0, 1);
+        const SideInfo side = decodePiece(shipment.headers[0].piece).info;
+        const auto sliceWithSecondOrder = [&](std::uint64_t order) {
+            const std::array<Record, 2> records{TickTiming{.tick = {1}, .order = 0},
+                                                ServerState{.tick = {1}, .order = order}};
+            return encodeSlice(side, records, 0);
+        };
+        shipment.slices[0].data = sliceWithSecondOrder(0);
+        const auto refusal = rig.ship(shipment);
+        QCOMPARE(refusal.status, 422);
+        QVERIFY2(refusal.text.contains("two in one place"), qPrintable(refusal.text));
+        shipment.slices[0].data = sliceWithSecondOrder(1);
+        QCOMPARE(rig.ship(shipment).status, 200);
+    }
+
     void aSecondServerAtTheSameTimeIsSetAside() {
         CollectorRig rig;
         QCOMPARE(rig.post(serverFile()).status, 200);
