@@ -7,6 +7,7 @@
 #include "views/widgets.hpp"
 
 #include <syncscope/recorder/convert/clip.hpp>
+#include <syncscope/recorder/internal/database_header.hpp>
 #include <syncscope/recorder/internal/repro.hpp>
 #include <syncscope/recorder/report/budget.hpp>
 #include <syncscope/recorder/report/compare.hpp>
@@ -62,7 +63,7 @@ QByteArray reportInForm(const recorder::Report& report, const QString& suffix) {
 /// All of a recording, of a folder's matches, or of a JSON report.
 recorder::Report readBaseline(const QFileInfo& file, const recorder::Progress& progress) {
     const std::array inputs{file.filesystemFilePath()};
-    if (!file.isDir() && file.suffix() != "syncdb") {
+    if (!file.isDir() && !recorder::readDatabaseHeader(inputs[0])) {
         return recorder::readJsonReport(inputs[0]);
     }
     const recorder::Grouping grouping = recorder::groupByMatch(inputs);

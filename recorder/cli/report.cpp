@@ -2,11 +2,11 @@
 #include "cli/console.hpp"
 #include "cli/document_output.hpp"
 
+#include <syncscope/recorder/internal/database_header.hpp>
 #include <syncscope/recorder/report/budget.hpp>
 #include <syncscope/recorder/report/compare.hpp>
 
 #include <algorithm>
-#include <fstream>
 
 namespace syncscope::cli {
 namespace {
@@ -39,11 +39,7 @@ Survey surveyOfInputs(const Arguments& arguments, const Grouping& grouping, Repo
 Report baselineOf(const Arguments& arguments) {
     const std::array<std::filesystem::path, 1> file{*arguments.text("--baseline")};
     std::error_code absent;
-    std::string start(6, ' ');
-    if (std::filesystem::is_regular_file(file[0], absent)) {
-        std::ifstream(file[0], std::ios::binary).read(start.data(), std::ssize(start));
-    }
-    if (start != "SQLite" && !std::filesystem::is_directory(file[0], absent)) {
+    if (!readDatabaseHeader(file[0]) && !std::filesystem::is_directory(file[0], absent)) {
         return readJsonReport(file[0]);
     }
     Survey survey = surveyOfInputs(arguments, groupByMatch(file), ReportDepth::Details);

@@ -5,6 +5,7 @@
 #include "read/left_out.hpp"
 
 #include <syncscope/recorder/convert/verify.hpp>
+#include <syncscope/recorder/internal/database_header.hpp>
 #include <syncscope/recorder/internal/imported_copy.hpp>
 #include <syncscope/recorder/text/json_writer.hpp>
 #include <syncscope/recorder/text/strings.hpp>
@@ -14,7 +15,6 @@
 
 #include <algorithm>
 #include <array>
-#include <fstream>
 
 namespace syncscope::cli {
 namespace {
@@ -80,21 +80,9 @@ void printVerification(const Verification& result, Format format) {
     print(format == Format::Csv ? toCsv(table) : text);
 }
 
-/// Whether a database is shorter than the page size and page count in its header say.
 bool isTruncated(const std::filesystem::path& file) {
-    std::array<char, 32> header{};
-    std::ifstream(file, std::ios::binary).read(header.data(), header.size());
-    const auto bigEndian = [&](std::size_t at, std::size_t bytes) {
-        std::uint64_t value = 0;
-        for (const char byte : std::span(header).subspan(at, bytes)) {
-            value = value << 8U | static_cast<unsigned char>(byte);
-        }
-        return value;
-    };
-    const std::uint64_t pageBytes = bigEndian(16, 2) == 1 ? 65'536 : bigEndian(16, 2);
-    std::error_code unknown;
-    return std::string_view(header.data(), header.size()).starts_with("SQLite format 3") &&
-           std::filesystem::file_size(file, unknown) < pageBytes * bigEndian(28, 4);
+    const auto header = readDatabaseHeader(file);
+    return header && header->cutShort;
 }
 
 /// Returns the files that are undamaged and hold a side. Beside those, a file that is truncated or

@@ -6,6 +6,8 @@
 #include "store/draft_file.hpp"
 #include "store/varint.hpp"
 
+#include <syncscope/recorder/internal/database_header.hpp>
+
 #include <algorithm>
 #include <fstream>
 #include <utility>
@@ -131,18 +133,15 @@ private:
 } // namespace
 
 void gatherPacksIfCutShort(const std::filesystem::path& file, Database& database) {
-    Bytes header(100);
-    std::ifstream(file, std::ios::binary)
-        .read(reinterpret_cast<char*>(header.data()), std::ssize(header));
-    const std::uint64_t pageBytes = PageBytes(header, 16).fixed(2);
-    const std::uint64_t pages = pageBytes < 512 ? 0 : sizeOnDisk(file) / pageBytes;
-    if (pages == 0 || pages >= PageBytes(header, 28).fixed(4) ||
+    const auto header = readDatabaseHeader(file);
+    if (!header || !header->cutShort || header->pageBytes < 512 ||
         sizeOnDisk(companionOf(file, "-wal")) > 0) {
         return;
     }
+    const std::uint64_t pages = sizeOnDisk(file) / header->pageBytes;
     database.execute("CREATE TEMP TABLE slices (id INTEGER PRIMARY KEY, list BLOB);"
                      "CREATE TEMP TABLE chunks (id INTEGER PRIMARY KEY, data BLOB); BEGIN");
-    PageScan scan(file, pageBytes, database);
+    PageScan scan(file, header->pageBytes, database);
     for (std::uint64_t number = 2; number <= pages; ++number) {
         scan.gatherFrom(number);
     }

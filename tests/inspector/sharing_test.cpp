@@ -229,6 +229,18 @@ private slots:
                           named(files_.folder.path()), "--budget", named(folder / "b.toml")});
         QCOMPARE(QString::fromStdString(test::readFile(folder / "report.json")), same.out);
     }
+
+    void aBaselineIsARecordingWhateverItsName() {
+        const test::Scratch folder;
+        std::filesystem::copy_file(files_.server, folder / "main.db");
+        WindowDriver ui;
+        ui.drop({files_.folder.path()});
+        ui.trigger("Export a bandwidth report…");
+        ui.find<QLineEdit>("Baseline").setText(named(folder / "main.db"));
+        ui.answer(named(folder / "report.json"));
+        QVERIFY(test::readFile(folder / "report.json").find("baseline_per_client") !=
+                std::string::npos);
+    }
 };
 
 SYNCSCOPE_SUITE(SharingTest)

@@ -38,7 +38,7 @@ struct RecorderPart {
 
 /// Each part names all the parts that it may use, and they all come before it.
 constexpr std::array kParts{
-    RecorderPart{"store", "slice|recording_file", ""},
+    RecorderPart{"store", "slice|recording_file|internal/database_header", ""},
     RecorderPart{"write", "recorder|flight_recorder|lead_in|recording_folder|recording_writer",
                  "store"},
     RecorderPart{"capi", "", "store write"},
@@ -56,7 +56,7 @@ constexpr std::array kParts{
                  "store text read analysis diagnosis edit"},
     RecorderPart{"jsonl", "", "store text"},
     RecorderPart{"import", "convert/import|internal/readable_inputs",
-                 "store write text read analysis jsonl"},
+                 "store write text read analysis edit jsonl"},
     RecorderPart{"export", "convert/export", "text read analysis query jsonl"},
     RecorderPart{"verify", "convert/verify", "text read analysis query"},
     RecorderPart{"replay", "internal/repro", "text read analysis diagnosis jsonl"},

@@ -1,8 +1,8 @@
 #include "fleet/triage/index_file.hpp"
 
-#include <fmt/format.h>
+#include <syncscope/recorder/internal/database_header.hpp>
 
-#include <fstream>
+#include <fmt/format.h>
 
 namespace syncscope::recorder::triage {
 namespace {
@@ -64,13 +64,8 @@ INSERT OR IGNORE INTO queue(match_id) SELECT match_id FROM matches;
 } // namespace
 
 bool isIndexFile(const std::filesystem::path& file) {
-    constexpr std::size_t kSignatureAt = 68;
-    std::error_code unknown;
-    std::string header(kSignatureAt + kIndexSignature.size(), '\0');
-    if (std::filesystem::is_regular_file(file, unknown)) {
-        std::ifstream(file, std::ios::binary).read(header.data(), std::ssize(header));
-    }
-    return header.starts_with("SQLite format 3") && header.ends_with(kIndexSignature);
+    const auto header = readDatabaseHeader(file);
+    return header && header->applicationId == kIndexSignature;
 }
 
 Database openIndexFile(const std::filesystem::path& file) {
