@@ -160,7 +160,7 @@ std::optional<double> ServerStateIndex::distanceToPath(EntityId entity, double f
 
 double ServerStateIndex::longestStep(EntityId entity, TickRange ticks) {
     double longest = 0;
-    for (Tick tick = ticks.first; tick <= ticks.last; ++tick) {
+    for (Tick tick = std::max(ticks.first, ticks.last - kLongestPath); tick <= ticks.last; ++tick) {
         const auto from = position(entity, tick - 1);
         const auto to = position(entity, tick);
         if (from && to && !jumps(entity, tick)) {

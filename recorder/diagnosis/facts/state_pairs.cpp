@@ -104,7 +104,9 @@ bool StatePairs::placeByInputs() {
     std::map<Tick, std::pair<Epoch, IntentSeq>> lastOfTick;
     for (const IntentApplied& each :
          facts_.read<IntentApplied>(facts_.server, facts_.around(kFarthestLead, kFarthestLead))) {
-        if (usesNumber(each)) {
+        // One stray tick would stretch what is read of the server without bound.
+        if (usesNumber(each) && std::abs(each.tick - facts_.tickAt(facts_.onServer(each.time))) <=
+                                    facts_.ticksIn(kHorizon)) {
             lastOfTick[each.tick] = {each.epoch, *each.sequence};
         }
     }

@@ -99,16 +99,19 @@ std::future<void> readAhead(const Match& match, std::vector<SideId> sides, TimeR
 } // namespace
 
 SideFits::SideFits(const Match& match) {
-    if (auto restart =
-            match.server() ? findRestart(match, match.side(*match.server())) : std::nullopt) {
-        until = restart->from;
-        misfits.emplace(*match.server(), std::move(*restart));
-    }
-    if (auto step =
-            match.server() ? findUnbridgedStep(match, match.side(*match.server())) : std::nullopt;
-        step && step->from < until) {
-        until = step->from;
-        misfits.insert_or_assign(*match.server(), std::move(*step));
+    const auto stopAt = [&](const Side& side, std::optional<Misfit> misfit) {
+        if (misfit && misfit->from < until) {
+            until = misfit->from;
+            misfits.insert_or_assign(side.id, std::move(*misfit));
+        }
+    };
+    if (const auto server = match.server()) {
+        stopAt(match.side(*server), findUnbridgedStep(match, match.side(*server)));
+        stopAt(match.side(*server), findTickLeap(match.side(*server)));
+    } else {
+        for (const Side& side : match.sides()) {
+            stopAt(side, findTickLeap(side));
+        }
     }
     for (const Side& side : match.sides()) {
         if (auto unsure =

@@ -140,9 +140,12 @@ std::vector<std::string> misfitsOf(const Match& match, const NetcodeModel& model
     }
     std::map<Misfit::Kind, std::pair<std::set<ClientId>, Sentence>> byKind;
     for (const auto& [id, misfit] : misfits) {
-        if (id == match.server()) {
+        if (id == match.server() || misfit.kind == Misfit::Kind::TicksLeap) {
             sentences.push_back(fmt::format(
-                "The server does not keep one time line: {}. Nothing from {:.1f} s on is judged.",
+                "The {} does not keep one time line: {}. Nothing from {:.1f} s on is judged.",
+                id == match.server()
+                    ? "server"
+                    : "recording of " + clientsText(match, {match.side(id).info.client}),
                 textOf(match, misfit.text),
                 std::max(0.0, toSeconds(misfit.from.time_since_epoch()))));
         } else {

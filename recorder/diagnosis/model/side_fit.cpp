@@ -44,6 +44,25 @@ std::optional<Misfit> findRestart(const Match& match, const Side& side) {
     return misfit;
 }
 
+std::optional<Misfit> findTickLeap(const Side& side) {
+    const TickMark* before = nullptr;
+    for (const SliceSummary& slice : side.slices) {
+        for (const TickMark& mark : slice.ticks) {
+            if (before != nullptr &&
+                static_cast<double>(mark.tick - before->tick) >
+                    kMaxTickRate * (1 + std::max(0.0, toSeconds(mark.time - before->time))) &&
+                covers(side, side.clock.toMatch(before->time))) {
+                return Misfit{Misfit::Kind::TicksLeap,
+                              side.clock.toMatch(std::min(before->time, mark.time)) - kMisfitMargin,
+                              say("its ticks leap from {} to {}, where no round begins",
+                                  before->tick.value, mark.tick.value)};
+            }
+            before = before == nullptr || mark.tick > before->tick ? &mark : before;
+        }
+    }
+    return std::nullopt;
+}
+
 std::optional<Misfit> findUnbridgedStep(const Match& match, const Side& side) {
     for (std::size_t index = 1; index < side.slices.size(); ++index) {
         const SliceSummary& before = side.slices[index - 1];

@@ -8,7 +8,7 @@
 namespace syncscope::recorder::diagnosis {
 
 struct Misfit {
-    enum class Kind : std::uint8_t { TicksRestart, ClockStep, OwnTicks };
+    enum class Kind : std::uint8_t { TicksRestart, TicksLeap, ClockStep, OwnTicks };
 
     Kind kind = Kind::TicksRestart;
     MatchTime from; ///< Nothing from here on can be joined.
@@ -17,6 +17,10 @@ struct Misfit {
 
 /// Ticks that go back on one side. It reads only summaries.
 std::optional<Misfit> findRestart(const Match& match, const Side& side);
+
+/// Ticks that go on faster than any game's can. The rules go through a window tick by tick, so they
+/// would not get to its end. It reads only summaries.
+std::optional<Misfit> findTickLeap(const Side& side);
 
 /// A step of a side's clock that reading could not bridge surely. It reads only summaries.
 std::optional<Misfit> findUnbridgedStep(const Match& match, const Side& side);

@@ -1,6 +1,6 @@
 // Matches of the game of five styles in which correct netcode looks much like a bug.
 
-#include "recorder/styles/match.hpp"
+#include "edited_match.hpp"
 #include "support/files.hpp"
 #include "support/suite.hpp"
 
@@ -34,6 +34,40 @@ class InnocenceTest : public QObject {
     }
 
 private slots:
+    void ticksThatLeapEndTheDiagnosisWithANote_data() {
+        QTest::addColumn<int>("lastMoved");
+        QTest::newRow("one stray tick") << 300;
+        QTest::newRow("all later ticks") << INT_MAX;
+    }
+
+    void ticksThatLeapEndTheDiagnosisWithANote() {
+        QFETCH(int, lastMoved);
+        const test::Scratch scratch;
+        const styles::Setup setup = soundSetup(Style::Commands, Depth::Full, "broadband", 1);
+        styles::MatchRecords records;
+        playMatch(setup, records);
+        std::optional<Tick> first;
+        Tick leapt;
+        const Diagnosis diagnosis = diagnose(
+            test::editedMatch(setup, records, scratch / "leap.syncdb", [&](Record& record, bool) {
+                if (auto* state = std::get_if<ServerState>(&record)) {
+                    first = first.value_or(state->tick);
+                    if (state->tick - *first >= 300 && state->tick - *first <= lastMoved) {
+                        state->tick = state->tick + 1'000'000'000'000;
+                        leapt = leapt == Tick() ? state->tick : leapt;
+                    }
+                }
+                return true;
+            }));
+        QCOMPARE(diagnosis.misfits.size(), 1U);
+        QVERIFY2(QString::fromStdString(diagnosis.misfits[0])
+                     .contains(QString("to %1,").arg(leapt.value)),
+                 diagnosis.misfits[0].c_str());
+        for (const Finding& each : diagnosis.findings) {
+            QVERIFY2(classOf(each) != CauseClass::Bug, each.summary.c_str());
+        }
+    }
+
     void aSampleFromBeforeAnOutageIsNoBlendedTeleport() {
         QCOMPARE(accusationsIn(soundSetup(Style::Commands, Depth::Full, "awful", 573319194)),
                  QStringList());
