@@ -86,6 +86,29 @@ void separateTicks(Side& side, const TickRestart& restart, std::uint64_t order, 
     }
 }
 
+/// A tick far ahead of the slices on both sides of it is a mistake, such as a number that stands
+/// for "none". It leaves the summaries, or every later tick would pass for an old one.
+void dropStrayTicks(Side& side, Arena& arena) {
+    const auto hasTicks = [](const SliceSummary& each) { return !each.ticks.empty(); };
+    std::optional<TickMark> reached;
+    for (auto next = std::ranges::find_if(side.slices, hasTicks); next != side.slices.end();) {
+        const auto slice = next;
+        next = std::find_if(slice + 1, side.slices.end(), hasTicks);
+        if (next == side.slices.end()) {
+            break;
+        }
+        const TickMark before = reached.value_or(slice->ticks.front());
+        const Micros span = kRoundInFlight + std::chrono::abs(slice->end - before.time);
+        const Tick most =
+            std::max(before.tick, next->ticks.front().tick) +
+            std::llround(std::min(toSeconds(span) * side.info.description.tickRate, 1e15));
+        if (slice->ticks.back().tick > most) {
+            keepTicks(*slice, {{-kMaxMagnitude}, most}, arena);
+        }
+        reached = slice->ticks.empty() ? before : slice->ticks.back();
+    }
+}
+
 /// A clip's lead-in may date from an earlier round. Empties it of that round's ticks, and says
 /// whether an earlier clip of the side has ticks that this one's go back from.
 bool dropOldLeadIn(MatchParts& match, Side& side, const TickRestart& restart, std::uint64_t order) {
@@ -198,6 +221,7 @@ std::vector<SideRound> cutAtRounds(MatchParts& match, SideId id) {
         }
         separateTicks(side, restarts[at], restartOrders[at], match.arena);
     }
+    dropStrayTicks(side, match.arena);
     return joinSigns(match, side, std::move(signs));
 }
 

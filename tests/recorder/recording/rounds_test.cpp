@@ -173,6 +173,24 @@ private slots:
         }
     }
 
+    void aStrayTickLeavesTheOthersTheirTimes() {
+        for (const std::int64_t stray : {400LL, 4'294'967'295LL}) {
+            for (const bool withServer : {true, false}) {
+                KiteRounds game;
+                game.play(0s, 0, 199);
+                game.server.add(TickTiming{.time = at(5010ms), .tick = {stray}});
+                game.client.add(
+                    Snapshot{.time = game.link.clientTime(5010ms), .client = {1}, .tick = {stray}});
+                const Match match = game.open(withServer);
+                QCOMPARE(listed(match), "1 0..199");
+                // A tick takes 100 ms.
+                QCOMPARE(std::lround(
+                             toSeconds(match.timeOfTick(Tick{150}) - match.timeOfTick(Tick{20}))),
+                         13);
+            }
+        }
+    }
+
     void roundStartRecordsNameRoundsAndBeginThem() {
         KiteRounds game;
         game.server.add(RoundStart{.time = at(0s), .name = "dust"});
