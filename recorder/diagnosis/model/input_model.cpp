@@ -87,11 +87,14 @@ void InputModel::learnTicks(const AnalysisWindow& window, const Selection<Intent
                             std::span<const EntityId> driven) {
     std::map<Tick, std::vector<const IntentApplied*>> ticks;
     const auto applied = window.read<IntentApplied>(window.server, window.window);
+    bool followsInput = false;
     for (const IntentApplied& each : applied) {
-        if (isStandIn(each)) {
+        // Before the first input there is none to repeat, and few games repeat one for long.
+        if (isStandIn(each) && followsInput) {
             repeats_.add(each.source == IntentSource::Repeated);
         }
         if (isStandIn(each) || each.source == IntentSource::Own) {
+            followsInput = !isStandIn(each);
             ticks[each.tick].push_back(&each);
         }
     }

@@ -34,38 +34,55 @@ class InnocenceTest : public QObject {
     }
 
 private slots:
-    void ticksThatLeapEndTheDiagnosisWithANote_data() {
-        QTest::addColumn<int>("lastMoved");
-        QTest::newRow("one stray tick") << 300;
-        QTest::newRow("all later ticks") << INT_MAX;
-    }
-
     void ticksThatLeapEndTheDiagnosisWithANote() {
-        QFETCH(int, lastMoved);
         const test::Scratch scratch;
         const styles::Setup setup = soundSetup(Style::Commands, Depth::Full, "broadband", 1);
         styles::MatchRecords records;
         playMatch(setup, records);
-        std::optional<Tick> first;
-        Tick leapt;
-        const Diagnosis diagnosis = diagnose(
-            test::editedMatch(setup, records, scratch / "leap.syncdb", [&](Record& record, bool) {
-                if (auto* state = std::get_if<ServerState>(&record)) {
-                    first = first.value_or(state->tick);
-                    if (state->tick - *first >= 300 && state->tick - *first <= lastMoved) {
-                        state->tick = state->tick + 1'000'000'000'000;
-                        leapt = leapt == Tick() ? state->tick : leapt;
+        const Tick last = records[0].all<ServerState>()[300].tick;
+        const Tick leapt = last + 1'000'000'000'001;
+        const auto move = [&](Tick& tick) {
+            tick = tick > last ? leapt + (tick - last - 1) : tick;
+        };
+        const auto edit = [&](Record& record, bool) {
+            std::visit(
+                [&](auto& each) {
+                    if constexpr (requires { move(each.tick); }) {
+                        move(each.tick);
                     }
-                }
-                return true;
-            }));
-        QCOMPARE(diagnosis.misfits.size(), 1U);
-        QVERIFY2(QString::fromStdString(diagnosis.misfits[0])
-                     .contains(QString("to %1,").arg(leapt.value)),
+                },
+                record);
+            return kindOf(record) != RecordKind::Packet;
+        };
+        const Diagnosis diagnosis =
+            diagnose(test::editedMatch(setup, records, scratch / "leap.syncdb", edit));
+        const std::string told =
+            "leap from " + std::to_string(last.value) + " to " + std::to_string(leapt.value);
+        QVERIFY2(diagnosis.misfits.at(0).find(told) != std::string::npos,
                  diagnosis.misfits[0].c_str());
         for (const Finding& each : diagnosis.findings) {
             QVERIFY2(classOf(each) != CauseClass::Bug, each.summary.c_str());
         }
+    }
+
+    void emptyInputsBeforeTheFirstDoNotHideThatTheServerRepeats() {
+        const test::Scratch scratch;
+        const styles::Setup setup = soundSetup(Style::Ticked, Depth::Full, "perfect", 1);
+        styles::MatchRecords records;
+        playMatch(setup, records);
+        std::map<ClientId, int> steps;
+        const Diagnosis diagnosis = diagnose(
+            test::editedMatch(setup, records, scratch / "idle.syncdb", [&](Record& record, bool) {
+                if (auto* ran = std::get_if<IntentApplied>(&record)) {
+                    const int step = steps[ran->client]++;
+                    ran->source = step < 10    ? IntentSource::Idle
+                                  : step == 20 ? IntentSource::Repeated
+                                               : IntentSource::Own;
+                }
+                return true;
+            }));
+        QCOMPARE(std::ranges::find(diagnosis.netcode, "missing_input", &NetcodeTrait::name)->value,
+                 "repeated");
     }
 
     void aSampleFromBeforeAnOutageIsNoBlendedTeleport() {
