@@ -3,9 +3,12 @@
 #include "store/system.hpp"
 #include "text/byte_source.hpp"
 
+#include <syncscope/recorder/text/table.hpp>
+
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <numeric>
 
 namespace syncscope::recorder {
 namespace {
@@ -14,6 +17,17 @@ namespace {
 std::string nameOfInput(std::filesystem::path input) {
     input = withoutCompressionSuffix(input);
     return input == "-" || input.parent_path() == "/dev/fd" ? "import" : input.stem().string();
+}
+
+std::string contentsOf(const Match& match) {
+    std::uint64_t records = 0;
+    for (const Side& side : match.sides()) {
+        for (const SliceSummary& slice : side.slices) {
+            records = std::accumulate(slice.counts.begin(), slice.counts.end(), records);
+        }
+    }
+    return fmt::format("{} of {}", counted(records, "record"),
+                       counted(match.sides().size(), "side"));
 }
 
 } // namespace
@@ -84,6 +98,7 @@ Imported importRecording(std::span<const std::filesystem::path> inputs,
     }
     writer.finish();
     if (joinOverlappingPieces(output)) {
+        imported->summary = contentsOf(Match::open(output));
         imported->notes.emplace_back("clips of one side overlap; what they share is stored once");
     }
     return *imported;

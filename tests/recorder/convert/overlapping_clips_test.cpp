@@ -45,7 +45,7 @@ private slots:
     void importedTogetherTheyAreStoredOnce() {
         const Outcome imported = run(
             "syncscope", {"import", logOf(kClips[0]), logOf(kClips[1]), "-o", named("i.syncdb")});
-        QVERIFY2(imported.exitCode == 0 && imported.err.contains("stored once"),
+        QVERIFY2(imported.exitCode == 0 && imported.err.contains("wrote 50 records of 1 side"),
                  qPrintable(imported.err));
         QCOMPARE(run("sqlite3", {named("i.syncdb"), kCounting}).out, "50|10|59\n");
     }
