@@ -50,7 +50,8 @@ ChartSource bandwidthFrame(const Match& match, ClientId client, ChartKind kind) 
     return source;
 }
 
-/// Measures a range of a match on any thread. Without clients, it measures all.
+/// Measures a range of a match on any thread. Without clients, it measures all. Totals need only
+/// the match's outline.
 auto bandwidthMeter(const LoadedMatch& loaded, std::vector<ClientId> clients) {
     return [connected = loaded.connected, clients = std::move(clients)](const Match& from,
                                                                         TimeRange range) {
@@ -69,7 +70,7 @@ ChartSource bandwidthSource(const LoadedMatch& loaded, ClientId client) {
     source.chart.series = {rateSeries("down", 0), rateSeries("up", 1)};
     source.read = [client, measure = bandwidthMeter(loaded, {client})](const Match& from,
                                                                        TimeRange range) {
-        const auto bandwidth = measure(from, range);
+        const auto bandwidth = measure(from.outline(), range);
         return Channels{
             ratePoints(bandwidth.find(client, Direction::Down), range, &recorder::Window::bytes),
             ratePoints(bandwidth.find(client, Direction::Up), range, &recorder::Window::bytes)};
@@ -91,7 +92,7 @@ ChartSource byClientSource(const LoadedMatch& loaded, ClientId client, ChartKind
     source.ofSelectedClient = false;
     source.read = [clients, direction, measure = bandwidthMeter(loaded, {})](const Match& from,
                                                                              TimeRange range) {
-        const auto bandwidth = measure(from, range);
+        const auto bandwidth = measure(from.outline(), range);
         Channels channels;
         for (const ClientId each : clients) {
             channels.push_back(

@@ -168,6 +168,21 @@ TimedValues valuePerRecord(const Match& match, ClientId client, TimeRange range,
     return values;
 }
 
+TimedValues bufferDepths(const Match& match, ClientId client, TimeRange range) {
+    return valuePerRecord<Frame>(match.outline(), client, range, [](const Frame& frame, MatchTime) {
+        return frame.bufferDepth ? std::optional(toMillis(*frame.bufferDepth)) : std::nullopt;
+    });
+}
+
+TimedValues viewDelays(const Match& match, ClientId client, TimeRange range) {
+    const auto delay = [&](const Frame& frame, MatchTime time) {
+        return frame.renderTick
+                   ? std::optional(toMillis(time - match.timeOfTick(*frame.renderTick)))
+                   : std::nullopt;
+    };
+    return valuePerRecord<Frame>(match.outline(), client, range, delay);
+}
+
 TimedValues interpolationErrors(const Match& match, ClientId client, TimeRange range) {
     std::vector<EntityId> predicted = controlledBy(match, client, range.first);
     forEachCovered<Control>(
@@ -331,15 +346,9 @@ std::vector<TimedValue> measured(ClientRecords& records, ClientId client, Measur
     case Measure::StallUp:
         return stallValues(records, client, Direction::Up, range);
     case Measure::BufferDepth:
-        return valuePerRecord<Frame>(match, client, range, [](const Frame& frame, MatchTime) {
-            return frame.bufferDepth ? std::optional(toMillis(*frame.bufferDepth)) : std::nullopt;
-        });
+        return bufferDepths(match, client, range);
     case Measure::ViewDelay:
-        return valuePerRecord<Frame>(match, client, range, [&](const Frame& frame, MatchTime time) {
-            return frame.renderTick
-                       ? std::optional(toMillis(time - match.timeOfTick(*frame.renderTick)))
-                       : std::nullopt;
-        });
+        return viewDelays(match, client, range);
     case Measure::InterpolationError:
         return interpolationErrors(match, client, range);
     case Measure::CorrectionMagnitude:

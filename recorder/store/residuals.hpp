@@ -43,4 +43,23 @@ struct Residuals {
     return token == 0 ? Residuals{0, unzigzag(in.next())} : Residuals{token, 0};
 }
 
+/// Passes the tokens of so many residuals. Runs and residuals take turns at random, so this goes
+/// byte by byte and does not branch on which is which.
+inline void skipResiduals(VarintReader& in, std::uint64_t count) {
+    const std::span<const std::byte> bytes = in.rest();
+    std::size_t at = 0;
+    // Whether the next byte begins a token, as a mask.
+    std::uint64_t begins = UINT64_MAX;
+    for (std::uint64_t seen = 0; seen < count || begins == 0;) {
+        if (at == bytes.size()) {
+            VarintReader::fail();
+        }
+        const auto byte = static_cast<std::uint64_t>(bytes[at++]);
+        seen += begins & (byte - 1 < kLongestRun ? byte : 1);
+        // A 0 that begins a token goes on with the residual that would overflow.
+        begins = ((byte >> 7U) | (begins & static_cast<std::uint64_t>(byte == 0))) - 1;
+    }
+    in = VarintReader(bytes.subspan(at));
+}
+
 } // namespace syncscope::recorder

@@ -313,11 +313,7 @@ SeriesCursor SeriesReader::next(const Field& field, std::uint32_t count) {
     cursor.body_ = bodies_;
     cursor.place_ = {bodies_, cursor.first_};
     if (!cursor.isConstant()) {
-        VarintReader in = bodies_;
-        for (std::uint64_t seen = 1; seen < count;) {
-            seen += std::max<std::uint64_t>(readToken(in).zeros, 1);
-        }
-        bodies_ = in;
+        skipResiduals(bodies_, count - 1);
     }
     return cursor;
 }
