@@ -119,6 +119,7 @@ SideFits::SideFits(const Match& match) {
             misfits.emplace(side.id, std::move(*unsure));
             continue;
         }
+        // Where the server's ticks go back, a round begins.
         auto misfit = side.info.role == SideRole::Client ? findRestart(match, side) : std::nullopt;
         // The server's restart is its clients' too.
         if (misfit && misfit->from > until - kMisfitMargin) {

@@ -29,8 +29,7 @@ std::optional<Misfit> findRestart(const Match& match, const Side& side) {
     std::optional<Misfit> misfit;
     const TickMark* newest = nullptr;
     for (const SliceSummary& slice : side.slices) {
-        // Where the server's ticks go back, a round begins.
-        if (side.info.role == SideRole::Client && !slice.ticks.empty()) {
+        if (!slice.ticks.empty()) {
             const TickMark& mark = slice.ticks.back();
             if (!misfit && newest != nullptr && mark.tick < newest->tick - farBack) {
                 misfit = {Misfit::Kind::TicksRestart,
