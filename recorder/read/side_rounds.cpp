@@ -103,6 +103,9 @@ void dropStrayTicks(Side& side, Arena& arena) {
             std::max(before.tick, next->ticks.front().tick) +
             std::llround(std::min(toSeconds(span) * side.info.description.tickRate, 1e15));
         if (slice->ticks.back().tick > most) {
+            if (!side.strayTick && side.tickPlacement.basis == TickBasis::Recorded) {
+                side.strayTick = slice->ticks.back();
+            }
             keepTicks(*slice, {{-kMaxMagnitude}, most}, arena);
         }
         reached = slice->ticks.empty() ? before : slice->ticks.back();

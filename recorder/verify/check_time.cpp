@@ -92,6 +92,16 @@ void tellOfClockSteps(const Side& side, ProblemList& problems) {
     }
 }
 
+void tellOfStrayTick(const Side& side, ProblemList& problems) {
+    if (const std::optional<TickMark> stray = side.strayTick) {
+        problems.add(Severity::Warning, "stray-tick", side,
+                     fmt::format("a record at {:.1f} s has tick {}, far ahead of the ticks around "
+                                 "it; such ticks have no place on the timeline",
+                                 toSeconds(side.clock.toMatch(stray->time).time_since_epoch()),
+                                 stray->tick.value));
+    }
+}
+
 void tellOfPlacedTicks(const Side& side, ProblemList& problems) {
     const TickPlacement& placed = side.tickPlacement;
     const bool isPlaced = placed.basis != TickBasis::Recorded;
@@ -174,6 +184,7 @@ void checkTime(const Match& match, const Side& side, ProblemList& problems) {
     checkClockUnit(match, side, problems);
     checkTimeOrder(match, side, problems);
     tellOfClockSteps(side, problems);
+    tellOfStrayTick(side, problems);
     tellOfPlacedTicks(side, problems);
 }
 

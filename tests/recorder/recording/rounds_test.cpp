@@ -7,6 +7,7 @@
 #include <syncscope/recorder/analysis/client_side.hpp>
 #include <syncscope/recorder/analysis/passages.hpp>
 #include <syncscope/recorder/convert/clip.hpp>
+#include <syncscope/recorder/convert/verify.hpp>
 #include <syncscope/recorder/recording_writer.hpp>
 
 using namespace syncscope;
@@ -86,6 +87,16 @@ QString listed(const Match& match) {
     return rounds.join(", ");
 }
 
+QString strayTickWarnings(const Match& match) {
+    QString text;
+    for (const Flaw& flaw : verifyIntegration(match)) {
+        if (flaw.check == "stray-tick" && flaw.severity == Severity::Warning) {
+            text += QString::fromStdString(flaw.where + ": " + flaw.message + "\n");
+        }
+    }
+    return text;
+}
+
 SideId kiteClientOf(const Match& match) {
     return match.clients().at(0).sides.at(0);
 }
@@ -122,6 +133,7 @@ private slots:
         game.play(32s, 0, 79);
         const Match match = game.open();
         QCOMPARE(listed(match), "1 0..104, 2 0..199, 3 0..79");
+        QCOMPARE(strayTickWarnings(match), "");
         QCOMPARE(match.rounds()[1].time, (TimeRange{into(10500ms), into(32s - 1us)}));
         QCOMPARE(match.tickAt(into(12500ms)), 20.0);
         const std::array starts{0ms, 10500ms, 32000ms};
@@ -187,6 +199,11 @@ private slots:
                 QCOMPARE(std::lround(
                              toSeconds(match.timeOfTick(Tick{150}) - match.timeOfTick(Tick{20}))),
                          13);
+                const QString warnings = strayTickWarnings(match);
+                QVERIFY2(warnings.contains(QString("has tick %1,").arg(stray)),
+                         qPrintable(warnings));
+                QVERIFY(warnings.contains("client 1"));
+                QCOMPARE(warnings.contains("server"), withServer);
             }
         }
     }

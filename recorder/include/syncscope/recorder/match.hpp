@@ -31,6 +31,8 @@ struct Side {
     /// Ascending. Its records are read with the times that an even clock would have given them.
     std::vector<ClockStep> clockSteps{};
     TickPlacement tickPlacement{};
+    /// The first tick that lies far ahead of those around it. Its slices' ticks leave such out.
+    std::optional<TickMark> strayTick{};
 };
 
 struct ClientInfo {
