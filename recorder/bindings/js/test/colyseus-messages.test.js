@@ -194,6 +194,9 @@ test("a room without a state has its messages recorded", async () => {
   const said = new Promise((resolve) => client.onMessage("said", resolve));
   client.send("say", "hello");
   await said;
+  // It has no ticks, so an applied input would wait for one as long as the room lives.
+  const connection = match.room.recording.side.connectionOf(match.room.clients[0]);
+  assert.equal(connection.hasUnrecordedRuns(), false);
   const { server, assertSound } = await match.end();
   assertSound();
   // A code, and then the type and the text, each after one byte for its length.

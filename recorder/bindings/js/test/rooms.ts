@@ -148,9 +148,14 @@ export function drive(
 
 /** It has no state, and passes messages on. */
 export class RelayRoom extends Room {
+  recording!: RoomRecording;
+
   override onCreate(options: RoomOptions): void {
-    recordRoom(this, options);
-    this.onMessage("say", (_client, words: string) => this.broadcast("said", words));
+    this.recording = recordRoom(this, options);
+    this.onMessage("say", (client, words: string) => {
+      this.recording.applied(client);
+      this.broadcast("said", words);
+    });
   }
 }
 

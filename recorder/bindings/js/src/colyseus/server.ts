@@ -69,7 +69,8 @@ export class RoomRecording {
 
   /** In a room without `defineInput`: says that a client's input takes effect now. */
   applied(client: { sessionId: string }, input = this.lastInput(client)): void {
-    if (input !== undefined) {
+    // Without a state or a loop, no tick will come to take it.
+    if (input !== undefined && (this.tickRate !== undefined || this.room.state !== undefined)) {
       this.hooks.guard(() => this.side?.connectionOf(client as ServerClient)?.applied(input));
     }
   }
