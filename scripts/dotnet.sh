@@ -3,6 +3,9 @@
 # conda-forge's, which is put in build/dotnet/.
 set -euo pipefail
 
+# shellcheck source=scripts/packages.sh
+source "$(dirname "$0")/packages.sh"
+
 folder=$(cd "$(dirname "$0")/.." && pwd)/build/dotnet
 mkdir -p "$folder/no-packages"
 
@@ -13,15 +16,7 @@ export RestoreSources=${RestoreSources:-$folder/no-packages} NuGetAudit=false
 export MSBUILDDISABLENODEREUSE=1 UseSharedCompilation=false
 
 if [[ $(dotnet --version 2>/dev/null) != 8.* ]]; then
-    if [[ ! -e $folder/conda/complete ]]; then
-        if ! command -v micromamba >/dev/null; then
-            echo "dev: this command needs the .NET 8 SDK or micromamba on the PATH" >&2
-            exit 1
-        fi
-        micromamba create --yes --quiet --prefix "$folder/conda" --override-channels \
-            --channel conda-forge dotnet-sdk=8 >&2
-        touch "$folder/conda/complete"
-    fi
+    need_conda "$folder/conda" dotnet-sdk=8
     export DOTNET_ROOT=$folder/conda/lib/dotnet
     PATH=$DOTNET_ROOT:$PATH
 fi

@@ -4,6 +4,9 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
+# shellcheck source=scripts/packages.sh
+source scripts/packages.sh
+
 folder=$PWD/build-newest
 prefix=$folder/conda
 packages=(
@@ -12,16 +15,7 @@ packages=(
     libarchive utfcpp zlib jansson libiconv libmicrohttpd libcurl qt6-main libgl-devel
 )
 
-if ! command -v micromamba >/dev/null; then
-    echo "dev: this command needs micromamba on the PATH" >&2
-    exit 1
-fi
-# The packages stay as they are until build-newest/ is deleted.
-if [[ ! -e $prefix/complete ]]; then
-    micromamba create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge \
-        "${packages[@]}"
-    touch "$prefix/complete"
-fi
+need_conda "$prefix" "${packages[@]}"
 export PATH=$prefix/bin:$PATH CMAKE_PREFIX_PATH=$prefix CC=$prefix/bin/gcc CXX=$prefix/bin/g++
 
 # Debian's header, without the library, which was built for Debian's Qt.

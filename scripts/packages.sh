@@ -1,5 +1,5 @@
 # shellcheck shell=bash disable=SC2034
-# The Debian 12 packages that ./dev needs, and their installation.
+# The packages that ./dev needs, from Debian 12 and conda-forge, and their installation.
 
 build_packages=(
     g++ cmake ninja-build pkg-config ccache mold
@@ -46,4 +46,18 @@ need_packages() {
     "${as_root[@]}" apt-get update -qq
     "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
         apt-get install -y -qq --no-install-recommends "${missing[@]}"
+}
+
+# need_conda FOLDER PACKAGE...: what Debian 12 lacks. It stays as it is until the folder is deleted.
+need_conda() {
+    local folder=$1
+    shift
+    [[ ! -e $folder/complete ]] || return 0
+    if ! command -v micromamba >/dev/null; then
+        echo "dev: this command needs micromamba on the PATH, to install: $*" >&2
+        exit 1
+    fi
+    micromamba create --yes --quiet --prefix "$folder" --override-channels \
+        --channel conda-forge "$@" >&2
+    touch "$folder/complete"
 }

@@ -3,16 +3,11 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
+# shellcheck source=scripts/packages.sh
+source scripts/packages.sh
+
 prefix=$PWD/build-cluster
-if [[ ! -e $prefix/complete ]]; then
-    if ! command -v micromamba >/dev/null; then
-        echo "dev: this command needs micromamba on the PATH" >&2
-        exit 1
-    fi
-    micromamba create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge \
-        python=3.12 pyspark=4.1 python-duckdb
-    touch "$prefix/complete"
-fi
+need_conda "$prefix" python=3.12 pyspark=4.1 python-duckdb
 
 export PYSPARK_PYTHON=$prefix/bin/python PYTHONDONTWRITEBYTECODE=1
 export SPARK_HOME=$prefix/lib/python3.12/site-packages/pyspark SPARK_SCALA_VERSION=2.13

@@ -12,9 +12,9 @@ projects=("$binding" samples/colyseus)
 tools=$binding/node_modules/.bin
 
 if ! node -e 'process.exit(parseInt(process.versions.node) >= 20 ? 0 : 1)' 2>/dev/null; then
-    echo "dev: the JavaScript tests need Node 20 or later on PATH; Debian 12's is too old." >&2
-    echo "     One way: micromamba create -p build/node -c conda-forge nodejs=22" >&2
-    exit 1
+    # Debian 12's is too old.
+    need_conda "$PWD/build/node" nodejs=22
+    PATH=$PWD/build/node/bin:$PATH
 fi
 
 for project in "${projects[@]}"; do
