@@ -91,15 +91,15 @@ QColor Theme::of(recorder::CauseClass causeClass) const {
     return colours[static_cast<std::size_t>(causeClass)];
 }
 
-/// The causes that most often bring corrections each have a hue of their own.
+/// The causes that most often bring corrections each have a hue of their own within their class,
+/// which the shape tells. Yellow is kept for suspects.
 QColor Theme::of(recorder::Cause cause) const {
     switch (cause) {
     case recorder::Cause::IntentLost:
+    case recorder::Cause::IntentRefused:
         return palette[7];
     case recorder::Cause::Stall:
         return palette[4];
-    case recorder::Cause::IntentRefused:
-        return palette[6];
     case recorder::Cause::Quantisation:
         return palette[8];
     case recorder::Cause::AckMismatch:
