@@ -60,7 +60,7 @@ std::vector<FoundRecord> recordsIn(const Match& match, const LogFilter& filter, 
                                    std::vector<std::shared_ptr<const void>>& held) {
     std::vector<FoundRecord> found;
     const auto read = [&]<class R>(const Side& side, std::size_t slice, const R& /*blank*/) {
-        const auto block = match.block<R>(side.id, slice);
+        const auto block = match.withStrays().block<R>(side.id, slice);
         held.push_back(block);
         for (const R& record : block->records) {
             const MatchTime time = side.clock.toMatch(record.time);

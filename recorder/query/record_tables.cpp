@@ -230,7 +230,7 @@ FilledTable tableOfRecords(const Match& match, std::string name) {
             for (std::size_t slice = 0; slice < side.slices.size(); ++slice) {
                 advance(progress, side.id.value * side.slices.size() + slice,
                         match.sides().size() * side.slices.size());
-                const auto block = match.block<R>(side.id, slice);
+                const auto block = match.withStrays().block<R>(side.id, slice);
                 for (const R& record : block->records) {
                     cells.give(match, row, record);
                     row.finish();

@@ -99,7 +99,7 @@ Tick StateCursor::tickOfFrame(SideId side, const Frame& frame) const {
 template <class R>
 void StateCursor::loadAs(SideId side, std::size_t slice) {
     const auto block =
-        (focused_ ? match_.focusedOn(*filter_.entity) : match_).block<R>(side, slice);
+        (focused_ ? match_.focusedOn(*filter_.entity) : match_).withStrays().block<R>(side, slice);
     held_ = block;
     // There are at most 2^12 sides, of 2^25 slices, of 2^26 rows.
     auto rowId = static_cast<std::int64_t>(

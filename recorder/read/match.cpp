@@ -315,6 +315,12 @@ bool Match::recorded(SideId id, RecordKind kind, TimeRange range, ClientId clien
             return false;
         }
     }
+    for (const StrayRecord& stray : impl_->indices[id.value].strays) {
+        if (stray.kind == kind && kind != RecordKind::Packet &&
+            range.contains(own.clock.toMatch(stray.time))) {
+            return false;
+        }
+    }
     if (impl_->cache->anyDamage()) {
         const auto [from, to] = slicesIn(id, range);
         for (std::size_t slice = from; slice < to; ++slice) {
@@ -361,13 +367,19 @@ RecordLog Match::read(SideId id, std::size_t slice, RecordSet kinds) const {
 
 std::shared_ptr<const AnyBlock> Match::anyBlock(SideId id, std::size_t slice,
                                                 RecordKind kind) const {
-    return impl_->anyBlock(id, slice, kind, focus_);
+    return impl_->anyBlock(id, slice, kind, focus_, withStrays_);
 }
 
 Match Match::focusedOn(EntityId entity) const {
     Match focused = *this;
     focused.focus_ = entity;
     return focused;
+}
+
+Match Match::withStrays() const {
+    Match all = *this;
+    all.withStrays_ = true;
+    return all;
 }
 
 } // namespace syncscope::recorder

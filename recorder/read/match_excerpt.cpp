@@ -56,7 +56,8 @@ MatchParts::MatchParts(const MatchParts& whole, std::span<const SliceSpan> spans
         sides.push_back(std::move(side));
         indices.push_back({.joined = std::move(joined),
                            .adapters = index.adapters,
-                           .clockStepTimes = index.clockStepTimes});
+                           .clockStepTimes = index.clockStepTimes,
+                           .strays = index.strays});
         placeOnTimeline(id, from.clock);
     }
     tickTimes = tickTimesIn({reference, 0, sides[reference.value].slices.size()});

@@ -6,6 +6,7 @@
 #include "read/kind_index.hpp"
 #include "read/record_adapter.hpp"
 #include "read/side_rounds.hpp"
+#include "read/stray_ticks.hpp"
 #include "read/tick_time_map.hpp"
 
 #include <syncscope/recorder/match.hpp>
@@ -23,6 +24,7 @@ struct MatchParts {
         std::vector<std::shared_ptr<const RecordAdapter>> adapters; ///< Applied in this order.
         std::vector<Time> clockStepTimes;   ///< On the side's clock, for each of Side::clockSteps.
         std::vector<SideRound> ownRounds{}; ///< As its own records show them.
+        std::vector<StrayRecord> strays{};  ///< By order.
     };
 
     /// What a Round does not show. `rounds` and `roundIndices` go together.
@@ -46,7 +48,8 @@ struct MatchParts {
 
     [[nodiscard]] std::shared_ptr<const AnyBlock> anyBlock(SideId side, std::size_t slice,
                                                            RecordKind kind,
-                                                           std::optional<EntityId> only = {}) const;
+                                                           std::optional<EntityId> only = {},
+                                                           bool withStrays = false) const;
 
     template <class R>
     [[nodiscard]] std::shared_ptr<const Block<R>> block(SideId side, std::size_t slice) const {

@@ -32,6 +32,30 @@ void readAdapted(const MatchParts::SideIndex& side, const SliceSummary& summary,
     }
 }
 
+std::span<const StrayRecord> straysIn(const MatchParts::SideIndex& side,
+                                      const SliceSummary& slice) {
+    return {std::ranges::lower_bound(side.strays, slice.firstOrder, {}, &StrayRecord::order),
+            std::ranges::upper_bound(side.strays, slice.lastOrder, {}, &StrayRecord::order)};
+}
+
+/// A packet still counts, and only loses its tick.
+template <class R>
+void leaveOut(std::span<const StrayRecord> strays, std::vector<R>& records) {
+    if (strays.empty()) {
+        return;
+    }
+    const auto isStray = [&](const R& record) {
+        return std::ranges::binary_search(strays, record.order, {}, &StrayRecord::order);
+    };
+    if constexpr (std::is_same_v<R, Packet>) {
+        for (Packet& packet : records) {
+            packet.snapshotTick = isStray(packet) ? std::nullopt : packet.snapshotTick;
+        }
+    } else {
+        std::erase_if(records, isStray);
+    }
+}
+
 std::shared_ptr<const AnyBlock> emptyBlock(RecordKind kind) {
     return std::visit(
         []<class R>(const R&) -> std::shared_ptr<const AnyBlock> {
@@ -44,7 +68,8 @@ std::shared_ptr<const AnyBlock> emptyBlock(RecordKind kind) {
 } // namespace
 
 std::shared_ptr<const AnyBlock> MatchParts::anyBlock(SideId id, std::size_t slice, RecordKind kind,
-                                                     std::optional<EntityId> only) const {
+                                                     std::optional<EntityId> only,
+                                                     bool withStrays) const {
     const SliceSummary& summary = sides[id.value].slices[slice];
     const SideIndex& index = indices[id.value];
     const BlockKey stored(sides[id.value].uid, summary, kind);
@@ -54,6 +79,10 @@ std::shared_ptr<const AnyBlock> MatchParts::anyBlock(SideId id, std::size_t slic
     BlockKey key = stored;
     for (const auto& adapter : index.adapters) {
         key.adapters = (key.adapters + 1) * 0x9E3779B97F4A7C15 + adapter->signature(summary);
+    }
+    const auto strays = withStrays ? std::span<const StrayRecord>() : straysIn(index, summary);
+    for (const StrayRecord& stray : strays) {
+        key.adapters = (key.adapters + 1) * 0x9E3779B97F4A7C15 + stray.order;
     }
     if (auto cached = cache->find(key)) {
         return cached;
@@ -69,6 +98,7 @@ std::shared_ptr<const AnyBlock> MatchParts::anyBlock(SideId id, std::size_t slic
         block->records.reserve(std::min(key.records, 100'000U));
         readAdapted(index, summary, slice, kind, key.only, block->arena,
                     [&](const Record& record) { block->records.push_back(std::get<R>(record)); });
+        leaveOut(strays, block->records);
         cache->put(key, block, block->arena.bytes() * 5 / 4 + block->records.size() * sizeof(R));
         return block;
     };

@@ -44,22 +44,6 @@ std::uint64_t firstOrderOf(const MatchParts& match, const Side& side, const Tick
     return first;
 }
 
-void keepTicks(SliceSummary& slice, TickRange kept, Arena& arena) {
-    if (!slice.leastTick ||
-        (kept.contains(*slice.leastTick) && kept.contains(*slice.greatestTick))) {
-        return;
-    }
-    std::vector<TickMark> marks;
-    std::ranges::copy_if(slice.ticks, std::back_inserter(marks),
-                         [&](const TickMark& mark) { return kept.contains(mark.tick); });
-    slice.ticks = arena.copy<TickMark>(marks);
-    slice.leastTick = std::max(*slice.leastTick, kept.first);
-    slice.greatestTick = std::min(*slice.greatestTick, kept.last);
-    if (*slice.leastTick > *slice.greatestTick) {
-        slice.leastTick = slice.greatestTick = std::nullopt;
-    }
-}
-
 /// Around a restart, records of both rounds mix: old snapshots are in flight, and a client predicts
 /// ahead. Summaries keep the ticks of their own round, so that no search by tick leads to the
 /// others.
@@ -83,32 +67,6 @@ void separateTicks(Side& side, const TickRestart& restart, std::uint64_t order, 
         const Tick oldest =
             restart.last.tick - ticksIn(restart.last.time - side.slices[at - 1].start);
         keepTicks(side.slices[at - 1], {oldest - reach, {kMaxMagnitude}}, arena);
-    }
-}
-
-/// A tick far ahead of the slices on both sides of it is a mistake, such as a number that stands
-/// for "none". It leaves the summaries, or every later tick would pass for an old one.
-void dropStrayTicks(Side& side, Arena& arena) {
-    const auto hasTicks = [](const SliceSummary& each) { return !each.ticks.empty(); };
-    std::optional<TickMark> reached;
-    for (auto next = std::ranges::find_if(side.slices, hasTicks); next != side.slices.end();) {
-        const auto slice = next;
-        next = std::find_if(slice + 1, side.slices.end(), hasTicks);
-        if (next == side.slices.end()) {
-            break;
-        }
-        const TickMark before = reached.value_or(slice->ticks.front());
-        const Micros span = kRoundInFlight + std::chrono::abs(slice->end - before.time);
-        const Tick most =
-            std::max(before.tick, next->ticks.front().tick) +
-            std::llround(std::min(toSeconds(span) * side.info.description.tickRate, 1e15));
-        if (slice->ticks.back().tick > most) {
-            if (!side.strayTick && side.tickPlacement.basis == TickBasis::Recorded) {
-                side.strayTick = slice->ticks.back();
-            }
-            keepTicks(*slice, {{-kMaxMagnitude}, most}, arena);
-        }
-        reached = slice->ticks.empty() ? before : slice->ticks.back();
     }
 }
 
@@ -224,7 +182,7 @@ std::vector<SideRound> cutAtRounds(MatchParts& match, SideId id) {
         }
         separateTicks(side, restarts[at], restartOrders[at], match.arena);
     }
-    dropStrayTicks(side, match.arena);
+    setStrayTicksAside(match, id);
     return joinSigns(match, side, std::move(signs));
 }
 

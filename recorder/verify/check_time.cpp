@@ -96,7 +96,7 @@ void tellOfStrayTick(const Side& side, ProblemList& problems) {
     if (const std::optional<TickMark> stray = side.strayTick) {
         problems.add(Severity::Warning, "stray-tick", side,
                      fmt::format("a record at {:.1f} s has tick {}, far ahead of the ticks around "
-                                 "it; such ticks have no place on the timeline",
+                                 "it; records with such ticks are not drawn or judged",
                                  toSeconds(side.clock.toMatch(stray->time).time_since_epoch()),
                                  stray->tick.value));
     }

@@ -193,6 +193,7 @@ void Diagnoser::advance(const Match& match, const SideFits& fits, MatchTime unti
 void Diagnoser::judgeWindow(RecordIndex& index, const SideFits& fits, TimeRange window,
                             const std::vector<ClientId>& clients) {
     const Match& match = index.records.match();
+    const TimeRange fitting{window.first, std::min(window.last + 1us, fits.until) - 1us};
     std::vector<AnalysisWindow> pieces;
     for (const ClientId client : clients) {
         const ClientInfo* info = infoOf(match, client);
@@ -211,13 +212,16 @@ void Diagnoser::judgeWindow(RecordIndex& index, const SideFits& fits, TimeRange 
             continue;
         }
         for (const auto& [range, own] : piecesOf(match, *info, *steady)) {
+            const auto judged = commonPart(range, fitting);
             const auto misfit = own ? fits.misfits.find(*own) : fits.misfits.end();
-            const bool fitting = misfit == fits.misfits.end() || range.last < misfit->second.from;
-            if (range.last >= fits.until || !fitting) {
-                listUnjudged({index, client, own, range});
+            const bool ownFits =
+                judged && (misfit == fits.misfits.end() || judged->last < misfit->second.from);
+            if (!ownFits || judged->last < range.last) {
+                listUnjudged(
+                    {index, client, own, {ownFits ? fits.until : range.first, range.last}});
             }
-            if (range.last < fits.until) {
-                pieces.emplace_back(index, client, fitting ? own : std::nullopt, range);
+            if (judged) {
+                pieces.emplace_back(index, client, ownFits ? own : std::nullopt, *judged);
             }
         }
     }
@@ -229,8 +233,7 @@ void Diagnoser::judgeWindow(RecordIndex& index, const SideFits& fits, TimeRange 
         piece.own = isAsked(piece.client) ? piece.own : std::nullopt;
         model_.learn(piece);
     }
-    if (const auto steady = commonPart(window, steadyTimeOf(match, kNoClient));
-        steady && window.last < fits.until) {
+    if (const auto steady = commonPart(fitting, steadyTimeOf(match, kNoClient))) {
         judgePiece({index, kNoClient, std::nullopt, *steady});
     }
     for (const AnalysisWindow& piece : pieces) {

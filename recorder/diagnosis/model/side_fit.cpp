@@ -51,10 +51,11 @@ std::optional<Misfit> findTickLeap(const Side& side) {
                 static_cast<double>(mark.tick - before->tick) >
                     kMaxTickRate * (1 + std::max(0.0, toSeconds(mark.time - before->time))) &&
                 covers(side, side.clock.toMatch(before->time))) {
-                return Misfit{Misfit::Kind::TicksLeap,
-                              side.clock.toMatch(std::min(before->time, mark.time)) - kMisfitMargin,
-                              say("its ticks leap from {} to {}, where no round begins",
-                                  before->tick.value, mark.tick.value)};
+                return Misfit{
+                    Misfit::Kind::TicksLeap,
+                    side.clock.toMatch(std::min(before->time, mark.time)) - kMisfitMargin,
+                    say("its ticks leap from {} to {}, where it records no start of a round",
+                        before->tick.value, mark.tick.value)};
             }
             before = before == nullptr || mark.tick > before->tick ? &mark : before;
         }

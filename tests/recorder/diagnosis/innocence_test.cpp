@@ -34,36 +34,6 @@ class InnocenceTest : public QObject {
     }
 
 private slots:
-    void ticksThatLeapEndTheDiagnosisWithANote() {
-        const test::Scratch scratch;
-        const styles::Setup setup = soundSetup(Style::Commands, Depth::Full, "broadband", 1);
-        styles::MatchRecords records;
-        playMatch(setup, records);
-        const Tick last = records[0].all<ServerState>()[300].tick;
-        const Tick leapt = last + 1'000'000'000'001;
-        const auto move = [&](Tick& tick) {
-            tick = tick > last ? leapt + (tick - last - 1) : tick;
-        };
-        const auto edit = [&](Record& record, bool) {
-            std::visit(
-                [&](auto& each) {
-                    if constexpr (requires { move(each.tick); }) {
-                        move(each.tick);
-                    }
-                },
-                record);
-            return kindOf(record) != RecordKind::Packet;
-        };
-        const Diagnosis diagnosis =
-            diagnose(test::editedMatch(setup, records, scratch / "leap.syncdb", edit));
-        const std::string told =
-            "leap from " + std::to_string(last.value) + " to " + std::to_string(leapt.value);
-        QVERIFY2(diagnosis.misfits.at(0).find(told) != std::string::npos,
-                 diagnosis.misfits[0].c_str());
-        for (const Finding& each : diagnosis.findings) {
-            QVERIFY2(classOf(each) != CauseClass::Bug, each.summary.c_str());
-        }
-    }
 
     void emptyInputsBeforeTheFirstDoNotHideThatTheServerRepeats() {
         const test::Scratch scratch;

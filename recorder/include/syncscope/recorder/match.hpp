@@ -31,7 +31,8 @@ struct Side {
     /// Ascending. Its records are read with the times that an even clock would have given them.
     std::vector<ClockStep> clockSteps{};
     TickPlacement tickPlacement{};
-    /// The first tick that lies far ahead of those around it. Its slices' ticks leave such out.
+    /// The first tick that lies far ahead of those around it. Only Match::read() and
+    /// Match::withStrays() have such records, or for a packet, its tick.
     std::optional<TickMark> strayTick{};
 };
 
@@ -114,6 +115,9 @@ public:
     [[nodiscard]] Match focusedOn(EntityId entity) const;
     /// The same, with no entity at all. Its packets may also leave out their costs.
     [[nodiscard]] Match outline() const { return focusedOn(kNoEntity); }
+    /// The same match, whose blocks also have the records with a stray tick (Side::strayTick). Use
+    /// it to list what was recorded, and not to judge it.
+    [[nodiscard]] Match withStrays() const;
 
     /// The server's ticks, or without its side those that clients heard of; nothing without ticks.
     [[nodiscard]] std::optional<TickRange> ticks() const;
@@ -228,6 +232,7 @@ private:
 
     std::shared_ptr<const Impl> impl_;
     std::optional<EntityId> focus_;
+    bool withStrays_ = false;
 };
 
 } // namespace syncscope::recorder
