@@ -3,6 +3,7 @@
 #include "read/match_parts.hpp"
 
 #include <cmath>
+#include <set>
 
 namespace syncscope::recorder {
 namespace {
@@ -53,6 +54,43 @@ std::optional<Tick> endOf(std::span<const TickRecord> last, Tick possible) {
     return end;
 }
 
+/// If not, they are the real count, and the mistake is in the low ones: perhaps a tick left at 0.
+bool areFewBeyond(std::span<const TickRecord> records, Tick most) {
+    std::set<Tick> within;
+    std::set<Tick> beyond;
+    for (const TickRecord& each : records) {
+        (each.tick > most ? beyond : within).insert(each.tick);
+    }
+    return !beyond.empty() && beyond.size() <= std::max<std::size_t>(1, within.size() / 2);
+}
+
+/// `after` is the least tick of the next slice, if there is one.
+void setAsideIn(MatchParts& match, Side& side, SliceSummary& slice, TickMark before,
+                std::optional<Tick> after) {
+    const double seconds = toSeconds(kRoundInFlight + std::chrono::abs(slice.end - before.time));
+    const auto ticksAt = [&](double rate) { return std::llround(std::min(seconds * rate, 1e15)); };
+    const auto most = [&] {
+        return std::max(before.tick, after.value_or(before.tick)) +
+               ticksAt(side.info.description.tickRate);
+    };
+    if (slice.ticks.back().tick <= most()) {
+        return;
+    }
+    const std::vector<TickRecord> records =
+        tickRecordsOf(match, side.id, static_cast<std::size_t>(&slice - side.slices.data()));
+    after = after ? after : endOf(records, before.tick + ticksAt(kMaxTickRate));
+    if (!areFewBeyond(records, most())) {
+        return;
+    }
+    keepTicks(slice, {{-kMaxMagnitude}, most()}, match.arena);
+    for (const auto& [record, tick] : records) {
+        if (tick > most() && side.tickPlacement.basis == TickBasis::Recorded) {
+            side.strayTick = side.strayTick.value_or(TickMark{tick, record.time});
+            match.indices[side.id.value].strays.push_back(record);
+        }
+    }
+}
+
 } // namespace
 
 void keepTicks(SliceSummary& slice, TickRange kept, Arena& arena) {
@@ -74,43 +112,18 @@ void keepTicks(SliceSummary& slice, TickRange kept, Arena& arena) {
 
 void setStrayTicksAside(MatchParts& match, SideId id) {
     Side& side = match.sides[id.value];
-    std::vector<StrayRecord>& strays = match.indices[id.value].strays;
     const auto hasTicks = [](const SliceSummary& each) { return !each.ticks.empty(); };
     std::optional<TickMark> reached;
     for (auto next = std::ranges::find_if(side.slices, hasTicks); next != side.slices.end();) {
         const auto slice = next;
         next = std::find_if(slice + 1, side.slices.end(), hasTicks);
         const TickMark before = reached.value_or(slice->ticks.front());
-        const double seconds =
-            toSeconds(kRoundInFlight + std::chrono::abs(slice->end - before.time));
-        const auto ticksAt = [&](double rate) {
-            return std::llround(std::min(seconds * rate, 1e15));
-        };
-        const auto mostBefore = [&](Tick after) {
-            return std::max(before.tick, after) + ticksAt(side.info.description.tickRate);
-        };
-        const bool isLast = next == side.slices.end();
-        Tick most = mostBefore(isLast ? before.tick : next->ticks.front().tick);
-        if (slice->ticks.back().tick > most) {
-            const std::vector<TickRecord> records =
-                tickRecordsOf(match, id, static_cast<std::size_t>(slice - side.slices.begin()));
-            if (isLast) {
-                most = mostBefore(
-                    endOf(records, before.tick + ticksAt(kMaxTickRate)).value_or(before.tick));
-            }
-            for (const auto& [record, tick] : records) {
-                if (tick > most && side.tickPlacement.basis == TickBasis::Recorded) {
-                    side.strayTick = side.strayTick.value_or(TickMark{tick, record.time});
-                    strays.push_back(record);
-                }
-            }
-            if (slice->ticks.back().tick > most) {
-                keepTicks(*slice, {{-kMaxMagnitude}, most}, match.arena);
-            }
-        }
+        setAsideIn(match, side, *slice, before,
+                   next == side.slices.end() ? std::nullopt
+                                             : std::optional(next->ticks.front().tick));
         reached = slice->ticks.empty() ? before : slice->ticks.back();
     }
-    std::ranges::sort(strays, {}, &StrayRecord::order);
+    std::ranges::sort(match.indices[id.value].strays, {}, &StrayRecord::order);
 }
 
 } // namespace syncscope::recorder

@@ -185,6 +185,17 @@ private slots:
         }
     }
 
+    void ticksAreNoStraysBesideOneThatIsLeftAtZero() {
+        KiteRounds game;
+        game.play(-1000s, 10'000, 10'099);
+        for (Micros time = 10ms; time < 10s; time += 100ms) {
+            game.server.add(Snapshot{.time = at(time), .client = {1}});
+        }
+        const Match match = game.open();
+        QCOMPARE(strayTickWarnings(match), "");
+        QCOMPARE(match.ticks().value().last, Tick{10'099});
+    }
+
     void aStrayTickLeavesTheOthersTheirTimes() {
         for (const std::int64_t stray : {400LL, 4'294'967'295LL}) {
             for (const bool withServer : {true, false}) {
