@@ -43,11 +43,10 @@ std::optional<Tick> endOf(std::span<const TickRecord> last, Tick possible) {
     std::optional<Tick> end;
     std::optional<Tick> impossible;
     for (const TickRecord& each : last) {
-        if (each.tick <= possible) {
-            end = each.tick;
-        } else if (impossible.value_or(each.tick) == each.tick) {
+        if (!impossible && each.tick > possible) {
             impossible = each.tick;
-        } else {
+        }
+        if (each.tick != impossible) {
             end = each.tick;
         }
     }
